@@ -1,0 +1,198 @@
+//! Gathers evidence as the rows stream by, in bounded memory.
+
+use std::collections::HashMap;
+
+use super::blocks::{Block, Fit};
+use super::evidence::{self, Evidence};
+use super::recent::{Recent, excerpt_row};
+use super::rules::{FLAGGED, Match, Rule, RuleBook, Strength, TAIL};
+use crate::formats::{Line, Role, Tree};
+use crate::model::{Build, ExcerptRow, Place, Status};
+use crate::text::{Pattern, RowKind};
+
+/// When this much is held, the less promising half goes.
+const MOST_EVIDENCE: usize = 3000;
+/// A step keeps this many of the first and of the last pieces of each strength.
+const KEPT_AT_EACH_END: usize = 24;
+const TAIL_ROWS: usize = 6;
+
+#[derive(Default)]
+pub(crate) struct Collector {
+    book: RuleBook,
+    evidence: Vec<Evidence>,
+    /// By key and step: a repeat in another step may weigh differently.
+    index: HashMap<(u64, Option<usize>), usize>,
+    open: Option<Open>,
+    /// Output since the last failure or the host's last step, but for what only sums up.
+    recent: Recent,
+}
+
+/// The block being read.
+struct Open {
+    block: Block,
+    /// None for a repeat or a silenced block, whose rows are passed over.
+    evidence: Option<usize>,
+    doubtful: Vec<ExcerptRow>,
+}
+
+impl Collector {
+    pub fn new(book: RuleBook) -> Self {
+        Self { book, ..Self::default() }
+    }
+
+    pub fn book(&self) -> &RuleBook {
+        &self.book
+    }
+
+    /// Takes a row. `cued` are the rules whose literals it holds; at a `boundary` the host has left a step.
+    pub fn row(&mut self, line: &Line, place: Place, boundary: bool, cued: impl Iterator<Item = usize> + Clone, tree: &Tree) {
+        if boundary || line.role == Role::Exit {
+            self.end_of_output();
+            self.make_room(tree);
+        }
+        if matches!(line.role, Role::Mark | Role::Echo) {
+            self.open = None;
+            return;
+        }
+        if line.kind == RowKind::Piece && cued.clone().next().is_none() {
+            return;
+        }
+        let fit = self.open.as_mut().map_or(Fit::Outside, |open| open.block.fit(line.text));
+        // Within a block only what is stronger counts.
+        let least = match &self.open {
+            Some(open) if fit != Fit::Outside && fit != Fit::Maybe && open.block.rule.strength >= Strength::Strong => Strength::Root,
+            Some(_) if fit != Fit::Outside && fit != Fit::Maybe => Strength::Strong,
+            _ => Strength::Noise,
+        };
+        let found = self.book.first_match(cued, line.text, least).map(|Match { rule, name }| (rule, name.map(String::from)));
+        let found = match found {
+            Some((rule, _)) if line.flagged && rule.strength == Strength::Weak => Some((&FLAGGED, None)),
+            None if line.flagged && least == Strength::Noise && !line.text.trim().is_empty() => Some((&FLAGGED, None)),
+            found => found,
+        };
+        let strength = found.as_ref().map(|(rule, _)| rule.strength);
+        let stronger = |open: &Open| strength > Some(open.block.rule.strength.max(Strength::Weak));
+        match (found, fit) {
+            (Some((rule, name)), Fit::Inside | Fit::Best) if rule.strength >= Strength::Root => self.explain_block(rule, name, line, place),
+            (Some((rule, name)), Fit::Inside | Fit::Best) if self.open.as_ref().is_some_and(stronger) => self.start(rule, name, line, place, tree),
+            (_, fit @ (Fit::Inside | Fit::Best)) => self.extend(line, place, fit == Fit::Best),
+            (Some((rule, name)), Fit::Maybe) if rule.strength > Strength::Weak => self.start(rule, name, line, place, tree),
+            (Some((rule, name)), Fit::Outside) if rule.strength != Strength::Noise => self.start(rule, name, line, place, tree),
+            (_, Fit::Maybe) => self.open.iter_mut().for_each(|open| open.doubtful.push(excerpt_row(place, line.text))),
+            (_, Fit::Outside) => self.open = None,
+        }
+        if strength != Some(Strength::Summary) && line.role != Role::Exit && !line.text.trim_ascii().is_empty() {
+            self.recent.push(place, line.text);
+        }
+    }
+
+    /// What came last may be all there is to show for a failure.
+    pub fn end_of_output(&mut self) {
+        static TELLING: Pattern = Pattern::new(r"(?i)error|fail|fatal|cannot|can't|could ?n.t|unable|not |no such|invalid|missing|denied");
+        self.open = None;
+        let meaningful = |row: &&ExcerptRow| row.text.contains(char::is_alphanumeric) && !self.book.silences(&row.text);
+        let mut rows: Vec<&ExcerptRow> = Vec::new();
+        for row in self.recent.iter().filter(meaningful).take(TAIL_ROWS) {
+            if rows.last().is_some_and(|next| next.place.row > row.place.row + 1) {
+                break;
+            }
+            rows.push(row);
+        }
+        if let Some(&last) = rows.first() {
+            let anchor = rows.iter().copied().find(|row| TELLING.is_match(&row.text)).unwrap_or(last);
+            let mut tail = Evidence::new(&TAIL, anchor.clone(), rows.into_iter().rev().cloned().collect());
+            tail.latest = last.place.row;
+            self.evidence.push(tail);
+        }
+        self.recent.clear();
+    }
+
+    /// Ranks the evidence, and gives `build` its findings.
+    pub fn finish(self, build: &mut Build, has_host: bool) {
+        super::findings::explain(build, self.evidence, has_host);
+    }
+
+    fn start(&mut self, rule: &'static Rule, name: Option<String>, line: &Line, place: Place, tree: &Tree) {
+        self.open = None;
+        self.make_room(tree);
+        let mut open = Open { block: Block::new(rule, line.text), evidence: None, doubtful: Vec::new() };
+        // A traceback's first row is always the same.
+        let distinct = if rule.shape == super::blocks::Shape::Traceback { place.row } else { 0 };
+        let key = evidence::key(rule, line.text) ^ distinct;
+        if let Some(&known) = self.index.get(&(key, tree.owner())).filter(|&&known| self.evidence[known].aside == (line.role == Role::Aside)) {
+            self.evidence[known].repeat(place.row);
+        } else if !self.book.silences(line.text) {
+            let above = self.recent.iter().zip((0..place.row).rev());
+            let above = above.take_while(|(row, at)| row.place.row == *at && rule.before.as_ref().is_some_and(|before| before.is_match(&row.text)));
+            let matched = excerpt_row(place, line.text);
+            let mut excerpt: Vec<ExcerptRow> = [&matched].into_iter().chain(above.map(|(row, _)| row)).cloned().collect();
+            excerpt.reverse();
+            let detail = excerpt.iter().find(|row| row.place != place && rule.detail.as_ref().is_some_and(|detail| detail.is_match(&row.text))).cloned();
+            open.evidence = Some(self.evidence.len());
+            self.index.insert((key, tree.owner()), self.evidence.len());
+            self.evidence.push(Evidence { name, detail, flagged: line.flagged, aside: line.role == Role::Aside, ..Evidence::new(rule, matched, excerpt) });
+        }
+        self.open = Some(open);
+    }
+
+    fn extend(&mut self, line: &Line, place: Place, is_best: bool) {
+        let Some(Open { block, evidence, doubtful }) = &mut self.open else { return };
+        let Some(evidence) = evidence.map(|at| &mut self.evidence[at]) else { return doubtful.clear() };
+        let (rule, row) = (block.rule, excerpt_row(place, line.text));
+        let tells = |row: &&ExcerptRow| rule.detail.as_ref().is_some_and(|detail| detail.is_match(&row.text));
+        if evidence.rule.strength < Strength::Root {
+            if is_best {
+                evidence.key = evidence::key(rule, &row.text);
+                evidence.detail = Some(row.clone());
+            } else if evidence.detail.is_none() {
+                evidence.detail = doubtful.iter().chain([&row]).find(tells).cloned();
+            }
+        }
+        evidence.flagged |= line.flagged;
+        doubtful.drain(..).chain([row]).for_each(|row| evidence.extend(row));
+    }
+
+    /// A full disk within a traceback is what the traceback is about.
+    fn explain_block(&mut self, rule: &'static Rule, name: Option<String>, line: &Line, place: Place) {
+        let key = evidence::key(rule, line.text);
+        let open = self.open.as_ref().and_then(|open| open.evidence);
+        let earlier = || self.evidence.iter().rev().take(50).position(|evidence| evidence.key == key).map(|back| self.evidence.len() - 1 - back);
+        match open.or_else(earlier).map(|at| &mut self.evidence[at]) {
+            Some(evidence) if evidence.key == key => evidence.repeat(place.row),
+            Some(evidence) if !self.book.silences(line.text) => {
+                (evidence.rule, evidence.name, evidence.key, evidence.count) = (rule, name, key, 1);
+                (evidence.matched, evidence.detail) = (excerpt_row(place, line.text), None);
+            }
+            _ => {}
+        }
+        self.extend(line, place, false);
+    }
+
+    /// Keeps, in this order: what is in steps that have not passed; the ends of each step; the stronger; the later.
+    fn make_room(&mut self, tree: &Tree) {
+        if self.evidence.len() < MOST_EVIDENCE {
+            return;
+        }
+        let group = |evidence: &Evidence| (tree.build.step_at(evidence.row()), evidence.rule.strength as u8);
+        let mut sizes = HashMap::<_, (usize, usize)>::new();
+        self.evidence.iter().for_each(|evidence| sizes.entry(group(evidence)).or_default().0 += 1);
+        let promise = |evidence: &Evidence| {
+            let (step, strength) = group(evidence);
+            let (size, seen) = sizes.entry((step, strength)).or_default();
+            *seen += 1;
+            let at_an_end = *seen <= KEPT_AT_EACH_END || *size - *seen < KEPT_AT_EACH_END;
+            let failed = tree.lineage(step).any(|step| tree.steps()[step].status.is_failure());
+            let passed = !failed && step.is_some_and(|step| tree.steps()[step].status == Status::Success);
+            (at_an_end, !passed || evidence.rule.strength >= Strength::Root, strength, evidence.row())
+        };
+        let promises: Vec<_> = self.evidence.iter().map(promise).collect();
+        let mut sorted = promises.clone();
+        let bar = *sorted.select_nth_unstable(promises.len() / 2).1;
+        // The start and the newest rows stay regardless: first errors are there, and steps whose verdict is not in.
+        let recent = promises.len() - MOST_EVIDENCE / 10;
+        let mut kept = promises.iter().enumerate().map(|(at, promise)| *promise >= bar || at < KEPT_AT_EACH_END || at >= recent && promise.0);
+        self.evidence.retain(|_| kept.next().unwrap_or(true));
+        let keyed = self.evidence.iter().enumerate().filter(|(_, evidence)| evidence.rule.strength != Strength::Tail);
+        self.index = keyed.map(|(at, evidence)| ((evidence.key, tree.build.step_at(evidence.row())), at)).collect();
+    }
+}

@@ -1,0 +1,139 @@
+//! From weighed evidence to findings: repeats become one, and consequences go under their cause.
+
+use std::collections::HashMap;
+
+use super::evidence::Evidence;
+use super::rules::Strength;
+use super::weigh::{Weighed, weigh};
+use crate::model::{Blame, Build, Finding, Status, words};
+use crate::text::Pattern;
+
+const MOST_FINDINGS: usize = 30;
+const MOST_CONSEQUENCES: usize = 2;
+/// Evidence that scores this much below the best is not worth a reader's time.
+const MARGIN: f32 = 5.0;
+
+pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: bool) {
+    let is_strong = |evidence: &Evidence| evidence.rule.strength >= Strength::Strong && !evidence.aside;
+    let tools_end = build.steps.iter().map(|step| step.last.row).max();
+    if build.verdict.status == Status::Success {
+        if has_host || !evidence.iter().any(|evidence| is_strong(evidence) && Some(evidence.row()) > tools_end) {
+            return;
+        }
+        // The tools that passed say nothing of what ran after them.
+        build.verdict.status = Status::Unknown;
+    }
+    if !has_host && build.verdict.status == Status::Unknown && tools_end.is_none_or(|end| end + 1 < build.source.rows) {
+        evidence.retain(is_strong);
+    }
+    let mut ranked = merge_repeats(weigh(build, evidence));
+    if !build.verdict.status.is_failure() {
+        ranked.retain(|it| it.setting.tolerated.is_none() && it.score > 0.0);
+    }
+    let mut ranked = ranked.into_iter();
+    let Some(cause) = ranked.next() else { return };
+    let (mut others, mut consequences): (Vec<Weighed>, Vec<Weighed>) = (Vec::new(), Vec::new());
+    for it in ranked {
+        if [&cause].into_iter().chain(&others).chain(&consequences).any(|better| overlaps(&better.evidence, &it.evidence)) {
+            continue;
+        }
+        if follows_from(&it, &cause) {
+            let is_new = consequences.iter().all(|known| known.setting.command != it.setting.command);
+            if is_new && consequences.len() < MOST_CONSEQUENCES && it.evidence.rule.strength != Strength::Tail {
+                consequences.push(it);
+            }
+        } else if it.score > cause.score - MARGIN && others.len() < MOST_FINDINGS && is_worth_listing(&it, &others) {
+            others.push(it);
+        }
+    }
+    let causes = [cause].into_iter().chain(others).map(|it| finding(it, build, None));
+    build.findings = causes.chain(consequences.into_iter().map(|it| finding(it, build, Some(0)))).collect();
+}
+
+/// Best first, with each repeat counted towards its best occurrence.
+fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
+    all.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let (mut merged, mut by_key) = (Vec::<Weighed>::new(), HashMap::new());
+    for it in all {
+        let at = *by_key.entry(it.evidence.key).or_insert(merged.len());
+        match merged.get_mut(at).map(|best| &mut best.evidence) {
+            Some(best) => {
+                best.count += it.evidence.count;
+                best.repeats.extend([it.evidence.row()].into_iter().chain(it.evidence.repeats).take(200usize.saturating_sub(best.repeats.len())));
+            }
+            None => merged.push(it),
+        }
+    }
+    merged
+}
+
+fn overlaps(a: &Evidence, b: &Evidence) -> bool {
+    (a.span().0.row..=a.span().1.row).contains(&b.row())
+}
+
+/// Guesses are listed only as the runners-up.
+fn is_worth_listing(it: &Weighed, better: &[Weighed]) -> bool {
+    it.evidence.rule.strength >= Strength::Strong || better.len() < 2
+}
+
+fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
+    let fails_later = it.evidence.row() > cause.evidence.row() && it.setting.fatal.is_some() && it.setting.tolerated.is_none();
+    let sums_up = it.evidence.rule.strength == Strength::Summary && it.setting.command == cause.setting.command;
+    let explains_all = cause.evidence.rule.strength == Strength::Root || cause.setting.tolerated.is_some();
+    fails_later && (explains_all || sums_up && cause.evidence.rule.strength >= Strength::Strong)
+}
+
+fn finding(Weighed { evidence, setting, mut reasons, .. }: Weighed, build: &Build, consequence_of: Option<usize>) -> Finding {
+    reasons.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut reasons: Vec<String> = reasons.into_iter().map(|(_, reason)| reason).collect();
+    if consequence_of.is_some() {
+        reasons.insert(0, "It follows from the first finding.".into());
+    }
+    let (kind, (first, last)) = (evidence.rule.kind, evidence.span());
+    let infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
+    let mut repeats = evidence.repeats.clone();
+    repeats.sort_unstable();
+    Finding {
+        kind: kind.name.into(),
+        title: evidence.name.clone().filter(|name| !name.is_empty()).unwrap_or(kind.title.into()),
+        summary: summary(&evidence),
+        blame: if infra_step && kind.blame == Blame::Unknown { Blame::Infra } else { kind.blame },
+        rule: evidence.rule.id.into(),
+        text: evidence.anchor().text.clone(),
+        anchor: evidence.anchor().place,
+        first,
+        last,
+        count: evidence.count,
+        repeats,
+        step: setting.step,
+        reasons,
+        advice: kind.advice.map(String::from),
+        consequence_of,
+        tentative: !build.verdict.status.is_failure() || evidence.rule.strength < Strength::Likely,
+        excerpt: evidence.excerpt,
+    }
+}
+
+/// What failed and where: the rule's first group, then the row that says most.
+fn summary(evidence: &Evidence) -> String {
+    static LEAD: Pattern = Pattern::new(r"^\s*(?:\[(?:ERROR|error|INFO|info)\]:?|E   |npm (?:ERR!|error)|-->|ERROR:)\s*(.+)");
+    static LONG_PATH: Pattern = Pattern::new(r#"(^|[\s'"(])(?:[A-Z]:)?(?:[/\\][\w.@+~-]+){3,}?((?:[/\\][\w.@+~-]+){2})(?:$|([\s:'"(),]))"#);
+    let tidy = |text: &str| {
+        let text = LEAD.captures(text).map_or(text, |[rest]| rest).split_whitespace().collect::<Vec<_>>().join(" ");
+        String::from_utf8_lossy(&LONG_PATH.regex().replace_all(text.as_bytes(), "$1…$2$3".as_bytes())).into_owned()
+    };
+    let groups = evidence.rule.pattern.captures::<4>(&evidence.matched.text);
+    let what = groups.and_then(|groups| groups.into_iter().find(|group| !group.is_empty()));
+    let text = match (what, &evidence.detail) {
+        (Some(what), Some(detail)) if detail.text.trim_start().starts_with("-->") => format!("{}: {}", tidy(&detail.text), tidy(what)),
+        (Some(what), Some(detail)) => format!("{}: {}", tidy(what).trim_end_matches(':'), tidy(&detail.text)),
+        (Some(what), None) => tidy(what),
+        // A message on an exhausted resource says the same whatever it was that failed.
+        (None, _) if evidence.rule.strength == Strength::Root && (evidence.count > 1 || evidence.matched.text.len() > 100) => {
+            let phrase = evidence.rule.pattern.regex().find(evidence.matched.text.as_bytes()).and_then(|found| evidence.matched.text.get(found.range()));
+            tidy(phrase.unwrap_or(&evidence.matched.text).trim_end_matches([':', ',', ' ']))
+        }
+        (None, _) => tidy(&evidence.anchor().text),
+    };
+    words::shorten(&text, 240)
+}

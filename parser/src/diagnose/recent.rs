@@ -1,0 +1,46 @@
+//! The last rows, for excerpts that reach back. Its buffers are reused, so a row costs one copy.
+
+use crate::model::{ExcerptRow, Place};
+
+const ROWS: usize = 16;
+/// An excerpt keeps this much of a row.
+const LONGEST_ROW: usize = 400;
+
+#[derive(Default)]
+pub(super) struct Recent {
+    rows: [ExcerptRow; ROWS],
+    count: usize,
+    next: usize,
+}
+
+impl Recent {
+    pub fn push(&mut self, place: Place, text: &str) {
+        fill(&mut self.rows[self.next], place, text);
+        self.next = (self.next + 1) % ROWS;
+        self.count = ROWS.min(self.count + 1);
+    }
+
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    /// Newest first.
+    pub fn iter(&self) -> impl Iterator<Item = &ExcerptRow> {
+        (1..=self.count).map(|back| &self.rows[(self.next + ROWS - back) % ROWS])
+    }
+}
+
+pub(super) fn excerpt_row(place: Place, text: &str) -> ExcerptRow {
+    let mut row = ExcerptRow::default();
+    fill(&mut row, place, text);
+    row
+}
+
+fn fill(row: &mut ExcerptRow, place: Place, text: &str) {
+    row.place = place;
+    row.text.clear();
+    row.text.push_str(&text[..text.floor_char_boundary(LONGEST_ROW)]);
+    if text.len() > LONGEST_ROW {
+        row.text.push('…');
+    }
+}

@@ -1,0 +1,177 @@
+//! What a reader may do to the tree.
+
+use super::tree::{Id, Tree};
+use crate::model::{Job, NoticeKind, Place, Severity, Status, Step, StepKind, Verdict, words};
+
+/// A reader's hold on the tree. Rows belong to the step under its cursor, and tools open their steps there.
+pub(super) struct Cx<'a> {
+    pub tree: &'a mut Tree,
+    /// The step that this reader's steps hang under.
+    pub base: Option<Id>,
+    pub cursor: Option<Id>,
+    /// The step of the host.
+    pub host_step: Option<Id>,
+}
+
+impl Cx<'_> {
+    pub fn step(&mut self, id: Id) -> &mut Step {
+        self.tree.step(id)
+    }
+
+    pub fn status(&self, id: Id) -> Status {
+        self.tree.steps()[id].status
+    }
+
+    pub fn job(&mut self) -> &mut Job {
+        &mut self.tree.build.job
+    }
+
+    /// The row being read.
+    pub fn place(&self) -> Place {
+        self.tree.place
+    }
+
+    /// Whether the log's lines have time stamps.
+    pub fn is_stamped(&self) -> bool {
+        self.tree.now.is_some()
+    }
+
+    /// Opens a step under the cursor, and moves there.
+    pub fn open(&mut self, name: &str, kind: StepKind) -> Id {
+        self.open_under(self.cursor, name, kind)
+    }
+
+    /// Opens a step under `parent`, or at this reader's top level, and moves there.
+    pub fn open_under(&mut self, parent: Option<Id>, name: &str, kind: StepKind) -> Id {
+        let id = self.tree.add(parent.or(self.base), name, kind);
+        self.enter(id)
+    }
+
+    /// Like [`Self::open`], for a step that turns out to have begun at `since`.
+    pub fn open_since(&mut self, since: Place, name: &str, kind: StepKind) -> Id {
+        let id = self.tree.add_since(self.cursor.or(self.base), since, name, kind);
+        self.enter(id)
+    }
+
+    /// This reader turns out to enclose all that the host's step has printed so far. Gives where that began.
+    pub fn take_over(&mut self) -> Place {
+        self.base = self.host_step;
+        let start = self.host_step.map_or(Place { row: 0, line: 1, column: 0 }, |step| self.tree.steps()[step].first);
+        std::mem::replace(&mut self.tree.taken_over, self.tree.place).max(start)
+    }
+
+    /// Ends the children of `parent` that are open as passed, and opens the next one.
+    pub fn open_next(&mut self, parent: Option<Id>, name: &str, kind: StepKind) -> Id {
+        self.end_below(parent, Status::Success);
+        self.open_under(parent, name, kind)
+    }
+
+    /// Adds a step that is this row alone under `parent`. The cursor stays.
+    pub fn leaf(&mut self, parent: Option<Id>, name: &str, kind: StepKind, status: Status) -> Id {
+        let id = self.tree.add(parent.or(self.base), name, kind);
+        self.step(id).start_ms = None;
+        self.tree.close(id, status);
+        self.own(id);
+        id
+    }
+
+    /// Moves the cursor to `id`.
+    pub fn enter(&mut self, id: Id) -> Id {
+        self.cursor = Some(id);
+        self.own(id);
+        id
+    }
+
+    /// Gives this row to `id`.
+    pub fn own(&mut self, id: Id) {
+        self.tree.row_owner = Some(id);
+    }
+
+    /// Ends a step with this row. A status that it was given while open stands.
+    pub fn close(&mut self, id: Id, status: Status) {
+        self.end(id, status);
+        self.own(id);
+    }
+
+    /// Ends a step before this row. If the cursor is within, it leaves, and the steps on its way end too.
+    pub fn end(&mut self, id: Id, status: Status) {
+        if self.tree.lineage(self.cursor).any(|step| step == id) {
+            self.end_below(Some(id), if status.is_failure() { Status::Unknown } else { status });
+            self.cursor = self.tree.opened_under(id).filter(|&parent| Some(parent) != self.base && parent != id);
+        }
+        self.tree.close(id, status);
+    }
+
+    /// Ends the steps from the cursor up to, but not including, `outer`; all of them if that is None.
+    pub fn end_below(&mut self, outer: Option<Id>, status: Status) {
+        while let Some(step) = self.cursor.filter(|&step| Some(step) != outer) {
+            let is_group = self.tree.steps()[step].kind == StepKind::Group;
+            self.tree.close(step, if is_group && status.is_failure() { Status::Unknown } else { status });
+            self.cursor = self.tree.opened_under(step).filter(|&parent| Some(parent) != self.base && parent != step);
+        }
+    }
+
+    /// Gives `status` to `id` and to this reader's steps above it, but for folds and where they have a worse one.
+    pub fn blame(&mut self, id: Option<Id>, status: Status) {
+        let path: Vec<Id> = self.tree.lineage(id).take_while(|&step| Some(step) != self.base).collect();
+        for id in path {
+            let step = self.step(id);
+            if step.kind != StepKind::Group {
+                step.status = if step.status == Status::Unknown { status } else { step.status.worst(status) };
+            }
+        }
+    }
+
+    /// Marks a failed step as forgiven, and says how.
+    pub fn tolerate(&mut self, id: Id, how: &str) {
+        let step = self.step(id);
+        (step.status, step.tolerated, step.note) = (step.status.worst(Status::Failure), true, Some(how.into()));
+    }
+
+    /// Whether a step under `id` has failed.
+    pub fn holds_failure(&self, id: Option<Id>) -> bool {
+        let Some(id) = id else { return false };
+        let within = |step: &Step| self.tree.lineage(step.parent).any(|above| above == id);
+        self.tree.steps()[id..].iter().any(|step| step.is_fatal() && within(step))
+    }
+
+    /// The producer says that the step, which ends about now, took `ms`.
+    pub fn took(&mut self, id: Id, ms: Option<u64>) {
+        let (Some(ms), now) = (ms, self.tree.now) else { return };
+        let step = self.step(id);
+        step.duration_ms = Some(ms);
+        step.start_ms = step.start_ms.or(now.and_then(|now| now.checked_sub_unsigned(ms)));
+    }
+
+    pub fn retitle(&mut self, id: Id, title: &str) {
+        self.step(id).title = Some(words::shorten(title.trim(), 300)).filter(|title| !title.is_empty());
+    }
+
+    pub fn note(&mut self, id: Id, note: &str) {
+        self.step(id).note = Some(words::shorten(note.trim(), 200)).filter(|note| !note.is_empty());
+    }
+
+    /// Attaches a message to the build as a whole.
+    pub fn annotate(&mut self, severity: Severity, message: &str) {
+        self.tree.annotate(severity, ("", None, None), message);
+    }
+
+    /// The host's verdict, from its own words.
+    pub fn conclude(&mut self, status: Status) -> &mut Verdict {
+        self.tree.verdict.insert(Verdict { status, ..Verdict::default() })
+    }
+
+    /// The host's verdict, from its steps.
+    pub fn infer(&mut self, status: Status) -> &mut Verdict {
+        self.tree.verdict.insert(Verdict { status, inferred: true, ..Verdict::default() })
+    }
+
+    /// Ends the host's steps. Without a verdict by now, the log was cut off.
+    pub fn end_job(&mut self) {
+        let known = self.tree.verdict.as_ref().is_some_and(|verdict| verdict.status != Status::Unknown);
+        self.end_below(None, if known { Status::Success } else { Status::Unknown });
+        if !known {
+            self.tree.notice(NoticeKind::Truncated, "The log has no verdict: it was cut off, or the job was still running.");
+        }
+    }
+}

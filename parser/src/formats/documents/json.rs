@@ -1,0 +1,117 @@
+//! A JSON text, read a value at a time: so each has its place, and those before any damage are kept.
+
+use std::ops::Range;
+
+use serde_json::{Deserializer, Value};
+
+use crate::Error;
+use crate::formats::Tree;
+use crate::model::{NoticeKind, Place};
+
+/// A whole JSON text, and where its rows start.
+#[derive(Default)]
+pub(crate) struct Document {
+    pub text: Vec<u8>,
+    /// Each row's offset in `text`, and its place in the log.
+    pub rows: Vec<(u32, Place)>,
+}
+
+/// A value and its bytes.
+pub(super) struct Located {
+    pub value: Value,
+    pub bytes: Range<usize>,
+}
+
+/// Where the JSON starts: after a byte order mark, white space, and the line that LUCI's API puts before a reply.
+pub(super) fn start(text: &[u8]) -> usize {
+    let rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
+    text.len() - rest.strip_prefix(b")]}'").unwrap_or(rest).trim_ascii_start().len()
+}
+
+impl Document {
+    pub(super) fn is_array(&self) -> bool {
+        self.text.get(start(&self.text)) == Some(&b'[')
+    }
+
+    /// The row that holds the byte at `offset`.
+    pub(super) fn place(&self, offset: usize) -> Place {
+        let row = self.rows.partition_point(|row| row.0 as usize <= offset);
+        self.rows.get(row.saturating_sub(1)).map_or_else(Place::default, |row| row.1)
+    }
+
+    /// The values that stand one after the other, and what stopped the reading early.
+    pub(super) fn values(&self) -> (Vec<Located>, Option<Error>) {
+        let (mut values, mut at) = (Vec::new(), start(&self.text));
+        while at < self.text.len() {
+            match self.value_at(at) {
+                Ok(value) => {
+                    at = self.skip_space(value.bytes.end);
+                    values.push(value);
+                }
+                Err(error) => return (values, Some(error)),
+            }
+        }
+        (values, None)
+    }
+
+    /// Gives each element of the top-level array to `each`, which may refuse it.
+    pub(super) fn elements(&self, mut each: impl FnMut(Located) -> Result<(), Error>) -> Result<(), Error> {
+        let mut at = self.skip_space(start(&self.text) + 1);
+        while self.text.get(at) != Some(&b']') {
+            let element = self.value_at(at)?;
+            at = self.skip_space(element.bytes.end);
+            each(element)?;
+            match self.text.get(at) {
+                Some(b',') => at = self.skip_space(at + 1),
+                Some(b']') => {}
+                Some(_) => return Err(self.error(at, "lacks a comma".into())),
+                None => return Err(self.cut_off()),
+            }
+        }
+        let end = self.skip_space(at + 1);
+        if end < self.text.len() { Err(self.error(end, "has more text after its end".into())) } else { Ok(()) }
+    }
+
+    fn value_at(&self, at: usize) -> Result<Located, Error> {
+        let mut stream = Deserializer::from_slice(&self.text[at..]).into_iter();
+        match stream.next() {
+            Some(Ok(value)) => Ok(Located { value, bytes: at..at + stream.byte_offset() }),
+            Some(Err(error)) if !error.is_eof() => {
+                let lines = self.text[at..].split_inclusive(|&byte| byte == b'\n').take(error.line() - 1);
+                let offset = at + lines.map(<[u8]>::len).sum::<usize>() + error.column().saturating_sub(1);
+                let message = error.to_string();
+                Err(self.error(offset, format!("is malformed ({})", message.split(" at line ").next().unwrap_or_default())))
+            }
+            _ => Err(self.cut_off()),
+        }
+    }
+
+    fn skip_space(&self, at: usize) -> usize {
+        self.text.len() - self.text[at..].trim_ascii_start().len()
+    }
+
+    fn cut_off(&self) -> Error {
+        self.error(self.text.trim_ascii_end().len(), "is cut off".into())
+    }
+
+    fn error(&self, offset: usize, problem: String) -> Error {
+        let before = &self.text[..offset.min(self.text.len())];
+        let line_start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+        let column = crate::text::decode(&before[line_start..]).chars().count() as u64 + 1;
+        Error::Json { line: memchr::memchr_iter(b'\n', before).count() as u64 + 1, column, problem }
+    }
+}
+
+/// Says that only the part before `damage` is shown.
+pub(super) fn notice_damage(damage: &Error, tree: &mut Tree) {
+    let text = damage.to_string();
+    tree.notice(NoticeKind::Damaged, format!("T{}. What stands before that is shown.", &text[1..]));
+}
+
+/// A string as it is, anything else as JSON.
+pub(super) fn text_of(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,171 @@
+//! GitLab CI. Sections have no status and the verdict comes after clean-up, so blame goes to the last one that works.
+
+use crate::formats::prelude::*;
+use crate::text::stamp::{self, Stamp};
+
+pub(crate) const FORMAT: Format = Format {
+    signs: &[
+        ("section_start:1", 5),
+        ("section_end:1", 5),
+        ("\x1b[0;m", 2),
+        ("\nJob succeeded", 10),
+        ("\nERROR: Job failed", 10),
+        ("\" stage of the job script", 10),
+    ],
+    openings: &["Running with gitlab-runner ", "Running with gitlab-ci-multi-runner "],
+    own_stampers: &[streams],
+    ..Format::new::<GitLab>("gitlab", Layer::Host, &["^Running with gitlab-runner ", "^ERROR: Job failed: "])
+};
+
+/// The runner's sections: name, how the header starts, and kind.
+const SECTIONS: &[(&str, &str, StepKind)] = &[
+    ("resolve_secrets", "Resolving secrets", StepKind::Setup),
+    ("prepare_executor", "Preparing the \"", StepKind::Setup),
+    ("prepare_script", "Preparing environment", StepKind::Setup),
+    ("get_sources", "Getting source from Git repository", StepKind::Setup),
+    ("restore_cache", "Restoring cache", StepKind::Setup),
+    ("download_artifacts", "Downloading artifacts", StepKind::Setup),
+    ("step_script", "Executing \"step_script\"", StepKind::Work),
+    ("build_script", "Running before_script and script", StepKind::Work),
+    ("after_script", "Running after_script", StepKind::Cleanup),
+    ("archive_cache", "Saving cache for ", StepKind::Cleanup),
+    ("upload_artifacts", "Uploading artifacts for ", StepKind::Cleanup),
+    ("cleanup_file_variables", "Cleaning up project directory", StepKind::Cleanup),
+];
+
+/// `2026-07-22T15:36:52.275139Z 00O` and a space, or `+` where the line continues the one before.
+fn streams(line: &[u8]) -> Option<Stamp> {
+    let stamp = stamp::dated(line)?;
+    let [high, low, b'O' | b'E', b' ' | b'+', ..] = line[stamp.length..] else { return None };
+    (high.is_ascii_hexdigit() && low.is_ascii_hexdigit()).then_some(Stamp { length: stamp.length + 4, ..stamp })
+}
+
+#[derive(Default)]
+struct GitLab {
+    sections: Vec<(String, Id)>,
+    /// A section whose header may follow on a later row.
+    headless: Option<Id>,
+    has_markers: bool,
+    suspect: Option<Id>,
+}
+
+impl Reader for GitLab {
+    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+        if row.kind != RowKind::Line {
+            return;
+        }
+        if memchr::memmem::find(row.raw, b"section_").is_some() {
+            self.markers(row, cx);
+        }
+        let text = row.text.trim_end();
+        if text.is_empty() {
+            return;
+        }
+        let is_header = row.prefix.ends_with(b"+") || row.raw.starts_with(b"\x1b[0K\x1b[0K") || row.raw.starts_with(b"\x1b[0K\x1b[36");
+        if let Some(section) = self.headless.take_if(|_| row.role == Role::Output).filter(|_| is_header) {
+            cx.retitle(section, text);
+            row.role = Role::Mark;
+        } else if let Some(command) = text.strip_prefix("$ ") {
+            self.command(command, cx);
+            row.role = Role::Echo;
+        } else if text.ends_with("Job succeeded") {
+            cx.end_below(None, Status::Success);
+            cx.conclude(Status::Success);
+            row.role = Role::Mark;
+        } else if let Some(why) = text.strip_prefix("ERROR: Job failed") {
+            self.failed(why, row, cx);
+        } else if text.starts_with("Job's log exceeded limit of") {
+            cx.tree.notice(NoticeKind::Truncated, "GitLab stopped collecting the log at its size limit.");
+        } else if !self.has_markers {
+            self.copied_from_page(text, row, cx);
+        }
+    }
+
+    fn finish(&mut self, cx: &mut Cx) {
+        cx.end_job();
+    }
+}
+
+impl GitLab {
+    /// One row often holds an end, the next start and its header.
+    fn markers(&mut self, row: &mut Line, cx: &mut Cx) {
+        static MARKER: Pattern = Pattern::new(r"section_(start|end):(\d{1,12}):([\w.-]+)(?:\[[^\]]*\])?");
+        let mut markers = MARKER.regex().captures_iter(row.raw).peekable();
+        while let Some(marker) = markers.next() {
+            let end = markers.peek().map_or(row.raw.len(), |next| next.get_match().start());
+            let (name, time) = (decode(&marker[3]), time::digits(&marker[2]).unwrap_or(0) * 1000);
+            // With the carriage return lost, the header runs into the name.
+            let glued = |known: &&str| name.strip_prefix(known).is_some_and(|rest| rest.starts_with(char::is_uppercase));
+            let known = SECTIONS.iter().map(|section| section.0).find(glued).unwrap_or(&name);
+            let header = plain(&row.raw[marker.get_match().end() - (name.len() - known.len())..end]);
+            if &marker[1] == b"start" {
+                let section = self.open(known, cx);
+                cx.step(section).start_ms.get_or_insert(time);
+                cx.retitle(section, &header);
+                self.headless = header.trim().is_empty().then_some(section);
+                row.role = Role::Mark;
+            } else if let Some(at) = self.sections.iter().rev().take(200).position(|section| section.0 == known) {
+                let (_, section) = self.sections.drain(self.sections.len() - 1 - at..).next().unwrap_or_default();
+                cx.close(section, Status::Success);
+                let step = cx.step(section);
+                step.duration_ms = step.duration_ms.or(step.start_ms.and_then(|start| u64::try_from(time - start).ok()));
+                self.headless = None;
+                if row.text.ends_with(known) {
+                    row.role = Role::Mark;
+                }
+            }
+            self.has_markers = true;
+        }
+    }
+
+    fn open(&mut self, name: &str, cx: &mut Cx) -> Id {
+        let known = SECTIONS.iter().find(|section| name.starts_with(section.0)).map(|section| section.2);
+        if known.is_some() {
+            // The runner's sections do not nest, and a failed script leaves its own open.
+            self.sections.clear();
+        }
+        let section = cx.open_next(self.sections.last().map(|section| section.1), name, known.unwrap_or_default());
+        self.sections.push((name.into(), section));
+        self.suspect(section, cx);
+        section
+    }
+
+    fn command(&mut self, command: &str, cx: &mut Cx) {
+        let command = command.trim_end_matches(" # collapsed multi-line command");
+        let step = cx.open_next(self.sections.last().map(|section| section.1), command, StepKind::Work);
+        self.suspect(step, cx);
+    }
+
+    fn suspect(&mut self, step: Id, cx: &mut Cx) {
+        if self.sections.first().is_none_or(|section| cx.step(section.1).kind != StepKind::Cleanup) {
+            self.suspect = Some(step);
+        }
+    }
+
+    fn failed(&mut self, why: &str, row: &mut Line, cx: &mut Cx) {
+        let status = match why {
+            _ if why.contains("system failure") => Status::InfraFailure,
+            _ if why.ends_with("canceled") => Status::Canceled,
+            _ => Status::Failure,
+        };
+        cx.blame(self.suspect, status);
+        cx.end_below(None, Status::Success);
+        cx.conclude(status);
+        row.role = Role::Report;
+        row.flagged = !why.contains("exit code") && !why.contains("exit status");
+    }
+
+    /// The page shows only headers, each followed by its duration.
+    fn copied_from_page(&mut self, text: &str, row: &mut Line, cx: &mut Cx) {
+        let section = self.sections.last().map(|section| section.1);
+        let starts = |known: &&(&str, &str, StepKind)| text.starts_with(known.1) && !text.ends_with("...");
+        if let Some(known) = SECTIONS.iter().find(starts).filter(|known| self.sections.iter().all(|open| open.0 != known.0)) {
+            let section = self.open(known.0, cx);
+            cx.retitle(section, text);
+            row.role = Role::Mark;
+        } else if let (Some(section), [_, _, b':', _, _]) = (section, text.as_bytes()) {
+            cx.took(section, time::duration(text));
+            row.role = Role::Mark;
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Jenkins: freestyle jobs, the failure mail, and the verdict that Pipeline shares with them.
+
+use super::jenkins_pipeline::Pipeline;
+use crate::formats::prelude::*;
+use crate::text::stamp;
+
+pub(crate) const FORMAT: Format = Format {
+    signs: &[
+        ("\n[Pipeline] ", 10),
+        ("\x1b[8mha:", 10),
+        ("' marked build as ", 10),
+        ("' changed build result to ", 10),
+        ("\nFinished: SUCCESS", 10),
+        ("\nFinished: FAILURE", 10),
+        ("\nFinished: UNSTABLE", 10),
+        ("\nFinished: ABORTED", 10),
+        ("\nFinished: NOT_BUILT", 10),
+        ("\nX-Jenkins-Job:", 60),
+        (" in Jenkins: ", 5),
+        ("\nSubject: Jenkins build ", 10),
+        ("/display/redirect", 5),
+        ("[...truncated ", 5),
+        (" # timeout=10", 4),
+        ("] $ /bin/", 4),
+        (" in workspace ", 4),
+    ],
+    openings: &["Started by user", "Started by timer", "Started by an SCM", "Started by upstream", "Started by GitHub"],
+    stampers: &[stamp::bracketed, stamp::wide_clock, stamp::clock, stamp::dated],
+    collapsed_signs: &[r"-{42} (\[\.\.\.truncated |Started by )", r"\S \[Pipeline\] \S.* \[Pipeline\] \S", r"\w Build step '[^']+' marked build as failure"],
+    row_starts: &[
+        r"-{42} ",
+        r"Changes:",
+        r"\[\.\.\.truncated ",
+        r"Build step '",
+        r"\[Pipeline\] ",
+        r"\[[\w.@-]+\] \$ ",
+        r"\+ [a-z./]",
+        r"> git ",
+        r"Finished: [A-Z_]{7}",
+        r"Started by ",
+        r"Building (remotely )?on ",
+        r"Archiving artifacts|Recording test results|Sending e-mails to",
+    ],
+    row_ends: &[r"truncated [\d.]+ \w+\.\.\.\]", r"marked build as failure", r"# timeout=\d+", r"/tmp/(jenkins|hudson)\d+\.sh"],
+    ..Format::new::<Jenkins>("jenkins", Layer::Host, &["^[Pipeline] ", "' marked build as failure"])
+};
+
+/// A mail's log follows a rule of this many hyphens.
+const MAIL_RULE: &str = "------------------------------------------";
+
+#[derive(Default)]
+struct Jenkins {
+    started: bool,
+    /// Within a mail's headers and list of changes.
+    in_preface: bool,
+    /// What the mail says of the build; it is sent before the verdict is logged.
+    mail_result: Option<(Status, Option<String>)>,
+    /// The freestyle step that an ending would name.
+    step: Option<Id>,
+    pipeline: Option<Pipeline>,
+}
+
+impl Reader for Jenkins {
+    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+        static MAIL_START: Pattern = Pattern::new(r"^(See <?https?://|From |[A-Z][\w-]+: )");
+        let text = row.text;
+        if !self.started && !text.trim().is_empty() {
+            self.started = true;
+            self.in_preface = MAIL_START.is_match(text) && !text.starts_with("ERROR") && !text.starts_with("Finished");
+        }
+        if row.kind != RowKind::Line || self.in_preface && self.preface(row, cx) {
+            return;
+        }
+        if let Some(amount) = text.strip_prefix("[...truncated ").and_then(|rest| rest.strip_suffix("...]")) {
+            cx.tree.notice(NoticeKind::Truncated, format!("Jenkins cut {amount} from the start of the log."));
+            self.step = Some(cx.open_next(None, "(start cut off)", StepKind::Work));
+            row.role = Role::Mark;
+        } else if let Some(result) = text.strip_prefix("Finished: ").and_then(|word| result(word.trim_end())) {
+            self.end(Some(result), cx);
+            row.role = Role::Mark;
+        } else if let Some(pipeline) = &mut self.pipeline {
+            pipeline.read(row, cx);
+        } else if text.starts_with("[Pipeline] ") {
+            cx.end_below(None, Status::Success);
+            self.pipeline.insert(Pipeline::default()).read(row, cx);
+        } else {
+            self.freestyle(row, cx);
+        }
+    }
+
+    fn finish(&mut self, cx: &mut Cx) {
+        if cx.tree.verdict.is_none() {
+            let result = self.mail_result.take();
+            self.end(result, cx);
+        }
+        cx.end_job();
+    }
+}
+
+impl Jenkins {
+    /// Reads a row before a mail's log. False once that has begun.
+    fn preface(&mut self, row: &mut Line, cx: &mut Cx) -> bool {
+        static SEE: Pattern = Pattern::new(r"^See <?(https?://[^\s>]*/job/([^/\s>]+)/(?:[^\s>]*?/)?(\d+)/)");
+        static HEADER: Pattern = Pattern::new(r"^([\w-]+:|[ \t]|From |See |\[|$)");
+        let text = row.text;
+        if let Some([url, name, number]) = SEE.captures(text) {
+            *cx.job() = Job { name: Some(name.into()), number: Some(number.into()), url: Some(url.into()) };
+        } else if let Some(word) = text.strip_prefix("X-Jenkins-Result: ") {
+            self.mail_result = result(word.trim());
+        } else if let Some(subject) = text.strip_prefix("Subject: ") {
+            let said = [("unstable", "UNSTABLE"), ("back to", "SUCCESS"), ("Build failed", "FAILURE")];
+            let said = said.into_iter().find(|(words, _)| subject.contains(words)).and_then(|(_, word)| result(word));
+            self.mail_result = self.mail_result.take().or(said);
+        } else if text.trim() == MAIL_RULE {
+            self.in_preface = false;
+            // Only the mail about a failure carries the log.
+            self.mail_result = self.mail_result.take().or(result("FAILURE"));
+        } else if text.starts_with("[Pipeline]") || cx.job().url.is_none() && !HEADER.is_match(text) {
+            self.in_preface = false;
+            return false;
+        }
+        row.role = Role::Mark;
+        true
+    }
+
+    fn freestyle(&mut self, row: &mut Line, cx: &mut Cx) {
+        static COMMAND: Pattern = Pattern::new(r"^\[[^\]]+\] \$ (.+)");
+        static ENDING: Pattern = Pattern::new(r"^Build step '(.+)' (?:marked build as|changed build result to) (\w+)");
+        static PUBLISHER: Pattern = Pattern::new(r"^(Recording test results|Archiving artifacts|Sending e-mails|Notifying upstream|Performing Post build)");
+        let text = row.text;
+        if text.starts_with('[')
+            && let Some([command]) = COMMAND.captures(text)
+        {
+            let name = match command {
+                _ if command.contains("/jenkins") || command.contains("/hudson") => "Execute shell",
+                _ if command.starts_with("cmd /c call") => "Execute Windows batch command",
+                _ => command,
+            };
+            self.step = Some(cx.open_next(None, name, StepKind::Work));
+            row.role = Role::Echo;
+        } else if text.starts_with("Build step '")
+            && let Some([name, word]) = ENDING.captures(text)
+        {
+            let step = match self.step.take() {
+                Some(step) if cx.step(step).kind != StepKind::Setup => step,
+                _ => cx.open_next(None, name, StepKind::Work),
+            };
+            cx.step(step).name = name.into();
+            cx.close(step, result(&word.to_uppercase()).map_or(Status::Failure, |(status, _)| status));
+            // Logs are often pasted up to here, and nothing after it can make the build pass.
+            self.mail_result = self.mail_result.take().or(result(&word.to_uppercase()));
+            row.role = Role::Exit;
+        } else if text.starts_with("Build was aborted") || text.starts_with("Build timed out") {
+            cx.blame(self.step, Status::Canceled);
+        } else if text.starts_with(['R', 'A', 'S', 'N', 'P']) && PUBLISHER.is_match(text) {
+            if self.step.is_none_or(|step| cx.step(step).kind != StepKind::Cleanup) {
+                self.step = Some(cx.open_next(None, "Post-build actions", StepKind::Cleanup));
+            }
+        } else if text.starts_with("Started by ") && self.step.is_none() {
+            self.step = Some(cx.open_next(None, "Set up and check out", StepKind::Setup));
+        } else if self.step.is_none() && !text.is_empty() {
+            let failed = self.mail_result.is_some() && cx.tree.steps().iter().rev().take(50).any(Step::is_fatal);
+            let (name, kind) = if failed { ("Post-build actions", StepKind::Cleanup) } else { ("Build", StepKind::Work) };
+            self.step = cx.tree.verdict.is_none().then(|| cx.open_next(None, name, kind));
+        } else if text.starts_with("+ ") {
+            row.role = Role::Echo;
+        }
+    }
+
+    fn end(&mut self, result: Option<(Status, Option<String>)>, cx: &mut Cx) {
+        let Some((status, word)) = result else { return };
+        if let Some(mut pipeline) = self.pipeline.take() {
+            pipeline.end(status, word.is_some(), cx);
+        } else if status != Status::Success {
+            // A failed checkout, or a Maven job, has no line that names the step.
+            let own = |(_, step): &(Id, &Step)| step.parent == cx.base;
+            let steps = || cx.tree.steps().iter().enumerate().rev().filter(own);
+            let last = steps().find(|(_, step)| step.kind != StepKind::Cleanup).map(|(id, _)| id);
+            if steps().all(|(_, step)| !step.status.is_failure() && step.status != Status::Canceled) {
+                cx.blame(last, status);
+            }
+        }
+        cx.end_below(None, Status::Success);
+        self.step = None;
+        cx.conclude(status).word = word;
+    }
+}
+
+/// A result's status, and its word where that says more.
+fn result(word: &str) -> Option<(Status, Option<String>)> {
+    match word {
+        "SUCCESS" => Some((Status::Success, None)),
+        "FAILURE" => Some((Status::Failure, None)),
+        "UNSTABLE" => Some((Status::Failure, Some(word.into()))),
+        "ABORTED" | "NOT_BUILT" => Some((Status::Canceled, Some(word.into()))),
+        _ => None,
+    }
+}

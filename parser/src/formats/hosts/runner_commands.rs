@@ -1,0 +1,37 @@
+//! The `##[word]text` lines that GitHub's and Azure's runners share.
+
+use crate::formats::prelude::*;
+use crate::formats::tools::compilers;
+
+/// A command's word and text.
+pub(super) fn split(text: &str) -> Option<(&str, &str)> {
+    match text.strip_prefix("##[") {
+        Some(rest) => rest.split_once(']'),
+        None => text.strip_prefix("[command]").map(|command| ("command", command)),
+    }
+}
+
+/// Handles the commands that mean the same to both runners. Folds hang under `step`.
+pub(super) fn read<'a>(word: &str, text: &'a str, step: Option<Id>, row: &mut Line<'a>, cx: &mut Cx) {
+    let severity = match word {
+        "error" => Severity::Error,
+        "warning" => Severity::Warning,
+        "notice" => Severity::Notice,
+        _ => {
+            row.role = if word == "command" { Role::Echo } else { Role::Mark };
+            let fold = cx.cursor.filter(|&fold| cx.tree.steps()[fold].kind == StepKind::Group);
+            match (word, fold) {
+                ("group", _) => _ = cx.open_next(step, text, StepKind::Group),
+                ("endgroup", Some(fold)) => cx.close(fold, Status::Success),
+                _ => {}
+            }
+            return;
+        }
+    };
+    row.text = text;
+    row.flagged = severity == Severity::Error;
+    // What names a file is listed by the compilers' reader.
+    if compilers::parse(text).is_none() {
+        cx.annotate(severity, text);
+    }
+}

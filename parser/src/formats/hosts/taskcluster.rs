@@ -1,0 +1,75 @@
+//! Taskcluster, and mozharness within it.
+
+use crate::formats::prelude::*;
+use crate::text::stamp::Stamp;
+
+pub(crate) const FORMAT: Format = Format {
+    signs: &[("\n[taskcluster", 10), ("[mozharness: ", 5)],
+    own_stampers: &[tagged],
+    ..Format::new::<Taskcluster>("taskcluster", Layer::Host, &[])
+};
+
+/// `[task 2025-02-14T07:23:20.821Z] `, with any tag.
+fn tagged(line: &[u8]) -> Option<Stamp> {
+    let tag = line.strip_prefix(b"[")?.iter().take_while(|byte| byte.is_ascii_lowercase() || b":-".contains(byte)).count();
+    let (time, length) = time::date_time(line[1 + tag..].strip_prefix(b" ").filter(|_| tag > 0)?)?;
+    let end = tag + 2 + length;
+    line[..=end.min(line.len() - 1)].ends_with(b"Z]").then(|| Stamp { length: (end + 2).min(line.len()), time: Some(time) })
+}
+
+#[derive(Default)]
+struct Taskcluster {
+    task: Option<Id>,
+}
+
+impl Reader for Taskcluster {
+    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+        if row.kind != RowKind::Line {
+            return;
+        }
+        // mozharness adds `07:23:20     INFO - `.
+        if row.text.get(17..19) == Some(" -") && time::clock(row.text.as_bytes()).is_some() {
+            row.flagged = row.text.get(12..17).is_some_and(|level| level == "ERROR" || level == "FATAL");
+            row.text = row.text.get(20..).unwrap_or("");
+        }
+        let text = row.text;
+        if let Some(rest) = text.strip_prefix("[mozharness: ") {
+            self.mozharness(rest, cx);
+            row.role = Role::Mark;
+        } else if text.starts_with("TEST-UNEXPECTED-") || text.starts_with("PROCESS-CRASH") {
+            // The step will still say "(success)".
+            cx.blame(cx.cursor.filter(|&step| Some(step) != self.task), Status::Failure);
+        } else if text == "=== Task Starting ===" {
+            self.task = Some(cx.open_next(None, "Task", StepKind::Work));
+        } else if text == "=== Task Finished ===" {
+            cx.end_below(self.task, Status::Unknown);
+            cx.end_below(None, Status::Success);
+            row.role = Role::Mark;
+        } else if text.starts_with("Successful task run with exit code") || text.trim() == "Result: SUCCEEDED" {
+            cx.conclude(Status::Success);
+        } else if text.starts_with("Unsuccessful task run") || text.starts_with("[taskcluster:error]") {
+            cx.blame(cx.cursor.or(self.task), Status::Failure);
+            cx.conclude(Status::Failure);
+            row.role = Role::Report;
+        }
+    }
+
+    fn finish(&mut self, cx: &mut Cx) {
+        if let Some(task) = self.task.filter(|_| cx.tree.verdict.as_ref().is_some_and(|verdict| verdict.status == Status::Success)) {
+            cx.step(task).status = Status::Success;
+        }
+        cx.end_job();
+    }
+}
+
+impl Taskcluster {
+    fn mozharness(&self, text: &str, cx: &mut Cx) {
+        static STEP: Pattern = Pattern::new(r"\] (Running|Finished|Skipping) (\S+) step(?: \((\w+)\))?");
+        match (STEP.captures(text), cx.cursor.filter(|&step| Some(step) != self.task)) {
+            (Some(["Running", name, _]), _) => _ = cx.open_next(self.task, name, StepKind::Work),
+            (Some(["Skipping", name, _]), _) => _ = cx.leaf(self.task, name, StepKind::Work, Status::Skipped),
+            (Some([_, _, result]), Some(step)) => cx.close(step, Status::passed_if(result == "success")),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Jest, and Vitest's kindred report: test files, with their failed tests below.
+
+use std::collections::HashMap;
+
+use crate::formats::prelude::*;
+
+pub(crate) const FORMAT: Format =
+    Format::new::<Jest>("jest", Layer::Tool, &["^PASS ", "^FAIL ", "^Test Suites: ", "^RUN  v0", "^Test Files  "]);
+
+#[derive(Default)]
+struct Jest {
+    root: Option<Id>,
+    files: HashMap<String, Id>,
+    file: Option<Id>,
+    /// Within a test's logging, or the repeat of all failures at the end.
+    in_console: bool,
+    repeating: bool,
+    outcome: Option<Status>,
+}
+
+impl Reader for Jest {
+    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+        static FILE: Pattern =
+            Pattern::new(r"^ ?(PASS|FAIL|✓) +(?:\S+ +)??(\S+\.(?:[cm]?[jt]sx?|vue))(?: > (.+)| \(([\d.]+ ?m?s)[^)]*\)| .*)?$");
+        static START: Pattern = Pattern::new(r"^ ?(Test Suites: +\d|RUN  v\d|Test Files  \d)");
+        let text = row.text.trim();
+        let file = text.starts_with(['P', 'F', '✓']).then(|| FILE.captures(row.text.trim_end())).flatten();
+        let root = match self.root {
+            Some(root) => root,
+            None if file.is_some() || START.is_match(row.text) => {
+                *self.root.insert(cx.open(if text.starts_with("RUN") { "vitest" } else { "jest" }, StepKind::Tool))
+            }
+            None => return,
+        };
+        if let Some([word, path, test, time]) = file {
+            let status = Status::passed_if(word != "FAIL");
+            let file = *self.files.entry(path.into()).or_insert_with(|| cx.leaf(Some(root), path, StepKind::Test, status));
+            cx.took(file, time::duration(time));
+            (self.file, self.in_console) = (Some(cx.enter(file)), false);
+            if !test.is_empty() {
+                self.failed_test(test, cx);
+            }
+            row.role = if word == "FAIL" { Role::Report } else { Role::Mark };
+        } else if let Some(name) = text.strip_prefix("● ").filter(|_| !self.repeating) {
+            self.in_console = name == "Console";
+            if !self.in_console && self.file.is_some_and(|file| cx.status(file).is_failure()) {
+                self.failed_test(name, cx);
+            }
+        } else if text.starts_with("console.") && !text.contains('(') {
+            self.in_console = true;
+        } else if text == "Summary of all failing tests" {
+            self.repeating = true;
+        } else if let Some(counts) = text.strip_prefix("Test Suites:").or(text.strip_prefix("Test Files ")) {
+            cx.enter(root);
+            (self.outcome, self.in_console, self.repeating) = (Some(Status::passed_if(!counts.contains("failed"))), false, false);
+        } else if let Some(outcome) = self.outcome {
+            self.closing(root, outcome, text, cx);
+        } else if text.starts_with(['✓', '○', '√']) {
+            row.role = Role::Mark;
+        }
+        if self.in_console || self.repeating {
+            row.role = Role::Aside;
+        }
+    }
+
+    fn finish(&mut self, cx: &mut Cx) {
+        let unfinished = if cx.holds_failure(self.root) { Status::Failure } else { Status::Unknown };
+        self.root.into_iter().for_each(|root| cx.end(root, self.outcome.unwrap_or(unfinished)));
+    }
+}
+
+impl Jest {
+    fn failed_test(&self, name: &str, cx: &mut Cx) {
+        let test = cx.leaf(self.file, name, StepKind::Test, Status::Failure);
+        cx.enter(test);
+    }
+
+    fn closing(&self, root: Id, outcome: Status, text: &str, cx: &mut Cx) {
+        if let Some(counts) = text.strip_prefix("Tests") {
+            cx.note(root, counts.trim_start_matches(':'));
+        } else if let Some(time) = text.strip_prefix("Time:").or(text.strip_prefix("Duration ")) {
+            cx.took(root, time.split([',', '(']).next().and_then(time::duration));
+            cx.close(root, outcome);
+        }
+    }
+}

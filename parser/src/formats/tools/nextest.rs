@@ -1,0 +1,53 @@
+//! cargo-nextest. A failed try prints a whole libtest run of its own, which decides nothing.
+
+use std::collections::HashMap;
+
+use crate::formats::prelude::*;
+
+pub(crate) const FORMAT: Format =
+    Format::new::<Nextest>("nextest", Layer::Tool, &["^Nextest run ID", "^Starting 0 test", "^PASS [", "^FAIL [", "^Summary ["]);
+
+#[derive(Default)]
+struct Nextest {
+    root: Option<Id>,
+    failed: HashMap<String, Id>,
+    summary: Option<Status>,
+}
+
+impl Reader for Nextest {
+    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+        static START: Pattern = Pattern::new(r"^ *(Nextest run ID |Starting \d+ tests? across |(PASS|FAIL|Summary) \[ *[\d.]+s\] )");
+        static STATUS: Pattern = Pattern::new(r"^ *(?:TRY \d+ )?([A-Z][A-Za-z+-]+)(?: \d+/\d+)? \[[ >]*([\d.]+s)\] (?:\([^)]*\) )?(.*)");
+        let root = match self.root {
+            Some(root) => root,
+            None if START.is_match(row.text) => *self.root.insert(cx.open("nextest", StepKind::Tool)),
+            None => return,
+        };
+        let Some([word, time, name]) = STATUS.captures(row.text) else {
+            return if self.summary.is_some() { self.finish(cx) } else { row.role = Role::Report };
+        };
+        cx.enter(root);
+        row.role = Role::Mark;
+        match (word, self.failed.get(name)) {
+            ("Summary", _) => {
+                cx.took(root, time::duration(time));
+                cx.note(root, name.split_once(": ").map_or(name, |(_, counts)| counts));
+                self.summary = Some(Status::passed_if(!name.contains(" failed") && !name.contains(" timed out")));
+            }
+            _ if self.summary.is_some() => {}
+            ("PASS" | "LEAK", Some(&test)) => cx.tolerate(test, "flaky"),
+            ("PASS" | "LEAK" | "SLOW" | "SKIP" | "START" | "RETRY" | "DELAY" | "TERMINATING", _) => {}
+            _ => {
+                let test = *self.failed.entry(name.into()).or_insert_with(|| cx.leaf(Some(root), name, StepKind::Test, Status::Failure));
+                cx.took(test, time::duration(time));
+                cx.enter(test);
+                row.role = Role::Report;
+            }
+        }
+    }
+
+    fn finish(&mut self, cx: &mut Cx) {
+        let unfinished = if cx.holds_failure(self.root) { Status::Failure } else { Status::Unknown };
+        self.root.into_iter().for_each(|root| cx.end(root, self.summary.unwrap_or(unfinished)));
+    }
+}

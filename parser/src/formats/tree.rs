@@ -1,0 +1,264 @@
+//! The build under construction. Steps keep their ids until the end; their name, parent and status may change.
+
+use std::collections::HashMap;
+
+use crate::limits;
+use crate::model::{
+    Annotation, Build, Notice, NoticeKind, Place, Run, Severity, Status, Step, StepKind, Verdict, words,
+};
+
+/// A step's index while the tree grows.
+pub(crate) type Id = usize;
+
+const LONGEST_NAME: usize = 300;
+
+#[derive(Default)]
+pub(crate) struct Tree {
+    /// Its steps are in order of creation, and a parent may follow its children.
+    pub build: Build,
+    states: Vec<State>,
+    /// The row being read.
+    pub(super) place: Place,
+    /// The latest time stamp, and the first.
+    pub(super) now: Option<i64>,
+    began: Option<i64>,
+    /// The step that a reader gave this row to, whatever the cursors say.
+    pub(super) row_owner: Option<Id>,
+    /// A step was closed during this row.
+    pub(super) closed_any: bool,
+    /// Rows before this one cannot be taken over again.
+    pub(super) taken_over: Place,
+    /// The verdict of the current part's host.
+    pub(super) verdict: Option<Verdict>,
+    /// Steps that changed since the page last heard.
+    changed: Vec<Id>,
+    annotation_index: HashMap<(Severity, String), usize>,
+}
+
+#[derive(Default)]
+struct State {
+    open: bool,
+    changed: bool,
+    /// It has no outcome of its own, and takes the worst of its children's.
+    inherits: bool,
+    /// Its parent but for the limit on depth.
+    opened_under: Option<Id>,
+}
+
+impl Tree {
+    pub fn steps(&self) -> &[Step] {
+        &self.build.steps
+    }
+
+    pub fn step(&mut self, id: Id) -> &mut Step {
+        if !std::mem::replace(&mut self.states[id].changed, true) {
+            self.changed.push(id);
+        }
+        &mut self.build.steps[id]
+    }
+
+    pub fn is_open(&self, id: Id) -> bool {
+        self.states[id].open
+    }
+
+    /// The step that owns the latest row.
+    pub fn owner(&self) -> Option<Id> {
+        self.build.runs.last()?.step
+    }
+
+    /// Says `text` once.
+    pub fn notice(&mut self, kind: NoticeKind, text: impl Into<String>) {
+        let notice = Notice::new(kind, text);
+        if self.build.notices.len() < 100 && !self.build.notices.contains(&notice) {
+            self.build.notices.push(notice);
+        }
+    }
+
+    pub fn saw_format(&mut self, name: &str) {
+        if !self.build.formats.iter().any(|known| known == name) {
+            self.build.formats.push(name.into());
+        }
+    }
+
+    /// The steps that changed since the last call, by rising id.
+    pub fn take_changes(&mut self) -> Vec<(Id, Step)> {
+        let mut changed = std::mem::take(&mut self.changed);
+        changed.sort_unstable();
+        changed.iter().for_each(|&id| self.states[id].changed = false);
+        changed.into_iter().map(|id| (id, Step { details: None, ..self.build.steps[id].clone() })).collect()
+    }
+
+    pub(super) fn set_time(&mut self, time: i64) {
+        if self.now.is_none() {
+            // Hosts leave their first lines unstamped.
+            let unstamped = self.build.steps.iter_mut().zip(&self.states).rev().take(8).filter(|(_, state)| state.open);
+            unstamped.for_each(|(step, _)| step.start_ms = step.start_ms.or(Some(time)));
+        }
+        self.began = self.began.or(Some(time));
+        self.now = Some(time);
+    }
+
+    /// Gives the current row to `owner`.
+    pub(super) fn assign(&mut self, owner: Option<Id>) {
+        if self.build.runs.last().is_none_or(|run| run.step != owner) {
+            self.build.runs.push(Run { row: self.place.row, step: owner });
+        }
+        if let Some(owner) = owner {
+            self.build.steps[owner].last = self.place;
+        }
+    }
+
+    /// Opens a step at the current row. Past the limit, one last step stands for all further ones.
+    pub fn add(&mut self, parent: Option<Id>, name: &str, kind: StepKind) -> Id {
+        let id = self.states.len();
+        if id == limits::STEPS {
+            let text = format!("The log has over {} steps. The last one stands for all the rest.", words::number(id as u64));
+            self.notice(NoticeKind::Limit, text);
+            return id - 1;
+        }
+        let name = words::shorten(name.trim(), LONGEST_NAME);
+        let (first, last, start_ms) = (self.place, self.place, self.now);
+        self.build.steps.push(Step { name, kind, status: Status::Running, first, last, start_ms, ..Step::default() });
+        self.states.push(State { open: true, ..State::default() });
+        self.set_parent(id, parent);
+        id
+    }
+
+    /// `parent` must not lie under `id`.
+    pub fn set_parent(&mut self, id: Id, mut parent: Option<Id>) {
+        if parent == Some(id) {
+            return;
+        }
+        self.states[id].opened_under = parent;
+        if let Some(deep) = parent.filter(|&parent| self.build.steps[parent].depth + 1 >= limits::DEPTH) {
+            parent = self.build.steps[deep].parent;
+            self.notice(NoticeKind::Limit, format!("Steps nest over {} deep. Deeper ones are shown flat.", limits::DEPTH));
+        }
+        let depth = parent.map_or(0, |parent| self.build.steps[parent].depth + 1);
+        let step = self.step(id);
+        (step.parent, step.depth) = (parent, depth);
+    }
+
+    pub(super) fn opened_under(&self, id: Id) -> Option<Id> {
+        self.states[id].opened_under
+    }
+
+    /// `id` and the steps above it.
+    pub fn lineage(&self, id: Option<Id>) -> impl Iterator<Item = Id> {
+        std::iter::successors(id, |&at| self.build.steps[at].parent).take(2 * limits::DEPTH)
+    }
+
+    /// Closes a step. A status that it was given while open stands.
+    pub fn close(&mut self, id: Id, status: Status) {
+        let was_open = std::mem::take(&mut self.states[id].open);
+        self.closed_any = true;
+        let now = self.now.filter(|_| was_open);
+        let step = self.step(id);
+        if step.status == Status::Running {
+            step.status = status;
+        }
+        let measured = step.start_ms.zip(now).and_then(|(start, now)| u64::try_from(now - start).ok());
+        step.duration_ms = step.duration_ms.or(measured);
+    }
+
+    pub(super) fn inherit(&mut self, id: Id) {
+        self.states[id].inherits = true;
+    }
+
+    /// Opens a step that began at `since`: it takes over what `parent` has gathered from there on.
+    pub(super) fn add_since(&mut self, parent: Option<Id>, since: Place, name: &str, kind: StepKind) -> Id {
+        let count = self.states.len();
+        let id = self.add(parent, name, kind);
+        if id < count {
+            return id;
+        }
+        let parent = self.build.steps[id].parent;
+        let recent = self.build.steps[..id].iter().rev().take_while(|step| step.first >= since).count();
+        for child in id - recent..id {
+            if self.build.steps[child].parent == parent {
+                self.step(child).parent = Some(id);
+                self.build.steps[id].start_ms = self.build.steps[id].start_ms.min(self.build.steps[child].start_ms);
+            }
+        }
+        self.build.steps[id].first = since;
+        let runs = &mut self.build.runs;
+        let at = runs.partition_point(|run| run.row < since.row);
+        if since.row < self.place.row && runs.get(at).is_none_or(|run| run.row > since.row) {
+            runs.insert(at, Run { row: since.row, step: Run::owner(runs, since.row) });
+        }
+        runs[at..].iter_mut().filter(|run| run.step == parent).for_each(|run| run.step = Some(id));
+        id
+    }
+
+    pub(super) fn annotate(&mut self, severity: Severity, location: (&str, Option<u32>, Option<u32>), message: &str) {
+        let (file, line, column) = location;
+        let message = words::shorten(message.trim(), 500);
+        let key = (severity, format!("{file}:{}:{}:{message}", line.unwrap_or(0), column.unwrap_or(0)));
+        let annotations = &mut self.build.annotations;
+        // Warnings may not crowd out errors.
+        let room = if severity == Severity::Error { limits::ANNOTATIONS } else { limits::ANNOTATIONS * 9 / 10 };
+        if let Some(&known) = self.annotation_index.get(&key) {
+            annotations[known].count += 1;
+        } else if annotations.len() < room {
+            self.annotation_index.insert(key, annotations.len());
+            let file = (!file.is_empty()).then(|| words::shorten(file, LONGEST_NAME));
+            annotations.push(Annotation { severity, file, line, column, message, place: self.place, count: 1 });
+        } else {
+            self.notice(NoticeKind::Limit, "The log has too many errors and warnings to list them all.");
+        }
+    }
+
+    /// Settles the steps from `first` on, once their readers have finished.
+    pub(super) fn settle(&mut self, first: Id) {
+        let mut worst_child = HashMap::<Id, Status>::new();
+        for id in (first..self.states.len()).rev() {
+            let (step, state) = (&mut self.build.steps[id], &mut self.states[id]);
+            if std::mem::take(&mut state.open) && step.status == Status::Running {
+                step.status = Status::Unknown;
+            }
+            if let Some(children) = worst_child.remove(&id).filter(|_| state.inherits) {
+                step.status = if step.status == Status::Unknown { children } else { step.status.worst(children) };
+            }
+            if let Some(parent) = step.parent.filter(|_| !step.tolerated) {
+                let status = step.status;
+                if self.states[parent].inherits {
+                    worst_child.entry(parent).and_modify(|worst| *worst = worst.worst(status)).or_insert(status);
+                }
+            }
+        }
+    }
+
+    /// The worst of the children of `parent` from id `first` on, as the status of a build.
+    pub fn outcome(&self, parent: Option<Id>, first: Id) -> Status {
+        let children = self.build.steps[first..].iter().filter(|step| step.parent == parent);
+        let deciding = children.filter(|step| !step.tolerated && step.kind != StepKind::Group);
+        deciding.map(|step| step.status).reduce(Status::worst).map_or(Status::Unknown, Status::of_build)
+    }
+
+    /// Opens the step of one job of a run, at `place`.
+    pub fn open_job(&mut self, name: &str, place: Place) -> Id {
+        (self.place, self.now) = (place, None);
+        self.add(None, name, StepKind::Work)
+    }
+
+    /// Ends a job, and gives its steps their real names: `names` has the first line of each step and its name.
+    pub fn close_job(&mut self, job: Id, status: Status, names: &[(String, String)]) {
+        self.close(job, status);
+        let mut next = job;
+        for (first_line, name) in names {
+            let begins = |step: &Step| step.parent == Some(job) && first_line.contains(step.name.trim_end_matches('…'));
+            if let Some(found) = self.build.steps[next..].iter().position(begins) {
+                self.step(next + found).title = Some(name.clone());
+                next += found + 1;
+            }
+        }
+    }
+
+    /// The finished build, with its steps in order of first appearance.
+    pub fn finish(self) -> Build {
+        let mut build = self.build;
+        let stamped = self.began.zip(self.now).and_then(|(began, now)| u64::try_from(now - began).ok());
+        super::tidy::tidy(&mut build, stamped);
+        build
+    }
+}

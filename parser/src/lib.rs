@@ -1,0 +1,69 @@
+//! Reads a build log or a LUCI recipe expectation, and says why the build failed.
+//!
+//! [`parse`] takes a file's bytes and gives a [`Build`]: its [`Verdict`], a tree of [`Step`]s, and [`Finding`]s, best
+//! first. Containers, encodings and formats are recognised by content. Nothing here touches the file system, the
+//! network or a clock.
+//!
+//! ```
+//! let log = "main.c:3:5: error: expected ';' before 'return'\nmake: *** [Makefile:2: main.o] Error 1\n";
+//! let build = whyred_parser::parse("build.log", log.into())?;
+//! assert_eq!(build.verdict.status, whyred_parser::Status::Failure);
+//! assert_eq!((build.findings[0].kind.as_str(), build.findings[0].anchor.line), ("compile-error", 1));
+//! # Ok::<(), whyred_parser::Error>(())
+//! ```
+
+mod diagnose;
+mod error;
+mod formats;
+mod input;
+mod limits;
+mod load;
+mod model;
+mod parse;
+mod report;
+mod share;
+mod text;
+
+use std::rc::Rc;
+
+pub use error::Error;
+pub use model::{
+    Annotation, Blame, Build, CrateFeatures, Details, ExcerptRow, Field, Finding, Job, Link, NamedLog, Notice, NoticeKind,
+    Place, Severity, Source, Status, Step, StepKind, Verdict,
+};
+
+/// What the page and the command need beyond the public API. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::diagnose::{UserRule, UserRules};
+    pub use crate::input::{Input, Source, gather};
+    pub use crate::load::{Growth, Loader};
+    pub use crate::model::{Headline, Run, words};
+    pub use crate::share::*;
+    pub use crate::text::{Color, Index, ShownRow, Span, Style, styled};
+
+    pub mod limits {
+        pub use crate::limits::*;
+    }
+}
+
+/// Reads the file `name`, whose content is `bytes`. Of a zip with several unrelated logs it reads the first.
+pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Build, Error> {
+    let input = input::gather(vec![(name.into(), Rc::new(bytes))])?.into_iter().next().ok_or(Error::Empty)?;
+    load::Loader::new(input, &diagnose::UserRules::default())?.run()
+}
+
+/// Property tests take the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+#[cfg(test)]
+fn fixtures() -> Vec<std::path::PathBuf> {
+    let list = |folder: std::path::PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = list(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/formats").into()).flat_map(list).collect();
+    paths.sort();
+    paths
+}

@@ -1,0 +1,172 @@
+//! A build as a whole.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Annotation, Field, Finding, Status, Step};
+
+/// Everything that was learned from one input.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Build {
+    /// What was read.
+    pub source: Source,
+    /// The formats that were recognised, in order of first appearance.
+    pub formats: Vec<String>,
+    /// How the build ended.
+    pub verdict: Verdict,
+    /// Which build this is, as far as the log says.
+    pub job: Job,
+    /// In order of first appearance; a parent comes before its children.
+    pub steps: Vec<Step>,
+    /// Best first. Empty for a successful build.
+    pub findings: Vec<Finding>,
+    /// Errors and warnings that the producers attached to files, in order of first appearance.
+    pub annotations: Vec<Annotation>,
+    /// What was done to the input, or what it lacks.
+    pub notices: Vec<Notice>,
+    /// Facts about the whole build: its properties, and boilerplate that its steps share.
+    pub fields: Vec<Field>,
+    /// Unstable Rust features by crate, from rustc's metrics files.
+    pub features: Vec<CrateFeatures>,
+    /// Which step owns which rows, sorted by row.
+    #[doc(hidden)]
+    pub runs: Vec<Run>,
+}
+
+impl Build {
+    /// The indexes of `step` and its ancestors, outermost first.
+    pub fn path(&self, step: usize) -> Vec<usize> {
+        let mut path: Vec<usize> = std::iter::successors(Some(step), |&at| self.steps.get(at)?.parent).collect();
+        path.retain(|&at| at < self.steps.len());
+        path.reverse();
+        path
+    }
+
+    /// The innermost step that printed `row`.
+    #[doc(hidden)]
+    pub fn step_at(&self, row: u64) -> Option<usize> {
+        Run::owner(&self.runs, row)
+    }
+}
+
+/// The input of a [`Build`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Source {
+    /// The file's name.
+    pub name: String,
+    /// Its size once decompressed.
+    pub bytes: u64,
+    /// Its lines, split on LF only.
+    pub lines: u64,
+    /// Its rows: a line is several where line breaks were recovered or escaped, or where it is very long.
+    pub rows: u64,
+    /// The BLAKE3 hash of the decompressed bytes, in hex.
+    pub blake3: Option<String>,
+}
+
+/// How a build ended, and how sure that is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// From the producer's own marks, never from error words.
+    pub status: Status,
+    /// The producer printed no verdict, so the status follows from its steps.
+    pub inferred: bool,
+    /// The input is one part of a job, so a success says nothing about the rest.
+    pub partial: bool,
+    /// The input is a recipe's test case: the status is what it expects, not what happened.
+    pub expected: bool,
+    /// The producer's own word where it says more than the status, such as `UNSTABLE`.
+    pub word: Option<String>,
+    /// The producer's explanation, in Markdown.
+    pub reason: Option<String>,
+    /// How long the build took.
+    pub duration_ms: Option<u64>,
+}
+
+/// The name and address of a build.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Job {
+    /// The job's name.
+    pub name: Option<String>,
+    /// The build's number within the job.
+    pub number: Option<String>,
+    /// The build's page.
+    pub url: Option<String>,
+}
+
+/// What was done to the input, or what it lacks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Notice {
+    /// For programs.
+    pub kind: NoticeKind,
+    /// For people.
+    pub text: String,
+}
+
+impl Notice {
+    pub(crate) fn new(kind: NoticeKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into() }
+    }
+}
+
+/// The kinds of [`Notice`]. Links store the position in this list: add at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum NoticeKind {
+    /// A part of the log is missing.
+    Truncated,
+    /// The text was mangled on its way here, and was put right.
+    Repaired,
+    /// The text was taken out of a container or another encoding.
+    Decoded,
+    /// The input is broken; what could be read is shown.
+    Damaged,
+    /// The input is past one of the limits, so less is shown.
+    Limit,
+    /// Some files were left out.
+    Skipped,
+}
+
+/// Where a row starts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    /// The index among all rows, from 0.
+    pub row: u64,
+    /// The source's line, from 1.
+    pub line: u64,
+    /// The byte offset in that line; 0 for the line's first row.
+    pub column: u64,
+}
+
+/// Rows from `row` up to the next run belong to `step`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    /// The run's first row.
+    pub row: u64,
+    /// None for rows outside every step.
+    pub step: Option<usize>,
+}
+
+impl Run {
+    /// The step that owns `row`.
+    pub fn owner(runs: &[Run], row: u64) -> Option<usize> {
+        runs[..runs.partition_point(|run| run.row <= row)].last()?.step
+    }
+}
+
+/// The unstable features that one crate enables.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CrateFeatures {
+    /// The crate, as its metrics file names it.
+    pub name: String,
+    /// Language features, each with the version that made it stable, if one has.
+    pub language: Vec<(String, Option<String>)>,
+    /// Library features.
+    pub library: Vec<String>,
+}

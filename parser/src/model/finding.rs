@@ -1,0 +1,80 @@
+//! Our judgement of why a build failed.
+
+use serde::{Deserialize, Serialize};
+
+use super::Place;
+
+/// One cause of a failure, or a consequence of one. Repeats are one finding.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// For programs: `disk-full`, `compile-error`, `test-failure`...
+    pub kind: String,
+    /// The kind for people: "Disk full".
+    pub title: String,
+    /// What failed and where, in one line.
+    pub summary: String,
+    /// Whom to blame.
+    pub blame: Blame,
+    /// The id of the rule that found it.
+    pub rule: String,
+    /// The anchor row's text.
+    pub text: String,
+    /// The row that says it best.
+    pub anchor: Place,
+    /// The excerpt's first row.
+    pub first: Place,
+    /// The excerpt's last row.
+    pub last: Place,
+    /// The excerpt's text. A long one lacks rows, which shows as a gap in their numbers.
+    pub excerpt: Vec<ExcerptRow>,
+    /// How often it stands in the log.
+    pub count: u64,
+    /// The rows of its first repeats, after the anchor.
+    #[doc(hidden)]
+    pub repeats: Vec<u64>,
+    /// The step that printed it.
+    pub step: Option<usize>,
+    /// Why it has this rank, in plain words.
+    pub reasons: Vec<String>,
+    /// What to try, for common faults of the infrastructure.
+    pub advice: Option<String>,
+    /// The index of the finding that explains this one.
+    pub consequence_of: Option<usize>,
+    /// The evidence is weak, or the log does not say that the build failed.
+    pub tentative: bool,
+}
+
+/// A row of a finding's excerpt.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ExcerptRow {
+    /// Where it stands.
+    pub place: Place,
+    /// Its text, without colours and the host's prefix; shortened if very long.
+    pub text: String,
+}
+
+/// Who can mend a failure. Links store the position in this list: add at the end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Blame {
+    /// It could be either.
+    #[default]
+    Unknown,
+    /// The change under test, or the project's configuration.
+    Code,
+    /// The machine, the network or a service.
+    Infra,
+}
+
+impl Blame {
+    /// The word for people, if there is something to say.
+    pub fn word(self) -> Option<&'static str> {
+        match self {
+            Self::Unknown => None,
+            Self::Code => Some("code"),
+            Self::Infra => Some("infrastructure"),
+        }
+    }
+}

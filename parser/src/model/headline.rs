@@ -1,0 +1,65 @@
+//! The verdict in words, the same in the page, the terminal and Markdown.
+
+use super::{Build, Finding, NoticeKind, Status, words};
+
+/// What heads a build.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Headline {
+    /// "Failed", "This case expects: failure".
+    pub outcome: String,
+    /// "after 7 h 46 min", "inferred".
+    pub qualifiers: Vec<String>,
+    /// A warning that the cause may not be in this log at all.
+    pub caveat: Option<&'static str>,
+}
+
+impl Build {
+    /// The verdict in words.
+    #[doc(hidden)]
+    pub fn headline(&self) -> Headline {
+        let verdict = &self.verdict;
+        let outcome = match verdict.status {
+            status if verdict.expected => format!("This case expects: {}", status.name().replace('_', " ")),
+            Status::Success if verdict.partial => "No failure in this part".into(),
+            Status::Success => "Passed".into(),
+            Status::Failure => "Failed".into(),
+            Status::InfraFailure => "Infrastructure failure".into(),
+            Status::Canceled => "Canceled".into(),
+            _ => "Status unknown".into(),
+        };
+        let mut qualifiers: Vec<String> = verdict.word.iter().cloned().collect();
+        if let Some(ms) = verdict.duration_ms {
+            let link = if verdict.status == Status::Success { "in" } else { "after" };
+            qualifiers.push(format!("{link} {}", words::duration(ms)));
+        }
+        if verdict.inferred && verdict.status != Status::Unknown {
+            qualifiers.push("inferred".into());
+        }
+        let cut = self.notices.iter().any(|notice| notice.kind == NoticeKind::Truncated);
+        let weak = self.findings.first().is_none_or(|finding| finding.tentative);
+        let caveat = (cut && weak && verdict.status.is_failure() && !verdict.expected)
+            .then_some("The cause is probably in the missing part of the log.");
+        Headline { outcome, qualifiers, caveat }
+    }
+
+    /// The findings that the finding at `index` explains.
+    #[doc(hidden)]
+    pub fn consequences(&self, index: usize) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |finding| finding.consequence_of == Some(index))
+    }
+}
+
+impl Finding {
+    /// "Disk full", or "Possible cause: disk full".
+    #[doc(hidden)]
+    pub fn label(&self) -> String {
+        if self.tentative { format!("Possible cause ({})", self.title.to_lowercase()) } else { self.title.clone() }
+    }
+
+    /// "15 times", "infrastructure".
+    #[doc(hidden)]
+    pub fn qualifiers(&self) -> Vec<String> {
+        let times = (self.count > 1).then(|| format!("{} times", words::number(self.count)));
+        times.into_iter().chain(self.blame.word().map(String::from)).collect()
+    }
+}

@@ -1,0 +1,77 @@
+//! Numbers and text as people read them.
+
+/// `7 h 46 min`, `12 s`, `80 ms`.
+pub fn duration(ms: u64) -> String {
+    let seconds = ms / 1000;
+    match seconds {
+        0 => format!("{ms} ms"),
+        1..10 => format!("{seconds}.{} s", ms % 1000 / 100),
+        10..60 => format!("{seconds} s"),
+        60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        _ => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+/// `48 KB`, `1.3 GB`, in powers of ten.
+pub fn size(bytes: u64) -> String {
+    let units = [(1_000_000_000, "GB"), (1_000_000, "MB"), (1000, "KB")];
+    match units.into_iter().find(|&(unit, _)| bytes >= unit) {
+        Some((unit, name)) if bytes < unit * 10 => format!("{}.{} {name}", bytes / unit, bytes % unit * 10 / unit),
+        Some((unit, name)) => format!("{} {name}", bytes / unit),
+        None => count(bytes, "byte"),
+    }
+}
+
+/// `1,400,000`.
+pub fn number(n: u64) -> String {
+    if n < 1000 { n.to_string() } else { format!("{},{:03}", number(n / 1000), n % 1000) }
+}
+
+/// `1 step`, `37 steps`.
+pub fn count(n: u64, noun: &str) -> String {
+    let ending = match n {
+        1 => "",
+        _ if noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", number(n))
+}
+
+/// At most `limit` bytes of `text`, and an ellipsis if that is not all.
+pub fn shorten(text: &str, limit: usize) -> String {
+    if text.len() <= limit { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]) }
+}
+
+/// `text` on one line, without the characters that steer a terminal or reorder text.
+pub fn printable(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let keep = |c: char| match c {
+        '\t' | '\n' => Some(' '),
+        _ => (!c.is_control() && !reorders(c)).then_some(c),
+    };
+    text.chars().filter_map(keep).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!([80, 1250, 59_000, 3_595_120, 28_010_157].map(duration), [
+            "80 ms",
+            "1.2 s",
+            "59 s",
+            "59 min 55 s",
+            "7 h 46 min"
+        ]);
+        assert_eq!([1, 999, 48_307, 5_300_000_000].map(size), ["1 byte", "999 bytes", "48 KB", "5.3 GB"]);
+        assert_eq!(count(1_004_000, "match"), "1,004,000 matches");
+    }
+
+    #[test]
+    fn text_is_cut_between_characters_and_cannot_steer_a_terminal() {
+        assert_eq!(shorten("añb", 2), "a…");
+        assert_eq!(printable("a\x1b[2J\u{9b}\tb\u{202e}"), "a[2J b");
+    }
+}

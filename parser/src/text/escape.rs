@@ -1,0 +1,150 @@
+//! Recognises terminal escapes within one row; `screen` acts on them.
+//!
+//! `vte` cannot do this job: Buildkite ends its APC stamps with BEL, Jenkins hides notes in concealed text, and an
+//! unfinished escape must end with its row.
+
+use memchr::memmem;
+
+const ESC: u8 = 0x1b;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Token<'a> {
+    Text(&'a [u8]),
+    /// The parameters of an SGR escape.
+    Style(&'a [u8]),
+    /// The target of a hyperlink; empty at its end.
+    Link(&'a [u8]),
+    /// To this column, from 0. A carriage return is column 0.
+    Column(usize),
+    Forward(usize),
+    Back(usize),
+    Up(usize),
+    EraseToEnd,
+    EraseToStart,
+    EraseLine,
+    /// Something that changes nothing in a log.
+    Ignored,
+}
+
+/// The tokens of a row.
+pub(super) struct Tokens<'a> {
+    pub rest: &'a [u8],
+}
+
+pub(super) fn is_control(byte: u8) -> bool {
+    (byte < 0x20) & (byte != b'\t') | (byte == 0x7f)
+}
+
+/// Whether `bytes` holds a control byte. Written without an early exit, so that it compiles to SIMD.
+pub(super) fn has_control(bytes: &[u8]) -> bool {
+    let any = |block: &[u8; 16]| block.iter().fold(false, |found, &byte| found | is_control(byte));
+    match bytes.last_chunk() {
+        Some(last) => any(last) || bytes.as_chunks().0.iter().any(any),
+        None => bytes.iter().any(|&byte| is_control(byte)),
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        let rest = self.rest;
+        let (token, length) = match *rest.first()? {
+            ESC => escape(rest),
+            b'\r' => (Token::Column(0), 1),
+            0x08 => (Token::Back(1), 1),
+            byte if is_control(byte) => (Token::Ignored, 1),
+            _ => {
+                let clean = rest.chunks_exact(16).take_while(|block| !has_control(block)).count() * 16;
+                let length = rest[clean..].iter().position(|&byte| is_control(byte)).map_or(rest.len(), |n| clean + n);
+                (Token::Text(&rest[..length]), length)
+            }
+        };
+        self.rest = &rest[length..];
+        Some(token)
+    }
+}
+
+fn escape(bytes: &[u8]) -> (Token<'_>, usize) {
+    match bytes.get(1) {
+        Some(b'[') => control_sequence(bytes),
+        Some(&kind @ (b']' | b'_' | b'P' | b'^' | b'X')) => {
+            let end = memchr::memchr2(0x07, ESC, &bytes[2..]).map_or(bytes.len(), |n| n + 2);
+            let terminator = match bytes[end..] {
+                [0x07, ..] => 1,
+                [ESC, b'\\', ..] => 2,
+                _ => 0,
+            };
+            let target = bytes[2..end].strip_prefix(b"8;").and_then(|link| link.splitn(2, |&b| b == b';').nth(1));
+            (target.filter(|_| kind == b']').map_or(Token::Ignored, Token::Link), end + terminator)
+        }
+        _ => {
+            let end = 1 + bytes[1..].iter().take_while(|byte| (0x20..0x30).contains(*byte)).count();
+            (Token::Ignored, end + usize::from(matches!(bytes.get(end), Some(0x30..0x7f))))
+        }
+    }
+}
+
+fn control_sequence(bytes: &[u8]) -> (Token<'_>, usize) {
+    let end = 2 + bytes[2..].iter().take_while(|byte| (0x20..0x40).contains(*byte)).count();
+    let parameters = &bytes[2..end];
+    let Some(&action @ 0x40..0x7f) = bytes.get(end) else { return (Token::Ignored, end) };
+    let amount = || {
+        let digits = parameters.iter().take_while(|byte| byte.is_ascii_digit());
+        digits.fold(0usize, |sum, digit| sum.saturating_mul(10).saturating_add(usize::from(digit - b'0')))
+    };
+    let token = match action {
+        _ if matches!(parameters.first(), Some(b'<'..=b'?')) => Token::Ignored,
+        b'm' if parameters == b"8" && bytes[end..].starts_with(b"mha:") => {
+            // A Jenkins console note: serialised Java, concealed up to the next reset.
+            return (Token::Ignored, memmem::find(bytes, b"\x1b[0m").map_or(bytes.len(), |n| n + 4));
+        }
+        b'm' => Token::Style(parameters),
+        b'K' => match amount() {
+            0 => Token::EraseToEnd,
+            1 => Token::EraseToStart,
+            _ => Token::EraseLine,
+        },
+        b'J' if amount() == 0 => Token::EraseToEnd,
+        b'G' => Token::Column(amount().saturating_sub(1)),
+        b'C' => Token::Forward(amount().max(1)),
+        b'D' => Token::Back(amount().max(1)),
+        b'A' | b'F' => Token::Up(amount().max(1)),
+        _ => Token::Ignored,
+    };
+    (token, end + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[derive(Default)]
+    struct Printed(String);
+
+    impl vte::Perform for Printed {
+        fn print(&mut self, c: char) {
+            self.0.push(c);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(512))]
+
+        #[test]
+        fn the_text_is_what_vte_prints(
+            row in r"([ -~é→]{1,20}|\x1b\[[0-9;?]{0,6}[A-Zm]|\x1b\][0-9];[a-z;]{0,5}(\x07|\x1b\\)|\x1b\(B|\x1b[=>78]|\r|\x08)*"
+        ) {
+            let mut printed = Printed::default();
+            vte::Parser::new().advance(&mut printed, row.as_bytes());
+            let texts = Tokens { rest: row.as_bytes() }.filter_map(|token| match token {
+                Token::Text(text) => Some(text),
+                _ => None,
+            });
+            prop_assume!(!row.contains("\x1b[8mha:"));
+            prop_assert_eq!(texts.collect::<Vec<_>>().concat(), printed.0.into_bytes());
+        }
+    }
+}

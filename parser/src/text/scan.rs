@@ -1,0 +1,127 @@
+//! The one scan for literals that wakes readers and rules.
+//!
+//! A cue is a literal that stands anywhere in a row or, written after `^`, at its start past any indentation. In a
+//! start cue `0` stands for any run of digits.
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+/// Tells which owners' cues a row holds.
+pub(crate) struct Scanner {
+    starts: Trie,
+    anywhere: AhoCorasick,
+    anywhere_owners: Vec<u32>,
+}
+
+impl Scanner {
+    pub fn new<'a>(cues: impl IntoIterator<Item = (&'a str, u32)>) -> Self {
+        let mut starts = Trie { roots: [0; 256], nodes: vec![Node::default()] };
+        let (mut literals, mut anywhere_owners) = (Vec::new(), Vec::new());
+        for (cue, owner) in cues {
+            if let Some(start) = cue.strip_prefix('^') {
+                starts.insert(start.as_bytes(), owner);
+            } else {
+                literals.push(cue);
+                anywhere_owners.push(owner);
+            }
+        }
+        let anywhere = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(literals).expect("few cues");
+        Self { starts, anywhere, anywhere_owners }
+    }
+
+    /// Puts into `owners` those with a cue in `text`, each once and in order.
+    pub fn scan(&self, text: &str, owners: &mut Vec<u32>) {
+        owners.clear();
+        self.starts.find(text.as_bytes().trim_ascii_start(), owners);
+        owners.extend(self.anywhere.find_overlapping_iter(text).map(|found| self.anywhere_owners[found.pattern()]));
+        if owners.len() > 1 {
+            owners.sort_unstable();
+            owners.dedup();
+        }
+    }
+}
+
+/// Node 0 stands for "none".
+struct Trie {
+    roots: [u32; 256],
+    nodes: Vec<Node>,
+}
+
+#[derive(Default)]
+struct Node {
+    edges: Vec<(u8, u32)>,
+    owners: Vec<u32>,
+}
+
+impl Trie {
+    fn insert(&mut self, cue: &[u8], owner: u32) {
+        let mut at = 0;
+        for byte in folded(cue) {
+            at = self.child(at, byte).unwrap_or_else(|| {
+                let new = self.nodes.len() as u32;
+                match at {
+                    0 => self.roots[usize::from(byte)] = new,
+                    _ => self.nodes[at as usize].edges.push((byte, new)),
+                }
+                self.nodes.push(Node::default());
+                new
+            });
+        }
+        self.nodes[at as usize].owners.push(owner);
+    }
+
+    fn find(&self, text: &[u8], owners: &mut Vec<u32>) {
+        let mut at = 0;
+        for byte in folded(text) {
+            let Some(child) = self.child(at, byte) else { return };
+            at = child;
+            let found = &self.nodes[at as usize].owners;
+            if !found.is_empty() {
+                owners.extend(found);
+            }
+        }
+    }
+
+    fn child(&self, node: u32, byte: u8) -> Option<u32> {
+        match node {
+            0 => Some(self.roots[usize::from(byte)]).filter(|&child| child != 0),
+            _ => self.nodes[node as usize].edges.iter().find(|edge| edge.0 == byte).map(|edge| edge.1),
+        }
+    }
+}
+
+/// `bytes` with each run of digits as one `0`.
+fn folded(bytes: &[u8]) -> impl Iterator<Item = u8> {
+    let mut in_number = false;
+    bytes.iter().filter_map(move |&byte| match (std::mem::replace(&mut in_number, byte.is_ascii_digit()), in_number) {
+        (_, false) => Some(byte),
+        (false, true) => Some(b'0'),
+        (true, true) => None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn the_scan_finds_what_a_plain_search_does(
+            cues in prop::collection::vec(r"[abc]{4,7}|\^[ab0]{1,3}", 1..12),
+            text in "[ ]{0,2}[abc12]{0,40}",
+        ) {
+            let start = String::from_utf8(folded(text.trim_start().as_bytes()).collect()).unwrap();
+            let holds = |cue: &str| match cue.strip_prefix('^') {
+                Some(cue) => start.as_bytes().starts_with(&folded(cue.as_bytes()).collect::<Vec<_>>()),
+                None => text.contains(cue),
+            };
+            let numbered = || cues.iter().map(String::as_str).zip(0..);
+            let mut owners = Vec::new();
+            Scanner::new(numbered()).scan(&text, &mut owners);
+            prop_assert_eq!(owners, numbered().filter(|(cue, _)| holds(cue)).map(|(_, n)| n).collect::<Vec<_>>());
+        }
+    }
+}

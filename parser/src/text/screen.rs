@@ -1,0 +1,209 @@
+//! One row of a terminal: acts on escapes, so that overwritten text is gone and colours carry on.
+
+use serde::{Deserialize, Serialize};
+
+use super::escape::{Token, Tokens, has_control};
+use super::{Style, decode};
+
+/// A cursor move past this column adds a single space, whatever it asks for.
+const WIDEST_PADDING: usize = 256;
+
+/// A stretch of a row that looks the same.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub text: String,
+    pub style: Style,
+    /// The target of a terminal hyperlink, as written.
+    pub link: Option<String>,
+}
+
+/// What a terminal would show of `raw`, without colours.
+pub(crate) fn plain(raw: &[u8]) -> String {
+    decode(Screen::default().show(raw).0).into_owned()
+}
+
+/// What a terminal would show of each line of `text`.
+pub fn styled(text: &str) -> Vec<Vec<Span>> {
+    let mut screen = Screen::painting();
+    text.lines().map(|line| screen.show(line.as_bytes()).1).collect()
+}
+
+#[derive(Default)]
+pub(super) struct Screen {
+    /// Carries from row to row.
+    pub style: Style,
+    text: Vec<u8>,
+    /// A byte offset into `text`, at a character's start.
+    cursor: usize,
+    paint: Option<Paint>,
+}
+
+/// The look of each byte of the text. Only rows that are shown pay for it.
+#[derive(Default)]
+struct Paint {
+    /// As long as the text; indexes `pens`.
+    bytes: Vec<u32>,
+    pens: Vec<(Style, Option<String>)>,
+    link: Option<String>,
+}
+
+impl Screen {
+    pub fn painting() -> Self {
+        Self { paint: Some(Paint::default()), ..Self::default() }
+    }
+
+    /// Draws a row. Gives its text, and its spans if this screen is painting.
+    #[inline]
+    pub fn show<'a>(&'a mut self, raw: &'a [u8]) -> (&'a [u8], Vec<Span>) {
+        if self.paint.is_none() && !has_control(raw) {
+            return (raw, Vec::new());
+        }
+        self.cursor = 0;
+        self.truncate();
+        if let Some(paint) = &mut self.paint {
+            paint.pens.clear();
+            paint.link = None;
+        }
+        for token in (Tokens { rest: raw }) {
+            self.act(token);
+        }
+        (&self.text, self.spans())
+    }
+
+    fn spans(&self) -> Vec<Span> {
+        let Some(paint) = &self.paint else { return Vec::new() };
+        let mut start = 0;
+        let span = |run: &[u32]| {
+            let (style, link) = paint.pens[run[0] as usize].clone();
+            start += run.len();
+            Span { text: decode(&self.text[start - run.len()..start]).into_owned(), style, link }
+        };
+        paint.bytes.chunk_by(|a, b| a == b).map(span).collect()
+    }
+
+    fn act(&mut self, token: Token) {
+        match token {
+            Token::Text(text) => self.write(text),
+            Token::Style(parameters) => self.style.apply(parameters),
+            Token::Link(target) => {
+                if let Some(paint) = &mut self.paint {
+                    paint.link = (!target.is_empty()).then(|| decode(target).into_owned());
+                }
+            }
+            Token::Column(column) => {
+                self.cursor = 0;
+                self.forward(column);
+            }
+            Token::Forward(columns) => self.forward(columns),
+            Token::Back(columns) => {
+                let starts = (0..self.cursor).rev().filter(|&at| starts_char(self.text[at]));
+                self.cursor = starts.take(columns).last().unwrap_or(0);
+            }
+            Token::EraseToEnd => self.truncate(),
+            Token::EraseToStart | Token::EraseLine => {
+                self.cursor = 0;
+                self.truncate();
+            }
+            Token::Up(_) | Token::Ignored => {}
+        }
+    }
+
+    fn write(&mut self, text: &[u8]) {
+        let start = self.cursor;
+        let end = if start == self.text.len() { start } else { self.skip(count_chars(text)).0 };
+        if end == self.text.len() {
+            self.text.truncate(start);
+            self.text.extend_from_slice(text);
+        } else {
+            self.text.splice(start..end, text.iter().copied());
+        }
+        self.cursor += text.len();
+        if let Some(paint) = &mut self.paint {
+            if paint.pens.last().is_none_or(|(style, link)| *style != self.style || *link != paint.link) {
+                paint.pens.push((self.style, paint.link.clone()));
+            }
+            paint.bytes.splice(start..end, std::iter::repeat_n(paint.pens.len() as u32 - 1, text.len()));
+        }
+    }
+
+    fn forward(&mut self, columns: usize) {
+        let missing;
+        (self.cursor, missing) = self.skip(columns.min(WIDEST_PADDING));
+        if missing > 0 {
+            let room = WIDEST_PADDING.saturating_sub(self.text.len()).max(1);
+            self.write(&[b' '; WIDEST_PADDING][..missing.min(room)]);
+        }
+    }
+
+    /// The offset `chars` characters past the cursor, and how many of them the text lacks.
+    fn skip(&self, chars: usize) -> (usize, usize) {
+        let mut missing = chars;
+        for (at, &byte) in self.text.iter().enumerate().skip(self.cursor) {
+            if starts_char(byte) {
+                if missing == 0 {
+                    return (at, 0);
+                }
+                missing -= 1;
+            }
+        }
+        (self.text.len(), missing)
+    }
+
+    fn truncate(&mut self) {
+        self.text.truncate(self.cursor);
+        if let Some(paint) = &mut self.paint {
+            paint.bytes.truncate(self.cursor);
+        }
+    }
+}
+
+fn starts_char(byte: u8) -> bool {
+    byte & 0xc0 != 0x80
+}
+
+fn count_chars(text: &[u8]) -> usize {
+    text.iter().filter(|&&byte| starts_char(byte)).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Color;
+
+    #[test]
+    fn rows_show_what_a_terminal_would() {
+        for (raw, shown) in [
+            ("10%\r50%\r100%", "100%"),
+            ("longer\rab", "abnger"),
+            ("ééé\rx", "xéé"),
+            ("marker\r\x1b[0Kheader", "header"),
+            ("spin|\x08/\x08-", "spin-"),
+            ("old\x1b[2K\x1b[1Gnew", "new"),
+            ("a\x1b[3Cb", "a   b"),
+            ("\x1b_bk;t=1\x07--- group", "--- group"),
+            ("by \x1b[8mha:////AAA=\x1b[0madmin", "by admin"),
+            ("cut \x1b[3", "cut "),
+        ] {
+            assert_eq!(plain(raw.as_bytes()), shown);
+        }
+    }
+
+    #[test]
+    fn a_move_of_a_billion_columns_stays_small() {
+        assert!(plain("\x1b[1000000000Cx".repeat(100).as_bytes()).len() < 500);
+    }
+
+    #[test]
+    fn colour_carries_across_rows_and_out_of_overwritten_text() {
+        let rows = styled("\x1b[38;5;208mold\rnew\nnext \x1b[1;48:2::1:2:3mbold\x1b[0m");
+        assert_eq!((rows[0][0].text.as_str(), rows[0][0].style.foreground), ("new", Color::Indexed(208)));
+        assert_eq!(rows[1][0].style.foreground, Color::Indexed(208));
+        assert_eq!((rows[1][1].style.background, rows[1][1].style.flags), (Color::Rgb(1, 2, 3), Style::BOLD));
+    }
+
+    #[test]
+    fn hyperlinks_keep_their_target() {
+        let row = &styled("\x1b]8;;https://example.com\x1b\\docs\x1b]8;;\x1b\\ more")[0];
+        assert_eq!((row[0].link.as_deref(), row[1].link.as_deref()), (Some("https://example.com"), None));
+    }
+}

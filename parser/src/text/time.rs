@@ -1,0 +1,109 @@
+//! Dates, clock times and durations as logs write them, in milliseconds.
+
+pub(crate) const DAY: i64 = 86_400_000;
+
+/// `2024-05-01T10:00:00.123Z`, also with slashes, a space for the `T`, or an offset. Gives the time and its length.
+pub(crate) fn date_time(bytes: &[u8]) -> Option<(i64, usize)> {
+    let [_, _, _, _, b'-' | b'/', _, _, b'-' | b'/', _, _, b'T' | b' ', ..] = bytes else { return None };
+    let days = days_since_1970(digits(&bytes[..4])?, digits(&bytes[5..7])?, digits(&bytes[8..10])?)?;
+    let (time, length) = clock(&bytes[11..])?;
+    let (offset, zone_length) = zone(&bytes[11 + length..]).unwrap_or((0, 0));
+    Some((days * DAY + time - offset, 11 + length + zone_length))
+}
+
+/// `10:00:00` and an optional fraction. Gives the time since midnight and its length.
+pub(crate) fn clock(bytes: &[u8]) -> Option<(i64, usize)> {
+    let [_, _, b':', _, _, b':', _, _, rest @ ..] = bytes else { return None };
+    let time = ((digits(&bytes[..2])? * 60 + digits(&bytes[3..5])?) * 60 + digits(&bytes[6..8])?) * 1000;
+    let [b'.' | b',', fraction @ ..] = rest else { return Some((time, 8)) };
+    let length = fraction.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let kept = length.min(3);
+    let millis = digits(&fraction[..kept])? * [1, 100, 10, 1][kept];
+    Some((time + millis, if length == 0 { 8 } else { 9 + length }))
+}
+
+/// `Z`, `+02:00` or `-0700`. Gives the offset and its length.
+pub(crate) fn zone(bytes: &[u8]) -> Option<(i64, usize)> {
+    let (sign, hours, minutes, length) = match bytes {
+        [b'Z', ..] => return Some((0, 1)),
+        [sign @ (b'+' | b'-'), _, _, b':', _, _, ..] => (sign, &bytes[1..3], &bytes[4..6], 6),
+        [sign @ (b'+' | b'-'), _, _, _, _, ..] => (sign, &bytes[1..3], &bytes[3..5], 5),
+        _ => return None,
+    };
+    let offset = (digits(hours)? * 60 + digits(minutes)?) * 60_000;
+    Some((if *sign == b'-' { -offset } else { offset }, length))
+}
+
+pub(crate) fn days_since_1970(year: i64, month: i64, day: i64) -> Option<i64> {
+    if !(1..=12).contains(&month) || !(1..=31).contains(&day) {
+        return None;
+    }
+    // With years that start in March, the leap day is a year's last.
+    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    Some(year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469)
+}
+
+/// `1.5s`, `1m 03s`, `6m:28s`, `250ms`, `2 h`, `0:01:02.5`, `01:02 min`, or bare seconds.
+pub(crate) fn duration(text: &str) -> Option<u64> {
+    let is_number = |c: char| c.is_ascii_digit() || c == '.';
+    let (mut total, mut sexagesimal) = (0.0, None::<f64>);
+    let mut rest = text.trim();
+    if rest.is_empty() {
+        return None;
+    }
+    while !rest.is_empty() {
+        let (number, tail) = rest.split_at(rest.find(|c| !is_number(c)).unwrap_or(rest.len()));
+        let number: f64 = number.parse().ok()?;
+        let (unit, tail) = tail.split_at(tail.find(is_number).unwrap_or(tail.len()));
+        rest = tail;
+        if unit == ":" {
+            sexagesimal = Some((sexagesimal.unwrap_or(0.0) + number) * 60.0);
+            continue;
+        }
+        let scale = match unit.trim_matches([' ', ':', ',']) {
+            "ms" => 1.0,
+            "" | "s" | "sec" | "secs" | "second" | "seconds" => 1e3,
+            "m" | "min" | "mins" | "minute" | "minutes" => 60e3,
+            "h" | "hour" | "hours" => 3600e3,
+            _ => return None,
+        };
+        // In Maven's `01:02 min` the unit names the first number.
+        total += sexagesimal.take().map_or(number * scale, |high| (high + number) * (scale / 60.0).max(1e3));
+    }
+    (total < 1e13).then(|| total.round() as u64)
+}
+
+/// A number of at most 15 digits, so that sums of times cannot overflow.
+pub(crate) fn digits(bytes: &[u8]) -> Option<i64> {
+    let add = |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
+    if bytes.len() > 15 { None } else { bytes.iter().try_fold(0, add) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_are_milliseconds_since_1970() {
+        assert_eq!(date_time(b"2024-02-29T10:00:00.1234567Z x"), Some((1_709_200_800_123, 28)));
+        assert_eq!(date_time(b"1970/01/01 02:00:00+0200"), Some((0, 24)));
+        assert_eq!(date_time(b"2024-13-01T10:00:00Z"), None);
+    }
+
+    #[test]
+    fn durations_in_each_tools_spelling() {
+        for (text, ms) in [
+            ("1.08s", 1080),
+            ("1m 03s", 63_000),
+            ("6m:28s", 388_000),
+            ("11.790 s", 11_790),
+            ("01:02 min", 62_000),
+            ("01:02 h", 3_720_000),
+            ("6:20:07.557", 22_807_557),
+            ("250ms", 250),
+        ] {
+            assert_eq!(duration(text), Some(ms), "{text}");
+        }
+        assert_eq!((duration("(cached)"), duration("")), (None, None));
+    }
+}
