@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use whyred_parser::internal::{Input, Loader, Source, UserRules, gather, limits};
+use whyred_parser::internal::{Input, Loader, ShareOptions, Shared, Source, UserRules, gather, limits, make_link};
 use whyred_parser::{Build, Error};
 
 /// A pipe is held in memory up to this size, and past it in a temporary file.
@@ -16,8 +16,8 @@ const PIPE_IN_MEMORY: usize = 32 << 20;
 /// A shorter read shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
 
-/// Each build in `paths`, or a line that says why it could not be read.
-pub fn read(paths: &[PathBuf], rules: Option<&Path>) -> Vec<Result<Build, String>> {
+/// Each build in `paths`, with its link if that is wanted, or a line that says why it could not be read.
+pub fn read(paths: &[PathBuf], rules: Option<&Path>, sharing: Option<&ShareOptions>) -> Vec<Result<(Build, Option<Shared>), String>> {
     let rules = match rules.map_or(Ok(UserRules::default()), read_rules) {
         Ok(rules) => rules,
         Err(message) => return vec![Err(message)],
@@ -32,7 +32,7 @@ pub fn read(paths: &[PathBuf], rules: Option<&Path>) -> Vec<Result<Build, String
     match gather(files) {
         Ok(inputs) => results.extend(inputs.into_iter().map(|input| {
             let name = input.name.clone();
-            load(input, &rules).map_err(|error| format!("{name}: {error}"))
+            load(input, &rules, sharing).map_err(|error| format!("{name}: {error}"))
         })),
         Err(error) => results.push(Err(format!("the input cannot be read: {error}"))),
     }
@@ -87,16 +87,21 @@ impl<T: Read + Seek> Source for Seekable<T> {
     }
 }
 
-fn load(input: Input, rules: &UserRules) -> Result<Build, Error> {
+fn load(input: Input, rules: &UserRules, sharing: Option<&ShareOptions>) -> Result<(Build, Option<Shared>), Error> {
     let mut loader = Loader::new(input, rules)?;
+    // A link holds the rows around the cause, so decoded text is kept to read them back.
+    let mut kept = tempfile::spooled_tempfile(PIPE_IN_MEMORY);
     let (started, mut bar) = (Instant::now(), None);
-    while loader.step(&mut |_| Ok(()))? {
+    while loader.step(&mut |text| if sharing.is_some() { Ok(kept.write_all(text)?) } else { Ok(()) })? {
         if started.elapsed() > PATIENCE {
             let (done, total) = loader.progress();
             bar.get_or_insert_with(|| progress_bar(total)).set_position(done);
         }
     }
-    loader.finish()
+    let build = loader.finish()?;
+    let text = loader.original().unwrap_or_else(|| Rc::new(Seekable(RefCell::new(kept), loader.index().bytes())));
+    let shared = sharing.map(|options| make_link(&build, options, loader.index(), &|range| text.read_range(range))).transpose()?;
+    Ok((build, shared))
 }
 
 /// It draws only on a terminal, and clears itself when dropped.

@@ -1,6 +1,7 @@
 //! A build as text for a terminal. All that comes from the log passes through `printable`.
 
 use anstyle::{AnsiColor, Style};
+use whyred_parser::internal::Digest;
 use whyred_parser::internal::words::{self, printable};
 use whyred_parser::{Build, Finding, Status, Step};
 
@@ -31,6 +32,15 @@ pub fn render(build: &Build) -> String {
         lines.push(printable(&format!("Unstable features of {}: {names}", of.name)));
     }
     lines.join("\n") + "\n"
+}
+
+pub fn render_digest(digest: &Digest) -> String {
+    let mut lines = vec![format!("{DIM}The sender's excerpt, not proof. {}{DIM:#}", digest.coverage())];
+    lines.extend(digest.cut_short.then(|| "This link was cut short: only the verdict arrived.".into()));
+    lines.extend(digest.note.iter().map(|note| format!("Note: {}", printable(note))));
+    let selected = digest.texts().filter(|row| digest.selection.is_some_and(|(first, last)| (first..=last).contains(&row.place.line)));
+    lines.extend(selected.map(|row| format!("  {DIM}{} │{DIM:#} {}", row.place.line, printable(&row.text))));
+    lines.join("\n") + "\n\n" + &render(&digest.build)
 }
 
 fn head(build: &Build) -> Vec<String> {

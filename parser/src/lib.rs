@@ -38,9 +38,9 @@ pub mod internal {
     pub use crate::diagnose::{UserRule, UserRules};
     pub use crate::input::{Input, Source, gather};
     pub use crate::load::{Growth, Loader};
-    pub use crate::model::{Headline, Run, words};
+    pub use crate::model::{Fold, Headline, Run, words};
     pub use crate::share::*;
-    pub use crate::text::{Color, Index, ShownRow, Span, Style, styled};
+    pub use crate::text::{Color, Index, PlainText, Query, ReadText, RowSet, ShownRow, Span, Style, styled};
 
     pub mod limits {
         pub use crate::limits::*;

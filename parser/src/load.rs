@@ -1,9 +1,10 @@
 //! Drives an input through the parser a chunk at a time, so that a shell can do other things in between.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use crate::diagnose::UserRules;
-use crate::input::{Input, Member, PartKind, Text};
+use crate::input::{Input, Member, PartKind, Source, Text};
 use crate::model::{Build, NoticeKind, Run, Step};
 use crate::parse::Parser;
 use crate::text::Index;
@@ -20,6 +21,7 @@ pub struct Loader {
     /// None once it is clear that the shell will hash the file itself.
     hasher: Option<blake3::Hasher>,
     defer_hash: bool,
+    original: Option<Rc<dyn Source>>,
     bytes: u64,
     ends_line: bool,
     /// Stored bytes: of the files that are done, and of all.
@@ -56,6 +58,7 @@ impl Loader {
             current: None,
             hasher: Some(blake3::Hasher::new()),
             defer_hash: false,
+            original: None,
             bytes: 0,
             ends_line: true,
             done: 0,
@@ -79,8 +82,9 @@ impl Loader {
                 }
                 if !chunk.verbatim || !self.is_single {
                     keep(chunk.text)?;
-                } else if self.defer_hash {
-                    self.hasher = None;
+                } else {
+                    self.original = Some(member.source());
+                    self.hasher.take_if(|_| self.defer_hash);
                 }
                 self.hasher.iter_mut().for_each(|hasher| _ = hasher.update(chunk.raw));
                 self.ends_line = chunk.text.last().map_or(self.ends_line, |&byte| byte == b'\n');
@@ -99,6 +103,11 @@ impl Loader {
     /// Stored bytes read, and in all.
     pub fn progress(&self) -> (u64, u64) {
         (self.done + self.current.as_ref().map_or(0, |(text, _)| text.progress()), self.total)
+    }
+
+    /// The given file, if the text is that byte for byte.
+    pub fn original(&self) -> Option<Rc<dyn Source>> {
+        self.original.clone()
     }
 
     /// The rows so far.

@@ -6,7 +6,7 @@ use crate::formats::{self, FORMATS, Readers, Tree};
 use crate::input::{HEAD, PartKind};
 use crate::model::{Build, Notice, Status, Verdict};
 use crate::text::stamp::Stamper;
-use crate::text::{Cutter, Row, Scanner};
+use crate::text::{Cutter, Folds, Row, Scanner};
 use crate::{Error, limits};
 
 /// Reads the parts of one build, one after the other. Their lines are numbered through.
@@ -20,7 +20,6 @@ pub(crate) struct Parser {
     rows: RowReader,
     verdict: Option<Verdict>,
     has_host: bool,
-    is_document: bool,
 }
 
 /// What happens to each row.
@@ -31,6 +30,7 @@ struct RowReader {
     /// Owners below the number of formats are formats, the others rules.
     scanner: Scanner,
     cued: Vec<u32>,
+    folds: Folds,
     is_blank: bool,
 }
 
@@ -49,9 +49,9 @@ impl Parser {
         let formats = FORMATS.iter().zip(0..).flat_map(|(format, at)| format.cues.iter().map(move |&cue| (cue, at)));
         let rules = collector.book().cues().map(|(cue, number)| (cue, (FORMATS.len() + number) as u32));
         let scanner = Scanner::new(formats.chain(rules));
-        let rows = RowReader { tree: Tree::default(), mode: Mode::Undecided, collector, scanner, cued: Vec::new(), is_blank: true };
+        let rows = RowReader { tree: Tree::default(), mode: Mode::Undecided, collector, scanner, cued: Vec::new(), folds: Folds::default(), is_blank: true };
         let (cutter, part) = (Cutter::default(), PartKind::Main);
-        Self { cutter, head: Some(Vec::new()), part, job: None, rows, verdict: None, has_host: false, is_document: false }
+        Self { cutter, head: Some(Vec::new()), part, job: None, rows, verdict: None, has_host: false }
     }
 
     pub fn tree(&mut self) -> &mut Tree {
@@ -96,7 +96,6 @@ impl Parser {
             }
             Mode::Json(document, _) => {
                 let name = if let PartKind::Companion(name) = &self.part { name.as_str() } else { "" };
-                self.is_document |= self.part == PartKind::Main;
                 documents::read(&document, name, tree)?
             }
         };
@@ -123,7 +122,8 @@ impl Parser {
         tree.build.verdict = self.verdict.take().unwrap_or_default();
         let mut build = tree.finish();
         (build.source.lines, build.source.rows) = (self.cutter.place().line - 1, self.cutter.place().row);
-        if self.is_document {
+        build.folds = std::mem::take(&mut self.rows.folds).finish();
+        if build.is_document() {
             explain_document(&mut build);
         } else {
             std::mem::take(&mut self.rows.collector).finish(&mut build, self.has_host);
@@ -168,6 +168,7 @@ impl RowReader {
                 let seen = readers.read(&row, &mut self.tree, &self.scanner, &mut self.cued);
                 let rules = self.cued.iter().filter_map(|&owner| (owner as usize).checked_sub(FORMATS.len()));
                 self.collector.row(&seen.line, row.place, seen.boundary, rules, &self.tree);
+                self.folds.row(row.place.row, seen.line.text, row.replaces);
                 seen.stamper
             }
             Mode::Json(document, start) => {
@@ -201,7 +202,7 @@ mod tests {
         let build = read();
         let index = parser.cutter.index();
         let last_rows = index.rows().saturating_sub(50)..index.rows();
-        (build, index.show(last_rows, &|range| Ok(text[range.start as usize..range.end as usize].to_vec())).unwrap())
+        (build, index.show(&[last_rows], None, false, &|range| Ok(text[range.start as usize..range.end as usize].to_vec())).unwrap())
     }
 
     proptest! {

@@ -2,11 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Annotation, Build, Details, Field, Finding, Step};
+use crate::model::{Annotation, Build, Details, ExcerptRow, Field, Finding, Step};
+use crate::share::Digest;
 
 impl Build {
     /// The report that `whyred --json` prints, as `docs/report.md` describes it.
     pub fn to_json(&self) -> String {
+        self.report(None)
+    }
+
+    fn report(&self, digest: Option<Value>) -> String {
         let (source, verdict) = (&self.source, &self.verdict);
         let features = self.features.iter().map(|of| {
             let language: Vec<Value> = of.language.iter().map(|(name, since)| json!({"name": name, "stable_since": since})).collect();
@@ -31,9 +36,23 @@ impl Build {
             ("annotations", list(self.annotations.iter().map(annotation))),
             ("fields", one(fields(&self.fields))),
             ("features", list(features)),
+            ("digest", one(json!(digest))),
         ];
         format!("{{\n{}\n}}\n", members.map(|(key, value)| format!("  \"{key}\": {value}")).join(",\n"))
     }
+}
+
+impl Digest {
+    /// The report of the build as far as the link holds it, with what only a link has under `digest`.
+    pub fn to_json(&self) -> String {
+        let rows: Vec<Value> = self.texts().map(row).collect();
+        let selection = self.selection.map(|(first, last)| json!({"first_line": first, "last_line": last}));
+        self.build.report(Some(json!({"note": self.note, "selection": selection, "omitted": self.omitted, "cut_short": self.cut_short, "rows": rows})))
+    }
+}
+
+fn row(row: &ExcerptRow) -> Value {
+    json!({"line": row.place.line, "column": row.place.column, "text": row.text})
 }
 
 /// One item a line: a million steps never stand in memory as JSON values together.
@@ -68,7 +87,7 @@ fn step(step: &Step) -> Value {
 }
 
 fn finding(finding: &Finding) -> Value {
-    let excerpt: Vec<Value> = finding.excerpt.iter().map(|row| json!({"line": row.place.line, "column": row.place.column, "text": row.text})).collect();
+    let excerpt: Vec<Value> = finding.excerpt.iter().map(row).collect();
     json!({
         "kind": finding.kind, "title": finding.title, "summary": finding.summary, "blame": finding.blame, "rule": finding.rule,
         "text": finding.text, "line": finding.anchor.line, "column": finding.anchor.column,

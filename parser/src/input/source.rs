@@ -1,6 +1,7 @@
 //! Where bytes come from. The shells supply files; the parser touches no file system.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::compression;
@@ -11,6 +12,18 @@ pub trait Source {
     fn size(&self) -> u64;
     /// Like [`Read::read`], from `offset`.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// All of `range`.
+    fn read_range(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let (mut bytes, mut filled) = (vec![0; (range.end - range.start) as usize], 0);
+        while filled < bytes.len() {
+            match self.read_at(range.start + filled as u64, &mut bytes[filled..])? {
+                0 => return Err(io::Error::other("the file has become shorter")),
+                count => filled += count,
+            }
+        }
+        Ok(bytes)
+    }
 }
 
 impl Source for Vec<u8> {
@@ -87,6 +100,11 @@ pub(crate) struct Member {
 impl Member {
     pub(super) fn in_memory(name: String, bytes: Vec<u8>) -> Self {
         Self { name, window: Window::new(Rc::new(bytes)), deflated: false, crc: None, original: false }
+    }
+
+    /// The file that it is, or is in.
+    pub fn source(&self) -> Rc<dyn Source> {
+        self.window.source.clone()
     }
 
     /// The stored size.

@@ -31,6 +31,9 @@ pub struct Build {
     /// Which step owns which rows, sorted by row.
     #[doc(hidden)]
     pub runs: Vec<Run>,
+    /// Rows that a viewer may leave out, sorted by row.
+    #[doc(hidden)]
+    pub folds: Vec<Fold>,
 }
 
 impl Build {
@@ -40,6 +43,12 @@ impl Build {
         path.retain(|&at| at < self.steps.len());
         path.reverse();
         path
+    }
+
+    /// Whether the source is a record of steps, rather than their output.
+    #[doc(hidden)]
+    pub fn is_document(&self) -> bool {
+        self.formats.iter().any(|format| format == "recipe" || format == "buildbucket")
     }
 
     /// The innermost step that printed `row`.
@@ -157,6 +166,14 @@ impl Run {
     pub fn owner(runs: &[Run], row: u64) -> Option<usize> {
         runs[..runs.partition_point(|run| run.row <= row)].last()?.step
     }
+}
+
+/// Rows that a viewer may leave out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fold {
+    pub rows: std::ops::Range<u64>,
+    /// A terminal would have drawn over them. Otherwise they are the middle of a stack trace.
+    pub redrawn: bool,
 }
 
 /// The unstable features that one crate enables.

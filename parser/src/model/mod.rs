@@ -7,7 +7,7 @@ mod headline;
 mod step;
 pub mod words;
 
-pub use build::{Build, CrateFeatures, Job, Notice, NoticeKind, Place, Run, Source, Verdict};
+pub use build::{Build, CrateFeatures, Fold, Job, Notice, NoticeKind, Place, Run, Source, Verdict};
 pub use details::{Annotation, Details, Field, Link, NamedLog, Severity};
 pub use finding::{Blame, ExcerptRow, Finding};
 pub use headline::Headline;

@@ -1,1 +1,17 @@
+//! What leaves the browser when a person chooses to share: redaction, the digest, its link, and Markdown.
+//! `docs/link-format.md` specifies the link.
 
+mod archive;
+mod digest;
+mod frames;
+mod link;
+mod markdown;
+mod redact;
+mod select;
+mod wire;
+
+pub use archive::Archiver;
+pub use digest::{Digest, DigestRow, Omitted};
+pub use link::{Budget, LOCAL_BASE, LinkError, ShareOptions, Shared, make_link, open_link};
+pub use markdown::markdown;
+pub use redact::{REDACTED, Redaction};

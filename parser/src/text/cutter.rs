@@ -55,6 +55,8 @@ pub(crate) struct Row<'a> {
     pub time: Option<i64>,
     /// Empty unless the cutter is painting.
     pub spans: Vec<Span>,
+    /// How many of the rows above a terminal would draw this one over.
+    pub replaces: usize,
 }
 
 /// All that is needed to cut from the middle of a log.
@@ -259,8 +261,8 @@ impl Cutter {
         }
         let place = Place { column: self.state.place.column + start, ..self.state.place };
         let offset = self.state.offset + start;
-        let (text, spans) = self.screen.show(raw);
-        if let Some(stamper) = sink(Row { place, offset, kind, prefix, raw, text: &decode(text), time, spans }) {
+        let (text, spans, replaces) = self.screen.show(raw);
+        if let Some(stamper) = sink(Row { place, offset, kind, prefix, raw, text: &decode(text), time, spans, replaces }) {
             self.state.layout.stamper = Some(stamper);
             self.next_checkpoint = 0;
         }

@@ -19,6 +19,7 @@ pub(super) enum Token<'a> {
     Forward(usize),
     Back(usize),
     Up(usize),
+    Down(usize),
     EraseToEnd,
     EraseToStart,
     EraseLine,
@@ -110,6 +111,7 @@ fn control_sequence(bytes: &[u8]) -> (Token<'_>, usize) {
         b'C' => Token::Forward(amount().max(1)),
         b'D' => Token::Back(amount().max(1)),
         b'A' | b'F' => Token::Up(amount().max(1)),
+        b'B' | b'E' => Token::Down(amount().max(1)),
         _ => Token::Ignored,
     };
     (token, end + 1)

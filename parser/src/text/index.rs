@@ -7,7 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use super::cutter::{Checkpoint, Cutter, Row, RowKind};
 use super::screen::{Screen, Span};
-use crate::model::Place;
+use super::search::Query;
+use crate::model::{ExcerptRow, Place};
+
+/// Gives a range of the text's bytes.
+pub type ReadText<'a> = &'a dyn Fn(Range<u64>) -> io::Result<Vec<u8>>;
+
+/// Rows as they are shown, each ended by LF: what a search runs over.
+pub struct PlainText {
+    pub rows: Range<u64>,
+    pub text: Vec<u8>,
+}
 
 /// Locates the rows of a log that has been read, or as far as it has. It holds no text.
 #[derive(Clone, Copy)]
@@ -43,21 +53,90 @@ impl Index<'_> {
         self.rows
     }
 
-    /// The given rows. `read` gives a range of the text's bytes.
-    pub fn show(&self, rows: Range<u64>, read: &impl Fn(Range<u64>) -> io::Result<Vec<u8>>) -> io::Result<Vec<ShownRow>> {
+    /// How many bytes of text they span.
+    pub fn bytes(&self) -> u64 {
+        self.end_offset
+    }
+
+    /// The rows in `ranges`, which are sorted, with the matches of `query` marked. `raw` spells out the escapes.
+    pub fn show(&self, ranges: &[Range<u64>], query: Option<&Query>, raw: bool, read: ReadText) -> io::Result<Vec<ShownRow>> {
+        let mut blocks: Vec<usize> = ranges.iter().flat_map(|rows| self.blocks_of(rows)).collect();
+        blocks.dedup();
         let mut shown = Vec::new();
-        for block in self.blocks_of(&rows) {
+        for block in blocks {
             let mut previous = self.checkpoints[block].time;
             self.walk(block, &read(self.bytes_of(block))?, Screen::painting(), |row| {
                 let gap = row.time.zip(previous).map(|(time, previous)| time - previous);
                 previous = row.time.or(previous);
-                if rows.contains(&row.place.row) {
+                if ranges.iter().any(|rows| rows.contains(&row.place.row)) {
+                    let spans = if raw { vec![spelled_out(&row)] } else { row.spans };
+                    let spans = query.into_iter().fold(spans, |spans, query| query.mark(spans));
                     let (wrapper, inner) = (row.kind == RowKind::Wrapper, row.kind == RowKind::Inner);
-                    shown.push(ShownRow { place: row.place, spans: row.spans, wrapper, inner, time: row.time, gap });
+                    shown.push(ShownRow { place: row.place, spans, wrapper, inner, time: row.time, gap });
                 }
             });
         }
         Ok(shown)
+    }
+
+    /// The text of `rows`, without colours.
+    pub fn excerpt(&self, rows: Range<u64>, read: ReadText) -> io::Result<Vec<ExcerptRow>> {
+        let mut excerpt = Vec::new();
+        self.each(&rows, read, |row| excerpt.push(ExcerptRow { place: row.place, text: row.text.into() }))?;
+        Ok(excerpt)
+    }
+
+    /// `rows` as text to copy, each after a line break unless it is the log's first or continues a long line.
+    pub fn copy(&self, rows: Range<u64>, read: ReadText) -> io::Result<String> {
+        let mut text = String::new();
+        self.each(&rows, read, |row| text.extend([if row.kind == RowKind::Piece || row.place.row == 0 { "" } else { "\n" }, row.text]))?;
+        Ok(text)
+    }
+
+    /// The row that holds `column` of `line`, or the last row if the log is shorter.
+    pub fn locate(&self, line: u64, column: u64, read: ReadText) -> io::Result<Option<Place>> {
+        let is_reached = |place: &Place| (place.line, place.column) <= (line, column);
+        let Some(block) = self.checkpoints.partition_point(|checkpoint| is_reached(&checkpoint.place)).checked_sub(1) else {
+            return Ok(None);
+        };
+        let mut found = None;
+        self.walk(block, &read(self.bytes_of(block))?, Screen::default(), |row| found = Some(row.place).filter(is_reached).or(found));
+        Ok(found)
+    }
+
+    /// The text of about a megabyte of rows from `first_row` on, which is 0 or where the last such text ended.
+    pub fn plain_text(&self, first_row: u64, read: ReadText) -> io::Result<PlainText> {
+        let first = self.blocks_of(&(first_row..first_row + 1)).start;
+        let blocks = first..self.checkpoints.len().min(first + 16);
+        let mut plain = PlainText { rows: first_row..first_row, text: Vec::new() };
+        let Some(last) = blocks.clone().last() else { return Ok(plain) };
+        let start = self.bytes_of(first).start;
+        let bytes = read(start..self.bytes_of(last).end)?;
+        plain.text.reserve(bytes.len());
+        for block in blocks {
+            let range = self.bytes_of(block);
+            let bytes = bytes.get((range.start - start) as usize..(range.end - start) as usize).ok_or(io::ErrorKind::UnexpectedEof)?;
+            self.walk(block, bytes, Screen::default(), |row| {
+                if row.place.row >= first_row {
+                    plain.text.extend_from_slice(row.text.as_bytes());
+                    plain.text.push(b'\n');
+                    plain.rows.end += 1;
+                }
+            });
+        }
+        plain.text.shrink_to_fit();
+        Ok(plain)
+    }
+
+    fn each(&self, rows: &Range<u64>, read: ReadText, mut each: impl FnMut(Row)) -> io::Result<()> {
+        for block in self.blocks_of(rows).filter(|_| !rows.is_empty()) {
+            self.walk(block, &read(self.bytes_of(block))?, Screen::default(), |row| {
+                if rows.contains(&row.place.row) {
+                    each(row);
+                }
+            });
+        }
+        Ok(())
     }
 
     /// The blocks that hold `rows`. A block runs from one checkpoint to the next.
@@ -79,4 +158,10 @@ impl Index<'_> {
         cutter.push(bytes, &mut sink);
         cutter.finish(&mut sink);
     }
+}
+
+/// The row's bytes, with a picture for each control character.
+fn spelled_out(row: &Row) -> Span {
+    let picture = |c: char| if c < ' ' && c != '\t' { char::from_u32(0x2400 + u32::from(c)).unwrap_or(c) } else { c };
+    Span { text: super::decode(&[row.prefix, row.raw].concat()).chars().map(picture).collect(), ..Span::default() }
 }

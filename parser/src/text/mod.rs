@@ -4,7 +4,10 @@
 mod cutter;
 mod embedded;
 mod escape;
+mod folds;
 mod index;
+mod row_set;
+mod search;
 mod pattern;
 mod recovery;
 mod scan;
@@ -15,7 +18,10 @@ pub(crate) mod time;
 
 pub(crate) use cutter::{Cutter, Layout, Row, RowKind};
 pub(crate) use embedded::Embedding;
-pub use index::{Index, ShownRow};
+pub(crate) use folds::Folds;
+pub use index::{Index, PlainText, ReadText, ShownRow};
+pub use row_set::RowSet;
+pub use search::Query;
 pub(crate) use pattern::Pattern;
 pub(crate) use recovery::Recovery;
 pub(crate) use scan::Scanner;

@@ -15,6 +15,8 @@ pub struct Span {
     pub style: Style,
     /// The target of a terminal hyperlink, as written.
     pub link: Option<String>,
+    /// It is a match of the search.
+    pub found: bool,
 }
 
 /// What a terminal would show of `raw`, without colours.
@@ -32,6 +34,8 @@ pub fn styled(text: &str) -> Vec<Vec<Span>> {
 pub(super) struct Screen {
     /// Carries from row to row.
     pub style: Style,
+    /// How many rows the last one moved up before it wrote: those were redrawn.
+    moved_up: usize,
     text: Vec<u8>,
     /// A byte offset into `text`, at a character's start.
     cursor: usize,
@@ -52,13 +56,13 @@ impl Screen {
         Self { paint: Some(Paint::default()), ..Self::default() }
     }
 
-    /// Draws a row. Gives its text, and its spans if this screen is painting.
+    /// Draws a row. Gives its text, its spans if this screen is painting, and how many rows above it it replaces.
     #[inline]
-    pub fn show<'a>(&'a mut self, raw: &'a [u8]) -> (&'a [u8], Vec<Span>) {
+    pub fn show<'a>(&'a mut self, raw: &'a [u8]) -> (&'a [u8], Vec<Span>, usize) {
         if self.paint.is_none() && !has_control(raw) {
-            return (raw, Vec::new());
+            return (raw, Vec::new(), 0);
         }
-        self.cursor = 0;
+        (self.cursor, self.moved_up) = (0, 0);
         self.truncate();
         if let Some(paint) = &mut self.paint {
             paint.pens.clear();
@@ -67,7 +71,7 @@ impl Screen {
         for token in (Tokens { rest: raw }) {
             self.act(token);
         }
-        (&self.text, self.spans())
+        (&self.text, self.spans(), self.moved_up)
     }
 
     fn spans(&self) -> Vec<Span> {
@@ -76,7 +80,7 @@ impl Screen {
         let span = |run: &[u32]| {
             let (style, link) = paint.pens[run[0] as usize].clone();
             start += run.len();
-            Span { text: decode(&self.text[start - run.len()..start]).into_owned(), style, link }
+            Span { text: decode(&self.text[start - run.len()..start]).into_owned(), style, link, found: false }
         };
         paint.bytes.chunk_by(|a, b| a == b).map(span).collect()
     }
@@ -99,6 +103,9 @@ impl Screen {
                 let starts = (0..self.cursor).rev().filter(|&at| starts_char(self.text[at]));
                 self.cursor = starts.take(columns).last().unwrap_or(0);
             }
+            Token::Up(rows) if self.text.is_empty() => self.moved_up = self.moved_up.saturating_add(rows),
+            // Tools that redraw one row of many go back down afterwards.
+            Token::Down(rows) => self.moved_up = self.moved_up.saturating_sub(rows),
             Token::EraseToEnd => self.truncate(),
             Token::EraseToStart | Token::EraseLine => {
                 self.cursor = 0;

@@ -1,0 +1,64 @@
+//! A whole log, redacted and gzipped, for a file that is passed on.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::Redaction;
+use crate::text::{decode, plain};
+
+/// Takes a log's text in chunks. Lines keep their numbers; one that had a secret loses its colours.
+pub struct Archiver {
+    redaction: Redaction,
+    encoder: GzEncoder<Vec<u8>>,
+    carry: Vec<u8>,
+    in_key: bool,
+    /// The last line was a flag, as one element of a JSON list.
+    flag: Option<String>,
+}
+
+impl Archiver {
+    pub fn new(redaction: Redaction) -> Self {
+        Self { redaction, encoder: GzEncoder::new(Vec::new(), Compression::default()), carry: Vec::new(), in_key: false, flag: None }
+    }
+
+    /// Gives the compressed bytes so far. An empty chunk ends the log.
+    pub fn push(&mut self, chunk: &[u8]) -> Vec<u8> {
+        let mut text = std::mem::take(&mut self.carry);
+        let searched = text.len();
+        text.extend_from_slice(chunk);
+        if !chunk.is_empty() {
+            self.carry = text.split_off(memchr::memrchr(b'\n', chunk).map_or(0, |at| searched + at + 1));
+        }
+        let mut clean = Vec::with_capacity(text.len());
+        text.split_inclusive(|&byte| byte == b'\n').for_each(|line| self.line(line, &mut clean));
+        // Writing to memory cannot fail.
+        let _ = self.encoder.write_all(&clean);
+        if chunk.is_empty() {
+            let _ = self.encoder.try_finish();
+        }
+        std::mem::take(self.encoder.get_mut())
+    }
+
+    fn line(&mut self, line: &[u8], out: &mut Vec<u8>) {
+        let shown = plain(line);
+        let mut redacted = self.redaction.apply_to_row(&shown, &mut self.in_key);
+        let element = shown.trim().trim_end_matches(',').strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        if let (Some(flag), Some(value)) = (self.flag.take(), element.filter(|value| !value.is_empty())) {
+            redacted = redacted.replace(value, &self.redaction.apply_to_command(&[flag, value.into()])[1]);
+        }
+        self.flag = element.filter(|word| word.starts_with('-')).map(String::from);
+        // What is overwritten or hidden in an escape is in the file all the same.
+        let hides = || {
+            let bare = decode(line).replace(['\x1b', '\r'], " ");
+            let overwritten = line.split(|&byte| byte == b'\r').map(plain);
+            [bare].into_iter().chain(overwritten).any(|text| self.redaction.apply(&text) != text)
+        };
+        if redacted != shown || shown.len() != line.trim_ascii_end().len().max(line.len().saturating_sub(1)) && hides() {
+            out.extend(redacted.bytes().chain(line.last().copied().filter(|&byte| byte == b'\n')));
+        } else {
+            out.extend_from_slice(line);
+        }
+    }
+}

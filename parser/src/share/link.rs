@@ -1,0 +1,168 @@
+//! The permalink: as much of a build as fits a length, in the fragment of a URL.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::frames::{self, Frames};
+use super::select::Selection;
+use super::{Digest, Redaction};
+use crate::model::{Build, Place};
+use crate::text::{Index, ReadText};
+use crate::{Error, limits};
+
+/// Where `script/serve` serves the page.
+pub const LOCAL_BASE: &str = "http://127.0.0.1:8080/";
+const MARK: &str = "#d=";
+const VERSION: u8 = b'1';
+const KIND_BUILD: u8 = b'b';
+/// Rows read back on either side of the cause, and of the sender's selection at most.
+const CONTEXT_ROWS: u64 = 400;
+const SELECTED_ROWS: u64 = 2000;
+
+/// The lengths that a link can be given, named for where they fit.
+pub struct Budget;
+
+impl Budget {
+    pub const DEFAULT: usize = 2000;
+    pub const ALL: [(usize, &str); 3] = [(Self::DEFAULT, "Any chat"), (4000, "Slack"), (30_000, "GitHub or Jira")];
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShareOptions {
+    /// The page's address.
+    pub base: String,
+    /// Of the whole URL.
+    pub max_length: usize,
+    pub note: String,
+    /// The first and last row that the sender selected.
+    pub selection: Option<(Place, Place)>,
+    pub redaction: Redaction,
+}
+
+impl Default for ShareOptions {
+    fn default() -> Self {
+        Self { base: LOCAL_BASE.into(), max_length: Budget::DEFAULT, note: String::new(), selection: None, redaction: Redaction::default() }
+    }
+}
+
+/// A link, and what opening it gives.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shared {
+    pub url: String,
+    pub digest: Digest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LinkError {
+    NoDigest,
+    Newer,
+    CutShort,
+    Damaged,
+    TooLarge,
+}
+
+impl fmt::Display for LinkError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoDigest => "This is no whyred link: it has no digest after \"#d=\".",
+            Self::Newer => "This link was made by a newer version of whyred. Update this copy to open it.",
+            Self::CutShort => "This link was cut short, so it cannot be read. Ask for it again, or for a shorter one.",
+            Self::Damaged => "This link is damaged: some of its characters were changed on the way.",
+            Self::TooLarge => "This link is over the limit of 1 MiB for a digest.",
+        })
+    }
+}
+
+/// The longest link that `options` allow. `index` and `read` give the rows around the cause.
+pub fn make_link(build: &Build, options: &ShareOptions, index: Index, read: ReadText) -> Result<Shared, Error> {
+    let selected = options.selection.map_or(0..0, |(first, last)| first.row..(last.row + 1).min(first.row + SELECTED_ROWS));
+    let centre = options.selection.map(|(first, _)| first.row).or(build.findings.first().map(|cause| cause.anchor.row));
+    let centre = centre.unwrap_or(index.rows());
+    let around = if build.is_document() { 0..0 } else { centre.saturating_sub(CONTEXT_ROWS)..centre + CONTEXT_ROWS };
+    let (selected, context) = (index.excerpt(selected, read)?, index.excerpt(around, read)?);
+    let selection = Selection::new(build, options, &selected, &context);
+
+    let base = options.base.split('#').next().unwrap_or_default();
+    let attempt = |count: usize, longest: usize| {
+        let contents = [postcard::to_allocvec(&selection.head(longest)).ok()?, postcard::to_allocvec(&selection.body(count, longest)).ok()?];
+        let small = contents[0].len() + contents[1].len() <= limits::LINK_BYTES;
+        let url = small.then(|| format!("{base}{MARK}{}{}{}", char::from(VERSION), char::from(KIND_BUILD), frames::pack(&contents)));
+        url.filter(|url| url.len() <= options.max_length)
+    };
+    let too_short = || Error::TooLarge(format!("{} characters for a link: not even the verdict fits", options.max_length));
+    let (longest, mut url) = [240, 100, 30].into_iter().find_map(|longest| Some((longest, attempt(0, longest)?))).ok_or_else(too_short)?;
+    // Doubling first keeps the work in step with the link's length, not the build's size.
+    let (mut fits, mut too_many) = (0, selection.len() + 1);
+    while too_many - fits > 1 {
+        let count = (fits * 2 + 32).min(fits.midpoint(too_many));
+        match attempt(count, longest) {
+            Some(longer) => (fits, url) = (count, longer),
+            None => too_many = count,
+        }
+    }
+    let digest = open_link(&url).map_err(|error| Error::Damaged(error.to_string()))?;
+    Ok(Shared { url, digest })
+}
+
+/// The digest in `text`: a link or its fragment, perhaps percent-encoded, wrapped over lines, or with text after it.
+pub fn open_link(text: &str) -> Result<Digest, LinkError> {
+    let mut text = text.as_bytes()[..text.len().min(2 * limits::LINK_BYTES)].to_vec();
+    for _ in 0..3 {
+        text = percent_decoded(&text);
+    }
+    text.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'>');
+    let start = memchr::memmem::find(&text, MARK.as_bytes()).ok_or(LinkError::NoDigest)? + MARK.len();
+    let digits: Vec<u8> = text[start..].iter().copied().filter(u8::is_ascii_alphanumeric).collect();
+    let mut frames = match digits[..] {
+        [] | [VERSION] => return Err(LinkError::CutShort),
+        [VERSION, KIND_BUILD, ref rest @ ..] => Frames::new(rest),
+        [VERSION, b'a'..=b'z', ..] | [b'2'..=b'9', ..] => return Err(LinkError::Newer),
+        _ => return Err(LinkError::Damaged),
+    };
+    let mut digest = Digest::from_head(postcard::from_bytes(&frames.next()?).map_err(|_| LinkError::Damaged)?);
+    match frames.next() {
+        Ok(body) => digest.add_body(postcard::from_bytes(&body).map_err(|_| LinkError::Damaged)?),
+        Err(LinkError::CutShort) => digest.cut_short = true,
+        Err(error) => return Err(error),
+    }
+    Ok(digest)
+}
+
+fn percent_decoded(mut text: &[u8]) -> Vec<u8> {
+    let mut decoded = Vec::with_capacity(text.len());
+    while let [first, rest @ ..] = text {
+        let escaped = rest.get(..2).filter(|_| *first == b'%').and_then(|hex| u8::from_str_radix(str::from_utf8(hex).ok()?, 16).ok());
+        decoded.push(escaped.unwrap_or(*first));
+        text = &rest[if escaped.is_some() { 2 } else { 0 }..];
+    }
+    decoded
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        /// A forger can compute checksums, so the content itself is changed here.
+        #[test]
+        fn no_forged_content_panics(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6), in_head: bool) {
+            let link = include_str!("../../../tests/fixtures/links/version-1-log.txt");
+            let mut frames = Frames::new(link.trim().split_once("#d=1b").unwrap().1.as_bytes());
+            let mut contents = [frames.next().unwrap(), frames.next().unwrap()];
+            for (at, byte) in edits {
+                *at.get_mut(&mut contents[usize::from(!in_head)]) = byte;
+            }
+            if let Ok(digest) = open_link(&format!("#d=1b{}", frames::pack(&contents))) {
+                let build = &digest.build;
+                let _ = (build.to_json(), digest.coverage(), crate::share::markdown(&digest, ""));
+                prop_assert!(build.steps.iter().enumerate().all(|(at, step)| step.parent < Some(at)));
+                prop_assert!(build.runs.iter().map(|run| run.step).chain(build.findings.iter().map(|f| f.step)).all(|step| step < Some(build.steps.len())));
+            }
+        }
+    }
+}

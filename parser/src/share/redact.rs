@@ -1,0 +1,198 @@
+//! Takes secrets out of text before it is shared. Commit hashes and checksums stay.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{Pattern, plain};
+
+/// What stands in for a secret.
+pub const REDACTED: &str = "[redacted]";
+
+/// What to take out beyond secrets, which always go.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Redaction {
+    pub emails: bool,
+    pub addresses: bool,
+    pub homes: bool,
+    /// Any further text, as it is.
+    pub texts: Vec<String>,
+}
+
+/// How the name of a secret ends.
+macro_rules! secret_name {
+    () => {
+        r"(?i:passw(?:or)?d|passphrase|[_.-](?:pass|pwd|pat|auth|dsn)|secret|token|(?:api|access|secret|private|signing|license|encryption|account|master|deploy|ssh|gpg)[_.-]?key|credentials?|connection[_-]?string)(?i:[_-](?:base|b64|base64|value|json|id|\d+))?"
+    };
+}
+
+/// The first group that took part is the secret; without one, the whole match.
+static SECRETS: [Pattern; 9] = [
+    Pattern::new(concat!(
+        r"gh[pousr]_[A-Za-z0-9]{8,}|github_pat_\w{8,}|\bgl(?:pat|ptt|rt|dt|cbt|ft|oas|agent|imt)-[\w.-]{8,}|\b(?:AKIA|ASIA)[A-Z0-9]{12,}",
+        r"|AIza[\w-]{20,}|ya29\.[\w.-]{10,}|GOCSPX-[\w-]{10,}|\bx(?:ox[abeprs]|app)-[\w-]{8,}|\bnpm_[A-Za-z0-9]{20,}|pypi-Ag[\w-]{10,}",
+        r"|eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?|\b[sr]k_live_\w{8,}|\bsk-(?:ant-|proj-)?[\w-]{32,}|\bhf_[A-Za-z]{30,}|dckr_pat_[\w-]{10,}|\bhvs\.[\w-]{20,}",
+    )),
+    Pattern::new(r"hooks\.slack\.com/\w+/([\w/]+)|discord(?:app)?\.com/api/webhooks/([\w/-]+)"),
+    Pattern::new(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.+?))(?:-----END|$)"),
+    Pattern::new(r#"://[^\s/:@]*:([^\s/"']+)@|://([\w-]{20,})@"#),
+    Pattern::new(r#"(?i)(?:authorization|cookie)\\?["']?\s*[:=]\s*\\?["']?([^"'\\\n]{4,}|"[^\n]*)|\bbearer +([\w.~+/=-]{12,})"#),
+    Pattern::new(r#"(?i)[?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-(?:signature|credential|security-token)|key|code|jwt|policy)=([^&\s"']+)"#),
+    Pattern::new(concat!(secret_name!(), r#"(?:\\?["']\]?\s*(?::|=>?)|\s*=>?)\s*(?:\\?"((?:[^"\\\n]|\\[^"])+)|'([^'\n]+)|([^\s"'&=][^\s"'&]*))"#)),
+    // With a colon, only what looks like a key: "unexpected token: x" is prose.
+    Pattern::new(concat!(r"(?m)(?:^[\s-]*|[\w-])", secret_name!(), r":[ \t]+(\S[^\n]*)|\b(?i:password|secret):[ \t]*(\S+)")),
+    Pattern::new(concat!(r"\s--?[\w-]*?", secret_name!(), r#" +(?:"([^"\n]+)|'([^'\n]+)|([^\s-]\S*))|\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']*[A-Za-z][^\s"']*)|(?:\blogin\b[^\n]*?|sshpass) -p ?(\S+)"#)),
+];
+static EMAIL: Pattern = Pattern::new(r"\b[\w.+-]+@[A-Za-z][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b");
+static ADDRESS: Pattern =
+    Pattern::new(r"\b(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)\b|\b(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}\b|\b[0-9a-f]{4}(?::[0-9a-f]{1,4})*::(?:[0-9a-f]{1,4}:)*[0-9a-f]{1,4}\b");
+static HOME: Pattern = Pattern::new(r"(?:/home/|/Users/|\\Users\\+)([\w.@-]+)");
+
+impl Redaction {
+    /// `text` without colour codes, which could split a secret, and without its secrets.
+    pub fn apply(&self, text: &str) -> String {
+        let text = if text.contains(['\x1b', '\r']) { text.split('\n').map(|line| plain(line.as_bytes())).collect::<Vec<_>>().join("\n") } else { text.into() };
+        let mut found = self.find(&text);
+        found.sort_by_key(|range| range.start);
+        let (mut out, mut at) = (String::with_capacity(text.len()), 0);
+        for range in found {
+            if range.start >= at {
+                out.extend([&text[at..range.start], REDACTED]);
+            }
+            at = at.max(range.end);
+        }
+        out + &text[at..]
+    }
+
+    /// Rows that follow each other; a private key spans several.
+    pub(super) fn apply_to_row(&self, text: &str, in_key: &mut bool) -> String {
+        let within = *in_key && !text.contains("-----") && !text.trim().is_empty();
+        *in_key = text.contains("PRIVATE KEY") && !text.contains("-----END") && text.contains("-----BEGIN") || *in_key && !text.contains("-----END");
+        // A key's rows end in a long word; anything else means that its end is missing.
+        *in_key &= !within || text.split_whitespace().last().is_some_and(|word| word.len() > 15);
+        if within { REDACTED.into() } else { self.apply(text) }
+    }
+
+    /// The value of the variable, flag or key `name`.
+    pub(super) fn apply_to_value(&self, name: &str, value: &str) -> String {
+        static NAME: Pattern = Pattern::new(concat!("^[\\w.-]*?", secret_name!(), "$"));
+        if NAME.is_match(name) && !is_harmless(value) { REDACTED.into() } else { self.apply(value) }
+    }
+
+    /// A command's arguments: a flag and its value are two of them.
+    pub(super) fn apply_to_command(&self, words: &[String]) -> Vec<String> {
+        let word = |(at, word): (usize, &String)| match words[..at].last().filter(|flag| flag.starts_with('-') && !word.starts_with('-')) {
+            Some(flag) if flag == "-p" && words.iter().any(|word| word == "login") => REDACTED.into(),
+            Some(flag) if flag == "-u" || flag == "--user" => self.apply(&format!(" -u {word}")).split_off(4),
+            Some(flag) => self.apply_to_value(flag, word),
+            None => self.apply(word),
+        };
+        words.iter().enumerate().map(word).collect()
+    }
+
+    fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let chosen = [(self.emails, &EMAIL), (self.addresses, &ADDRESS), (self.homes, &HOME)];
+        let patterns = SECRETS.iter().chain(chosen.into_iter().filter_map(|(on, pattern)| on.then_some(pattern)));
+        let mut found = Vec::new();
+        for pattern in patterns.filter(|pattern| pattern.is_match(text)) {
+            let secret = |groups: regex::bytes::Captures| groups.iter().skip(1).flatten().next().unwrap_or(groups.get_match()).range();
+            let ranges = pattern.regex().captures_iter(text.as_bytes()).map(secret);
+            let whole = ranges.map(|range| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end));
+            found.extend(whole.filter(|range| !is_harmless(&text[range.clone()])));
+        }
+        // A row of a key whose first row is not in sight; a checksum is hexadecimal, and a path has few capitals.
+        let row = text.trim();
+        let is_base64 = matches!(row.len(), 64 | 70) && row.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte));
+        if is_base64 && row.bytes().filter(|byte| (b'G'..=b'Z').contains(byte)).count() > 7 {
+            found.push(0..text.len());
+        }
+        for chosen in self.texts.iter().filter(|chosen| !chosen.is_empty()) {
+            found.extend(text.match_indices(chosen.as_str()).map(|(at, _)| at..at + chosen.len()));
+        }
+        found
+    }
+}
+
+/// Masked already, or a variable's name.
+fn is_harmless(value: &str) -> bool {
+    static HARMLESS: Pattern =
+        Pattern::new(r"^(?:\**|\[(?:MASKED|secure|redacted\]?|REDACTED)\]?|(?i:true|false|null|none),?|\$\{?[A-Z_]+\}?|[\[{]|(?i:basic|bearer|token) \*+)$");
+    HARMLESS.is_match(value.trim())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Made here, so that no scanner takes this file for a leak.
+    fn fake(prefix: &str, length: usize) -> String {
+        prefix.chars().chain("aB3dE6gH9jK2mN5pQ8sT".chars().cycle().take(length)).collect()
+    }
+
+    #[test]
+    fn secrets_go() {
+        let word = fake("", 14);
+        let tokens = ["ghp_", "github_pat_", "glpat-", "AIza", "ya29.", "xoxb-", "npm_", "pypi-Ag"].map(|prefix| fake(prefix, 36));
+        let mut cases: Vec<(String, String)> = tokens.into_iter().map(|token| (format!("using {token} now"), token)).collect();
+        let aws = fake("AKIA", 16).to_uppercase();
+        let jwt = [fake("eyJ", 12), fake("eyJ", 20), fake("", 20)].join(".");
+        cases.extend([aws, jwt, fake("", 64)].map(|secret| (secret.clone(), secret)));
+        let shapes = [
+            "git clone https://ci:@@example.com/r.git",
+            "-H 'Authorization: Basic @'",
+            "< Set-Cookie: id=@; Path=/",
+            "GET /f?X-Amz-Signature=@&x=1",
+            "export DB_PASSWORD=@",
+            "+ API_KEY='@ two'",
+            "  npm_token: @",
+            "password: @",
+            "env AWS_SECRET_ACCESS_KEY: @",
+            r#"{"client_secret": "@"}"#,
+            r#"{\"accessToken\":\"@\"}"#,
+            "deploy --auth-token @ --force",
+            "mvn -Dsonar.token=@",
+            "curl -u ci:@ https://example.com",
+            "docker login -u ci -p @",
+            "TO\x1b[1mKEN=\x1b[0m@",
+            "-----BEGIN RSA PRIVATE KEY-----\\n@\\n-----END RSA PRIVATE KEY-----",
+        ];
+        cases.extend(shapes.map(|shape| (shape.replacen('@', &word, 1), word.clone())));
+        cases.push((format!("ghp_\x1b[31m{}", fake("", 36)), fake("", 36)));
+        for (text, secret) in cases {
+            let redacted = Redaction::default().apply(&text);
+            assert!(!redacted.contains(&secret[secret.len() - 10..]) && redacted.contains(REDACTED), "{text:?} became {redacted:?}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_secret_stays() {
+        for text in [
+            "HEAD is now at 3f786850e387550fdab836ed7e6dc881de23001b",
+            "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
+            "sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
+            "SyntaxError: Unexpected token: punc",
+            "Tests passed: 5, tokenizer.py:12, PWD=/work",
+            "GITHUB_TOKEN: ***",
+            "if token == other: docker run --user 0:0",
+            "ada@example.com from 192.0.2.7 in /home/ada",
+        ] {
+            assert_eq!(Redaction::default().apply(text), text);
+        }
+    }
+
+    #[test]
+    fn switches_and_chosen_text() {
+        let all = Redaction { emails: true, addresses: true, homes: true, texts: vec!["orion".into()] };
+        assert_eq!(all.apply("ada@example.com 192.0.2.7 /home/ada/orion kit@1.2.3"), "[redacted] [redacted] /home/[redacted]/[redacted] kit@1.2.3");
+    }
+
+    #[test]
+    fn keys_span_rows_and_flags_span_arguments() {
+        let (redaction, mut in_key) = (Redaction::default(), false);
+        let rows = ["-----BEGIN PRIVATE KEY-----".into(), fake("", 40), fake("", 5), "-----END PRIVATE KEY-----".into(), "done".into()];
+        let rows = rows.map(|row: String| redaction.apply_to_row(&row, &mut in_key));
+        assert_eq!([&rows[1], &rows[2], &rows[4]], [REDACTED, REDACTED, "done"]);
+        let command = ["up", "--password", "abc", "--token-file", "t.json"].map(String::from);
+        assert_eq!(redaction.apply_to_command(&command), ["up", "--password", REDACTED, "--token-file", "t.json"]);
+    }
+}
