@@ -83,7 +83,7 @@ fn explain(build: &Build, cause: &Finding) -> Vec<String> {
     let brief = |word: &str, finding: &Finding| {
         format!("  {DIM}{word}:{DIM:#} {} {DIM}(line {}){DIM:#}", printable(&words::shorten(&finding.summary, 140)), finding.anchor.line)
     };
-    lines.extend(build.consequences(0).map(|finding| brief("then", finding)));
+    lines.extend(build.consequences(0).filter(|finding| finding.kind != "command-failed").map(|finding| brief("then", finding)));
     let others = || build.findings.iter().skip(1).filter(|finding| finding.consequence_of.is_none());
     lines.extend(others().take(OTHER_FINDINGS).map(|finding| brief("also", finding)));
     if let Some(more) = others().count().checked_sub(OTHER_FINDINGS).filter(|&more| more > 0) {

@@ -1,1 +1,3 @@
-fn main(){}
+fn main() {
+    whyred_app::page::start();
+}

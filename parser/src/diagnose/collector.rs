@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::blocks::{Block, Fit};
 use super::evidence::{self, Evidence};
 use super::recent::{Recent, excerpt_row};
-use super::rules::{FLAGGED, Match, Rule, RuleBook, Strength, TAIL};
+use super::rules::{FLAGGED, Match, RED, Rule, RuleBook, Strength, TAIL};
 use crate::formats::{Line, Role, Tree};
 use crate::model::{Build, ExcerptRow, Place, Status};
 use crate::text::{Pattern, RowKind};
@@ -33,6 +33,13 @@ struct Open {
     /// None for a repeat or a silenced block, whose rows are passed over.
     evidence: Option<usize>,
     doubtful: Vec<ExcerptRow>,
+}
+
+impl Open {
+    /// Whether a row of `rule` ends this block, where it might also be part of the block's message.
+    fn yields_to(&self, rule: &Rule) -> bool {
+        rule.strength == Strength::Summary || rule.strength >= self.block.rule.strength.clamp(Strength::Likely, Strength::Strong)
+    }
 }
 
 impl Collector {
@@ -68,6 +75,7 @@ impl Collector {
         let found = match found {
             Some((rule, _)) if line.flagged && rule.strength == Strength::Weak => Some((&FLAGGED, None)),
             None if line.flagged && least == Strength::Noise && !line.text.trim().is_empty() => Some((&FLAGGED, None)),
+            None if least == Strength::Noise && line.is_red() && line.text.contains(char::is_alphabetic) => Some((&RED, None)),
             found => found,
         };
         let strength = found.as_ref().map(|(rule, _)| rule.strength);
@@ -76,7 +84,7 @@ impl Collector {
             (Some((rule, name)), Fit::Inside | Fit::Best) if rule.strength >= Strength::Root => self.explain_block(rule, name, line, place),
             (Some((rule, name)), Fit::Inside | Fit::Best) if self.open.as_ref().is_some_and(stronger) => self.start(rule, name, line, place, tree),
             (_, fit @ (Fit::Inside | Fit::Best)) => self.extend(line, place, fit == Fit::Best),
-            (Some((rule, name)), Fit::Maybe) if rule.strength > Strength::Weak => self.start(rule, name, line, place, tree),
+            (Some((rule, name)), Fit::Maybe) if self.open.as_ref().is_some_and(|open| open.yields_to(rule)) => self.start(rule, name, line, place, tree),
             (Some((rule, name)), Fit::Outside) if rule.strength != Strength::Noise => self.start(rule, name, line, place, tree),
             (_, Fit::Maybe) => self.open.iter_mut().for_each(|open| open.doubtful.push(excerpt_row(place, line.text))),
             (_, Fit::Outside) => self.open = None,
@@ -130,7 +138,7 @@ impl Collector {
             let detail = excerpt.iter().find(|row| row.place != place && rule.detail.as_ref().is_some_and(|detail| detail.is_match(&row.text))).cloned();
             open.evidence = Some(self.evidence.len());
             self.index.insert((key, tree.owner()), self.evidence.len());
-            self.evidence.push(Evidence { name, detail, flagged: line.flagged, aside: line.role == Role::Aside, ..Evidence::new(rule, matched, excerpt) });
+            self.evidence.push(Evidence { name, detail, is_red: line.is_red(), flagged: line.flagged, aside: line.role == Role::Aside, ..Evidence::new(rule, matched, excerpt) });
         }
         self.open = Some(open);
     }

@@ -27,13 +27,14 @@ pub(super) struct Evidence {
     /// The last row of the block or of a repeat.
     pub latest: u64,
     pub flagged: bool,
+    pub is_red: bool,
     pub aside: bool,
 }
 
 impl Evidence {
     pub fn new(rule: &'static Rule, matched: ExcerptRow, excerpt: Vec<ExcerptRow>) -> Self {
         let (key, latest) = (key(rule, &matched.text), matched.place.row);
-        Self { rule, name: None, key, matched, detail: None, excerpt, count: 1, repeats: Vec::new(), latest, flagged: false, aside: false }
+        Self { rule, name: None, key, matched, detail: None, excerpt, count: 1, repeats: Vec::new(), latest, flagged: false, is_red: false, aside: false }
     }
 
     pub fn anchor(&self) -> &ExcerptRow {

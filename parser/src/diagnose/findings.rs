@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::evidence::Evidence;
+use super::kinds;
 use super::rules::Strength;
 use super::weigh::{Weighed, weigh};
-use crate::model::{Blame, Build, Finding, Status, words};
+use crate::model::{Blame, Build, Finding, Status, StepKind, words};
 use crate::text::Pattern;
 
 const MOST_FINDINGS: usize = 30;
@@ -25,6 +26,8 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
     }
     if !has_host && build.verdict.status == Status::Unknown && tools_end.is_none_or(|end| end + 1 < build.source.rows) {
         evidence.retain(is_strong);
+    } else if !has_host && build.verdict.status == Status::Unknown {
+        evidence.retain(|evidence| evidence.rule.strength >= Strength::Likely);
     }
     let mut ranked = merge_repeats(weigh(build, evidence));
     if !build.verdict.status.is_failure() {
@@ -35,6 +38,10 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
     let (mut others, mut consequences): (Vec<Weighed>, Vec<Weighed>) = (Vec::new(), Vec::new());
     for it in ranked {
         if [&cause].into_iter().chain(&others).chain(&consequences).any(|better| overlaps(&better.evidence, &it.evidence)) {
+            continue;
+        }
+        let same_test = |better: &Weighed| better.setting.step == it.setting.step && is_test(build, it.setting.step);
+        if it.evidence.rule.strength < Strength::Strong && [&cause].into_iter().chain(&others).any(same_test) {
             continue;
         }
         if follows_from(&it, &cause) {
@@ -71,6 +78,10 @@ fn overlaps(a: &Evidence, b: &Evidence) -> bool {
     (a.span().0.row..=a.span().1.row).contains(&b.row())
 }
 
+fn is_test(build: &Build, step: Option<usize>) -> bool {
+    step.is_some_and(|step| build.steps[step].kind == StepKind::Test && build.steps[step].status.is_failure())
+}
+
 /// Guesses are listed only as the runners-up.
 fn is_worth_listing(it: &Weighed, better: &[Weighed]) -> bool {
     it.evidence.rule.strength >= Strength::Strong || better.len() < 2
@@ -89,7 +100,12 @@ fn finding(Weighed { evidence, setting, mut reasons, .. }: Weighed, build: &Buil
     if consequence_of.is_some() {
         reasons.insert(0, "It follows from the first finding.".into());
     }
-    let (kind, (first, last)) = (evidence.rule.kind, evidence.span());
+    let kind = match evidence.rule.kind.name {
+        _ if consequence_of.is_some() && evidence.rule.strength == Strength::Summary => kinds::named("command-failed"),
+        "exception" | "error" if is_test(build, setting.step) => kinds::named("test-failure"),
+        _ => evidence.rule.kind,
+    };
+    let (first, last) = evidence.span();
     let infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
     let mut repeats = evidence.repeats.clone();
     repeats.sort_unstable();

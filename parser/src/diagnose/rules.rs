@@ -54,6 +54,7 @@ const fn unmatched(id: &'static str, kind: &'static str, strength: Strength, sha
 
 pub(super) static TAIL: Rule = unmatched("last-output", "last-output", Strength::Tail, Shape::Line);
 pub(super) static FLAGGED: Rule = unmatched("flagged", "error", Strength::Likely, Shape::List);
+pub(super) static RED: Rule = unmatched("red", "error", Strength::Weak, Shape::Indent);
 static USER: Rule = unmatched("user", "custom", Strength::User, Shape::Indent);
 
 /// The rules in force for one log.

@@ -50,7 +50,12 @@ pub(super) fn weigh(build: &Build, mut evidence: Vec<Evidence>) -> Vec<Weighed> 
     let mut all: Vec<Weighed> = evidence.into_iter().map(placed).collect();
     let survey = Survey::of(build, &all);
     // Only the last output of a command is its last output.
-    all.retain(|it| it.evidence.rule.strength != Strength::Tail || survey.ends.get(&it.setting.command) == Some(&it.evidence.latest));
+    let last_output = survey.ends.values().max();
+    all.retain(|Weighed { evidence, setting, .. }| {
+        let is_last = if survey.any_fatal { setting.fatal.and(survey.ends.get(&setting.command)) } else { last_output };
+        evidence.rule.strength != Strength::Tail || is_last == Some(&evidence.latest)
+    });
+    forgive_nothing_that_recurs(build, &mut all);
     let mut seen = HashSet::new();
     for it in &mut all {
         let counts = !it.evidence.aside && it.setting.passed.is_none() && it.setting.tolerated.is_none();
@@ -60,6 +65,19 @@ pub(super) fn weigh(build: &Build, mut evidence: Vec<Evidence>) -> Vec<Weighed> 
         it.weigh_position(build, &survey, is_first);
     }
     all
+}
+
+/// A try that failed as the last one did was not retried with success: it holds the first report of the failure.
+fn forgive_nothing_that_recurs(build: &Build, all: &mut [Weighed]) {
+    let is_final = |it: &&mut Weighed| it.setting.tolerated.is_none() && it.setting.fatal.is_some() && it.evidence.rule.strength >= Strength::Likely;
+    let finals: HashMap<u64, Setting> = all.iter_mut().filter(is_final).map(|it| (it.evidence.key, it.setting)).collect();
+    for it in all {
+        let attempt = it.setting.tolerated.filter(|&step| build.steps[step].kind == StepKind::Attempt);
+        if let Some(last) = attempt.and(finals.get(&it.evidence.key)).filter(|last| last.top == it.setting.top && last.top != attempt) {
+            it.setting = Setting { step: it.setting.step, ..*last };
+            it.add(0.6, "The last attempt failed in the same way.");
+        }
+    }
 }
 
 impl Setting {
@@ -126,12 +144,16 @@ impl Weighed {
             Strength::Strong => self.add(6.0, format!("This is how a tool reports a failure (rule {}).", rule.id)),
             Strength::Likely if rule.id == "flagged" => self.add(3.0, "No rule knows this message."),
             Strength::Likely => self.add(3.5, format!("It is an error, though builds can survive such (rule {}).", rule.id)),
+            Strength::Weak if rule.id == "red" => self.add(0.0, "No rule knows this message."),
             Strength::Weak => self.add(1.0, "It has an error word, but no rule knows the message."),
             Strength::Tail => self.add(1.5, "It is the last output before the end; no rule knows it."),
             Strength::Summary | Strength::Noise => self.add(0.5, "It says that something failed, but not why."),
         }
         if self.evidence.flagged {
             self.add(1.0, "The producer marked it as an error.");
+        }
+        if self.evidence.is_red && rule.strength != Strength::Summary {
+            self.add(if rule.strength >= Strength::Strong { 0.3 } else { 1.0 }, "It was printed in red.");
         }
         if self.evidence.aside {
             self.add(-4.0, "It stands in a test's own logging, or in a repeat of earlier output.");
@@ -170,7 +192,7 @@ impl Weighed {
             (None, None) => {}
         }
         if top_failed && top != survey.first_fatal {
-            self.add(-1.0, "An earlier step had already failed.");
+            self.add(-3.0, "An earlier step had already failed.");
         }
         if cleanup {
             self.add(-3.0, "It was printed during clean-up.");

@@ -64,9 +64,7 @@ impl Readers {
         let mut line = Line { prefix: row.prefix, raw: row.raw, text: row.text, kind: row.kind, role, flagged: false };
         let host_step = self.host_step();
         let mut stamper = None;
-        if row.kind != RowKind::Piece {
-            self.offer(&mut line, tree);
-        }
+        let closed = if row.kind == RowKind::Piece { None } else { self.offer(&mut line, tree) };
         cued.clear();
         if !matches!(line.role, Role::Mark | Role::Echo) {
             line.text = without_lead(line.text);
@@ -75,7 +73,7 @@ impl Readers {
         for format in cued.iter().map(|&owner| owner as usize).take_while(|&owner| owner < FORMATS.len()) {
             match FORMATS[format].layer {
                 Layer::Host if !self.has_host => stamper = self.start_late_host(format, &mut line, tree),
-                Layer::Tool if line.role == Role::Output && row.kind != RowKind::Piece => self.wake(format, &mut line, tree),
+                Layer::Tool if line.role == Role::Output && row.kind != RowKind::Piece && closed != Some(format) => self.wake(format, &mut line, tree),
                 Layer::Notes => self.wake(format, &mut line, tree),
                 _ => {}
             }
@@ -132,9 +130,9 @@ impl Readers {
         stamper
     }
 
-    fn offer(&mut self, line: &mut Line, tree: &mut Tree) {
-        let host_step = self.host_step();
-        let mut level = 0;
+    /// Gives the format whose last row this was, if any: the row must not wake it again.
+    fn offer(&mut self, line: &mut Line, tree: &mut Tree) -> Option<usize> {
+        let (host_step, mut level, mut closed) = (self.host_step(), 0, None);
         while level < self.awake.len() && (line.role == Role::Output || line.kind == RowKind::Wrapper) {
             let awake = &mut self.awake[level];
             let before = awake.cursor;
@@ -145,12 +143,13 @@ impl Readers {
             let done = awake.cursor.is_none() && !awake.reader.lingers() && FORMATS[awake.format].layer != Layer::Host;
             if done {
                 finish_all(self.awake.split_off(level + 1), tree);
-                self.awake.pop();
+                closed = self.awake.pop().map(|awake| awake.format).filter(|_| tree.row_owner.is_some());
             } else if awake.cursor != before || tree.closed_any {
                 self.follow(level, before, tree);
             }
             level += 1;
         }
+        closed
     }
 
     /// The reader at `level` has left `before`: the tools that ran there end, or wait for that step to print again.

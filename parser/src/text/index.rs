@@ -58,6 +58,11 @@ impl Index<'_> {
         self.end_offset
     }
 
+    /// Where the bytes start that have to be read to find `row`.
+    pub fn offset_before(&self, row: u64) -> u64 {
+        self.checkpoints.get(self.blocks_of(&(row..row + 1)).start).map_or(0, |checkpoint| checkpoint.offset)
+    }
+
     /// The rows in `ranges`, which are sorted, with the matches of `query` marked. `raw` spells out the escapes.
     pub fn show(&self, ranges: &[Range<u64>], query: Option<&Query>, raw: bool, read: ReadText) -> io::Result<Vec<ShownRow>> {
         let mut blocks: Vec<usize> = ranges.iter().flat_map(|rows| self.blocks_of(rows)).collect();

@@ -28,6 +28,7 @@ impl Reader for Azure {
         let Some((word, text)) = runner_commands::split(row.text).filter(|_| row.kind == RowKind::Line) else {
             if row.text.starts_with("Skipping step due to condition evaluation") {
                 section.into_iter().for_each(|step| cx.step(step).status = Status::Skipped);
+                row.role = Role::Mark;
             } else if row.text.get(13..15) == Some(": ") && BANNER.is_match(row.text) {
                 row.role = Role::Mark;
             }

@@ -51,6 +51,7 @@ impl Reader for Buildkite {
                 let status = *self.status.get_or_insert(Status::Failure);
                 cx.blame(cx.cursor, status);
                 row.flagged = !message.contains("exited with status");
+                row.text = message.trim_start().trim_start_matches("Error: ");
                 row.role = if row.flagged { Role::Report } else { Role::Exit };
             }
             _ if text.starts_with("# Received cancellation signal") => {

@@ -142,7 +142,7 @@ impl Travis {
     fn exit(&mut self, text: &str, row: &mut Line, cx: &mut Cx) {
         static EXITED: Pattern = Pattern::new(r#"" (failed and )?exited with (\d+)(?: during .*)?\.$"#);
         static RETRYING: Pattern = Pattern::new(r#"" failed\. Retrying, \d+ of \d+\.$"#);
-        if let Some(code) = text.strip_prefix("Done. Your build exited with ") {
+        if let Some(code) = text.split_once("Done. Your build exited with ").map(|(_, code)| code) {
             cx.end_below(None, Status::Success);
             cx.conclude(Status::passed_if(code == "0."));
             row.role = Role::Mark;

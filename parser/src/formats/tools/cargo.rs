@@ -61,6 +61,8 @@ impl Reader for Cargo {
             self.gave_up = true;
         } else if row.text.starts_with("error[E") || text.starts_with(['e', 't']) && CRASH.is_match(row.text) {
             self.fail(cx);
+        } else if text.starts_with("For more information about") || text.starts_with("Some errors have detailed") {
+            row.role = Role::Mark;
         } else if self.gave_up && !is_cargos(row.text) {
             self.finish(cx);
         }

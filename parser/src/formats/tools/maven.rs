@@ -53,6 +53,9 @@ impl Reader for Maven {
             self.failed_test(text.trim_start_matches("[ERROR] "), cx);
         } else if text.starts_with("[ERROR] ") {
             self.error(root, text, cx);
+            if self.advising || text.starts_with("[ERROR] -> [Help") {
+                row.role = Role::Mark;
+            }
         }
     }
 

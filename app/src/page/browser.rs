@@ -1,0 +1,123 @@
+//! The browser's services, each behind a small function.
+
+use js_sys::{Array, Promise};
+use leptos::prelude::{document, window};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, File, HtmlAnchorElement, HtmlElement, Storage, Url};
+
+/// What `public/boot.js` provides, from the server or from within a single file.
+#[wasm_bindgen(js_namespace = whyredHost)]
+extern "C" {
+    pub type WorkerHandle;
+    #[wasm_bindgen(method, getter)]
+    pub fn port(this: &WorkerHandle) -> web_sys::MessagePort;
+    #[wasm_bindgen(method)]
+    pub fn terminate(this: &WorkerHandle);
+
+    #[wasm_bindgen(js_name = takeWorker)]
+    pub fn take_worker(on_death: &JsValue) -> WorkerHandle;
+    #[wasm_bindgen(js_name = prepareWorker)]
+    pub fn prepare_worker();
+    #[wasm_bindgen(js_name = fetchFile)]
+    fn fetch_file(path: &str) -> Promise;
+    #[wasm_bindgen(js_name = pageWithLog)]
+    fn page_with_log(name: &str, gzipped: &Blob) -> Promise;
+    #[wasm_bindgen(js_name = embeddedLog)]
+    pub fn embedded_log() -> Option<File>;
+    #[wasm_bindgen(js_name = wasReloaded)]
+    pub fn was_reloaded() -> bool;
+    #[wasm_bindgen(js_name = copyText)]
+    fn copy_text(text: &str) -> Promise;
+}
+
+/// A file from the page's own origin.
+pub async fn fetch(path: &str) -> Result<File, String> {
+    settled(fetch_file(path)).await
+}
+
+/// One HTML file that holds the page and a log.
+pub async fn single_file(name: &str, gzipped: &Blob) -> Result<Blob, String> {
+    settled(page_with_log(name, gzipped)).await
+}
+
+pub async fn copy(text: &str) -> Result<(), String> {
+    settled::<JsValue>(copy_text(text)).await.map(drop)
+}
+
+pub async fn text_of(blob: &Blob) -> Result<String, String> {
+    Ok(settled::<JsValue>(blob.text()).await?.as_string().unwrap_or_default())
+}
+
+async fn settled<T: JsCast>(promise: Promise) -> Result<T, String> {
+    let message = |error: JsValue| error.dyn_ref::<js_sys::Error>().map_or("it failed".into(), |error| error.message().into());
+    JsFuture::from(promise).await.map(JsCast::unchecked_into).map_err(message)
+}
+
+pub fn text_file(name: &str, text: &str) -> Option<File> {
+    File::new_with_str_sequence(&Array::of1(&text.into()), name).ok()
+}
+
+pub fn save(name: &str, blob: &Blob) {
+    let (Ok(url), Ok(anchor)) = (Url::create_object_url_with_blob(blob), document().create_element("a")) else { return };
+    let anchor: HtmlAnchorElement = anchor.unchecked_into();
+    anchor.set_href(&url);
+    anchor.set_download(name);
+    anchor.click();
+    gloo_timers::callback::Timeout::new(60_000, move || drop(Url::revoke_object_url(&url))).forget();
+}
+
+/// Storage may be blocked or full; that costs only what was to be remembered.
+#[derive(Clone, Copy)]
+pub enum Memory {
+    Browser,
+    Tab,
+}
+
+impl Memory {
+    pub fn get(self, key: &str) -> Option<String> {
+        self.storage()?.get_item(key).ok()?
+    }
+
+    pub fn set(self, key: &str, value: &str) -> bool {
+        self.storage().is_some_and(|storage| storage.set_item(key, value).is_ok())
+    }
+
+    fn storage(self) -> Option<Storage> {
+        match self {
+            Self::Browser => window().local_storage().ok()?,
+            Self::Tab => window().session_storage().ok()?,
+        }
+    }
+}
+
+/// With its `#`, or empty.
+pub fn fragment() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
+/// The page's address without a fragment or query.
+pub fn own_address() -> String {
+    window().location().href().unwrap_or_default().split(['#', '?']).next().unwrap_or_default().into()
+}
+
+/// Changes the fragment without telling the page; `is_new` makes it a step that Back undoes.
+pub fn set_fragment(fragment: &str, is_new: bool) {
+    let (Ok(history), Ok(address)) = (window().history(), window().location().href()) else { return };
+    let url = format!("{}{fragment}", address.split('#').next().unwrap_or_default());
+    let change = if is_new { web_sys::History::push_state_with_url } else { web_sys::History::replace_state_with_url };
+    if url != address {
+        let _ = change(&history, &JsValue::NULL, "", Some(&url));
+    }
+}
+
+pub fn focus(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        let _ = element.unchecked_ref::<HtmlElement>().focus();
+        element.dyn_ref::<web_sys::HtmlInputElement>().inspect(|input| input.select());
+    }
+}
+
+pub fn is_narrow() -> bool {
+    window().match_media("(max-width: 760px)").ok().flatten().is_some_and(|query| query.matches())
+}

@@ -1,0 +1,66 @@
+//! The forms of the address's fragment.
+
+use whyred_parser::Place;
+
+/// A line, and a byte column in it.
+pub type Position = (u64, u64);
+
+#[derive(Debug, PartialEq)]
+pub enum Fragment<'a> {
+    None,
+    Lines(Position, Position),
+    Source(&'a str),
+    Digest,
+}
+
+pub fn parse(fragment: &str) -> Fragment<'_> {
+    let fragment = fragment.strip_prefix('#').unwrap_or(fragment);
+    let (first, last) = fragment.split_once('-').unwrap_or((fragment, fragment));
+    if let Some(path) = fragment.strip_prefix("src=") {
+        Fragment::Source(path)
+    } else if fragment.starts_with("d=") || fragment.starts_with("d%") {
+        Fragment::Digest
+    } else if let (true, Some(first), Some(last)) = (fragment.starts_with('L'), position(first), position(last)) {
+        Fragment::Lines(first.min(last), first.max(last))
+    } else {
+        Fragment::None
+    }
+}
+
+/// `L120`, `120` or `3:472`.
+pub fn position(text: &str) -> Option<Position> {
+    let text = text.trim().trim_start_matches('L').replace(',', "");
+    let (line, column) = text.split_once(':').unwrap_or((&text, "0"));
+    Some((line.parse().ok().filter(|&line| line > 0)?, column.parse().ok()?))
+}
+
+pub fn of_lines(first: Place, last: Place) -> String {
+    let one = |place: Place| if place.column == 0 { format!("L{}", place.line) } else { format!("L{}:{}", place.line, place.column) };
+    if first == last { format!("#{}", one(first)) } else { format!("#{}-{}", one(first), one(last)) }
+}
+
+/// Whether nobody else can open a link to `address`.
+pub fn is_private(address: &str) -> bool {
+    let Some(rest) = address.strip_prefix("http://").or(address.strip_prefix("https://")) else { return true };
+    let host = rest.split(['/', ':']).next().unwrap_or_default();
+    host.is_empty() || host == "localhost" || host.ends_with(".localhost") || host.starts_with("127.") || host == "0.0.0.0" || rest.starts_with("[::1]")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fragments() {
+        assert_eq!(parse("#L140-L120"), Fragment::Lines((120, 0), (140, 0)));
+        assert_eq!(parse("#L3:472"), Fragment::Lines((3, 472), (3, 472)));
+        assert_eq!([parse("#d=1b"), parse("#src=a-b.log"), parse("#L0"), parse("")], [Fragment::Digest, Fragment::Source("a-b.log"), Fragment::None, Fragment::None]);
+        assert_eq!(of_lines(Place { row: 5, line: 3, column: 472 }, Place { row: 9, line: 4, column: 0 }), "#L3:472-L4");
+    }
+
+    #[test]
+    fn only_a_served_address_is_public() {
+        assert!(["file:///a.html", "http://127.0.0.1:8080/", "http://localhost/", "example.com"].into_iter().all(is_private));
+        assert!(!is_private("https://example.com/whyred/"));
+    }
+}

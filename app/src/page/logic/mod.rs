@@ -1,0 +1,9 @@
+//! Plain functions from state to what is shown. They touch no browser, and are tested natively.
+
+pub mod address;
+pub mod inline;
+pub mod json;
+pub mod outline;
+pub mod palette;
+pub mod slots;
+pub mod timeline;

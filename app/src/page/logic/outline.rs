@@ -1,0 +1,125 @@
+//! The rows of the step tree.
+
+use std::collections::HashSet;
+
+use whyred_parser::{Status, Step};
+
+/// Fewer passed steps in a row than this are not worth folding.
+const SHORTEST_RUN: usize = 3;
+
+/// What the user has opened.
+#[derive(Clone, Default, PartialEq)]
+pub struct Openness {
+    /// Every step is open unless it is in `toggled`; otherwise only those are.
+    pub all: bool,
+    pub toggled: HashSet<usize>,
+    /// Steps that are shown although a run of passed ones would swallow them.
+    pub unfolded: HashSet<usize>,
+}
+
+impl Openness {
+    pub fn is_open(&self, step: usize) -> bool {
+        self.all != self.toggled.contains(&step)
+    }
+
+    pub fn set(&mut self, step: usize, open: bool) {
+        _ = if open == self.all { self.toggled.remove(&step) } else { self.toggled.insert(step) };
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Item {
+    pub step: usize,
+    pub depth: usize,
+    /// None without children.
+    pub open: Option<bool>,
+    /// The siblings that this row stands for, if it is a run of passed or skipped ones.
+    pub run: Vec<usize>,
+    /// Among its siblings, from 1, and their number.
+    pub position: (usize, usize),
+}
+
+/// The children of each step, after those of the root.
+pub fn children(steps: &[Step]) -> Vec<Vec<usize>> {
+    let mut children = vec![Vec::new(); steps.len() + 1];
+    for (index, step) in steps.iter().enumerate() {
+        children[step.parent.filter(|&parent| parent < steps.len()).map_or(0, |parent| parent + 1)].push(index);
+    }
+    children
+}
+
+/// With a `filter`, the steps whose names hold it and the paths to them. `fold_runs` is for builds that failed.
+pub fn items(steps: &[Step], children: &[Vec<usize>], openness: &Openness, filter: &str, fold_runs: bool) -> Vec<Item> {
+    let wanted = (!filter.is_empty()).then(|| matching(steps, &filter.to_lowercase()));
+    let foldable = |index: usize| {
+        let step = &steps[index];
+        let is_plain = matches!(step.status, Status::Success | Status::Skipped) && !step.contains_failure;
+        fold_runs && wanted.is_none() && is_plain && !openness.is_open(index) && !openness.all && !openness.unfolded.contains(&index)
+    };
+    let rows_under = |node: usize, depth: usize| {
+        let siblings: Vec<usize> = children[node].iter().copied().filter(|&child| wanted.as_ref().is_none_or(|wanted| wanted[child])).collect();
+        let mut rows = Vec::new();
+        for run in siblings.chunk_by(|&a, &b| foldable(a) && foldable(b) && steps[a].status == steps[b].status) {
+            let item = |step: usize| {
+                let open = wanted.as_ref().map_or(openness.is_open(step), |wanted| children[step + 1].iter().any(|&child| wanted[child]));
+                Item { step, depth, open: (!children[step + 1].is_empty()).then_some(open), run: Vec::new(), position: (0, 0) }
+            };
+            match run.len() {
+                SHORTEST_RUN.. => rows.push(Item { open: Some(false), run: run.to_vec(), ..item(run[0]) }),
+                _ => rows.extend(run.iter().copied().map(item)),
+            }
+        }
+        let count = rows.len();
+        rows.into_iter().enumerate().rev().map(move |(at, item)| Item { position: (at + 1, count), ..item })
+    };
+    let (mut items, mut waiting) = (Vec::new(), rows_under(0, 0).collect::<Vec<_>>());
+    while let Some(item) = waiting.pop() {
+        if item.open == Some(true) {
+            waiting.extend(rows_under(item.step + 1, item.depth + 1));
+        }
+        items.push(item);
+    }
+    items
+}
+
+/// The row that shows `step`, or else the nearest step above it.
+pub fn position(items: &[Item], steps: &[Step], step: usize) -> Option<usize> {
+    let mut lineage = std::iter::successors(Some(step), |&at| steps.get(at)?.parent).take(300);
+    lineage.find_map(|step| items.iter().position(|item| item.step == step || item.run.binary_search(&step).is_ok()))
+}
+
+fn matching(steps: &[Step], filter: &str) -> Vec<bool> {
+    let mut wanted = vec![false; steps.len()];
+    for (index, step) in steps.iter().enumerate() {
+        let holds = [step.name.as_str(), step.title()].iter().any(|name| name.to_lowercase().contains(filter));
+        let mut next = holds.then_some(index);
+        while let Some(at) = next.filter(|&at| wanted.get(at) == Some(&false)) {
+            wanted[at] = true;
+            next = steps[at].parent;
+        }
+    }
+    wanted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(openness: &Openness, filter: &str) -> Vec<(usize, usize)> {
+        let json = r#"[{"name": "a"}, {"name": "b"}, {"name": "c"}, {"name": "d", "cmd": []},
+            {"name": "d.test", "~followup_annotations": ["@@@STEP_NEST_LEVEL@1@@@", "@@@STEP_FAILURE@@@"]}]"#;
+        let steps = whyred_parser::parse("", json.into()).unwrap().steps;
+        items(&steps, &children(&steps), openness, filter, true).iter().map(|item| (item.step, item.run.len())).collect()
+    }
+
+    #[test]
+    fn passed_steps_fold_into_one_row_but_a_parent_of_a_failure_never_does() {
+        assert_eq!(shown(&Openness::default(), ""), [(0, 3), (3, 0)]);
+        assert_eq!(shown(&Openness { all: true, ..Openness::default() }, "").len(), 5);
+    }
+
+    #[test]
+    fn a_filter_opens_the_path_to_each_match() {
+        assert_eq!(shown(&Openness::default(), "TEST"), [(3, 0), (4, 0)]);
+    }
+}

@@ -1,0 +1,126 @@
+//! Maps the rows of a log to the slots of the list, given the stretches that are hidden.
+
+use std::ops::Range;
+
+use whyred_parser::Build;
+use whyred_parser::internal::Run;
+
+/// Why rows are hidden.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    /// Drawn over by a later row; it leaves no trace.
+    Redrawn,
+    Frames,
+    Filtered,
+    Step(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Row(u64),
+    Hidden(Range<u64>, Reason),
+}
+
+#[derive(Default, PartialEq)]
+pub struct Slots {
+    /// Sorted and apart; each with the slot that it has, or would have.
+    hidden: Vec<(Range<u64>, Reason, u64)>,
+    total: u64,
+}
+
+impl Slots {
+    pub fn new(rows: u64, mut stretches: Vec<(Range<u64>, Reason)>) -> Self {
+        stretches.sort_by_key(|(range, _)| (range.start, u64::MAX - range.end));
+        let mut hidden: Vec<(Range<u64>, Reason, u64)> = Vec::with_capacity(stretches.len());
+        for (range, reason) in stretches {
+            let (end, slot) = hidden.last().map_or((0, 0), |(last, reason, slot)| (last.end, slot + width(*reason)));
+            let range = range.start.max(end)..range.end.min(rows);
+            if !range.is_empty() {
+                hidden.push((range.clone(), reason, slot + range.start - end));
+            }
+        }
+        let total = hidden.last().map_or(rows, |(last, reason, slot)| slot + width(*reason) + rows - last.end);
+        Self { hidden, total }
+    }
+
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
+    pub fn at(&self, slot: u64) -> Slot {
+        match self.hidden[..self.hidden.partition_point(|hidden| hidden.2 <= slot)].last() {
+            Some((range, reason, at)) if slot < at + width(*reason) => Slot::Hidden(range.clone(), *reason),
+            Some((range, reason, at)) => Slot::Row(range.end + slot - at - width(*reason)),
+            None => Slot::Row(slot),
+        }
+    }
+
+    /// The slot of `row`, or of what hides it.
+    pub fn of(&self, row: u64) -> u64 {
+        match self.hidden[..self.hidden.partition_point(|hidden| hidden.0.start <= row)].last() {
+            Some((range, _, at)) if row < range.end => *at,
+            Some((range, reason, at)) => at + width(*reason) + row - range.end,
+            None => row,
+        }
+    }
+
+    /// The parts of `rows` that no filter or redraw hides: what copying them gives.
+    pub fn kept(&self, rows: Range<u64>) -> Vec<Range<u64>> {
+        let dropped = self.hidden.iter().filter(|hidden| matches!(hidden.1, Reason::Filtered | Reason::Redrawn));
+        subtract(rows, dropped.map(|hidden| &hidden.0))
+    }
+}
+
+impl Slot {
+    pub fn row(&self) -> u64 {
+        match self {
+            Self::Row(row) => *row,
+            Self::Hidden(rows, _) => rows.start,
+        }
+    }
+}
+
+fn width(reason: Reason) -> u64 {
+    u64::from(reason != Reason::Redrawn)
+}
+
+/// `rows` without `holes`, which are sorted by their start.
+pub fn subtract<'a>(rows: Range<u64>, holes: impl Iterator<Item = &'a Range<u64>>) -> Vec<Range<u64>> {
+    let (mut parts, mut at) = (Vec::new(), rows.start);
+    for hole in holes.take_while(|hole| hole.start < rows.end) {
+        parts.extend(Some(at..hole.start).filter(|part| !part.is_empty()));
+        at = at.max(hole.end);
+    }
+    parts.extend(Some(at..rows.end).filter(|part| !part.is_empty()));
+    parts
+}
+
+/// The rows of `step` and the steps below it; those of parallel steps lie between them.
+pub fn rows_of(build: &Build, step: usize) -> Vec<Range<u64>> {
+    let Some(of) = build.steps.get(step) else { return Vec::new() };
+    let first = build.runs.partition_point(|run| run.row <= of.first.row).saturating_sub(1);
+    let ends = build.runs.iter().skip(first + 1).map(|run| run.row).chain([build.source.rows]);
+    let is_within = |run: &Run| std::iter::successors(run.step, |&at| build.steps.get(at)?.parent).take(300).any(|at| at == step);
+    let mut ranges: Vec<Range<u64>> = Vec::new();
+    for (run, end) in build.runs[first..].iter().zip(ends).take_while(|(run, _)| run.row <= of.last.row).filter(|(run, _)| is_within(run)) {
+        match ranges.last_mut() {
+            Some(last) if last.end == run.row => last.end = end,
+            _ => ranges.push(run.row..end),
+        }
+    }
+    ranges
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hidden_rows_take_one_slot_and_redrawn_ones_none() {
+        let slots = Slots::new(12, vec![(6..9, Reason::Redrawn), (2..4, Reason::Frames), (1..5, Reason::Filtered)]);
+        let all: Vec<Slot> = (0..slots.total()).map(|slot| slots.at(slot)).collect();
+        assert_eq!(all, [Slot::Row(0), Slot::Hidden(1..5, Reason::Filtered), Slot::Row(5), Slot::Row(9), Slot::Row(10), Slot::Row(11)]);
+        assert_eq!([0, 3, 5, 7, 11].map(|row| slots.of(row)), [0, 1, 2, 3, 5]);
+        assert_eq!(slots.kept(0..10), [0..1, 5..6, 9..10]);
+    }
+}

@@ -1,0 +1,284 @@
+//! Opening things. What is open stays until its successor is wholly read, so bad input and Cancel lose nothing.
+
+use std::rc::Rc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::{Blob, File};
+use whyred_parser::Build;
+use whyred_parser::internal::{UserRules, open_link};
+
+use super::settings::{self, Settings};
+use super::{Phase, Session};
+use crate::page::browser;
+use crate::page::client::Client;
+use crate::protocol::{Request, Response};
+
+/// The state of the whole page.
+#[derive(Clone, Copy)]
+pub struct App {
+    /// Sessions outlive the views that start them.
+    owner: StoredValue<Owner>,
+    pub open: RwSignal<Option<Session>>,
+    pub loading: RwSignal<Option<Session>>,
+    /// A log that was dropped on a link, but is not the one that the link was made from.
+    pub stranger: RwSignal<Option<Session>>,
+    pub listing: RwSignal<Option<Listing>>,
+    pub error: RwSignal<Option<String>>,
+    pub toast: RwSignal<Option<String>>,
+    pub dialog: RwSignal<Option<Dialog>>,
+    pub settings: RwSignal<Settings>,
+    pub rules: RwSignal<UserRules>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Dialog {
+    Share,
+    Keys,
+    GoTo,
+    /// With the pattern of a rule to add.
+    Rules(String),
+}
+
+/// Several builds that were opened together.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Listing {
+    pub entries: RwSignal<Vec<Entry>>,
+    /// The session that reads them all, and has their files.
+    reader: Session,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Entry {
+    pub name: String,
+    pub outcome: Option<Result<Box<Build>, String>>,
+}
+
+impl App {
+    pub fn new() -> Self {
+        Self {
+            owner: StoredValue::new(Owner::current().unwrap_or_default()),
+            open: RwSignal::default(),
+            loading: RwSignal::default(),
+            stranger: RwSignal::default(),
+            listing: RwSignal::default(),
+            error: RwSignal::default(),
+            toast: RwSignal::default(),
+            dialog: RwSignal::default(),
+            settings: RwSignal::new(Settings::load()),
+            rules: RwSignal::new(settings::load_rules()),
+        }
+    }
+
+    /// A log can be read while it loads, unless it has yet to be checked against an open link.
+    pub fn shown(self) -> Option<Session> {
+        let open = self.open.get();
+        let is_readable = |session: &Session| session.has_rows.get() && open.is_none_or(|open| !open.is_digest());
+        self.loading.get().filter(is_readable).or(open)
+    }
+
+    /// The value of `data-state`.
+    pub fn state(self) -> &'static str {
+        match () {
+            _ if self.loading.read().is_some() => "loading",
+            _ if self.error.read().is_some() => "error",
+            _ if self.open.read().is_some() || self.listing.read().is_some() => "ready",
+            _ => "idle",
+        }
+    }
+
+    pub fn open_files(self, files: Vec<File>) {
+        if !files.is_empty() {
+            self.load(files.into_iter().map(Blob::from).collect(), None);
+        }
+    }
+
+    pub fn open_entry(self, index: usize) {
+        if let Some(listing) = self.listing.get_untracked() {
+            self.load(listing.reader.files.get_value(), Some(index));
+        }
+    }
+
+    /// Opens a file from the page's own origin.
+    pub fn open_path(self, path: String) {
+        spawn_local(async move {
+            match browser::fetch(&path).await {
+                Ok(file) => self.open_files(vec![file]),
+                Err(why) => self.fail(format!("Cannot open {path}: {why}.")),
+            }
+        });
+    }
+
+    /// Pasted text is a permalink if it starts like one, and a log otherwise.
+    pub fn open_pasted(self, text: &str) {
+        let first_line = text.trim_start().lines().next().unwrap_or_default();
+        let is_link = ["#d=", "#d%3D", "%23d%3D", "%2523d"].iter().any(|mark| first_line.contains(mark));
+        if is_link && text.len() < 100_000 {
+            self.open_digest(text, false);
+        } else {
+            self.open_files(browser::text_file("pasted text", text).into_iter().collect());
+        }
+    }
+
+    /// `is_own` marks the digest of the log that this tab had open before a reload.
+    pub fn open_digest(self, link: &str, is_own: bool) {
+        match open_link(link) {
+            Ok(digest) => {
+                self.cancel();
+                let session = self.owner.get_value().with(|| Session::of_digest(self, digest, link, is_own));
+                self.replace(Some(session));
+                session.arrive();
+            }
+            Err(error) => self.fail(error.to_string()),
+        }
+    }
+
+    /// Reads the open files again: the rules have changed, or the files have.
+    pub fn reopen(self) {
+        if let Some(session) = self.open.get_untracked().filter(|session| !session.is_digest()) {
+            self.load(session.files.get_value(), session.pick);
+        }
+    }
+
+    pub fn cancel(self) {
+        [self.loading, self.stranger].into_iter().filter_map(|slot| slot.try_update(Option::take).flatten()).for_each(Session::close);
+    }
+
+    /// Goes back to the list of builds, or to the empty page.
+    pub fn close(self) {
+        self.cancel();
+        if self.open.get_untracked().is_none_or(|session| session.pick.is_none()) {
+            self.set_listing(None);
+        }
+        self.replace(None);
+        browser::set_fragment("", false);
+    }
+
+    pub fn accept_stranger(self) {
+        if let Some(session) = self.stranger.try_update(Option::take).flatten() {
+            self.show(session);
+        }
+    }
+
+    pub fn fail(self, message: String) {
+        self.error.set(Some(message));
+    }
+
+    pub fn say(self, message: impl Into<String>) {
+        let message = Some(message.into());
+        self.toast.set(message.clone());
+        set_timeout(move || self.toast.update(|toast| drop(toast.take_if(|shown| Some(&*shown) == message.as_ref()))), std::time::Duration::from_secs(3));
+    }
+
+    pub fn copy(self, text: String, said: String) {
+        spawn_local(async move { self.say(browser::copy(&text).await.map_or_else(|why| format!("Cannot copy: {why}"), |()| said)) });
+    }
+
+    pub fn change_settings(self, change: impl FnOnce(&mut Settings)) {
+        self.settings.update(change);
+        self.settings.read_untracked().store();
+    }
+
+    /// Takes the rules in `json` if the worker finds no fault in them; `done` hears the fault.
+    pub fn set_rules(self, json: String, done: impl Fn(Option<String>) + 'static) {
+        let checker = Rc::new(std::cell::RefCell::new(Some(Client::new(move |why| self.fail(why)))));
+        let (request, held) = (Request::CheckRules(json.clone()), checker.clone());
+        let handler = move |response, _| {
+            held.take();
+            match (response, serde_json::from_str::<UserRules>(json.trim_start_matches('\u{feff}'))) {
+                (Response::Failed(why), _) => done(Some(why)),
+                (_, Err(error)) => done(Some(error.to_string())),
+                (_, Ok(rules)) => {
+                    if !settings::store_rules(&rules) {
+                        self.say("The browser will not store the rules; they hold until you leave.");
+                    }
+                    self.rules.set(rules);
+                    self.reopen();
+                    done(None);
+                }
+            }
+        };
+        checker.borrow().iter().zip([(request, Rc::new(handler))]).for_each(|(checker, (request, handler))| checker.ask(request, &[], handler));
+    }
+
+    fn load(self, files: Vec<Blob>, pick: Option<usize>) {
+        self.cancel();
+        self.error.set(None);
+        let session = self.owner.get_value().with(|| Session::of_files(self, files.clone(), pick));
+        self.loading.set(Some(session));
+        let request = Request::Open { rules: self.rules.read_untracked().to_json(), pick };
+        session.ask_with(request, &files, move |response, _| self.hear(session, response));
+    }
+
+    fn hear(self, session: Session, response: Response) {
+        let is_loading = self.loading.get_untracked() == Some(session);
+        let link = self.open.get_untracked().filter(|open| open.is_digest() && open.build.read_untracked().source.blake3.is_some());
+        match response {
+            Response::Progress { done, total, rows, name, growth } => session.grow(done, total, rows, name, growth),
+            Response::Ready(build) => {
+                session.build.set(*build);
+                session.phase.set(Phase::Ready);
+                if link.is_none() {
+                    self.show(session);
+                }
+            }
+            Response::Hash(hash) => {
+                session.build.update_untracked(|build| build.source.blake3 = Some(hash));
+                match link.filter(|_| is_loading) {
+                    Some(link) => self.reconnect(link, session),
+                    None => session.remember(),
+                }
+            }
+            Response::Listing(names) => {
+                let entries = names.into_iter().map(|name| Entry { name, outcome: None }).collect();
+                let entries = self.owner.get_value().with(|| RwSignal::new(entries));
+                self.replace(None);
+                self.set_listing(Some(Listing { entries, reader: session }));
+            }
+            Response::Entry(index, outcome) => {
+                self.listing.get_untracked().inspect(|listing| listing.entries.update(|entries| entries[index].outcome = Some(outcome)));
+            }
+            Response::Failed(why) if is_loading => {
+                self.cancel();
+                self.fail(why);
+                browser::prepare_worker();
+            }
+            Response::Failed(why) => session.lose(&why),
+            _ if is_loading => self.loading.set(None),
+            _ => {}
+        }
+    }
+
+    fn reconnect(self, link: Session, log: Session) {
+        self.loading.set(None);
+        if link.build.read_untracked().source.blake3 != log.build.read_untracked().source.blake3 {
+            return self.stranger.set(Some(log));
+        }
+        let lines = link.selected_positions();
+        self.show(log);
+        lines.into_iter().for_each(|(first, last)| log.go_to_lines(first, last, true));
+        self.say("This is the log that the link was made from.");
+    }
+
+    fn show(self, session: Session) {
+        let is_same_file = self.open.get_untracked().is_none_or(|open| open.files.get_value() == session.files.get_value());
+        self.loading.set(None);
+        if session.pick.is_none() {
+            self.set_listing(None);
+        }
+        self.replace(Some(session));
+        session.arrive();
+        self.land(session, is_same_file);
+        session.remember();
+        browser::prepare_worker();
+    }
+
+    fn replace(self, session: Option<Session>) {
+        self.error.set(None);
+        self.open.try_update(|open| std::mem::replace(open, session)).flatten().inspect(|old| old.close());
+    }
+
+    fn set_listing(self, listing: Option<Listing>) {
+        self.listing.try_update(|old| std::mem::replace(old, listing)).flatten().inspect(|old| old.reader.close());
+    }
+}

@@ -1,0 +1,13 @@
+//! What the user has opened and done: a few `Copy` structs of signals, changed through methods named for the deed.
+
+mod app;
+mod log;
+mod navigation;
+mod search;
+mod session;
+mod settings;
+
+pub use app::{App, Dialog, Entry, Listing};
+pub use log::{Align, LogState};
+pub use session::{Pane, Phase, Session, Tab};
+pub use settings::{Settings, Theme};

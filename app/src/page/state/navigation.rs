@@ -1,0 +1,78 @@
+//! The address bar: links in, selections out, and what a reload brings back.
+
+use leptos::prelude::*;
+use whyred_parser::internal::ShareOptions;
+
+use super::{App, Session};
+use crate::page::browser::{self, Memory};
+use crate::page::logic::address::{self, Fragment};
+use crate::protocol::{Request, Response};
+
+const TAB_KEY: &str = "whyred.digest";
+const TAB_DIGEST_LENGTH: usize = 8000;
+
+impl App {
+    /// Opens what the page was loaded with.
+    pub fn start(self) {
+        let fragment = browser::fragment();
+        let remembered = Memory::Tab.get(TAB_KEY).filter(|link| !link.is_empty() && browser::was_reloaded());
+        match (address::parse(&fragment), browser::embedded_log(), remembered) {
+            (Fragment::None | Fragment::Lines(..), Some(log), _) => self.open_files(vec![log]),
+            (Fragment::None | Fragment::Lines(..), None, Some(link)) => {
+                self.open_digest(&link, true);
+                self.follow_address();
+            }
+            _ => self.follow_address(),
+        }
+        browser::prepare_worker();
+    }
+
+    /// Shows what the fragment names.
+    pub fn follow_address(self) {
+        let fragment = browser::fragment();
+        let session = self.open.get_untracked();
+        match (address::parse(&fragment), session) {
+            (Fragment::Digest, Some(session)) if session.link().is_some_and(|link| link == fragment) => {}
+            (Fragment::Digest, _) => self.open_digest(&fragment, false),
+            (Fragment::Source(path), _) => self.open_path(path.into()),
+            (Fragment::Lines(first, last), Some(session)) => session.go_to_lines(first, last, false),
+            (Fragment::Lines((line, _), _), None) => self.fail(format!(
+                "This address points at line {line} of a log, but holds no log. Open that file here to go there. \
+                 To send someone a link that works without the file, use Share."
+            )),
+            (Fragment::None, Some(session)) => session.log.selection.set(None),
+            (Fragment::None, None) => {}
+        }
+    }
+
+    /// A log has opened: lines in the address are its own only if no other log was open.
+    pub(super) fn land(self, session: Session, keeps_lines: bool) {
+        match address::parse(&browser::fragment()) {
+            Fragment::Lines(first, last) if keeps_lines => session.go_to_lines(first, last, false),
+            Fragment::Source(_) if keeps_lines => {}
+            _ => browser::set_fragment("", false),
+        }
+    }
+}
+
+impl Session {
+    /// Puts the selection into the address.
+    pub fn publish_selection(self, is_new: bool) {
+        if !self.is_digest() {
+            browser::set_fragment(&self.selected_places().map(|(first, last)| address::of_lines(first, last)).unwrap_or_default(), is_new);
+        }
+    }
+
+    /// Keeps a digest for this tab, redacted like any other, since a reload loses the file.
+    pub(super) fn remember(self) {
+        Memory::Tab.set(TAB_KEY, "");
+        if self.build.read_untracked().source.blake3.is_some() {
+            let options = ShareOptions { base: String::new(), max_length: TAB_DIGEST_LENGTH, ..ShareOptions::default() };
+            self.ask(Request::Share(options), |response| {
+                if let Response::Shared(shared, _) = response {
+                    Memory::Tab.set(TAB_KEY, &shared.url);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The bar at the top.
+
+use leptos::prelude::*;
+use web_sys::HtmlInputElement;
+use whyred_parser::internal::words;
+
+use super::icon::{self, icon, icon_button};
+use super::input;
+use crate::page::state::{App, Dialog, Session, Theme};
+
+pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
+    let chosen = move |event| {
+        let input: HtmlInputElement = event_target(&event);
+        app.open_files(input::files(input.files()));
+        // So that choosing the same file again is a change.
+        input.set_value("");
+    };
+    let next_theme = move || {
+        let (theme, name) = match app.settings.read_untracked().theme {
+            Theme::System => (Theme::Dark, "Dark theme"),
+            Theme::Dark => (Theme::Light, "Light theme"),
+            Theme::Light => (Theme::System, "The system's theme"),
+        };
+        app.change_settings(|settings| settings.theme = theme);
+        app.say(name);
+    };
+    let show = move |dialog: Dialog| move |_| app.dialog.set(Some(dialog.clone()));
+    let back = move || view! { <button class="quiet" on:click=move |_| app.close()>{icon(icon::BACK)} "All files"</button> };
+    view! {
+        <header>
+            <h1><button class="brand" title="Close this build" on:click=move |_| app.close()>"why"<span>"red"</span></button></h1>
+            {move || shown.get().and_then(|session| session.pick).map(|_| back())}
+            <div class="source">{move || shown.get().map(source)}</div>
+            <input type="file" multiple hidden on:change=chosen />
+            <button on:click=move |_| input::choose_files()>"Open"</button>
+            <button class="quiet wide-only" on:click=show(Dialog::Rules(String::new()))>"Rules"</button>
+            <Show when=move || shown.get().is_some()>
+                <button class="primary" disabled=move || app.loading.read().is_some() on:click=show(Dialog::Share)>"Share"</button>
+            </Show>
+            {icon_button(icon::THEME, "Change the theme", next_theme)}
+            <button class="quiet square wide-only" aria-label="Keyboard keys" title="Keyboard keys" on:click=show(Dialog::Keys)>"?"</button>
+        </header>
+    }
+}
+
+fn source(session: Session) -> impl IntoView {
+    move || {
+        let build = session.build.read();
+        let lines = Some(build.source.lines).filter(|&lines| lines > 0).map(|lines| format!(" · {}", words::count(lines, "line")));
+        view! {
+            <strong title=build.source.name.clone()>{build.source.name.clone()}</strong>
+            <span class="wide-only">{words::size(build.source.bytes)} {lines}</span>
+            <span class="wide-only formats">{build.formats.join(" › ")}</span>
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What arrives from outside any one component: drops, pastes, keys and changes of address.
+
+use gloo_events::{EventListener, EventListenerOptions};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, FileList, KeyboardEvent};
+
+use crate::page::browser;
+use crate::page::state::{App, Dialog, Pane};
+
+/// Listens for as long as the page lives. The signal is true while files are dragged over it.
+pub fn listen(app: App) -> RwSignal<bool> {
+    let is_dragging = RwSignal::new(false);
+    on("dragover", move |event: &DragEvent| {
+        if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
+            event.prevent_default();
+            is_dragging.maybe_update(|dragging| !std::mem::replace(dragging, true));
+        }
+    });
+    on("dragleave", move |event: &DragEvent| is_dragging.set(event.related_target().is_some() && is_dragging.get_untracked()));
+    on("drop", move |event: &DragEvent| {
+        is_dragging.set(false);
+        if let Some(data) = event.data_transfer().filter(|data| data.files().is_some_and(|files| files.length() > 0)) {
+            event.prevent_default();
+            open_transfer(app, &data);
+        }
+    });
+    on("paste", move |event: &ClipboardEvent| {
+        if let Some(data) = event.clipboard_data().filter(|_| !is_typing(event) && app.dialog.read_untracked().is_none()) {
+            match data.get_data("text/plain") {
+                Ok(text) if files(data.files()).is_empty() => app.open_pasted(&text),
+                _ => open_transfer(app, &data),
+            }
+        }
+    });
+    on("copy", move |event: &ClipboardEvent| {
+        let has_own = window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
+        if let Some(session) = untrack(|| app.shown()).filter(|session| !has_own && !is_typing(event) && session.selected_places().is_some()) {
+            event.prevent_default();
+            session.copy_selection();
+        }
+    });
+    on("keydown", move |event: &KeyboardEvent| {
+        if !event.default_prevented() && app.dialog.read_untracked().is_none() && key(app, event) {
+            event.prevent_default();
+        }
+    });
+    on("hashchange", move |_: &Event| app.follow_address());
+    is_dragging
+}
+
+pub fn files(list: Option<FileList>) -> Vec<File> {
+    list.map_or(Vec::new(), |list| (0..list.length()).filter_map(|index| list.get(index)).collect())
+}
+
+pub fn choose_files() {
+    if let Ok(Some(input)) = document().query_selector("input[type=file]") {
+        input.unchecked_ref::<web_sys::HtmlElement>().click();
+    }
+}
+
+/// Whether `event` belongs to a field.
+pub fn is_typing(event: &Event) -> bool {
+    event.target().and_then(|target| target.dyn_into::<Element>().ok()).is_some_and(|element| element.matches("input, textarea, select").unwrap_or(false))
+}
+
+fn on<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) {
+    EventListener::new_with_options(&window(), name, EventListenerOptions::enable_prevent_default(), move |event| handler(event.unchecked_ref())).forget();
+}
+
+fn open_transfer(app: App, data: &DataTransfer) {
+    let items = data.items();
+    let entries = (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?);
+    match entries.into_iter().find(|entry| entry.is_directory()) {
+        Some(folder) => app.fail(format!("Cannot open {}: it is a folder. Drop the files in it, or a zip of it.", folder.name())),
+        None => app.open_files(files(data.files())),
+    }
+}
+
+/// True if the key was one of the page's. Those that move within the log or the tree are handled there.
+fn key(app: App, event: &KeyboardEvent) -> bool {
+    let (key, session) = (event.key(), untrack(|| app.shown()));
+    let has_modifier = event.ctrl_key() || event.meta_key();
+    let is_find = has_modifier && key == "f" && !event.alt_key();
+    if !is_find && (has_modifier || event.alt_key() || is_typing(event)) {
+        return false;
+    }
+    match (key.as_str(), session) {
+        ("?", _) => app.dialog.set(Some(Dialog::Keys)),
+        ("o", _) => choose_files(),
+        (_, Some(session)) if is_find || key == "/" => {
+            session.shows_tree.set(false);
+            request_animation_frame(|| browser::focus("[role=searchbox]"));
+            browser::focus("[role=searchbox]");
+        }
+        ("n" | "N", Some(session)) => session.step_match(key == "N"),
+        ("e" | "E", Some(session)) => session.step_finding(key == "E"),
+        (":", Some(_)) => app.dialog.set(Some(Dialog::GoTo)),
+        ("s", Some(_)) if app.loading.read_untracked().is_none() => app.dialog.set(Some(Dialog::Share)),
+        ("w", Some(_)) => app.change_settings(|settings| settings.wrap = Some(!settings.wraps())),
+        ("r", Some(session)) if !session.is_digest() => session.toggle_raw(),
+        ("t", Some(_)) => browser::focus("[role=tree]"),
+        ("l", Some(session)) => {
+            session.pane.set(Pane::Log);
+            request_animation_frame(|| browser::focus("#log"));
+        }
+        _ => return false,
+    }
+    true
+}

@@ -1,0 +1,25 @@
+//! The components. Text from a log reaches the DOM only as text nodes.
+
+mod details;
+mod dialogs;
+mod header;
+mod icon;
+mod input;
+mod listing;
+mod lists;
+mod log;
+mod log_row;
+mod markdown;
+mod rules;
+mod scroller;
+mod share;
+mod shell;
+mod strip;
+mod text;
+mod toolbar;
+mod tree;
+mod verdict;
+mod welcome;
+mod workspace;
+
+pub use shell::Shell;

@@ -1,0 +1,65 @@
+//! The user's own rules: list, add, remove, export and import.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::HtmlInputElement;
+use whyred_parser::internal::{UserRule, UserRules};
+
+use super::icon::{self, icon_button};
+use super::input;
+use crate::page::browser;
+use crate::page::state::App;
+
+pub fn rules(app: App, pattern: String) -> impl IntoView {
+    let (name, pattern, fault) = (RwSignal::new(String::new()), RwSignal::new(pattern), RwSignal::new(None::<String>));
+    let adopt = move |json: String| {
+        app.set_rules(json, move |why| {
+            if why.is_none() {
+                [name, pattern].iter().for_each(|field| _ = field.try_set(String::new()));
+            }
+            fault.try_set(why);
+        });
+    };
+    let change = move |silences: bool, edit: &dyn Fn(&mut Vec<UserRule>)| {
+        let mut rules = app.rules.get_untracked();
+        edit(if silences { &mut rules.silence } else { &mut rules.rules });
+        adopt(rules.to_json());
+    };
+    let add = move |silences| move |_| change(silences, &|list| list.push(UserRule { name: name.get_untracked(), pattern: pattern.get_untracked() }));
+    let row = move |silences: bool, index: usize, rule: UserRule| {
+        view! {
+            <li>
+                <span class="chip" class:cause=!silences>{if silences { "silenced" } else { "cause" }}</span>
+                <span>{rule.name}</span> <code>{rule.pattern}</code>
+                {icon_button(icon::CLOSE, "Remove this rule", move || change(silences, &|list| drop(list.remove(index))))}
+            </li>
+        }
+    };
+    let rows = move || {
+        let UserRules { rules, silence, .. } = app.rules.get();
+        let listed = |silences, list: Vec<UserRule>| list.into_iter().enumerate().map(move |(index, rule)| row(silences, index, rule));
+        listed(false, rules).chain(listed(true, silence)).collect_view()
+    };
+    let export = move |_| browser::text_file("", &app.rules.read_untracked().to_json()).iter().for_each(|file| browser::save("whyred-rules.json", file));
+    let import = move |event| {
+        let input: HtmlInputElement = event_target(&event);
+        for file in input::files(input.files()) {
+            spawn_local(async move { browser::text_of(&file).await.map_or_else(|why| _ = fault.try_set(Some(why)), adopt) });
+        }
+        input.set_value("");
+    };
+    view! {
+        <p class="muted">"A rule is a regular expression for one line. Rules stay in this browser; the command takes an exported file as " <code>"--rules FILE"</code> "."</p>
+        <ul class="rules">{rows}</ul>
+        <label class="field">"Pattern" <input type="text" class="mono" spellcheck="false" bind:value=pattern /></label>
+        <label class="field">"Name, for the headline" <input type="text" placeholder="Optional" bind:value=name /></label>
+        <p class="fault" role="status">{move || fault.get().map(|why| format!("Not saved: {why}."))}</p>
+        <div class="fields">
+            <button class="primary" disabled=move || pattern.read().is_empty() on:click=add(false)>"Add as a cause"</button>
+            <button disabled=move || pattern.read().is_empty() on:click=add(true)>"Silence"</button>
+            <span class="spacer" />
+            <label class="button">"Import" <input type="file" class="unseen" accept=".json" on:change=import /></label>
+            <button on:click=export>"Export"</button>
+        </div>
+    }
+}

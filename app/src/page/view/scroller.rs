@@ -1,0 +1,164 @@
+//! Virtual scrolling. The browser scrolls an empty spacer, and the slots in view are drawn over it.
+//!
+//! The position is a number of slots, so it is exact however many there are. The spacer is kept below the height that
+//! browsers can lay out; past that the scrollbar is scaled, and the wheel is handled here so that it stays exact.
+
+use std::ops::Range;
+
+use leptos::html::Div;
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+use web_sys::{ResizeObserver, WheelEvent};
+
+const TALLEST: f64 = 6_000_000.0;
+
+#[derive(Clone, Copy)]
+pub struct Scroller {
+    pub node: NodeRef<Div>,
+    spacer: NodeRef<Div>,
+    /// The slot at the top edge, with the part of it that is scrolled away.
+    pub top: RwSignal<f64>,
+    /// In pixels.
+    pub size: RwSignal<(f64, f64)>,
+    total: Signal<u64>,
+    /// Of a slot of one line.
+    line_height: f64,
+    /// How many lines a slot takes, where they differ.
+    pub lines_of: RwSignal<Option<Callback<u64, f64>>>,
+    /// Where we last put the scrollbar: an event for that is not the user's.
+    expected: StoredValue<f64>,
+}
+
+impl Scroller {
+    pub fn new(total: Signal<u64>, line_height: f64) -> Self {
+        let (node, spacer, top, size) = (NodeRef::new(), NodeRef::new(), RwSignal::new(0.0), RwSignal::new((0.0, 0.0)));
+        let scroller = Self { node, spacer, top, size, total, line_height, lines_of: RwSignal::new(None), expected: StoredValue::new(0.0) };
+        scroller.watch_size();
+        Effect::new(move || {
+            let height = scroller.travel();
+            if let Some(spacer) = spacer.get() {
+                let _ = web_sys::HtmlElement::style(&spacer).set_property("height", &format!("{height}px"));
+                scroller.scroll_to(top.get_untracked());
+            }
+        });
+        scroller
+    }
+
+    /// How many slots of one line fit.
+    pub fn page(self) -> f64 {
+        self.size.get().1 / self.line_height
+    }
+
+    /// The slots on screen.
+    pub fn visible(self) -> Range<u64> {
+        let (top, total) = (self.top.get() as u64, self.total.get());
+        top.min(total)..total.min(top + self.page() as u64 + 2)
+    }
+
+    pub fn scroll_to(self, top: f64) {
+        untrack(|| {
+            let last = self.last_top();
+            self.top.set(top.clamp(0.0, last));
+            if let Some(node) = self.node.get() {
+                node.scroll_to_with_x_and_y(0.0, self.top.get() / last.max(1e-9) * self.travel());
+                self.expected.set_value(f64::from(node.scroll_top()));
+            }
+        });
+    }
+
+    pub fn scroll_by(self, pixels: f64) {
+        let mut lines = pixels / self.line_height;
+        let mut top = self.top.get_untracked();
+        // Each slot is crossed at the pace of its own height.
+        while lines.abs() > 1e-6 && (0.0..=self.total.get_untracked() as f64).contains(&top) {
+            let slot = if lines > 0.0 { top.floor() } else { top.ceil() - 1.0 };
+            let height = untrack(|| self.lines(slot.max(0.0) as u64));
+            let step = (lines / height).clamp(slot - top, slot + 1.0 - top);
+            (top, lines) = (top + step, lines - step * height);
+        }
+        self.scroll_to(top);
+    }
+
+    /// The top at which `slot` has `lines` above it.
+    pub fn top_for(self, slot: u64, mut lines: f64) -> f64 {
+        let mut top = slot;
+        while top > 0 && lines > 0.0 {
+            top -= 1;
+            lines -= self.lines(top);
+        }
+        top as f64 - lines.min(0.0) / self.lines(top)
+    }
+
+    /// Scrolls no further than it takes to show `slot`.
+    pub fn show(self, slot: u64) {
+        untrack(|| {
+            let lowest = self.top_for(slot, self.page() - self.lines(slot) - 0.5).min(slot as f64);
+            self.scroll_to(self.top.get().clamp(lowest, slot as f64));
+        });
+    }
+
+    /// The scrolling element with `slots` in it.
+    pub fn view(self, slots: impl IntoView + 'static) -> impl IntoView {
+        let scrolled = move |_| {
+            let Some(position) = self.node.get_untracked().map(|node| f64::from(node.scroll_top())) else { return };
+            if position != self.expected.get_value() {
+                self.expected.set_value(position);
+                untrack(|| self.top.set((position / self.travel().floor().max(1.0)).clamp(0.0, 1.0) * self.last_top()));
+            }
+        };
+        let wheeled = move |event: WheelEvent| {
+            let is_native = untrack(|| self.travel() < TALLEST && self.lines_of.read().is_none());
+            if !is_native && !event.ctrl_key() && !event.shift_key() && event.delta_y().abs() > event.delta_x().abs() {
+                event.prevent_default();
+                self.scroll_by(event.delta_y() * [1.0, self.line_height, self.size.get_untracked().1][event.delta_mode().min(2) as usize]);
+            }
+        };
+        let shift = move || format!("0 {}px", (-self.top.get().fract() * self.lines(self.top.get() as u64) * self.line_height).round());
+        view! {
+            <div class="scroller" node_ref=self.node on:scroll=scrolled on:wheel=wheeled>
+                <div class="viewport" role="presentation"><div class="slots" role="presentation" style:translate=shift>{slots}</div></div>
+                <div node_ref=self.spacer role="presentation" />
+            </div>
+        }
+    }
+
+    fn lines(self, slot: u64) -> f64 {
+        self.lines_of.get().map_or(1.0, |lines_of| lines_of.run(slot))
+    }
+
+    /// Where slots wrap, their heights are known only near the screen, so the last one may go to the top.
+    fn last_top(self) -> f64 {
+        let total = self.total.get() as f64;
+        if self.lines_of.read().is_some() { total - 0.1 } else { total + 1.0 - self.page() }.max(0.0)
+    }
+
+    fn travel(self) -> f64 {
+        (self.last_top() * self.line_height).min(TALLEST)
+    }
+
+    fn watch_size(self) {
+        Effect::new(move || {
+            let Some(node) = self.node.get() else { return };
+            let measure = move || {
+                // A hidden pane has no size, and keeps its last.
+                if let Some(node) = self.node.try_get_untracked().flatten().filter(|node| node.client_height() > 0) {
+                    self.size.set((node.client_width().into(), node.client_height().into()));
+                    self.scroll_to(self.top.get_untracked());
+                }
+            };
+            measure();
+            let callback = Closure::<dyn Fn()>::new(measure);
+            if let Ok(observer) = ResizeObserver::new(callback.as_ref().unchecked_ref()) {
+                observer.observe(&node);
+                let held = StoredValue::new_local((observer, callback));
+                on_cleanup(move || _ = held.try_with_value(|held| held.0.disconnect()));
+            }
+        });
+    }
+}
+
+/// A list whose rows all have the scroller's line height.
+pub fn virtual_list<V: IntoView + 'static>(scroller: Scroller, label: &'static str, row: impl Fn(usize) -> V + Clone + Send + 'static) -> impl IntoView {
+    let rows = view! { <For each=move || scroller.visible() key=|slot| *slot children=move |slot| row(slot as usize) /> };
+    view! { <div class="list" role="group" aria-label=label>{scroller.view(rows)}</div> }
+}

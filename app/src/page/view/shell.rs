@@ -1,0 +1,92 @@
+//! The frame of the page.
+
+use leptos::prelude::*;
+use whyred_parser::internal::words;
+
+use super::icon::{self, icon, icon_button};
+use super::{dialogs, header, input, listing, welcome, workspace};
+use crate::page::state::{App, Phase, Session, Theme};
+
+#[component]
+pub fn Shell() -> impl IntoView {
+    let app = App::new();
+    let shown = Memo::new(move |_| app.shown());
+    let is_dragging = input::listen(app);
+    app.start();
+
+    Effect::new(move || {
+        let theme = match app.settings.read().theme {
+            Theme::System => "system",
+            Theme::Light => "light",
+            Theme::Dark => "dark",
+        };
+        document().document_element().inspect(|root| drop(root.set_attribute("data-theme", theme)));
+    });
+    Effect::new(move || {
+        let title = |session: Session| session.build.with(|build| format!("{}: {} · whyred", build.source.name, build.headline().outcome));
+        document().set_title(&app.open.get().map_or("whyred: why is the build red?".into(), title));
+    });
+
+    let content = move || match (shown.get(), app.listing.get()) {
+        (Some(session), _) => workspace::workspace(session).into_any(),
+        (None, Some(listing)) => listing::listing(app, listing).into_any(),
+        (None, None) => welcome::welcome(app).into_any(),
+    };
+    view! {
+        <main data-state=move || app.state()>
+            {header::header(app, shown)}
+            {move || app.loading.get().map(progress)}
+            {move || app.error.get().map(|message| alert(app, message))}
+            {move || app.stranger.get().map(stranger)}
+            {content}
+            {dialogs::dialogs(app)}
+            <div class="toast" role="status">{move || app.toast.get()}</div>
+            <div class="drop" hidden=move || !is_dragging.get()>{icon(icon::DROP)} "Drop to open"</div>
+        </main>
+    }
+}
+
+fn progress(session: Session) -> impl IntoView {
+    let numbers = move || match session.phase.get() {
+        Phase::Loading { done, total, since } => (done, total, js_sys::Date::now() - since),
+        Phase::Ready => (1, 1, 0.0),
+    };
+    let text = move || match numbers() {
+        (1, 1, _) => "Checking that this is the link's log…".into(),
+        (0, ..) => "Reading…".into(),
+        (done, total, elapsed) => {
+            let left = (elapsed * total.saturating_sub(done) as f64 / done as f64 / 1000.0).ceil() as u64;
+            let left = (elapsed > 400.0).then(|| format!(", {} left", words::duration(left * 1000).replace(".0", "")));
+            format!("Read {} of {}{}", words::size(done), words::size(total), left.unwrap_or_default())
+        }
+    };
+    view! {
+        <div class="progress">
+            <progress aria-label="Reading" max="1" value=move || Some(numbers()).filter(|n| n.1 > 0).map(|n| n.0 as f64 / n.1 as f64) />
+            <span>{text}</span>
+            <button on:click=move |_| session.app.cancel()>"Cancel"</button>
+        </div>
+    }
+}
+
+fn alert(app: App, message: String) -> impl IntoView {
+    let can_reopen = message.contains("again.") && app.open.get_untracked().is_some();
+    view! {
+        <div class="banner error">
+            <p role="alert">{message}</p>
+            {can_reopen.then(|| view! { <button on:click=move |_| app.reopen()>"Try again"</button> })}
+            {icon_button(icon::CLOSE, "Dismiss", move || app.error.set(None))}
+        </div>
+    }
+}
+
+fn stranger(session: Session) -> impl IntoView {
+    let name = session.build.read_untracked().source.name.clone();
+    view! {
+        <div class="banner warning">
+            <p role="alert">{name} " is not the log that this link was made from: its hash differs."</p>
+            <button on:click=move |_| session.app.accept_stranger()>"Open it anyway"</button>
+            {icon_button(icon::CLOSE, "Dismiss", move || session.app.cancel())}
+        </div>
+    }
+}

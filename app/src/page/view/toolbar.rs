@@ -1,0 +1,122 @@
+//! Above the log: the search, the filters, and how the log is shown.
+
+use leptos::prelude::*;
+use web_sys::KeyboardEvent;
+use whyred_parser::internal::words;
+
+use super::icon::{self, icon, icon_button};
+use crate::page::browser;
+use crate::page::logic::timeline::TimeMode;
+use crate::page::state::{Pane, Session};
+use crate::protocol::Filter;
+
+pub fn toolbar(session: Session) -> impl IntoView {
+    let (app, search) = (session.app, session.search);
+    let shows_filters = RwSignal::new(!search.filters.read_untracked().is_empty());
+    let has_details = Memo::new(move |_| session.build.with(|build| build.is_document() || build.steps.iter().take(100).any(|step| step.details.is_some())));
+    let key = move |event: KeyboardEvent| match event.key().as_str() {
+        "Enter" => session.step_match(event.shift_key()),
+        "Escape" => browser::focus("#log"),
+        _ => {}
+    };
+    let switch = move |name: &'static str, title: &'static str, is_on: Signal<bool>, flip: Callback<()>| {
+        view! { <button class="quiet" title=title aria-pressed=move || is_on.get().to_string() on:click=move |_| flip.run(())>{name}</button> }
+    };
+    let pane = move |name, pane| switch(name, "", Signal::derive(move || session.pane.get() == pane), Callback::new(move |()| session.pane.set(pane)));
+    let is_log = move || session.pane.get() == Pane::Log;
+    view! {
+        <div class="tools">
+            <Show when=move || has_details.get() && session.build.read().source.rows != 0>
+                <div class="segments">{pane("Step", Pane::Details)} {pane(if session.build.read_untracked().is_document() { "Source" } else { "Log" }, Pane::Log)}</div>
+            </Show>
+            <div class="search">
+                {icon(icon::SEARCH)}
+                <input
+                    type="text"
+                    role="searchbox"
+                    aria-label="Search the log"
+                    placeholder="Search, or /regex/"
+                    spellcheck="false"
+                    autocapitalize="off"
+                    prop:value=move || search.query.get()
+                    on:input=move |event| session.search_for(event_target_value(&event))
+                    on:keydown=key
+                />
+                <span class="result" role="status">{move || result(session)}</span>
+                <Show when=move || search.current.read().is_some()>
+                    {icon_button(icon::UP, "Previous match", move || session.step_match(true))}
+                    {icon_button(icon::DOWN, "Next match", move || session.step_match(false))}
+                </Show>
+            </div>
+            <Show when=is_log>
+                {switch("Wrap", "Wrap long lines (w)", Signal::derive(move || app.settings.read().wraps()), Callback::new(move |()| app.change_settings(|it| it.wrap = Some(!it.wraps()))))}
+                {(!session.is_digest()).then(|| view! {
+                    {switch("Filter", "Show only some lines", Signal::derive(move || shows_filters.get() || !search.filters.read().is_empty()), Callback::new(move |()| shows_filters.update(|shows| *shows = !*shows)))}
+                    {switch("Raw", "Show the text as it is in the file (r)", session.log.raw.into(), Callback::new(move |()| session.toggle_raw()))}
+                    {time_menu(session)}
+                })}
+            </Show>
+        </div>
+        <Show when=move || is_log() && (shows_filters.get() || !search.filters.read().is_empty())>{filters(session)}</Show>
+    }
+}
+
+fn result(session: Session) -> Option<impl IntoView> {
+    let (text, matches, is_fault) = match session.search.found.get() {
+        None if session.search.query.read().is_empty() => return None,
+        None => ("…".into(), None, false),
+        Some(Err(why)) => (format!("Bad pattern: {why}"), None, true),
+        Some(Ok(found)) if !found.is_complete => (format!("{}…", words::number(found.count)), None, false),
+        Some(Ok(found)) => {
+            let text = session.search.current.get().map(|(_, ordinal)| format!("{} of {}", words::number(ordinal), words::number(found.count)));
+            (text.filter(|_| found.count > 0).unwrap_or("No matches".into()), Some(found.count), false)
+        }
+    };
+    Some(view! { <span data-matches=matches class:fault=is_fault>{text}</span> })
+}
+
+fn time_menu(session: Session) -> impl IntoView {
+    let app = session.app;
+    let choose = move |event| {
+        let chosen = TimeMode::ALL.into_iter().find(|mode| mode.1 == event_target_value(&event));
+        app.change_settings(|settings| settings.time = chosen.map_or(settings.time, |mode| mode.0));
+    };
+    let option = move |(mode, name): (TimeMode, &'static str)| view! { <option selected=move || app.settings.read().time == mode>{name}</option> };
+    view! {
+        <Show when=move || session.log.has_times.get()>
+            <select class="wide-only" aria-label="Times" on:change=choose>{TimeMode::ALL.map(option)}</select>
+        </Show>
+    }
+}
+
+fn filters(session: Session) -> impl IntoView {
+    let (search, typed) = (session.search, RwSignal::new(String::new()));
+    let add = move |exclude: bool| {
+        if let Some(query) = typed.try_update(std::mem::take).filter(|query| !query.is_empty()) {
+            session.change_filters(|filters| filters.push(Filter { query, exclude }));
+        }
+    };
+    let chip = move |(index, filter): (usize, Filter)| {
+        let flip = move |_| session.change_filters(|filters| filters[index].exclude ^= true);
+        view! {
+            <span class="filter" class:exclude=filter.exclude>
+                <button class="quiet" title="Switch between showing and hiding" on:click=flip>{if filter.exclude { "hide" } else { "show" }} <code>{filter.query}</code></button>
+                {icon_button(icon::CLOSE, "Remove this filter", move || session.change_filters(|filters| drop(filters.remove(index))))}
+            </span>
+        }
+    };
+    let set_context = move |event| {
+        search.context.set(event_target_value(&event).parse().unwrap_or(0).min(999));
+        session.change_filters(|_| {});
+    };
+    view! {
+        <div class="tools filters">
+            <input type="text" aria-label="Filter lines" placeholder="Text, or /regex/" spellcheck="false" bind:value=typed on:keydown=move |event| if event.key() == "Enter" { add(event.shift_key()) } />
+            <button on:click=move |_| add(false)>"Show only"</button>
+            <button on:click=move |_| add(true)>"Hide"</button>
+            <label>"Context " <input type="number" min="0" max="999" value=search.context.get_untracked() on:input=set_context /></label>
+            {move || search.filters.get().into_iter().enumerate().map(chip).collect_view()}
+            {move || search.filter_fault.get().map(|why| view! { <span class="fault" role="status">"Bad filter: " {why}</span> })}
+        </div>
+    }
+}

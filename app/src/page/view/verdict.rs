@@ -1,0 +1,125 @@
+//! The headline: how the build ended, and why.
+
+use leptos::prelude::*;
+use whyred_parser::internal::{UserRule, words};
+use whyred_parser::{Build, Finding, NoticeKind, Status};
+
+use super::icon::{self, icon, icon_button, status_icon};
+use super::{input, markdown, text};
+use crate::page::state::{Phase, Session};
+
+pub fn verdict(session: Session) -> impl IntoView {
+    let is_ready = Memo::new(move |_| session.phase.get() == Phase::Ready);
+    let is_explained = RwSignal::new(false);
+    move || {
+        if !is_ready.get() {
+            return view! { <section class="verdict"><div class="headline">{status_icon(Status::Running)} <strong>"Reading…"</strong></div></section> }.into_any();
+        }
+        let build = session.build.read();
+        let finding = build.findings.get(session.finding.get());
+        view! {
+            <section class=format!("verdict {}", build.verdict.status.name()) aria-label="Verdict">
+                {headline(&build, finding)}
+                {finding.map(|finding| context(session, &build, finding, is_explained))}
+                {build.verdict.reason.as_deref().map(|reason| view! { <div class="reason" tabindex="0">{markdown::markdown(reason)}</div> })}
+                {finding.filter(|_| is_explained.get()).map(|finding| reasons(session, finding))}
+                {notices(&build)}
+            </section>
+            {provenance(session)}
+        }
+        .into_any()
+    }
+}
+
+fn headline(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
+    let headline = build.headline();
+    let cause = finding.map(|finding| {
+        let qualifiers = finding.qualifiers().into_iter().map(|word| view! { " " <span class="chip">{word}</span> }).collect_view();
+        let label = if finding.consequence_of.is_some() { "Consequence".into() } else { finding.label() };
+        view! { " " <span class="cause"><strong>{label} ":"</strong> " " <span class="summary" title=finding.text.clone()>{finding.summary.clone()}</span> {qualifiers}</span> }
+    });
+    let nothing = (finding.is_none() && build.verdict.status == Status::Unknown).then_some(match build.steps.is_empty() {
+        true => "No build system was recognised, and nothing here looks like a failure.",
+        false => "Nothing here looks like a failure.",
+    });
+    view! {
+        <div class="headline" data-verdict=build.verdict.status.name() role="status">
+            <span class="outcome">{status_icon(build.verdict.status)} <strong>{headline.outcome}</strong> " " <span>{headline.qualifiers.join(", ")}</span></span>
+            {headline.caveat.map(|caveat| view! { " " <span class="cause"><strong>{caveat}</strong> " " {build.job.url.clone().map(|url| text::link("Open the build".into(), url))}</span> })}
+            {cause}
+            {nothing.filter(|_| build.features.is_empty()).map(|said| view! { " " <span class="muted">{said}</span> })}
+        </div>
+    }
+}
+
+fn context(session: Session, build: &Build, finding: &Finding, is_explained: RwSignal<bool>) -> impl IntoView + use<> {
+    let (index, count) = (session.finding.get(), build.findings.len());
+    let path: Vec<String> = finding.step.map_or(Vec::new(), |step| build.path(step)).into_iter().map(|step| words::shorten(build.steps[step].title(), 60)).collect();
+    let shown = path[path.len().saturating_sub(3)..].join(" › ");
+    let place = if shown.is_empty() { format!("at line {}", words::number(finding.anchor.line)) } else { format!("in {shown}") };
+    let then = build.findings.iter().enumerate().find(|(_, other)| other.consequence_of == Some(index) && other.kind != "command-failed");
+    let then = then.map(|(at, other)| view! { <button class="place" on:click=move |_| session.show_finding(at)>"then: " {other.summary.clone()}</button> });
+    view! {
+        <div class="context">
+            <button class="place" title=path.join(" › ") on:click=move |_| session.show_finding(index)>{place}</button>
+            {then}
+            <div class="stepper">
+                {(count > 1).then(|| view! {
+                    {icon_button(icon::BACK, "Previous finding", move || session.step_finding(true))}
+                    <span>{index + 1} " of " {count}</span>
+                    {icon_button(icon::CHEVRON, "Next finding", move || session.step_finding(false))}
+                })}
+                {(!build.verdict.expected && !finding.reasons.is_empty()).then(|| view! {
+                    <button aria-expanded=is_explained.get().to_string() on:click=move |_| is_explained.update(|open| *open = !*open)>"Why?"</button>
+                })}
+            </div>
+        </div>
+        {finding.advice.clone().map(|advice| view! { <p class="advice"><strong>"Try: "</strong> {advice}</p> })}
+    }
+}
+
+fn reasons(session: Session, finding: &Finding) -> impl IntoView + use<> {
+    let (app, rule) = (session.app, UserRule::like(&finding.text));
+    let silence = move |_| {
+        let mut rules = app.rules.get_untracked();
+        rules.silence.push(rule.clone());
+        app.set_rules(rules.to_json(), move |fault| app.say(fault.unwrap_or("Silenced. You can undo that under Rules.".into())));
+    };
+    view! {
+        <div class="reasons">
+            <ul>{finding.reasons.iter().map(|reason| view! { <li>{reason.clone()}</li> }).collect_view()}</ul>
+            {(!session.is_digest() && !session.build.read_untracked().is_document()).then(|| view! { <button on:click=silence>"Silence lines like this"</button> })}
+        </div>
+    }
+}
+
+fn notices(build: &Build) -> impl IntoView + use<> {
+    let job = build.job.url.clone().map(|url| {
+        let name = [&build.job.name, &build.job.number].into_iter().flatten().cloned().collect::<Vec<_>>().join(" #");
+        view! { <li>{text::link(if name.is_empty() { "The build's page".into() } else { name }, url)}</li> }
+    });
+    let notice = |notice: &whyred_parser::Notice| {
+        let is_grave = matches!(notice.kind, NoticeKind::Truncated | NoticeKind::Damaged | NoticeKind::Limit);
+        view! { <li class:grave=is_grave>{icon(icon::INFO)} {notice.text.clone()}</li> }
+    };
+    (job.is_some() || !build.notices.is_empty()).then(|| view! { <ul class="notices">{job} {build.notices.iter().take(8).map(notice).collect_view()}</ul> })
+}
+
+/// What a digest is, and is not.
+fn provenance(session: Session) -> Option<impl IntoView> {
+    let linked = session.digest.read_value();
+    let linked = linked.as_ref()?;
+    let (name, digest) = (linked.digest.build.source.name.clone(), &linked.digest);
+    let said = match () {
+        _ if digest.cut_short => "This link was cut short: only the verdict arrived. Ask for it again, or for a shorter one.".into(),
+        _ if linked.is_own => format!("A reload cannot bring back a file, so this is only its digest. {}", digest.coverage()),
+        _ => format!("This is the sender's excerpt, not proof. {}", digest.coverage()),
+    };
+    Some(view! {
+        {digest.note.clone().map(|note| view! { <div class="banner note"><p><strong>"Note: "</strong> {note}</p></div> })}
+        <div class="banner" class:warning=digest.cut_short>
+            <p>{said} <span class="wide-only">" Drop " {name} " here to see all of it."</span></p>
+            <button on:click=move |_| input::choose_files()>"Open the full log"</button>
+        </div>
+    })
+}

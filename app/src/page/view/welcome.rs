@@ -1,0 +1,38 @@
+//! The empty page.
+
+use leptos::prelude::*;
+use whyred_parser::Status;
+
+use super::icon::{self, icon, status_icon};
+use super::input;
+use crate::page::state::App;
+
+const EXAMPLES: [(&str, Status, &str, &str); 4] = [
+    ("github-actions.log", Status::Failure, "GitHub Actions", "One failed test among much noise"),
+    ("jenkins-pipeline.log", Status::Failure, "Jenkins Pipeline", "A retry, then a compile error in Docker"),
+    ("jenkins-mail.txt", Status::Failure, "A Jenkins e-mail", "The real cause is in an ignored task"),
+    ("recipe.json", Status::Success, "A LUCI recipe", "What each step would run"),
+];
+
+pub fn welcome(app: App) -> impl IntoView {
+    let example = move |(file, status, name, about): (&'static str, Status, &'static str, &'static str)| {
+        view! {
+            <button on:click=move |_| app.open_path(format!("examples/{file}"))>
+                {status_icon(status)} <strong>{name}</strong> <span>{about}</span>
+            </button>
+        }
+    };
+    view! {
+        <section class="welcome">
+            <h2>"Why is the build " <em>"red"</em> "?"</h2>
+            <p>"Drop a build log anywhere on this page, or paste it, to see the cause. Nothing is uploaded."</p>
+            <button class="target" on:click=move |_| input::choose_files()>
+                {icon(icon::DROP)}
+                <strong>"Choose a file"</strong>
+                <span>"A log from any CI, a run's zip, a failure e-mail or a LUCI recipe expectation"</span>
+            </button>
+            <h3>"Or try an example"</h3>
+            <div class="examples">{EXAMPLES.map(example)}</div>
+        </section>
+    }
+}

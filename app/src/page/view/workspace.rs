@@ -1,0 +1,70 @@
+//! An open build: the verdict above, the tree and its kin to the left, the log or a step's details to the right.
+
+use leptos::prelude::*;
+use web_sys::{Element, PointerEvent};
+use whyred_parser::internal::words;
+
+use super::{details, lists, log, toolbar, tree, verdict};
+use crate::page::state::{Pane, Phase, Session, Tab};
+
+pub fn workspace(session: Session) -> impl IntoView {
+    let tabs = Memo::new(move |_| {
+        let build = session.build.read();
+        let has_times = build.steps.iter().any(|step| step.duration_ms.is_some());
+        let all = [
+            (Tab::Steps, "Steps", build.steps.len(), !build.steps.is_empty() || session.phase.get() != Phase::Ready),
+            (Tab::Findings, "Findings", build.findings.len(), !build.findings.is_empty() && !build.is_document()),
+            (Tab::Annotations, "Annotations", build.annotations.len(), !build.annotations.is_empty()),
+            (Tab::Timeline, "Timeline", 0, has_times),
+            (Tab::Features, "Features", build.features.len(), !build.features.is_empty()),
+        ];
+        all.into_iter().filter(|tab| tab.3).map(|(tab, name, count, _)| (tab, name, count)).collect::<Vec<_>>()
+    });
+    let current = Memo::new(move |_| tabs.with(|tabs| tabs.iter().find(|tab| tab.0 == session.tab.get()).or(tabs.first()).map(|tab| tab.0)));
+    let tab_button = move |(tab, name, count): (Tab, &'static str, usize)| {
+        view! {
+            <button role="tab" aria-selected=move || (current.get() == Some(tab)).to_string() on:click=move |_| session.tab.set(tab)>
+                {name} {(count > 0).then(|| view! { <span class="count">{words::number(count as u64)}</span> })}
+            </button>
+        }
+    };
+    let panel = move || match current.get() {
+        Some(tab @ (Tab::Steps | Tab::Timeline)) => tree::tree(session, tab == Tab::Timeline).into_any(),
+        Some(Tab::Findings) => lists::findings(session).into_any(),
+        Some(Tab::Annotations) => lists::annotations(session).into_any(),
+        Some(Tab::Features) => lists::features(session).into_any(),
+        None => ().into_any(),
+    };
+    let width = RwSignal::new(None::<i32>);
+    let grab = move |event: PointerEvent| _ = event_target::<Element>(&event).set_pointer_capture(event.pointer_id());
+    let drag = move |event: PointerEvent| {
+        if event_target::<Element>(&event).has_pointer_capture(event.pointer_id()) {
+            width.set(Some(event.client_x() as i32));
+        }
+    };
+    let side = move |name: &'static str, shows_tree: bool| {
+        let is_front = move || (session.shows_tree.get() == shows_tree).to_string();
+        view! { <button aria-pressed=is_front on:click=move |_| session.shows_tree.set(shows_tree)>{name}</button> }
+    };
+    view! {
+        {verdict::verdict(session)}
+        <div
+            class="panes"
+            class:shows-tree=move || session.shows_tree.get()
+            class:timeline=move || current.get() == Some(Tab::Timeline)
+            class:bare=move || current.get().is_none()
+        >
+            <nav aria-label="Steps and findings" style:width=move || width.get().map_or(String::new(), |width| format!("{width}px"))>
+                <div class="tabs" role="tablist"><For each=move || tabs.get() key=|tab| *tab children=tab_button /></div>
+                {panel}
+            </nav>
+            <div class="divider" on:pointerdown=grab on:pointermove=drag on:dblclick=move |_| width.set(None) />
+            <section class="reader" aria-label="Log">
+                {toolbar::toolbar(session)}
+                <div class="pane" hidden=move || session.pane.get() != Pane::Log>{log::log(session)}</div>
+                <Show when=move || session.pane.get() == Pane::Details>{details::details(session)}</Show>
+            </section>
+            <div class="sides">{side("Steps", true)} {side(if session.build.read_untracked().is_document() { "Details" } else { "Log" }, false)}</div>
+        </div>
+    }
+}

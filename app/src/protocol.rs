@@ -1,0 +1,99 @@
+//! What the page and the worker say to each other. A message is a JavaScript array: its `postcard` bytes, then any
+//! files or blobs that go with it.
+
+use std::ops::Range;
+
+use js_sys::{Array, Uint8Array};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsCast;
+use web_sys::{Blob, MessageEvent, MessagePort};
+use whyred_parser::internal::{Growth, Redaction, ShareOptions, Shared, ShownRow};
+use whyred_parser::{Build, Place};
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Reads the files that come with it. Of several builds it reads the one picked, or else lists them.
+    Open { rules: String, pick: Option<usize> },
+    Rows { ranges: Vec<Range<u64>>, raw: bool },
+    Locate { line: u64, column: u64 },
+    /// Ends the search before it. Matches are reported from `from` on, and then from the start.
+    Search { query: String, from: u64 },
+    /// The nearest match before or after `from`.
+    Seek { from: u64, backward: bool },
+    Filter { filters: Vec<Filter>, context: u64 },
+    Text { ranges: Vec<Range<u64>> },
+    Share(ShareOptions),
+    /// The whole log, redacted and gzipped.
+    Archive(Redaction),
+    CheckRules(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Response {
+    /// The names of the builds that were found; an `Entry` follows for each.
+    Listing(Vec<String>),
+    /// A build without its steps, or why it cannot be read.
+    Entry(usize, Result<Box<Build>, String>),
+    Progress { done: u64, total: u64, rows: u64, name: String, growth: Growth },
+    /// The hash may follow.
+    Ready(Box<Build>),
+    Hash(String),
+    Rows(Vec<ShownRow>),
+    Place(Option<Place>),
+    Found(Found),
+    /// A row, and which of the matches it is, from 1.
+    Match(u64, u64),
+    Hidden(Vec<Range<u64>>),
+    Shared(Box<Shared>, String),
+    /// The log's name, redacted like the archive that comes with it.
+    Archived(String),
+    /// Done; any result is the blob that comes with it.
+    Done,
+    Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Filter {
+    pub query: String,
+    pub exclude: bool,
+}
+
+/// How a search stands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Found {
+    pub count: u64,
+    pub is_complete: bool,
+    /// The first match from where the search began, and which of the matches it is.
+    pub first: Option<(u64, u64)>,
+    /// For each of [`STRIP_PARTS`] equal parts of the log, whether it has a match.
+    pub strip: Vec<bool>,
+    /// Steps with matches in them or below them, by rising index.
+    pub by_step: Vec<(usize, u64)>,
+}
+
+pub const STRIP_PARTS: u64 = 300;
+
+/// A request, or one of the responses to it.
+#[derive(Serialize, Deserialize)]
+pub struct Envelope<T> {
+    pub id: u32,
+    /// No more responses to this request will come.
+    pub is_last: bool,
+    pub body: T,
+}
+
+pub fn send<T: Serialize>(port: &MessagePort, envelope: &Envelope<T>, blobs: &[Blob]) {
+    let Ok(bytes) = postcard::to_allocvec(envelope) else { return };
+    let bytes = Uint8Array::from(&bytes[..]);
+    let message = Array::of1(&bytes);
+    blobs.iter().for_each(|blob| _ = message.push(blob));
+    // It fails only once the other side is gone.
+    let _ = port.post_message_with_transferable(&message, &Array::of1(&bytes.buffer()));
+}
+
+pub fn receive<T: DeserializeOwned>(event: &MessageEvent) -> Option<(Envelope<T>, Vec<Blob>)> {
+    let message: Array = event.data().dyn_into().ok()?;
+    let envelope = postcard::from_bytes(&message.get(0).dyn_into::<Uint8Array>().ok()?.to_vec()).ok()?;
+    Some((envelope, message.iter().skip(1).map(JsCast::unchecked_into).collect()))
+}

@@ -1,0 +1,46 @@
+//! Limits, on both sides.
+
+use std::rc::Rc;
+
+use whyred_parser::NoticeKind;
+use whyred_parser::internal::{Loader, Source, UserRules, gather, limits};
+
+use crate::support::*;
+
+fn nested(depth: usize) -> whyred_parser::Build {
+    parse("section_start:1770000000:a\r\n".repeat(depth.max(2)))
+}
+
+#[test]
+fn steps_nest_up_to_the_limit_and_lie_flat_past_it() {
+    let limited = |build: &whyred_parser::Build| build.notices.iter().any(|notice| notice.kind == NoticeKind::Limit);
+    let (at, past) = (nested(limits::DEPTH), nested(5000));
+    assert_eq!((at.steps.last().unwrap().depth, limited(&at)), (limits::DEPTH - 1, false));
+    assert_eq!((past.steps.len(), past.steps.last().unwrap().depth, limited(&past)), (5000, limits::DEPTH - 1, true));
+}
+
+#[test]
+fn a_log_over_the_limit_is_refused_before_it_is_read() {
+    struct Endless(u64);
+    impl Source for Endless {
+        fn size(&self) -> u64 {
+            self.0
+        }
+        fn read_at(&self, _: u64, buffer: &mut [u8]) -> std::io::Result<usize> {
+            buffer.fill(b'\n');
+            Ok(buffer.len())
+        }
+    }
+    let start = |size| Loader::new(gather(vec![("".into(), Rc::new(Endless(size)))])?.remove(0), &UserRules::default())?.step(&mut |_| Ok(()));
+    assert_eq!(start(limits::LOG_BYTES), Ok(true));
+    assert_eq!(start(limits::LOG_BYTES + 1).unwrap_err().to_string(), "it is over the limit of 8 GiB for a log");
+}
+
+#[test]
+fn a_zip_may_hold_so_many_files_and_no_more() {
+    let names: Vec<String> = (0..=limits::FILES).map(|number| format!("f{number}")).collect();
+    let inputs = |count: usize| gather(vec![("".into(), Rc::new(zip(&names[..count].iter().map(|name| (name.as_str(), &b""[..])).collect::<Vec<_>>())))]).unwrap();
+    assert_eq!(inputs(limits::FILES).len(), limits::FILES);
+    let refused = Loader::new(inputs(limits::FILES + 1).remove(0), &UserRules::default());
+    assert_eq!(refused.err().unwrap().to_string(), "it is over the limit of 20,000 files");
+}

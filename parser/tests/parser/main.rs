@@ -1,0 +1,10 @@
+//! The parser from outside: bytes in, a build out. One binary, so that it links once.
+
+mod corpus;
+mod diagnosis;
+mod fixtures;
+mod inputs;
+mod limits;
+mod links;
+mod rows;
+mod support;

@@ -1,0 +1,63 @@
+//! Rows as the page gets them.
+
+use whyred_parser::internal::ShownRow;
+
+use crate::support::*;
+
+fn shown(log: &Opened, rows: std::ops::Range<u64>) -> Vec<ShownRow> {
+    log.loader.index().show(&[rows], None, false, &|range| log.text.read_range(range)).unwrap()
+}
+
+fn texts(rows: &[ShownRow]) -> Vec<String> {
+    rows.iter().map(|row| row.spans.iter().map(|span| span.text.as_str()).collect()).collect()
+}
+
+#[test]
+fn lines_are_split_on_lf_alone() {
+    let log = open_one("", "one\r\n10%\r100%\r\r\n\x0cthree\u{2028}four\n\nlast");
+    assert_eq!(texts(&shown(&log, 0..9)), ["one", "100%", "three\u{2028}four", "", "last"]);
+    assert_eq!(log.build.source.lines, 5);
+}
+
+#[test]
+fn escaped_output_becomes_rows_of_its_line() {
+    let line = r#"fatal: [h]: FAILED! => {"rc": 1, "stderr": "a \"b\"\n\u00e9\\n", "stdout": ""}"#;
+    let rows = shown(&open_one("", line), 0..9);
+    assert_eq!(texts(&rows), [r#"fatal: [h]: FAILED! => {"rc": 1, "stderr": ""#, "a \"b\"", "é\\n", r#"", "stdout": ""}"#]);
+    assert_eq!((rows[2].place.line, rows[2].place.column as usize), (1, line.find("\\u00e9").unwrap()));
+}
+
+#[test]
+fn lost_line_breaks_are_recovered_with_a_notice() {
+    let log = open_one("", text_of("public/examples/jenkins-mail.txt"));
+    let rows = texts(&shown(&log, 0..200));
+    for row in ["/usr/bin/ld: final link failed: No space left on device", "at org.example.cache.Upload.step3(Upload.java:61)", "...ignoring"] {
+        assert!(rows.iter().any(|known| known == row), "{row}");
+    }
+    assert_eq!(log.build.notices.iter().map(|notice| serde_json::json!(notice.kind)).collect::<Vec<_>>(), ["repaired", "truncated"]);
+}
+
+#[test]
+fn colour_and_the_clock_carry_across_checkpoints() {
+    let log = open_one("", format!("23:59:58 \x1b[31m{}00:00:03 late\n", "red\n23:59:59 ".repeat(30_000) + "\n"));
+    let last = shown(&log, log.build.source.rows - 1..log.build.source.rows).remove(0);
+    assert_eq!((last.spans[0].text.as_str(), last.gap), ("late", Some(4000)));
+    assert_eq!(last.spans[0].style.foreground, whyred_parser::internal::Color::Indexed(1));
+}
+
+#[test]
+fn a_huge_line_is_shown_in_pieces_and_copied_whole() {
+    let line = "é0123456789".repeat(300_000) + "END";
+    let log = open_one("", format!("first\n{line}\nlast\n"));
+    let (index, rows) = (log.loader.index(), log.build.source.rows);
+    assert!(texts(&shown(&log, 0..rows)).iter().all(|row| row.len() <= 4100));
+    assert!(index.copy(1..rows - 1, &|range| log.text.read_range(range)).unwrap() == format!("\n{line}"));
+    let found = index.locate(2, 2_000_000, &|range| log.text.read_range(range)).unwrap().unwrap();
+    assert!(found.line == 2 && (1_995_000..=2_000_000).contains(&found.column), "{found:?}");
+}
+
+#[test]
+fn a_progress_bar_of_any_length_is_one_row() {
+    let bar: String = (0..20_000).map(|n| format!("\r{n:>6} KB")).collect();
+    assert_eq!(texts(&shown(&open_one("", format!("start\n{bar}\n")), 1..9)), [" 19999 KB"]);
+}

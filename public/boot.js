@@ -1,0 +1,154 @@
+// Starts the page, and gives it what differs between a served copy and a single file: its own assets and workers.
+// `app/src/page/browser.rs` declares the other side.
+"use strict";
+
+/** @typedef {{ port: MessagePort, terminate: () => void, onDeath: (why: string) => void }} WorkerHandle */
+
+(() => {
+  /** The file as it was loaded, if it is a single one that holds all assets. */
+  const pristine = embedded("page_bg.wasm") && `<!doctype html>${document.documentElement.outerHTML}`;
+  /** A module of one function that uses a SIMD instruction. */
+  const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 10, 1, 8, 0, 65, 0, 253, 15, 253, 98, 11];
+  /** A worker from a URL would escape the page's policy; one from a blob inherits it. */
+  const WORKER_START = `
+    onunhandledrejection = (event) => reportError(event.reason);
+    onmessage = ({ data }) => { self.whyredPort = data.port; wasm_bindgen.initSync({ module: data.module }); };`;
+
+  /** @type {Promise<[string, WebAssembly.Module]> | undefined} */
+  let workerCode;
+  /** @type {WorkerHandle | undefined} */
+  let spare;
+
+  /** @param {string} name */
+  function embedded(name) {
+    return document.querySelector(`script[data-asset="${CSS.escape(name)}"]`);
+  }
+
+  /** @param {Element} element @returns {Uint8Array<ArrayBuffer>} */
+  function bytesOf(element) {
+    const text = atob(element.textContent ?? "");
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    return bytes;
+  }
+
+  /** @param {string} path @returns {Promise<Blob>} */
+  async function asset(path) {
+    const element = embedded(path);
+    if (element) return new Response(new Blob([bytesOf(element)]).stream().pipeThrough(new DecompressionStream("gzip"))).blob();
+    const url = new URL(path, location.href);
+    if (url.origin !== location.origin || !url.protocol.startsWith("http")) {
+      throw new Error("only files from this page's own site can be opened by address");
+    }
+    const response = await fetch(url).catch(() => Promise.reject(new Error("the server cannot be reached")));
+    if (!response.ok) throw new Error(response.status === 404 ? "there is no such file" : `the server answered ${response.status}`);
+    return response.blob();
+  }
+
+  /** @param {string} path */
+  async function compiled(path) {
+    return WebAssembly.compile(await (await asset(path)).arrayBuffer());
+  }
+
+  /** Messages wait in the port until the worker is up. @returns {WorkerHandle} */
+  function startWorker() {
+    const { port1, port2 } = new MessageChannel();
+    workerCode ??= Promise.all([
+      asset("worker.js").then((script) => URL.createObjectURL(new Blob([script, WORKER_START], { type: "text/javascript" }))),
+      compiled("worker_bg.wasm"),
+    ]);
+    const worker = workerCode.then(([url, module]) => {
+      const started = new Worker(url);
+      started.onerror = (event) => die(event.message);
+      started.postMessage({ module, port: port2 }, [port2]);
+      return started;
+    });
+    /** @type {WorkerHandle} */
+    const handle = { port: port1, terminate: () => void worker.then((it) => it.terminate(), () => {}), onDeath: () => (spare = undefined) };
+    /** @param {string} why */
+    function die(why) {
+      const tell = handle.onDeath;
+      handle.onDeath = () => {};
+      tell(why);
+    }
+    worker.catch((error) => {
+      workerCode = undefined;
+      die(error.message);
+    });
+    return handle;
+  }
+
+  /** @param {Blob} blob */
+  async function base64(blob) {
+    const parts = [];
+    // Whole groups of three bytes, so that the parts can be joined.
+    for (let at = 0; at < blob.size; at += 3 << 20) {
+      const bytes = new Uint8Array(await blob.slice(at, at + (3 << 20)).arrayBuffer());
+      for (let from = 0; from < bytes.length; from += 3 << 12) parts.push(btoa(String.fromCharCode(...bytes.subarray(from, from + (3 << 12)))));
+    }
+    return new Blob(parts);
+  }
+
+  const host = {
+    prepareWorker() {
+      spare ??= startWorker();
+    },
+
+    /** @param {(why: string) => void} onDeath */
+    takeWorker(onDeath) {
+      const handle = Object.assign(spare ?? startWorker(), { onDeath });
+      spare = undefined;
+      return handle;
+    },
+
+    /** @param {string} path */
+    async fetchFile(path) {
+      const name = decodeURIComponent(path.split("?")[0]?.split("/").pop() ?? "");
+      return new File([await asset(path)], name);
+    },
+
+    /** @param {string} name @param {Blob} gzipped */
+    async pageWithLog(name, gzipped) {
+      if (gzipped.size > 300e6) throw new Error("the log is over 300 MB even when compressed");
+      const page = (pristine || (await (await asset("whyred.html")).text())).replace(/<script [^>]*data-log="[^"]*">[\w+/=]*<\/script>/, "");
+      const at = page.indexOf("<noscript>");
+      const tag = `<script type="application/gzip" data-log="${encodeURIComponent(name)}">`;
+      return new Blob([page.slice(0, at), tag, await base64(gzipped), "</", "script>", page.slice(at)], { type: "text/html" });
+    },
+
+    embeddedLog() {
+      const element = document.querySelector("script[data-log]");
+      return element && new File([bytesOf(element)], decodeURIComponent(element.getAttribute("data-log") ?? ""));
+    },
+
+    wasReloaded() {
+      return performance.getEntriesByType("navigation").some((entry) => "type" in entry && entry.type === "reload");
+    },
+
+    /** @param {string} text */
+    async copyText(text) {
+      if (navigator.clipboard) return navigator.clipboard.writeText(text);
+      // A page served over plain HTTP has no clipboard API.
+      const fill = (/** @type {ClipboardEvent} */ event) => {
+        event.clipboardData?.setData("text/plain", text);
+        event.preventDefault();
+        event.stopImmediatePropagation();
+      };
+      addEventListener("copy", fill, { capture: true, once: true });
+      if (!document.execCommand("copy")) throw new Error("the browser refuses");
+    },
+  };
+
+  async function start() {
+    if (!globalThis.WebAssembly?.validate(new Uint8Array(SIMD_PROBE))) {
+      throw new Error("it needs WebAssembly with SIMD, which this browser lacks or has turned off");
+    }
+    Object.assign(globalThis, { whyredHost: host });
+    await wasm_bindgen({ module_or_path: compiled("page_bg.wasm") });
+  }
+
+  start().catch((error) => {
+    const message = document.getElementById("booting");
+    if (message) message.textContent = `whyred cannot start: ${error.message}.`;
+  });
+})();
