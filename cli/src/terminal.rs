@@ -38,7 +38,7 @@ pub fn render_digest(digest: &Digest) -> String {
     let mut lines = vec![format!("{DIM}The sender's excerpt, not proof. {}{DIM:#}", digest.coverage())];
     lines.extend(digest.cut_short.then(|| "This link was cut short: only the verdict arrived.".into()));
     lines.extend(digest.note.iter().map(|note| format!("Note: {}", printable(note))));
-    let selected = digest.texts().filter(|row| digest.selection.is_some_and(|(first, last)| (first..=last).contains(&row.place.line)));
+    let selected = digest.selected();
     lines.extend(selected.map(|row| format!("  {DIM}{} │{DIM:#} {}", row.place.line, printable(&row.text))));
     lines.join("\n") + "\n\n" + &render(&digest.build)
 }

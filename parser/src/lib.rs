@@ -4,6 +4,9 @@
 //! first. Containers, encodings and formats are recognised by content. Nothing here touches the file system, the
 //! network or a clock.
 //!
+//! The types implement serde's traits so that the page can pass them between threads. That form may change in any
+//! release; the one to store or to read from other programs is [`Build::to_json`].
+//!
 //! ```
 //! let log = "main.c:3:5: error: expected ';' before 'return'\nmake: *** [Makefile:2: main.o] Error 1\n";
 //! let build = whyred_parser::parse("build.log", log.into())?;

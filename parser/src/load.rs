@@ -23,6 +23,7 @@ pub struct Loader {
     defer_hash: bool,
     original: Option<Rc<dyn Source>>,
     bytes: u64,
+    has_begun: bool,
     ends_line: bool,
     /// Stored bytes: of the files that are done, and of all.
     done: u64,
@@ -60,6 +61,7 @@ impl Loader {
             defer_hash: false,
             original: None,
             bytes: 0,
+            has_begun: false,
             ends_line: true,
             done: 0,
             runs_sent: 0,
@@ -144,7 +146,7 @@ impl Loader {
             self.parser.push(b"\n")?;
         }
         if let Some(kind) = kind {
-            if self.done > 0 {
+            if std::mem::replace(&mut self.has_begun, true) {
                 self.parser.end_part()?;
             }
             self.parser.begin_part(kind);

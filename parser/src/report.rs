@@ -46,7 +46,7 @@ impl Digest {
     /// The report of the build as far as the link holds it, with what only a link has under `digest`.
     pub fn to_json(&self) -> String {
         let rows: Vec<Value> = self.texts().map(row).collect();
-        let selection = self.selection.map(|(first, last)| json!({"first_line": first, "last_line": last}));
+        let selection = self.selection.map(|(first, last)| json!({"first_line": first.line, "last_line": last.line}));
         self.build.report(Some(json!({"note": self.note, "selection": selection, "omitted": self.omitted, "cut_short": self.cut_short, "rows": rows})))
     }
 }

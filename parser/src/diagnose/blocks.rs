@@ -89,6 +89,7 @@ impl Block {
     fn fit_text(&mut self, row: &str, text: &str) -> Fit {
         static FRAME: Pattern = Pattern::new(r"^\s*(at \S|from \S+:\d|Caused by|Suppressed: |\.\.\. \d+ |#\d+ |\d+: |stack (back)?trace|Stack trace|Require stack|- /)");
         static CHAINED: Pattern = Pattern::new(r"^\s*(Traceback \(most|During handling of|The above exception was)");
+        static EXCEPTION: Pattern = Pattern::new(r"^\s*[A-Za-z_][\w.<>]*(:|\s*$)");
         static NOTE: Pattern = Pattern::new(r"^\s*(\d* *\||[~^]+[ ~^]*$|= |-->|\.\.\.$)|(^|: )(note|help): |^\d+ errors? generated|^compilation terminated");
         let inside_if = |inside| if inside { Fit::Inside } else { Fit::Outside };
         let deeper = indent(text) > self.indent;
@@ -112,10 +113,13 @@ impl Block {
             }
             Shape::Traceback if self.turned => Fit::Outside,
             Shape::Traceback if deeper || text.trim_start().starts_with("File \"") => Fit::Inside,
-            Shape::Traceback => {
+            Shape::Traceback if EXCEPTION.is_match(text) => {
                 self.turned = true;
                 Fit::Best
             }
+            // Some tools wrap a traceback's rows to their own width.
+            Shape::Traceback if self.doubtful < 4 => Fit::Maybe,
+            Shape::Traceback => Fit::Outside,
             Shape::Compiler if NOTE.is_match(text) || deeper && self.blanks == 0 => Fit::Inside,
             // Quoted source need not be indented, but a caret follows it.
             Shape::Compiler if self.doubtful == self.blanks => Fit::Maybe,

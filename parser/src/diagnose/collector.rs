@@ -25,6 +25,8 @@ pub(crate) struct Collector {
     open: Option<Open>,
     /// Output since the last failure or the host's last step, but for what only sums up.
     recent: Recent,
+    /// The last command that was echoed in that time: all there is to show if it fails in silence.
+    command: Option<ExcerptRow>,
 }
 
 /// The block being read.
@@ -59,6 +61,9 @@ impl Collector {
         }
         if matches!(line.role, Role::Mark | Role::Echo) {
             self.open = None;
+            if line.role == Role::Echo && (self.command.is_none() || line.text.starts_with(['+', '$'])) {
+                self.command = Some(excerpt_row(place, line.text));
+            }
             return;
         }
         if line.kind == RowKind::Piece && cued.clone().next().is_none() {
@@ -106,6 +111,8 @@ impl Collector {
             }
             rows.push(row);
         }
+        let command = self.command.take();
+        rows.extend(command.as_ref().filter(|_| rows.is_empty()));
         if let Some(&last) = rows.first() {
             let anchor = rows.iter().copied().find(|row| TELLING.is_match(&row.text)).unwrap_or(last);
             let mut tail = Evidence::new(&TAIL, anchor.clone(), rows.into_iter().rev().cloned().collect());

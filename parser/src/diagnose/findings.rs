@@ -12,16 +12,18 @@ use crate::text::Pattern;
 const MOST_FINDINGS: usize = 30;
 const MOST_CONSEQUENCES: usize = 2;
 /// Evidence that scores this much below the best is not worth a reader's time.
-const MARGIN: f32 = 5.0;
+const MARGIN: f32 = 6.0;
+/// A finding that scores less is only a possible cause.
+const SURE: f32 = 3.0;
 
 pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: bool) {
     let is_strong = |evidence: &Evidence| evidence.rule.strength >= Strength::Strong && !evidence.aside;
     let tools_end = build.steps.iter().map(|step| step.last.row).max();
     if build.verdict.status == Status::Success {
-        if has_host || !evidence.iter().any(|evidence| is_strong(evidence) && Some(evidence.row()) > tools_end) {
+        if has_host || !evidence.iter().any(|evidence| is_strong(evidence) && build.step_at(evidence.row()).is_none()) {
             return;
         }
-        // The tools that passed say nothing of what ran after them.
+        // The tools that passed say nothing of what ran beside them.
         build.verdict.status = Status::Unknown;
     }
     if !has_host && build.verdict.status == Status::Unknown && tools_end.is_none_or(|end| end + 1 < build.source.rows) {
@@ -84,7 +86,7 @@ fn is_test(build: &Build, step: Option<usize>) -> bool {
 
 /// Guesses are listed only as the runners-up.
 fn is_worth_listing(it: &Weighed, better: &[Weighed]) -> bool {
-    it.evidence.rule.strength >= Strength::Strong || better.len() < 2
+    !it.evidence.aside && (it.evidence.rule.strength >= Strength::Strong || better.len() < 2)
 }
 
 fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
@@ -94,7 +96,7 @@ fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
     fails_later && (explains_all || sums_up && cause.evidence.rule.strength >= Strength::Strong)
 }
 
-fn finding(Weighed { evidence, setting, mut reasons, .. }: Weighed, build: &Build, consequence_of: Option<usize>) -> Finding {
+fn finding(Weighed { evidence, setting, mut reasons, score }: Weighed, build: &Build, consequence_of: Option<usize>) -> Finding {
     reasons.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut reasons: Vec<String> = reasons.into_iter().map(|(_, reason)| reason).collect();
     if consequence_of.is_some() {
@@ -125,7 +127,7 @@ fn finding(Weighed { evidence, setting, mut reasons, .. }: Weighed, build: &Buil
         reasons,
         advice: kind.advice.map(String::from),
         consequence_of,
-        tentative: !build.verdict.status.is_failure() || evidence.rule.strength < Strength::Likely,
+        tentative: consequence_of.is_none() && (!build.verdict.status.is_failure() || evidence.rule.strength < Strength::Likely || score < SURE),
         excerpt: evidence.excerpt,
     }
 }
@@ -139,8 +141,8 @@ fn summary(evidence: &Evidence) -> String {
         String::from_utf8_lossy(&LONG_PATH.regex().replace_all(text.as_bytes(), "$1…$2$3".as_bytes())).into_owned()
     };
     let groups = evidence.rule.pattern.captures::<4>(&evidence.matched.text);
-    let what = groups.and_then(|groups| groups.into_iter().find(|group| !group.is_empty()));
-    let text = match (what, &evidence.detail) {
+    let what = groups.map(|groups| groups.join(" ")).filter(|what| !what.trim().is_empty());
+    let text = match (what.as_deref(), &evidence.detail) {
         (Some(what), Some(detail)) if detail.text.trim_start().starts_with("-->") => format!("{}: {}", tidy(&detail.text), tidy(what)),
         (Some(what), Some(detail)) => format!("{}: {}", tidy(what).trim_end_matches(':'), tidy(&detail.text)),
         (Some(what), None) => tidy(what),
@@ -148,6 +150,10 @@ fn summary(evidence: &Evidence) -> String {
         (None, _) if evidence.rule.strength == Strength::Root && (evidence.count > 1 || evidence.matched.text.len() > 100) => {
             let phrase = evidence.rule.pattern.regex().find(evidence.matched.text.as_bytes()).and_then(|found| evidence.matched.text.get(found.range()));
             tidy(phrase.unwrap_or(&evidence.matched.text).trim_end_matches([':', ',', ' ']))
+        }
+        // Linters name the file once, above its positions.
+        (None, _) if evidence.span().0 != evidence.matched.place && evidence.rule.kind.name == "lint" && evidence.matched.text.starts_with(' ') => {
+            format!("{}:{}", tidy(&evidence.excerpt[0].text), tidy(&evidence.matched.text))
         }
         (None, _) => tidy(&evidence.anchor().text),
     };

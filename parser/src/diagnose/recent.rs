@@ -1,6 +1,6 @@
 //! The last rows, for excerpts that reach back. Its buffers are reused, so a row costs one copy.
 
-use crate::model::{ExcerptRow, Place};
+use crate::model::{ExcerptRow, Place, words};
 
 const ROWS: usize = 16;
 /// An excerpt keeps this much of a row.
@@ -39,8 +39,9 @@ pub(super) fn excerpt_row(place: Place, text: &str) -> ExcerptRow {
 fn fill(row: &mut ExcerptRow, place: Place, text: &str) {
     row.place = place;
     row.text.clear();
-    row.text.push_str(&text[..text.floor_char_boundary(LONGEST_ROW)]);
     if text.len() > LONGEST_ROW {
-        row.text.push('…');
+        row.text = words::shorten(text, LONGEST_ROW);
+    } else {
+        row.text.push_str(text);
     }
 }

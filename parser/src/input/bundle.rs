@@ -51,7 +51,7 @@ pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error>
     if found.inputs.len() + found.companions.len() > limits::FILES {
         return Err(archive::too_many());
     }
-    let Found { mut inputs, companions } = found;
+    let Found { mut inputs, companions, .. } = found;
     match (&mut inputs[..], &companions[..]) {
         (_, []) => {}
         ([Input { parts: Ok(parts), .. }], _) => parts.extend(companions),
@@ -67,6 +67,8 @@ pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error>
 struct Found {
     inputs: Vec<Input>,
     companions: Vec<Part>,
+    /// Bytes of mails and packed zips that have been read into memory.
+    held: u64,
 }
 
 impl Found {
@@ -78,6 +80,11 @@ impl Found {
         }
     }
 
+    fn hold(&mut self, bytes: u64) -> Result<(), Error> {
+        self.held += bytes;
+        if bytes > 0 && self.held > 2 * limits::DOCUMENT_BYTES { Err(Error::too_large("mails and zips within zips", 2 * limits::DOCUMENT_BYTES)) } else { Ok(()) }
+    }
+
     /// The parts of the build that `member` is, or None once its content has been added in its place.
     fn expand(&mut self, member: Member, notices: &mut Vec<Notice>, depth: usize) -> Result<Option<Vec<Part>>, Error> {
         let head = member.head();
@@ -86,13 +93,16 @@ impl Found {
         } else if archive::is_zip(&head) {
             let seekable = member.original && member.unpack(member.window.clone())?.1.is_none();
             let window = if seekable { member.window.clone() } else { Window::new(Rc::new(member.whole("a packed zip")?)) };
+            self.hold(if seekable { 0 } else { window.length() })?;
             let members = archive::members(&window, notices)?;
             if let Some(jobs) = jobs_of_a_run(&members) {
                 return Ok(Some(jobs));
             }
             Some(members)
         } else {
-            envelope::open(&member, &head, notices)?
+            let opened = envelope::open(&member, &head, notices)?;
+            self.hold(opened.iter().flatten().map(Member::size).sum())?;
+            opened
         };
         let file_name = member.name.rsplit('/').next().unwrap_or_default().to_string();
         match inner {

@@ -7,7 +7,7 @@ const LONGEST_LINE: usize = 16 << 20;
 
 /// A colour or erase code whose ESC is gone, or is spelled out by whatever showed it.
 static BARE_ESCAPE: Pattern =
-    Pattern::new(r"(?:\x1b|\^\[|\xe2\x90\x9b|\xef\xbf\xbd|\xe2\x86\x90|\bESC|#033)?(\[(?:\d{1,3}(?:;\d{0,3})*m|[012]K|[mK](?:$|\s)))");
+    Pattern::new(r"(?:\x1b|\^\[|\xe2\x90\x9b|\xef\xbf\xbd|\xe2\x86\x90|\bESC|#033)?(\[(?:\d{1,3}(?:;\d{0,3})*m|[012]K|\d{1,2}A|[mK](?:$|\s)))");
 
 /// The repairs that a text needs.
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl Repairs {
         let closed = lines.iter().filter(|line| line.ends_with('|')).count();
         let one_column = lines.first().is_some_and(|line| line.matches('|').count() == 2);
         let borders = one_column && closed + 1 >= lines.len() && lines.iter().all(|line| line.starts_with('|'));
-        let bare_escapes = !head.contains("\x1b[") && (head.contains("[0m") || head.contains("[0K") || head.contains("[0;m") || head.contains("[39m"));
+        let bare_escapes = !head.contains("\x1b[") && has_bare_resets(head);
         Self { lone_returns, quote_depth, fence, borders, bare_escapes, carry: Vec::new() }
     }
 
@@ -103,4 +103,11 @@ fn unquote(mut line: &[u8], most: usize) -> (&[u8], usize) {
 fn is_fence(line: &[u8]) -> bool {
     static FENCE: Pattern = Pattern::new(r"^ {0,3}(`{3,}|~{3,4})[\w-]*\s*$");
     matches!(line.trim_ascii_start(), [b'`' | b'~', ..]) && FENCE.regex().is_match(line)
+}
+
+/// Whether colours are reset without an ESC. A script that is echoed spells its escapes out, and has lost nothing.
+fn has_bare_resets(head: &str) -> bool {
+    let is_spelled = |before: &str| ["\\033", "\\e", "\\E", "\\x1b", "\\x1B", "\\u001b", "\\u001B", "`e"].iter().any(|spelling| before.ends_with(spelling));
+    let resets = ["[0m", "[0K", "[0;m", "[39m", "[1A"].into_iter().flat_map(|reset| head.match_indices(reset));
+    resets.into_iter().any(|(at, _)| !is_spelled(&head[..at]))
 }

@@ -122,7 +122,7 @@ impl Notice {
     }
 }
 
-/// The kinds of [`Notice`]. Links store the position in this list: add at the end.
+/// The kinds of [`Notice`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]

@@ -55,9 +55,10 @@ pub struct ExcerptRow {
     pub text: String,
 }
 
-/// Who can mend a failure. Links store the position in this list: add at the end.
+/// Who can mend a failure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Blame {
     /// It could be either.
     #[default]

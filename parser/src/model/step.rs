@@ -76,7 +76,7 @@ pub enum StepKind {
     Attempt,
 }
 
-/// The outcome of a build or a step. Links store the position in this list: add at the end.
+/// The outcome of a build or a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

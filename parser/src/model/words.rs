@@ -39,7 +39,12 @@ pub fn count(n: u64, noun: &str) -> String {
 
 /// At most `limit` bytes of `text`, and an ellipsis if that is not all.
 pub fn shorten(text: &str, limit: usize) -> String {
-    if text.len() <= limit { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]) }
+    if text.len() <= limit {
+        return text.into();
+    }
+    // Half a word may be half a secret, which no pattern would know.
+    let kept = &text[..text.floor_char_boundary(limit)];
+    format!("{}…", kept.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() + 80 > limit && words.len() > limit / 4).unwrap_or(kept))
 }
 
 /// `text` on one line, without the characters that steer a terminal or reorder text.

@@ -8,19 +8,22 @@ use flate2::write::GzEncoder;
 use super::Redaction;
 use crate::text::{decode, plain};
 
+/// A longer line is redacted in parts.
+const LONGEST_LINE: usize = 64 << 20;
+
 /// Takes a log's text in chunks. Lines keep their numbers; one that had a secret loses its colours.
 pub struct Archiver {
     redaction: Redaction,
     encoder: GzEncoder<Vec<u8>>,
     carry: Vec<u8>,
-    in_key: bool,
+    key_rows_left: u8,
     /// The last line was a flag, as one element of a JSON list.
     flag: Option<String>,
 }
 
 impl Archiver {
     pub fn new(redaction: Redaction) -> Self {
-        Self { redaction, encoder: GzEncoder::new(Vec::new(), Compression::default()), carry: Vec::new(), in_key: false, flag: None }
+        Self { redaction, encoder: GzEncoder::new(Vec::new(), Compression::default()), carry: Vec::new(), key_rows_left: 0, flag: None }
     }
 
     /// Gives the compressed bytes so far. An empty chunk ends the log.
@@ -29,7 +32,8 @@ impl Archiver {
         let searched = text.len();
         text.extend_from_slice(chunk);
         if !chunk.is_empty() {
-            self.carry = text.split_off(memchr::memrchr(b'\n', chunk).map_or(0, |at| searched + at + 1));
+            let end = memchr::memrchr(b'\n', chunk).or_else(|| (text.len() > LONGEST_LINE).then(|| memchr::memrchr(b',', chunk).unwrap_or(chunk.len() - 1)));
+            self.carry = text.split_off(end.map_or(0, |at| searched + at + 1));
         }
         let mut clean = Vec::with_capacity(text.len());
         text.split_inclusive(|&byte| byte == b'\n').for_each(|line| self.line(line, &mut clean));
@@ -43,7 +47,7 @@ impl Archiver {
 
     fn line(&mut self, line: &[u8], out: &mut Vec<u8>) {
         let shown = plain(line);
-        let mut redacted = self.redaction.apply_to_row(&shown, &mut self.in_key);
+        let mut redacted = self.redaction.apply_to_row(&shown, &mut self.key_rows_left);
         let element = shown.trim().trim_end_matches(',').strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         if let (Some(flag), Some(value)) = (self.flag.take(), element.filter(|value| !value.is_empty())) {
             redacted = redacted.replace(value, &self.redaction.apply_to_command(&[flag, value.into()])[1]);

@@ -13,10 +13,10 @@ pub struct Digest {
     pub build: Build,
     pub rows: Vec<DigestRow>,
     pub note: Option<String>,
-    /// The first and last line that the sender selected.
-    pub selection: Option<(u64, u64)>,
+    /// The first and last row that the sender selected.
+    pub selection: Option<(Place, Place)>,
     pub omitted: Omitted,
-    /// The link lost its end, so there is only the verdict.
+    /// The link lost its end, or that was damaged, so there is only the verdict.
     pub cut_short: bool,
 }
 
@@ -49,13 +49,21 @@ impl Digest {
         let mut lines: Vec<u64> = self.texts().map(|row| row.place.line).collect();
         lines.dedup();
         let parts = [
-            part(lines.len(), self.build.source.lines.saturating_sub(lines.len() as u64), "line").filter(|_| !lines.is_empty()),
+            match self.rows.contains(&DigestRow::Gap(0)) {
+                true => Some(format!("{} out of {}", words::count(self.texts().count() as u64, "row"), words::size(self.build.source.bytes))),
+                false => part(lines.len(), self.build.source.lines.saturating_sub(lines.len() as u64), "line").filter(|_| !lines.is_empty()),
+            },
             part(self.build.steps.len(), self.omitted.steps, "step"),
             part(self.build.findings.len(), self.omitted.findings, "finding"),
         ];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
         let details = (self.omitted.details > 0).then(|| format!(" Details of {} were left out.", words::count(self.omitted.details, "step")));
         format!("It holds {}.{}", if parts.is_empty() { "only the verdict".into() } else { parts.join(", ") }, details.unwrap_or_default())
+    }
+
+    /// The rows that the sender selected.
+    pub fn selected(&self) -> impl Iterator<Item = &ExcerptRow> {
+        self.texts().filter(|row| self.selection.is_some_and(|(first, last)| (first.row..=last.row).contains(&row.place.row)))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &ExcerptRow> {
@@ -89,7 +97,6 @@ impl Digest {
     pub(super) fn add_body(&mut self, body: Body) {
         let [steps, findings, details] = body.omitted.map(|count| count.min(HUGE));
         (self.note, self.omitted) = (present(body.note), Omitted { steps, findings, details });
-        self.selection = body.selection.filter(|(first, last)| first <= last);
         self.build.verdict.reason = present(body.reason);
         self.build.fields = fields(body.fields);
         self.add_rows(&body.rows, &body.texts, body.steps.len().min(body.names.split_terminator('\n').count()));
@@ -102,6 +109,7 @@ impl Digest {
             let next = places.partition_point(|place| (place.line, place.column) <= (line, column));
             Place { row: places[..next].last().map_or(0, |place| place.row), ..place((line, column)) }
         };
+        self.selection = body.selection.filter(|(first, last)| first <= last).map(|(first, last)| (place(first), up_to(last)));
         self.add_steps(body.steps, &body.names, &place, &up_to);
         for (step, attached) in body.details {
             self.build.steps.get_mut(step as usize).into_iter().zip([attached]).for_each(|(step, attached)| step.details = Some(Box::new(unpack(attached))));
@@ -112,6 +120,7 @@ impl Digest {
             let excerpt: Vec<ExcerptRow> = self.texts().filter(|row| (first..=last).contains(&row.place)).take(200).cloned().collect();
             self.build.findings.push(Finding {
                 text: excerpt.iter().find(|row| row.place == anchor).map(|row| row.text.clone()).unwrap_or_default(),
+                rule: stored.rule,
                 anchor,
                 first,
                 last,
@@ -144,11 +153,12 @@ impl Digest {
     }
 
     fn add_steps(&mut self, stored: Vec<wire::Step>, names: &str, place: &dyn Fn((u64, u64)) -> Place, up_to: &dyn Fn((u64, u64)) -> Place) {
-        let (steps, mut line) = (&mut self.build.steps, 0u64);
+        let (steps, mut line, mut start) = (&mut self.build.steps, 0u64, 0i64);
         for (stored, name) in stored.into_iter().zip(names.split_terminator('\n')) {
             line = line.saturating_add_signed(stored.first_line).min(HUGE);
+            start = start.saturating_add(stored.start_ms.unwrap_or(0)).clamp(0, HUGE as i64);
             let parent = steps.len().checked_sub(stored.parent as usize).filter(|&parent| stored.parent > 0 && steps[parent].depth + 1 < limits::DEPTH);
-            let (name, title) = match (name.split_once('\0'), parent.filter(|_| stored.state & 128 != 0)) {
+            let (name, title) = match (name.split_once('\0'), parent.filter(|_| stored.continues)) {
                 (Some((name, title)), _) => (name.into(), Some(title.into())),
                 (None, Some(parent)) => (words::shorten(&format!("{}.{name}", steps[parent].name), 1000), Some(name.into())),
                 (None, None) => (name.into(), None),
@@ -158,11 +168,12 @@ impl Digest {
                 title,
                 parent,
                 depth: parent.map_or(0, |parent| steps[parent].depth + 1),
-                kind: wire::value(&wire::STEP_KINDS, stored.state >> 3 & 7),
-                status: wire::value(&wire::STATUSES, stored.state & 7),
-                tolerated: stored.state & 64 != 0,
-                first: place((line, 0)),
-                last: Place { column: 0, ..up_to((line + stored.lines.min(HUGE), u64::MAX)) },
+                kind: wire::value(&wire::STEP_KINDS, stored.kind),
+                status: wire::value(&wire::STATUSES, stored.status),
+                tolerated: stored.tolerated,
+                first: place((line, stored.columns.0)),
+                last: up_to((line + stored.lines.min(HUGE), stored.columns.1)),
+                start_ms: stored.start_ms.map(|_| start),
                 duration_ms: stored.duration_ms.map(|ms| ms.min(HUGE)),
                 note: present(stored.note),
                 ..Step::default()

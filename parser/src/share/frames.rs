@@ -83,7 +83,7 @@ mod tests {
 
     #[test]
     fn the_dictionary_is_frozen() {
-        assert_eq!(&blake3::hash(DICTIONARY).to_hex()[..16], "DICTHASH");
+        assert_eq!(&blake3::hash(DICTIONARY).to_hex()[..16], "0509d9d402c34342");
     }
 
     #[test]

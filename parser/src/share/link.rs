@@ -123,7 +123,8 @@ pub fn open_link(text: &str) -> Result<Digest, LinkError> {
     let mut digest = Digest::from_head(postcard::from_bytes(&frames.next()?).map_err(|_| LinkError::Damaged)?);
     match frames.next() {
         Ok(body) => digest.add_body(postcard::from_bytes(&body).map_err(|_| LinkError::Damaged)?),
-        Err(LinkError::CutShort) => digest.cut_short = true,
+        // Words after a link that was cut look like a damaged end.
+        Err(LinkError::CutShort | LinkError::Damaged) => digest.cut_short = true,
         Err(error) => return Err(error),
     }
     Ok(digest)

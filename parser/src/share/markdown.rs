@@ -22,7 +22,7 @@ pub fn markdown(digest: &Digest, url: &str) -> String {
         blocks.extend(path.map(|path| format!("In {}", path.collect::<Vec<_>>().join(" › "))));
     }
     let rows: Vec<_> = match (digest.selection, cause) {
-        (Some((first, last)), _) => digest.texts().filter(|row| (first..=last).contains(&row.place.line)).collect(),
+        (Some(_), _) => digest.selected().collect(),
         (None, Some(cause)) => {
             let anchor = cause.excerpt.iter().position(|row| row.place == cause.anchor).unwrap_or(0);
             cause.excerpt.iter().skip((anchor + 4).saturating_sub(EXCERPT_ROWS)).collect()

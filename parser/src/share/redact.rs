@@ -22,12 +22,22 @@ pub struct Redaction {
 /// How the name of a secret ends.
 macro_rules! secret_name {
     () => {
-        r"(?i:passw(?:or)?d|passphrase|[_.-](?:pass|pwd|pat|auth|dsn)|secret|token|(?:api|access|secret|private|signing|license|encryption|account|master|deploy|ssh|gpg)[_.-]?key|credentials?|connection[_-]?string)(?i:[_-](?:base|b64|base64|value|json|id|\d+))?"
+        r"(?:(?i:passw(?:or)?d|passphrase|storepass|keypass|[_.-](?:pass|pwd|pat|auth|dsn|login)|secret|token|authorization|cookie|(?:api|access|secret|private|signing|license|encryption|account|master|deploy|ssh|gpg)[_.-]?key|credentials?|connection[_-]?string)|\bPASS|\bPwd|[A-Z]_KEY)(?:_(?:BASE|B64|BASE64|VALUE|JSON|ID|PROD|DEV|LIVE|TEST|STAGING|CI|\d+)|[_-](?:base|b64|base64|value|json))?"
     };
 }
 
+/// A value in escaped, double or single quotes, or else `$bare`. The quotes stay, so that JSON stays JSON.
+macro_rules! value {
+    ($bare:expr) => {
+        concat!(r#"(?:\\"([^"\\\n]+)|"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|("#, $bare, "))")
+    };
+}
+
+/// A private key has no more rows than this.
+const LONGEST_KEY: u8 = 120;
+
 /// The first group that took part is the secret; without one, the whole match.
-static SECRETS: [Pattern; 9] = [
+static SECRETS: [Pattern; 13] = [
     Pattern::new(concat!(
         r"gh[pousr]_[A-Za-z0-9]{8,}|github_pat_\w{8,}|\bgl(?:pat|ptt|rt|dt|cbt|ft|oas|agent|imt)-[\w.-]{8,}|\b(?:AKIA|ASIA)[A-Z0-9]{12,}",
         r"|AIza[\w-]{20,}|ya29\.[\w.-]{10,}|GOCSPX-[\w-]{10,}|\bx(?:ox[abeprs]|app)-[\w-]{8,}|\bnpm_[A-Za-z0-9]{20,}|pypi-Ag[\w-]{10,}",
@@ -35,13 +45,20 @@ static SECRETS: [Pattern; 9] = [
     )),
     Pattern::new(r"hooks\.slack\.com/\w+/([\w/]+)|discord(?:app)?\.com/api/webhooks/([\w/-]+)"),
     Pattern::new(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.+?))(?:-----END|$)"),
-    Pattern::new(r#"://[^\s/:@]*:([^\s/"']+)@|://([\w-]{20,})@"#),
-    Pattern::new(r#"(?i)(?:authorization|cookie)\\?["']?\s*[:=]\s*\\?["']?([^"'\\\n]{4,}|"[^\n]*)|\bbearer +([\w.~+/=-]{12,})"#),
-    Pattern::new(r#"(?i)[?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-(?:signature|credential|security-token)|key|code|jwt|policy)=([^&\s"']+)"#),
-    Pattern::new(concat!(secret_name!(), r#"(?:\\?["']\]?\s*(?::|=>?)|\s*=>?)\s*(?:\\?"((?:[^"\\\n]|\\[^"])+)|'([^'\n]+)|([^\s"'&=][^\s"'&]*))"#)),
-    // With a colon, only what looks like a key: "unexpected token: x" is prose.
-    Pattern::new(concat!(r"(?m)(?:^[\s-]*|[\w-])", secret_name!(), r":[ \t]+(\S[^\n]*)|\b(?i:password|secret):[ \t]*(\S+)")),
-    Pattern::new(concat!(r"\s--?[\w-]*?", secret_name!(), r#" +(?:"([^"\n]+)|'([^'\n]+)|([^\s-]\S*))|\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']*[A-Za-z][^\s"']*)|(?:\blogin\b[^\n]*?|sshpass) -p ?(\S+)"#)),
+    // With an ellipsis, the text was cut before the `@`.
+    Pattern::new(r#"://[^\s/:@]*:([^\s/"']+|\d*[^\s"'\d/][^\s"']*)@|://[^\s/:@]*:([^\s/"']+)…|://([\w-]{20,})(?:@|…)"#),
+    Pattern::new(r#"(?i)(?:authorization|cookie)\\?["']?\s*[:=]\s*(?:\\?["']([^"'\\\n]{4,})|((?:[^"'\\\n]|="[^"\n]*"){4,}))|\bbearer +([\w.~+/=-]{12,})"#),
+    Pattern::new(r#"(?i)[?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-(?:signature|credential|security-token)|key|code|jwt|policy)=([^&\s"'\\]+)"#),
+    Pattern::new(concat!(secret_name!(), r"\s*=>?\s*", value!(r#"[^\s"'\\=][^\s"'\\]*"#))),
+    // A quoted key. What is no string there is a number or a structure.
+    Pattern::new(concat!("(?:", secret_name!(), r#"|"auth)\\?["']\]?\s*(?::|=>?)\s*"#, value!(r#"[A-Za-z][^\s"'\\,}]*"#))),
+    // A bare key, at a line's start or in a longer name. Elsewhere only a value with a digit: "unexpected token: x".
+    Pattern::new(concat!(r"(?m)(?:^[\s-]*|[\w-])", secret_name!(), r":[ \t]+", value!(r#"[^\s"'\\][^\n"\\]*"#))),
+    Pattern::new(concat!(secret_name!(), r#"(?::[ \t]*|[ \t]+)([^\s"'\\]*(?:\d[^\s"'\\:]{6,}|[^\s"'\\:/.]{6,}\d)[^\s"'\\]*)"#)),
+    Pattern::new(concat!("<[\\w.-]*?", secret_name!(), r">([^<\n]+)<|\blogin \S+ password (\S+)")),
+    // A flag and its value, on a command line or in a list.
+    Pattern::new(concat!(r#"(?:^|[\s"'\[])--?[\w-]*?"#, secret_name!(), r#"(?: +|\\?["'], *u?)"#, value!(r#"[^\s"'\\-][^\s"'\\]*"#))),
+    Pattern::new(r#"\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"'\\]*[A-Za-z][^\s"'\\]*)|(?:\blogin\b[^\n]*?|sshpass|\bmysql\w*[^\n]*?)[ "']-p(?: |["'], *)?["']?([^\s"'\\]+)"#),
 ];
 static EMAIL: Pattern = Pattern::new(r"\b[\w.+-]+@[A-Za-z][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b");
 static ADDRESS: Pattern =
@@ -65,12 +82,19 @@ impl Redaction {
     }
 
     /// Rows that follow each other; a private key spans several.
-    pub(super) fn apply_to_row(&self, text: &str, in_key: &mut bool) -> String {
-        let within = *in_key && !text.contains("-----") && !text.trim().is_empty();
-        *in_key = text.contains("PRIVATE KEY") && !text.contains("-----END") && text.contains("-----BEGIN") || *in_key && !text.contains("-----END");
-        // A key's rows end in a long word; anything else means that its end is missing.
-        *in_key &= !within || text.split_whitespace().last().is_some_and(|word| word.len() > 15);
+    pub(super) fn apply_to_row(&self, text: &str, key_rows_left: &mut u8) -> String {
+        let (begins, ends) = (text.contains("-----BEGIN") && text.contains("PRIVATE KEY"), text.contains("-----END"));
+        let within = *key_rows_left > 0 && !ends && !text.trim().is_empty();
+        *key_rows_left = if ends { 0 } else if begins { LONGEST_KEY } else { key_rows_left.saturating_sub(1) };
         if within { REDACTED.into() } else { self.apply(text) }
+    }
+
+    /// A piece of a long line: a secret may have begun in `before`, the piece before it.
+    pub(super) fn apply_to_piece(&self, before: &str, text: &str) -> String {
+        let before = &before[before.floor_char_boundary(before.len().saturating_sub(300))..];
+        let found = self.find(&[before, text].concat());
+        let spilled = found.iter().filter(|range| range.start <= before.len() + 1 && range.end > before.len()).map(|range| range.end - before.len()).max();
+        spilled.map_or(text.into(), |end| format!("{REDACTED}{}", &text[end..]))
     }
 
     /// The value of the variable, flag or key `name`.
@@ -82,7 +106,7 @@ impl Redaction {
     /// A command's arguments: a flag and its value are two of them.
     pub(super) fn apply_to_command(&self, words: &[String]) -> Vec<String> {
         let word = |(at, word): (usize, &String)| match words[..at].last().filter(|flag| flag.starts_with('-') && !word.starts_with('-')) {
-            Some(flag) if flag == "-p" && words.iter().any(|word| word == "login") => REDACTED.into(),
+            Some(flag) if flag == "-p" && words.iter().any(|word| word == "login" || word.ends_with("sshpass")) => REDACTED.into(),
             Some(flag) if flag == "-u" || flag == "--user" => self.apply(&format!(" -u {word}")).split_off(4),
             Some(flag) => self.apply_to_value(flag, word),
             None => self.apply(word),
@@ -101,10 +125,10 @@ impl Redaction {
             found.extend(whole.filter(|range| !is_harmless(&text[range.clone()])));
         }
         // A row of a key whose first row is not in sight; a checksum is hexadecimal, and a path has few capitals.
-        let row = text.trim();
-        let is_base64 = matches!(row.len(), 64 | 70) && row.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte));
-        if is_base64 && row.bytes().filter(|byte| (b'G'..=b'Z').contains(byte)).count() > 7 {
-            found.push(0..text.len());
+        let row = text.split_whitespace().next_back().unwrap_or_default();
+        let is_base64 = matches!(row.len(), 64 | 70 | 76) && row.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte));
+        if is_base64 && row.bytes().filter(|byte| (b'G'..=b'Z').contains(byte)).count() > 11 {
+            found.push(text.trim_end().len() - row.len()..text.trim_end().len());
         }
         for chosen in self.texts.iter().filter(|chosen| !chosen.is_empty()) {
             found.extend(text.match_indices(chosen.as_str()).map(|(at, _)| at..at + chosen.len()));
@@ -153,6 +177,23 @@ mod tests {
             "mvn -Dsonar.token=@",
             "curl -u ci:@ https://example.com",
             "docker login -u ci -p @",
+            "--token @",
+            "['up', '--password', '@']",
+            r#""cmd": ["sshpass", "-p", "@"]"#,
+            "[INFO] got token: @",
+            r#"{"auth": "@"}"#,
+            "<password>@</password>",
+            "Server=a;Pwd=@;",
+            "STRIPE_KEY=@",
+            "SECRET_KEY_PROD=a&@",
+            r#"PASS="a\"@""#,
+            r#"Cookie: a="b"; sid=@"#,
+            "aws configure set aws_secret_access_key @",
+            "mysql -uroot -p@",
+            "keytool -storepass @",
+            "machine h login u password @",
+            "push https://ci:@…",
+            "https://u:a/@@h",
             "TO\x1b[1mKEN=\x1b[0m@",
             "-----BEGIN RSA PRIVATE KEY-----\\n@\\n-----END RSA PRIVATE KEY-----",
         ];
@@ -173,11 +214,24 @@ mod tests {
             "SyntaxError: Unexpected token: punc",
             "Tests passed: 5, tokenizer.py:12, PWD=/work",
             "GITHUB_TOKEN: ***",
+            r#""token": 5, "credentials": {},"#,
+            "GET http://localhost:8080/a/b and https://example.com:443/@scope/kit",
             "if token == other: docker run --user 0:0",
             "ada@example.com from 192.0.2.7 in /home/ada",
         ] {
             assert_eq!(Redaction::default().apply(text), text);
         }
+    }
+
+    #[test]
+    fn json_stays_json() {
+        let json = r#"["echo npm_token: abc", "say \"TOKEN=abc\"", {"token": "a\"b"}, "-H Cookie: a=bcde"]"#;
+        assert_eq!(Redaction::default().apply(json), json.replace("abc", REDACTED).replace(r#"a\"b"#, REDACTED).replace("a=bcde", REDACTED));
+    }
+
+    #[test]
+    fn a_secret_cut_in_two_goes_too() {
+        assert_eq!(Redaction::default().apply_to_piece("xx PASSWORD=ab", "cdef and on"), "[redacted] and on");
     }
 
     #[test]
@@ -188,8 +242,8 @@ mod tests {
 
     #[test]
     fn keys_span_rows_and_flags_span_arguments() {
-        let (redaction, mut in_key) = (Redaction::default(), false);
-        let rows = ["-----BEGIN PRIVATE KEY-----".into(), fake("", 40), fake("", 5), "-----END PRIVATE KEY-----".into(), "done".into()];
+        let (redaction, mut in_key) = (Redaction::default(), 0);
+        let rows = ["-----BEGIN PRIVATE KEY-----".into(), "[INFO] x".into(), fake("", 5), "-----END PRIVATE KEY-----".into(), "done".into()];
         let rows = rows.map(|row: String| redaction.apply_to_row(&row, &mut in_key));
         assert_eq!([&rows[1], &rows[2], &rows[4]], [REDACTED, REDACTED, "done"]);
         let command = ["up", "--password", "abc", "--token-file", "t.json"].map(String::from);

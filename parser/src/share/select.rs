@@ -68,11 +68,16 @@ impl<'a> Selection<'a> {
         items.extend((1..build.findings.len()).map(Item::Reasons));
         items.truncate(MOST_ITEMS);
 
-        // A row read back from the log has all of its text; an excerpt's lacks the prefixes, and wins.
-        let offered = context.iter().chain(selected).chain(build.findings.iter().flat_map(|finding| &finding.excerpt));
-        let offered: BTreeMap<u64, &str> = offered.map(|row| (row.place.row, row.text.as_str())).collect();
-        let mut in_key = false;
-        let redacted = |(row, text)| (row, words::shorten(&options.redaction.apply_to_row(text, &mut in_key), 500).replace('\n', " "));
+        let read_back: BTreeMap<u64, &ExcerptRow> = context.iter().chain(selected).map(|row| (row.place.row, row)).collect();
+        // An excerpt's text lacks the prefixes of the tools around it, and so is the shorter.
+        let mut offered = read_back.clone();
+        offered.extend(build.findings.iter().flat_map(|finding| &finding.excerpt).map(|row| (row.place.row, row)));
+        let mut key_rows_left = 0;
+        let redacted = |(at, row): (u64, &ExcerptRow)| {
+            let before = read_back.get(&at.wrapping_sub(1)).filter(|before| row.place.column > 0 && before.text.len() > 1000);
+            let text = before.map_or(row.text.clone(), |before| options.redaction.apply_to_piece(&before.text, &row.text));
+            (at, words::shorten(&options.redaction.apply_to_row(&text, &mut key_rows_left), 500).replace('\n', " "))
+        };
         Self { build, options, items, texts: offered.into_iter().map(redacted).collect() }
     }
 
@@ -127,7 +132,7 @@ impl<'a> Selection<'a> {
         let mut body = Body {
             reason: words::shorten(&self.clean(build.verdict.reason.as_deref().unwrap_or("")), longest * 2),
             note: words::shorten(&self.clean(&self.options.note), longest * 2),
-            selection: self.options.selection.map(|(first, last)| (first.line, last.line)),
+            selection: self.options.selection.map(|(first, last)| ((first.line, first.column), (last.line, last.column))),
             omitted: [build.steps.len() - steps.len(), build.findings.len() - findings, all_details - whole_details].map(|count| count as u64),
             fields: if has_fields { self.fields(&build.fields) } else { Vec::new() },
             ..Body::default()
@@ -137,7 +142,7 @@ impl<'a> Selection<'a> {
             let reasons = finding.reasons.iter().filter(|_| reasoned.contains(&index)).map(|reason| self.clean(reason)).collect();
             let (cause, advice) = ((index > 0).then(|| self.cause(finding, longest)), finding.advice.clone().unwrap_or_default());
             let (step, is_consequence) = (kept(finding.step), finding.consequence_of.is_some());
-            body.findings.push(wire::Finding { cause, anchor, first, last, step, is_consequence, advice, reasons });
+            body.findings.push(wire::Finding { cause, rule: finding.rule.clone(), anchor, first, last, step, is_consequence, advice, reasons });
         }
         self.write_steps(&steps, &mut body);
         let mut previous = None::<crate::model::Place>;
@@ -153,7 +158,7 @@ impl<'a> Selection<'a> {
     }
 
     fn write_steps(&self, steps: &[usize], body: &mut Body) {
-        let mut line = 0;
+        let (mut line, mut start) = (0, 0);
         let one_line = |text: &str| self.clean(text).replace(['\n', '\0'], " ");
         for (at, step) in steps.iter().map(|&step| &self.build.steps[step]).enumerate() {
             let (name, title) = (one_line(&step.name), one_line(step.title()));
@@ -162,10 +167,14 @@ impl<'a> Selection<'a> {
                 _ if continues || name == title => body.names.extend([&title, "\n"]),
                 _ => body.names.extend([&name, "\0", &title, "\n"]),
             }
-            let state = wire::code(&wire::STATUSES, step.status) + 8 * wire::code(&wire::STEP_KINDS, step.kind);
             body.steps.push(wire::Step {
                 parent: step.parent.and_then(|parent| steps.binary_search(&parent).ok()).map_or(0, |parent| (at - parent) as u32),
-                state: state + 64 * u8::from(step.tolerated) + 128 * u8::from(continues),
+                status: wire::code(&wire::STATUSES, step.status),
+                kind: wire::code(&wire::STEP_KINDS, step.kind),
+                tolerated: step.tolerated,
+                continues,
+                columns: (step.first.column, step.last.column),
+                start_ms: step.start_ms.filter(|_| step.duration_ms.is_some()).map(|ms| ms - std::mem::replace(&mut start, ms)),
                 first_line: step.first.line as i64 - std::mem::replace(&mut line, step.first.line as i64),
                 lines: step.last.line.saturating_sub(step.first.line),
                 duration_ms: step.duration_ms,

@@ -57,8 +57,8 @@ pub(super) struct Cause {
 pub(super) struct Body {
     pub reason: String,
     pub note: String,
-    /// The first and last line that the sender selected.
-    pub selection: Option<(u64, u64)>,
+    /// The line and column of the first and last row that the sender selected.
+    pub selection: Option<((u64, u64), (u64, u64))>,
     /// How many steps, findings and steps' details were left out.
     pub omitted: [u64; 3],
     pub findings: Vec<Finding>,
@@ -77,6 +77,7 @@ pub(super) struct Body {
 pub(super) struct Finding {
     /// None for the first, whose cause is in the head.
     pub cause: Option<Cause>,
+    pub rule: String,
     /// Line and column.
     pub anchor: (u64, u64),
     pub first: (u64, u64),
@@ -91,8 +92,15 @@ pub(super) struct Finding {
 pub(super) struct Step {
     /// How many steps back the parent is; 0 at the top level.
     pub parent: u32,
-    /// The status, plus 8 times the kind, plus 64 if tolerated, plus 128 if the name continues the parent's after a dot.
-    pub state: u8,
+    pub status: u8,
+    pub kind: u8,
+    pub tolerated: bool,
+    /// Its name is its parent's, a dot, and what `names` has.
+    pub continues: bool,
+    /// In its first and its last line.
+    pub columns: (u64, u64),
+    /// From the start of the last step that had one.
+    pub start_ms: Option<i64>,
     /// From the first line of the step before; and from this first line to the last.
     pub first_line: i64,
     pub lines: u64,

@@ -208,7 +208,8 @@ impl Cutter {
             tokens.next();
             body = tokens.rest.trim_ascii_start();
         }
-        if body.len() > 12 && matches!(body[0], b'"' | b'{' | b'a'..=b'z') {
+        // Each such line has a quote, or a colon and a bracket, near its start.
+        if body.len() > 12 && (matches!(body[0], b'"' | b'{') || body[0].is_ascii_lowercase() && body[..10].contains(&b'[')) {
             state.embedding = state.layout.embeddings.iter().find(|e| e.fits(body)).map(|&embedding| (embedding, false));
         }
         (length, time)

@@ -37,6 +37,7 @@ pub(super) fn is_control(byte: u8) -> bool {
 }
 
 /// Whether `bytes` holds a control byte. Written without an early exit, so that it compiles to SIMD.
+#[inline]
 pub(super) fn has_control(bytes: &[u8]) -> bool {
     let any = |block: &[u8; 16]| block.iter().fold(false, |found, &byte| found | is_control(byte));
     match bytes.last_chunk() {
@@ -48,6 +49,7 @@ pub(super) fn has_control(bytes: &[u8]) -> bool {
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
         let rest = self.rest;
         let (token, length) = match *rest.first()? {
@@ -56,8 +58,11 @@ impl<'a> Iterator for Tokens<'a> {
             0x08 => (Token::Back(1), 1),
             byte if is_control(byte) => (Token::Ignored, 1),
             _ => {
-                let clean = rest.chunks_exact(16).take_while(|block| !has_control(block)).count() * 16;
-                let length = rest[clean..].iter().position(|&byte| is_control(byte)).map_or(rest.len(), |n| clean + n);
+                // Escapes, returns and backspaces are nearly all the control bytes that there are.
+                let mut length = memchr::memchr3(ESC, b'\r', 0x08, rest).unwrap_or(rest.len());
+                if has_control(&rest[..length]) {
+                    length = rest.iter().position(|&byte| is_control(byte)).unwrap_or(length);
+                }
                 (Token::Text(&rest[..length]), length)
             }
         };

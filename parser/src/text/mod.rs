@@ -6,6 +6,7 @@ mod embedded;
 mod escape;
 mod folds;
 mod index;
+mod literals;
 mod row_set;
 mod search;
 mod pattern;

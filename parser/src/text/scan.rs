@@ -3,36 +3,33 @@
 //! A cue is a literal that stands anywhere in a row or, written after `^`, at its start past any indentation. In a
 //! start cue `0` stands for any run of digits.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use super::literals::Literals;
 
 /// Tells which owners' cues a row holds.
 pub(crate) struct Scanner {
     starts: Trie,
-    anywhere: AhoCorasick,
-    anywhere_owners: Vec<u32>,
+    anywhere: Literals,
 }
 
 impl Scanner {
     pub fn new<'a>(cues: impl IntoIterator<Item = (&'a str, u32)>) -> Self {
         let mut starts = Trie { roots: [0; 256], nodes: vec![Node::default()] };
-        let (mut literals, mut anywhere_owners) = (Vec::new(), Vec::new());
+        let mut literals = Vec::new();
         for (cue, owner) in cues {
             if let Some(start) = cue.strip_prefix('^') {
                 starts.insert(start.as_bytes(), owner);
             } else {
-                literals.push(cue);
-                anywhere_owners.push(owner);
+                literals.push((cue, owner));
             }
         }
-        let anywhere = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(literals).expect("few cues");
-        Self { starts, anywhere, anywhere_owners }
+        Self { starts, anywhere: Literals::new(literals) }
     }
 
     /// Puts into `owners` those with a cue in `text`, each once and in order.
     pub fn scan(&self, text: &str, owners: &mut Vec<u32>) {
         owners.clear();
         self.starts.find(text.as_bytes().trim_ascii_start(), owners);
-        owners.extend(self.anywhere.find_overlapping_iter(text).map(|found| self.anywhere_owners[found.pattern()]));
+        self.anywhere.find(text.as_bytes(), owners);
         if owners.len() > 1 {
             owners.sort_unstable();
             owners.dedup();

@@ -7,6 +7,7 @@ use super::{Style, decode};
 
 /// A cursor move past this column adds a single space, whatever it asks for.
 const WIDEST_PADDING: usize = 256;
+const LONGEST_LINK: usize = 2048;
 
 /// A stretch of a row that looks the same.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,7 +69,9 @@ impl Screen {
             paint.pens.clear();
             paint.link = None;
         }
-        for token in (Tokens { rest: raw }) {
+        // Overwriting counts characters, which stray bytes are not.
+        let decoded = memchr::memchr2(b'\r', 0x08, raw).map(|_| decode(raw));
+        for token in (Tokens { rest: decoded.as_ref().map_or(raw, |text| text.as_bytes()) }) {
             self.act(token);
         }
         (&self.text, self.spans(), self.moved_up)
@@ -91,7 +94,7 @@ impl Screen {
             Token::Style(parameters) => self.style.apply(parameters),
             Token::Link(target) => {
                 if let Some(paint) = &mut self.paint {
-                    paint.link = (!target.is_empty()).then(|| decode(target).into_owned());
+                    paint.link = (1..LONGEST_LINK).contains(&target.len()).then(|| decode(target).into_owned());
                 }
             }
             Token::Column(column) => {
@@ -117,10 +120,12 @@ impl Screen {
 
     fn write(&mut self, text: &[u8]) {
         let start = self.cursor;
-        let end = if start == self.text.len() { start } else { self.skip(count_chars(text)).0 };
+        let end = if start == self.text.len() { start } else { self.overwritten_by(text) };
         if end == self.text.len() {
             self.text.truncate(start);
             self.text.extend_from_slice(text);
+        } else if end - start == text.len() {
+            self.text[start..end].copy_from_slice(text);
         } else {
             self.text.splice(start..end, text.iter().copied());
         }
@@ -140,6 +145,12 @@ impl Screen {
             let room = WIDEST_PADDING.saturating_sub(self.text.len()).max(1);
             self.write(&[b' '; WIDEST_PADDING][..missing.min(room)]);
         }
+    }
+
+    /// Where the characters end that `text` would cover.
+    fn overwritten_by(&self, text: &[u8]) -> usize {
+        let end = self.text.len().min(self.cursor + text.len());
+        if text.is_ascii() && self.text[self.cursor..end].is_ascii() { end } else { self.skip(count_chars(text)).0 }
     }
 
     /// The offset `chars` characters past the cursor, and how many of them the text lacks.

@@ -20,7 +20,8 @@ pub fn css(style: Style) -> (String, String, String) {
 fn value(color: Color) -> Option<String> {
     let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
     let (red, green, blue) = match color {
-        Color::Default => return None,
+        // White is what a terminal's plain text is.
+        Color::Default | Color::Indexed(7 | 15) => return None,
         Color::Indexed(index @ ..16) => return Some(format!("var(--ansi-{})", if index == 8 { 8 } else { index % 8 })),
         Color::Indexed(index @ 232..) => [8 + 10 * (index - 232); 3].into(),
         Color::Indexed(index) => (level((index - 16) / 36), level((index - 16) / 6 % 6), level((index - 16) % 6)),

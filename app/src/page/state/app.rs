@@ -141,7 +141,9 @@ impl App {
     }
 
     pub fn cancel(self) {
-        [self.loading, self.stranger].into_iter().filter_map(|slot| slot.try_update(Option::take).flatten()).for_each(Session::close);
+        let given_up = [self.loading, self.stranger].into_iter().filter_map(|slot| slot.try_update(Option::take).flatten());
+        // A list goes on filling while one of its builds is open.
+        given_up.filter(|&session| self.listing.get_untracked().is_none_or(|listing| listing.reader != session)).for_each(Session::close);
     }
 
     /// Goes back to the list of builds, or to the empty page.

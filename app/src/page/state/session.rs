@@ -197,7 +197,8 @@ impl Session {
             self.show_finding(0);
         }
         if let Some((first, last)) = self.digest.read_value().as_ref().and_then(|linked| linked.digest.selection) {
-            self.go_to_lines((first, 0), (last, u64::MAX), false);
+            self.log.selection.set(Some((first, last)));
+            self.go_to_row(first.row);
         }
     }
 

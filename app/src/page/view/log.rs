@@ -202,6 +202,7 @@ impl Log {
     fn selectable(self, rows: impl IntoView + 'static) -> impl IntoView {
         let session = self.session;
         let pointer = StoredValue::new((0.0, 0.0));
+        let last_press = StoredValue::new(None::<Place>);
         let drag = StoredValue::new_local(None::<(EventListener, EventListener, Interval)>);
         let place_at = move |(x, y): (f64, f64)| {
             let row = document().element_from_point(x as f32, y as f32)?.closest("[data-row]").ok()??;
@@ -213,8 +214,10 @@ impl Log {
             let Some(start) = place_at(pointer.get_value()).filter(|_| event.button() == 0 && !matches!(target.closest("button, a"), Ok(Some(_)))) else { return };
             let is_selecting = StoredValue::new(event.shift_key() || matches!(target.closest(".gutter"), Ok(Some(_))));
             if is_selecting.get_value() {
+                last_press.get_value().filter(|_| session.selected_places().is_none() && event.shift_key()).into_iter().for_each(|from| session.select(from, false));
                 session.select(start, event.shift_key());
             }
+            last_press.set_value(Some(start));
             let follow = move || {
                 let Some(area) = self.scroller.node.get_untracked().map(|node| node.get_bounding_client_rect()) else { return };
                 let (_, y) = pointer.get_value();
@@ -231,6 +234,7 @@ impl Log {
             let released = move |_: &web_sys::Event| {
                 drag.set_value(None);
                 if is_selecting.get_value() {
+                    window().get_selection().ok().flatten().inspect(|selection| drop(selection.remove_all_ranges()));
                     session.publish_selection(true);
                     let step = session.build.read_untracked().step_at(start.row);
                     step.into_iter().for_each(|step| session.reveal_step(step));

@@ -49,7 +49,7 @@ pub fn rules(app: App, pattern: String) -> impl IntoView {
         input.set_value("");
     };
     view! {
-        <p class="muted">"A rule is a regular expression for one line. Rules stay in this browser; the command takes an exported file as " <code>"--rules FILE"</code> "."</p>
+        <p class="muted">"A rule is a regular expression for one line of output; echoed commands and a CI's own marks are not looked at. Rules stay in this browser; the command takes an exported file as " <code>"--rules FILE"</code> "."</p>
         <ul class="rules">{rows}</ul>
         <label class="field">"Pattern" <input type="text" class="mono" spellcheck="false" bind:value=pattern /></label>
         <label class="field">"Name, for the headline" <input type="text" placeholder="Optional" bind:value=name /></label>

@@ -146,7 +146,10 @@ fn save_page(session: Session, redaction: Redaction) {
     session.ask_with(Request::Archive(redaction), &[], move |response, blob| match (response, blob) {
         (Response::Archived(name), Some(gzipped)) => spawn_local(async move {
             match browser::single_file(&name, &gzipped).await {
-                Ok(page) => browser::save(&format!("{name}.html"), &page),
+                Ok(page) => {
+                    browser::save(&format!("{name}.html"), &page);
+                    app.say("Saved, with its secrets redacted.");
+                }
                 Err(why) => app.say(format!("Cannot save the page: {why}.")),
             }
         }),

@@ -23,6 +23,10 @@ pub fn toolbar(session: Session) -> impl IntoView {
         view! { <button class="quiet" title=title aria-pressed=move || is_on.get().to_string() on:click=move |_| flip.run(())>{name}</button> }
     };
     let pane = move |name, pane| switch(name, "", Signal::derive(move || session.pane.get() == pane), Callback::new(move |()| session.pane.set(pane)));
+    let flip_filters = move |()| {
+        shows_filters.update(|shows| *shows = !*shows);
+        request_animation_frame(|| browser::focus(".filters input"));
+    };
     let is_log = move || session.pane.get() == Pane::Log;
     view! {
         <div class="tools">
@@ -51,7 +55,7 @@ pub fn toolbar(session: Session) -> impl IntoView {
             <Show when=is_log>
                 {switch("Wrap", "Wrap long lines (w)", Signal::derive(move || app.settings.read().wraps()), Callback::new(move |()| app.change_settings(|it| it.wrap = Some(!it.wraps()))))}
                 {(!session.is_digest()).then(|| view! {
-                    {switch("Filter", "Show only some lines", Signal::derive(move || shows_filters.get() || !search.filters.read().is_empty()), Callback::new(move |()| shows_filters.update(|shows| *shows = !*shows)))}
+                    {switch("Filter", "Show only some lines", Signal::derive(move || shows_filters.get() || !search.filters.read().is_empty()), Callback::new(flip_filters))}
                     {switch("Raw", "Show the text as it is in the file (r)", session.log.raw.into(), Callback::new(move |()| session.toggle_raw()))}
                     {time_menu(session)}
                 })}

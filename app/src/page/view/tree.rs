@@ -121,14 +121,14 @@ impl Tree {
         let by_step = found.iter().flatten().next().map_or(&[][..], |found| &found.by_step);
         let matches: u64 = steps.iter().filter_map(|step| Some(by_step[by_step.binary_search_by_key(step, |found| found.0).ok()?].1)).sum();
         let is_single = item.run.is_empty();
-        let finding = build.findings.iter().position(|finding| finding.step == Some(item.step)).filter(|_| is_single && !build.is_document());
+        let finding = build.findings.iter().position(|finding| finding.step == Some(item.step) && (finding.consequence_of.is_none() || finding.kind != "command-failed")).filter(|_| is_single && !build.is_document());
         let hides_failure = step.contains_failure && !step.status.is_failure();
         Some(view! {
             {status_icon(step.status)}
             <span class="title" class:muted=!is_single || step.tolerated title=is_single.then(|| step.name.clone())>{title}</span>
             {finding.map(|index| view! { <span class="chip cause" class:minor={index > 0}>{if index == 0 { "cause" } else { "finding" }}</span> })}
             {hides_failure.then(|| view! { <span class="dot" role="img" aria-label="contains a failure" title="Contains a failure" /> })}
-            <span class="note" title=step.note.clone()>{step.note.clone().filter(|_| is_single)}</span>
+            <span class="note" class:kept=step.tolerated title=step.note.clone()>{step.note.clone().filter(|_| is_single)}</span>
             {(matches > 0).then(|| view! { <span class="chip matches" title="Matches">{words::number(matches)}</span> })}
             <span class="duration">{duration.map(words::duration)}</span>
         })

@@ -153,6 +153,7 @@ impl GitLab {
         cx.conclude(status);
         row.role = Role::Report;
         row.flagged = !why.contains("exit code") && !why.contains("exit status");
+        self.suspect.filter(|_| row.flagged).into_iter().for_each(|step| cx.own(step));
     }
 
     /// The page shows only headers, each followed by its duration.

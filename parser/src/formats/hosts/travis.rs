@@ -42,7 +42,7 @@ impl Reader for Travis {
         } else if text.ends_with('.') && (text.contains("exited with ") || text.starts_with("The command \"")) {
             self.exit(text, row, cx);
         } else if text.starts_with("No output has been received in the last") || text.starts_with("The job exceeded the maximum") || text.starts_with("The log length has exceeded") {
-            cx.blame(cx.cursor.or(self.last.map(|last| last.0)), Status::Failure);
+            cx.blame(cx.cursor, Status::Failure);
             cx.conclude(Status::Failure);
             row.role = Role::Exit;
         } else if text.starts_with("Done: Job Cancelled") {

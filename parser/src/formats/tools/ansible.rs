@@ -1,5 +1,7 @@
 //! Ansible: plays, tasks and the recap. Whether a failure counts is known only after it: `...ignoring`, `rescued=1`.
 
+use std::collections::HashMap;
+
 use super::ansible_result::Body;
 use super::ansible_timing::Timing;
 use crate::formats::prelude::*;
@@ -44,6 +46,8 @@ struct Ansible {
     passed: u32,
     skipped: u32,
     failures: Vec<Failure>,
+    /// At the recap: each host's failures that were not ignored.
+    standing: HashMap<String, Vec<usize>>,
     body: Body,
     timing: Timing,
     /// From `PLAY RECAP` to the end of the timing table.
@@ -79,6 +83,10 @@ impl Reader for Ansible {
         } else if text == "...ignoring" {
             self.ignore(cx);
             row.role = Role::Mark;
+        } else if text.starts_with("ERROR! ") && self.play.is_some() {
+            // It ends the run, without a recap.
+            cx.blame(cx.cursor, Status::Failure);
+            row.role = Role::Report;
         } else if self.task.is_none() || self.play.is_none() {
             self.without_banners(row, cx);
         } else if text.starts_with("FAILED - RETRYING: ") {
@@ -118,6 +126,9 @@ impl Ansible {
             self.play = Some(cx.open_next(None, name, StepKind::Work));
         } else if title == "PLAY RECAP" {
             self.end_task(cx);
+            for (at, failure) in self.failures.iter().enumerate().filter(|(_, failure)| failure.forgiven.is_none() && self.recap.is_none()) {
+                self.standing.entry(failure.host.clone()).or_default().push(at);
+            }
             self.recap = Some(cx.open_next(None, "Play recap", StepKind::Group));
         } else if cx.cursor.is_none() {
             return false;
@@ -194,11 +205,14 @@ impl Ansible {
             let passed = unreachable == "0" && failed == "0";
             // Blocks are invisible, so the first failures are taken for the rescued ones.
             let forgiven = if passed { usize::MAX } else { rescued.parse().unwrap_or(0) };
-            let standing = self.failures.iter_mut().filter(|failure| failure.host == host && failure.forgiven.is_none());
-            standing.take(forgiven).for_each(|failure| failure.forgiven = Some("rescued"));
-            if !passed && self.failures.iter().all(|failure| failure.forgiven.is_some()) {
-                // The failure stood in the part that was cut off.
-                (cx.step(recap).kind, cx.step(recap).status) = (StepKind::Work, Status::Failure);
+            let standing = self.standing.remove(host).unwrap_or_default();
+            standing.iter().take(forgiven).for_each(|&at| self.failures[at].forgiven = Some("rescued"));
+            if !passed {
+                cx.step(recap).status = Status::Failure;
+                // If the failure stood in a part that was cut off, the recap alone tells of it.
+                if standing.len() <= forgiven {
+                    cx.step(recap).kind = StepKind::Work;
+                }
             }
             if !passed || cx.step(recap).note.is_none() {
                 cx.note(recap, &counts.split_whitespace().collect::<Vec<_>>().join(" "));
@@ -212,6 +226,7 @@ impl Ansible {
     /// A task is tolerated if all its failures are; a play fails if any other remains.
     fn settle_failures(&mut self, cx: &mut Cx) {
         let failures = std::mem::take(&mut self.failures);
+        self.standing.clear();
         for of_task in failures.chunk_by(|a, b| a.task == b.task) {
             let Failure { task, play, .. } = of_task[0];
             match of_task.iter().map(|failure| failure.forgiven).min().flatten() {

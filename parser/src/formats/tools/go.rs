@@ -44,6 +44,8 @@ impl Reader for GoTest {
             row.role = if word == "FAIL" { Role::Report } else { Role::Mark };
         } else if text.starts_with("{\"Time\":\"") {
             row.role = Role::Mark;
+        } else if text.starts_with("panic: ") {
+            cx.blame(cx.cursor, Status::Failure);
         } else if matches!(text, "PASS" | "FAIL") {
             cx.cursor = self.package;
         }

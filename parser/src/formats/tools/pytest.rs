@@ -89,6 +89,7 @@ impl Pytest {
                     let test = self.test(root, &if name.is_empty() { id.into() } else { name.replace("::", ".") }, cx);
                     cx.step(test).name = words::shorten(id, 300);
                     cx.retitle(test, name);
+                    cx.own(test);
                     row.role = Role::Report;
                 }
                 None => row.role = Role::Aside,

@@ -1,0 +1,97 @@
+//! Finds any of hundreds of literals in a row.
+//!
+//! An automaton such as `aho-corasick` waits for one table look-up at each byte before it can start the next, and took
+//! a quarter of all parsing time. This hashes four bytes at every second offset and looks them up in a bit set; the
+//! look-ups do not depend on each other. Each literal is entered under two neighbouring windows, so one of them always
+//! falls on an even offset.
+
+const BITS: u32 = 18;
+const WINDOW: usize = 4;
+
+pub(super) struct Literals {
+    filter: Box<[u8; 1 << (BITS - 3)]>,
+    /// By window: where in which literal it stands.
+    windows: Vec<(u32, usize, usize)>,
+    /// Each at least a window long, with those who wait for it.
+    literals: Vec<(Vec<u8>, Vec<u32>)>,
+}
+
+impl Literals {
+    pub fn new(mut cues: Vec<(&str, u32)>) -> Self {
+        cues.sort_unstable();
+        let shared = |same: &[(&str, u32)]| (same[0].0.as_bytes().to_vec(), same.iter().map(|cue| cue.1).collect());
+        let literals: Vec<(Vec<u8>, Vec<u32>)> = cues.chunk_by(|a, b| a.0 == b.0).map(shared).collect();
+        let mut windows = Vec::new();
+        for (index, (literal, _)) in literals.iter().enumerate() {
+            let commonness = |&at: &usize| literal[at..=at + WINDOW].iter().map(|&byte| commonness(byte)).sum::<u32>();
+            match (0..literal.len() - WINDOW).min_by_key(commonness) {
+                Some(at) => windows.extend([at, at + 1].map(|at| (word(&literal[at..]), at, index))),
+                None => {
+                    // The second window takes in whichever byte follows.
+                    let followed = |next| (word(&[literal[1], literal[2], literal[3], next]), 1, index);
+                    windows.push((word(literal), 0, index));
+                    windows.extend((b'\t'..=b'~').chain(0xc2..=0xf4).map(followed));
+                }
+            }
+        }
+        windows.sort_unstable();
+        let mut filter = Box::new([0; 1 << (BITS - 3)]);
+        windows.iter().map(|window| slot(window.0)).for_each(|(byte, bit)| filter[byte] |= bit);
+        Self { filter, windows, literals }
+    }
+
+    /// Adds the owners of the literals in `text`.
+    pub fn find(&self, text: &[u8], owners: &mut Vec<u32>) {
+        let passes = |window: u32| {
+            let (byte, bit) = slot(window);
+            self.filter[byte] & bit
+        };
+        let mut at = 0;
+        // Four windows at a time, with one branch.
+        while let Some(bytes) = text[at..].first_chunk::<10>() {
+            let windows = [0, 2, 4, 6].map(|offset| word(&bytes[offset..]));
+            if passes(windows[0]) | passes(windows[1]) | passes(windows[2]) | passes(windows[3]) != 0 {
+                (0..4).filter(|&n| passes(windows[n]) != 0).for_each(|n| self.confirm(text, at + 2 * n, owners));
+            }
+            at += 8;
+        }
+        // Every offset here, since a short literal at the very end has no byte after it.
+        for at in at.saturating_sub(1)..text.len().saturating_sub(WINDOW - 1) {
+            if passes(word(&text[at..])) != 0 {
+                self.confirm(text, at, owners);
+            }
+        }
+    }
+
+    fn confirm(&self, text: &[u8], at: usize, owners: &mut Vec<u32>) {
+        let window = word(&text[at..]);
+        let candidates = self.windows[self.windows.partition_point(|known| known.0 < window)..].iter();
+        for &(_, offset, index) in candidates.take_while(|known| known.0 == window) {
+            let (literal, waiting) = &self.literals[index];
+            if at.checked_sub(offset).is_some_and(|start| text[start..].starts_with(literal)) {
+                owners.extend(waiting);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn word(bytes: &[u8]) -> u32 {
+    u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]])
+}
+
+#[inline(always)]
+fn slot(window: u32) -> (usize, u8) {
+    let hash = window.wrapping_mul(0x9e37_79b1) >> (32 - BITS);
+    (hash as usize >> 3, 1 << (hash & 7))
+}
+
+/// Roughly how often a byte stands in a log.
+fn commonness(byte: u8) -> u32 {
+    match byte {
+        b' ' | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' | b'-' | b'=' | b'.' | b'/' => 4,
+        b'l' | b'c' | b'd' | b'm' | b'p' | b'u' | b'g' | b'0'..=b'9' => 3,
+        b'a'..=b'z' | b':' | b'_' => 2,
+        _ => 1,
+    }
+}

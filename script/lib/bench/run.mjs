@@ -1,0 +1,102 @@
+// Measures the page beside its peers, in one Chromium: node run.mjs BASE_URL LOG [NAME...]
+// Memory is read from /proc, so it is reported on Linux only.
+
+import { existsSync, readFileSync } from "node:fs";
+import { chromium } from "@playwright/test";
+import { launchOptions } from "../chromium.mjs";
+
+/** @typedef {import("@playwright/test").Page} Page */
+/** @typedef {{ path: string, rows: string, done?: string, search?: (page: Page) => Promise<Record<string, number>> }} Contender */
+
+const RUNS = Number(process.env.RUNS ?? 5);
+const PATTERN = String.raw`error\s+\w+`;
+const [base = "", log = "", ...chosen] = process.argv.slice(2);
+
+/** @type {Record<string, Contender>} */
+const CONTENDERS = {
+  whyred: { path: "dist/", rows: "[data-line]", done: "main[data-state=ready]", search: searchWhyred },
+  Monaco: { path: "peers/#monaco", rows: ".view-line", search: searchMonaco },
+  PatternFly: { path: "peers/#patternfly", rows: ".pf-v6-c-log-viewer__list-item" },
+  "bare read": { path: "peers/#read", rows: ".read", done: ".read" },
+};
+
+/**
+ * Runs in the page: from the next `event`, the milliseconds until a frame shows each selector, and the longest task.
+ * @param {{ event: string, selectors: string[] }} what
+ */
+function startWatching({ event, selectors }) {
+  let stall = 0;
+  const observer = new PerformanceObserver((list) => list.getEntries().forEach((task) => (stall = Math.max(stall, task.duration))));
+  observer.observe({ type: "longtask" });
+  const watched = new Promise((resolve) => {
+    const begin = async () => {
+      const [start, times] = [performance.now(), selectors.map(() => 0)];
+      while (times.includes(0)) {
+        await new Promise(requestAnimationFrame);
+        selectors.forEach((selector, at) => (times[at] ||= document.querySelector(selector) ? performance.now() - start : 0));
+      }
+      setTimeout(() => resolve([stall, ...times]), 200);
+    };
+    addEventListener(event, begin, { capture: true, once: true });
+  });
+  Object.assign(globalThis, { watched });
+}
+
+/** @param {Page} page @param {string} event @param {string[]} selectors @param {() => Promise<void>} act @returns {Promise<number[]>} */
+async function watch(page, event, selectors, act) {
+  await page.evaluate(startWatching, { event, selectors });
+  await act();
+  return page.evaluate("watched");
+}
+
+/** @param {Page} page */
+async function searchWhyred(page) {
+  const box = page.getByRole("searchbox");
+  // No text has this, so the count is done and the last key starts a new search.
+  await box.fill(`/${PATTERN}`);
+  await page.waitForSelector("[data-matches]", { timeout: 600_000 });
+  const [, first = 0, count = 0] = await watch(page, "input", [".row.match", "[data-matches]:not([data-matches='0'])"], () => box.press("/"));
+  return { "first match ms": first, "search ms": count };
+}
+
+/** @param {Page} page */
+async function searchMonaco(page) {
+  const script = `{ const start = performance.now(); count(${JSON.stringify(PATTERN)}); performance.now() - start; }`;
+  return { "search ms": Number(await page.evaluate(script)) };
+}
+
+/** The peak resident memory of the largest renderer, in MB. @param {import("@playwright/test").Browser} browser */
+async function peakMemory(browser) {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  const files = processInfo.filter((it) => it.type === "renderer").map((it) => `/proc/${it.id}/status`);
+  return Math.max(0, ...files.filter(existsSync).map((file) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(file, "utf8"))?.[1]) / 1000));
+}
+
+/** @param {import("@playwright/test").Browser} browser @param {Contender} contender @returns {Promise<Record<string, number>>} */
+async function measure(browser, { path, rows, done, search }) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  await page.goto(base + path);
+  // A person takes longer than this to find the file, and to start a search.
+  await page.waitForTimeout(1500);
+  const [stall = 0, first = 0, all = 0] = await watch(page, "change", [rows, done ?? rows], () => page.setInputFiles("input[type=file]", log));
+  await page.waitForTimeout(1500);
+  const result = { "first rows ms": first, ...(done && { "all read ms": all }), "longest task ms": stall, ...(await search?.(page)) };
+  const memory = await peakMemory(browser);
+  await page.close();
+  return { ...result, "peak MB": memory };
+}
+
+const browser = await chromium.launch(launchOptions);
+const names = chosen.length ? chosen : Object.keys(CONTENDERS);
+/** @type {Record<string, Record<string, number>[]>} */
+const runs = {};
+for (let run = 0; run < RUNS; run++) {
+  for (const [name, contender] of Object.entries(CONTENDERS).filter(([name]) => names.includes(name))) {
+    (runs[name] ??= []).push(await measure(browser, contender));
+  }
+}
+/** @param {Record<string, number>[]} results */
+const medians = (results) => Object.keys(results[0] ?? {}).map((key) => [key, Math.round(results.map((it) => it[key] ?? 0).sort((a, b) => a - b)[RUNS >> 1] ?? 0)]);
+console.log(`Chromium ${browser.version()}, medians of ${RUNS} runs. A task under 50 ms counts as 0.`);
+console.table(Object.fromEntries(Object.entries(runs).map(([name, results]) => [name, Object.fromEntries(medians(results))])));
+await browser.close();

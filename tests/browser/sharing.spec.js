@@ -1,0 +1,103 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { button, choose, clipboard, example, expect, file, fresh, line, open, paste, path, share, state, step, test, verdict } from "./support.js";
+
+const LOG = example("jenkins-pipeline.log");
+const stored = (kind) => `./#${readFileSync(path(`tests/fixtures/links/version-1-${kind}.txt`), "utf8").trim().split("#")[1]}`;
+const token = () => ["ghp", "aB3".repeat(12)].join("_");
+
+test("the page and the command make the same link and Markdown", async ({ page, baseURL }) => {
+  await open(page, LOG);
+  const command = (...words) => execFileSync(path("target/release/whyred"), [...words, "--base", baseURL]).toString();
+  expect(await share(page)).toBe(command("link", LOG).trim());
+  await button(page, "Copy as Markdown").click();
+  await expect.poll(() => clipboard(page)).toBe(command(LOG, "--markdown"));
+});
+
+test("a link carries the selection and a note, and reconnects to the full log", async ({ page, browser }) => {
+  await open(page, LOG);
+  await page.evaluate(() => (location.hash = "#L20-L21"));
+  await expect(page.locator(".row.selected")).toHaveCount(2);
+  await share(page);
+  await page.getByLabel("Note").fill("Look <b>here</b>");
+  await expect(page.locator(".preview")).toContainText("Look <b>here</b>");
+  const other = await fresh(browser, await page.locator("[data-share-url]").inputValue());
+  await expect(other.getByText("Look <b>here</b>")).toBeVisible();
+  await expect(other.getByText(/sender's excerpt, not proof/)).toBeVisible();
+  await expect(other.locator(".row.selected").first()).toHaveAttribute("data-line", "20");
+
+  await choose(other, example("github-actions.log"));
+  await expect(other.getByRole("alert")).toContainText("not the log that this link was made from");
+  await choose(other, LOG);
+  await expect(other).toHaveURL(/#L20-L21$/);
+  await expect(other.getByText(/sender's excerpt/)).toHaveCount(0);
+  await expect(other.locator(".row.selected")).toHaveCount(2);
+});
+
+test("another log can be opened over a link anyway", async ({ page }) => {
+  await page.goto(stored("log"));
+  await expect(verdict(page)).toHaveText(/mismatched types/);
+  await choose(page, example("github-actions.log"));
+  await button(page, "Open it anyway").click();
+  await expect(verdict(page)).toHaveText(/Test failed/);
+});
+
+test("links that were wrapped, cut, or made by a newer version", async ({ page }) => {
+  await paste(page, `https://example.com/${stored("recipe").replace(/.{70}/g, "$&\n")}.`);
+  await step(page, "compile").click();
+  await expect(page.locator(".shell")).toContainText("ninja -C out/release");
+  await page.goto(stored("log").slice(0, 700));
+  await expect(page.getByText(/cut short/)).toBeVisible();
+  await expect(verdict(page)).toHaveText(/Failed.*mismatched types/);
+  for (const [url, message] of [[stored("log").slice(0, 40), "cut short"], ["./#d=7babc", "newer version"]]) {
+    await page.goto(url);
+    await expect(page.getByRole("alert")).toContainText(message);
+  }
+});
+
+test("a reload brings back the digest, and a bare line link explains itself", async ({ page, browser, baseURL }) => {
+  await open(page, LOG);
+  await page.waitForFunction(() => sessionStorage.getItem("whyred.digest"));
+  await page.reload();
+  await expect(verdict(page)).toHaveText(/mismatched types/);
+  await expect(page.getByText(/Drop jenkins-pipeline.log here/)).toBeVisible();
+  const other = await fresh(browser, `${baseURL}#L12`);
+  await expect(other.getByRole("alert")).toContainText(/line 12.*Share/);
+  await open(other, LOG);
+  await expect(other.locator(".row.selected")).toHaveAttribute("data-line", "12");
+});
+
+test("the preview marks secrets and takes more, and a public address is remembered", async ({ page }) => {
+  await open(page, file(`using ${token()} as ada@example.com\na.c:1:1: error: project orion\n`));
+  await share(page);
+  await expect(page.locator(".preview .redacted")).toHaveCount(1);
+  await page.getByLabel("E-mail addresses").check();
+  await page.getByLabel("And this text").fill("orion");
+  await expect(page.locator(".preview")).not.toContainText(/aB3|ada@|orion/);
+  await page.getByLabel(/Others cannot open this link/).fill("https://example.com/whyred/");
+  await page.goto("./");
+  await open(page, LOG);
+  expect(await share(page)).toMatch(/^https:\/\/example.com\/whyred\/#d=1b/);
+});
+
+test("the saved file opens from disk with the whole log, redacted, and no network", async ({ page, browser }, info) => {
+  await open(page, file(`${"filler\n".repeat(5000)}using ${token()}\na.c:1:1: error: </script> kept\n`));
+  await share(page);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Save as one HTML file").click()]);
+  await download.saveAs(info.outputPath("saved.html"));
+  const other = await fresh(browser, pathToFileURL(info.outputPath("saved.html")).href, { offline: true });
+  await state(other, "ready");
+  await expect(verdict(other)).toHaveText(/<\/script> kept/);
+  await expect(line(other, 5001)).toHaveText(/using \[redacted\]/);
+});
+
+test("a link is read by touch at 390 px", async ({ browser, baseURL }) => {
+  const page = await fresh(browser, baseURL + stored("log").slice(2), { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true });
+  await expect(verdict(page)).toBeInViewport({ ratio: 1 });
+  await expect(page.locator(".row.anchor")).toBeInViewport();
+  await button(page, "Steps").tap();
+  await step(page, "Publish").tap();
+  await expect(page.locator("#log")).toBeVisible();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+});

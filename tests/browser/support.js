@@ -1,0 +1,67 @@
+import { test as base, expect } from "@playwright/test";
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+export { expect };
+export const path = (relative) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
+export const example = (name) => path(`public/examples/${name}`);
+export const fixture = (name) => path(`tests/fixtures/formats/${name}`);
+export const file = (text, name = "build.log") => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+export const numbered = (count) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join("");
+
+/** Every test starts on the empty page, and fails if the page throws, breaks its policy or calls another origin. */
+export const test = base.extend({
+  page: async ({ page, baseURL }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+    page.on("request", (request) => /^https?:/.test(request.url()) && !request.url().startsWith(baseURL) && faults.push(request.url()));
+    await page.goto("./");
+    await expect(page.locator("main")).toHaveAttribute("data-state", "idle");
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+export const state = (page, value) => expect(page.locator("main")).toHaveAttribute("data-state", value, { timeout: 100_000 });
+export const verdict = (page) => page.locator("[data-verdict]");
+export const line = (page, number) => page.locator(`[data-line="${number}"]`).first();
+export const step = (page, name) => page.getByRole("treeitem", { name }).first();
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+export const choose = (page, files) => page.locator("input[type=file]").first().setInputFiles(files);
+
+export async function open(page, files) {
+  await choose(page, files);
+  await state(page, "ready");
+}
+
+export async function drop(page, source, name) {
+  const dataTransfer = await page.evaluateHandle(
+    ([bytes, name]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([new Uint8Array(bytes)], name));
+      return transfer;
+    },
+    [[...readFileSync(source)], name],
+  );
+  await page.dispatchEvent("header", "drop", { dataTransfer });
+  await state(page, "ready");
+}
+
+export async function paste(page, text) {
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await page.keyboard.press("Control+V");
+}
+
+export async function share(page) {
+  await button(page, "Share").click();
+  return page.locator("input[data-share-url]").inputValue();
+}
+
+/** A page in a browser profile that has seen nothing. */
+export async function fresh(browser, url, options = {}) {
+  const page = await (await browser.newContext(options)).newPage();
+  await page.goto(url);
+  return page;
+}
