@@ -36,7 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let file: BTreeMap<String, Rule> =
             toml::from_str(&fs::read_to_string(&path)?).map_err(|error| format!("{}: {error}", path.display()))?;
         for (id, rule) in file {
-            let precedence = STRENGTHS.iter().position(|known| *known == rule.strength).ok_or(format!("{id}: no such strength"))?;
+            let precedence =
+                STRENGTHS.iter().position(|known| *known == rule.strength).ok_or(format!("{id}: no such strength"))?;
             rules.push(((precedence, id.starts_with("any-")), id, rule));
         }
     }
@@ -44,8 +45,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let (mut table, mut samples) = (String::new(), String::new());
     for (_, id, rule) in &rules {
-        let cues = cues::of(&rule.pattern).inspect_err(|why| println!("cargo::error=rule {id}: {why}")).unwrap_or_default();
-        let optional = |pattern: &Option<String>| pattern.as_ref().map_or("None".into(), |text| format!("Some(Pattern::new({text:?}))"));
+        let cues =
+            cues::of(&rule.pattern).inspect_err(|why| println!("cargo::error=rule {id}: {why}")).unwrap_or_default();
+        let optional = |pattern: &Option<String>| {
+            pattern.as_ref().map_or("None".into(), |text| format!("Some(Pattern::new({text:?}))"))
+        };
         for pattern in [&rule.unless, &rule.end, &rule.before, &rule.detail].into_iter().flatten() {
             cues::parse(pattern).map_err(|why| format!("rule {id}: {why}"))?;
         }

@@ -8,7 +8,9 @@
   /** The file as it was loaded, if it is a single one that holds all assets. */
   const pristine = embedded("page_bg.wasm") && `<!doctype html>${document.documentElement.outerHTML}`;
   /** A module of one function that uses a SIMD instruction. */
-  const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 10, 1, 8, 0, 65, 0, 253, 15, 253, 98, 11];
+  const SIMD_PROBE = [
+    0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 10, 1, 8, 0, 65, 0, 253, 15, 253, 98, 11,
+  ];
   /** A worker from a URL would escape the page's policy; one from a blob inherits it. */
   const WORKER_START = `
     onunhandledrejection = (event) => reportError(event.reason);
@@ -35,13 +37,15 @@
   /** @param {string} path @returns {Promise<Blob>} */
   async function asset(path) {
     const element = embedded(path);
-    if (element) return new Response(new Blob([bytesOf(element)]).stream().pipeThrough(new DecompressionStream("gzip"))).blob();
+    if (element)
+      return new Response(new Blob([bytesOf(element)]).stream().pipeThrough(new DecompressionStream("gzip"))).blob();
     const url = new URL(path, location.href);
     if (url.origin !== location.origin || !url.protocol.startsWith("http")) {
       throw new Error("only files from this page's own site can be opened by address");
     }
     const response = await fetch(url).catch(() => Promise.reject(new Error("the server cannot be reached")));
-    if (!response.ok) throw new Error(response.status === 404 ? "there is no such file" : `the server answered ${response.status}`);
+    if (!response.ok)
+      throw new Error(response.status === 404 ? "there is no such file" : `the server answered ${response.status}`);
     return response.blob();
   }
 
@@ -54,7 +58,9 @@
   function startWorker() {
     const { port1, port2 } = new MessageChannel();
     workerCode ??= Promise.all([
-      asset("worker.js").then((script) => URL.createObjectURL(new Blob([script, WORKER_START], { type: "text/javascript" }))),
+      asset("worker.js").then((script) =>
+        URL.createObjectURL(new Blob([script, WORKER_START], { type: "text/javascript" })),
+      ),
       compiled("worker_bg.wasm"),
     ]);
     const worker = workerCode.then(([url, module]) => {
@@ -64,7 +70,15 @@
       return started;
     });
     /** @type {WorkerHandle} */
-    const handle = { port: port1, terminate: () => void worker.then((it) => it.terminate(), () => {}), onDeath: () => (spare = undefined) };
+    const handle = {
+      port: port1,
+      terminate: () =>
+        void worker.then(
+          (it) => it.terminate(),
+          () => {},
+        ),
+      onDeath: () => (spare = undefined),
+    };
     /** @param {string} why */
     function die(why) {
       const tell = handle.onDeath;
@@ -84,7 +98,8 @@
     // Whole groups of three bytes, so that the parts can be joined.
     for (let at = 0; at < blob.size; at += 3 << 20) {
       const bytes = new Uint8Array(await blob.slice(at, at + (3 << 20)).arrayBuffer());
-      for (let from = 0; from < bytes.length; from += 3 << 12) parts.push(btoa(String.fromCharCode(...bytes.subarray(from, from + (3 << 12)))));
+      for (let from = 0; from < bytes.length; from += 3 << 12)
+        parts.push(btoa(String.fromCharCode(...bytes.subarray(from, from + (3 << 12)))));
     }
     return new Blob(parts);
   }
@@ -110,10 +125,15 @@
     /** @param {string} name @param {Blob} gzipped */
     async pageWithLog(name, gzipped) {
       if (gzipped.size > 300e6) throw new Error("the log is over 300 MB even when compressed");
-      const page = (pristine || (await (await asset("whyred.html")).text())).replace(/<script [^>]*data-log="[^"]*">[\w+/=]*<\/script>/, "");
+      const page = (pristine || (await (await asset("whyred.html")).text())).replace(
+        /<script [^>]*data-log="[^"]*">[\w+/=]*<\/script>/,
+        "",
+      );
       const at = page.indexOf("<noscript>");
       const tag = `<script type="application/gzip" data-log="${encodeURIComponent(name)}">`;
-      return new Blob([page.slice(0, at), tag, await base64(gzipped), "</", "script>", page.slice(at)], { type: "text/html" });
+      return new Blob([page.slice(0, at), tag, await base64(gzipped), "</", "script>", page.slice(at)], {
+        type: "text/html",
+      });
     },
 
     embeddedLog() {

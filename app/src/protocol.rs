@@ -14,15 +14,35 @@ use whyred_parser::{Build, Place};
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Reads the files that come with it. Of several builds it reads the one picked, or else lists them.
-    Open { rules: String, pick: Option<usize> },
-    Rows { ranges: Vec<Range<u64>>, raw: bool },
-    Locate { line: u64, column: u64 },
+    Open {
+        rules: String,
+        pick: Option<usize>,
+    },
+    Rows {
+        ranges: Vec<Range<u64>>,
+        raw: bool,
+    },
+    Locate {
+        line: u64,
+        column: u64,
+    },
     /// Ends the search before it. Matches are reported from `from` on, and then from the start.
-    Search { query: String, from: u64 },
+    Search {
+        query: String,
+        from: u64,
+    },
     /// The nearest match before or after `from`.
-    Seek { from: u64, backward: bool },
-    Filter { filters: Vec<Filter>, context: u64 },
-    Text { ranges: Vec<Range<u64>> },
+    Seek {
+        from: u64,
+        backward: bool,
+    },
+    Filter {
+        filters: Vec<Filter>,
+        context: u64,
+    },
+    Text {
+        ranges: Vec<Range<u64>>,
+    },
     Share(ShareOptions),
     /// The whole log, redacted and gzipped.
     Archive(Redaction),
@@ -35,7 +55,13 @@ pub enum Response {
     Listing(Vec<String>),
     /// A build without its steps, or why it cannot be read.
     Entry(usize, Result<Box<Build>, String>),
-    Progress { done: u64, total: u64, rows: u64, name: String, growth: Growth },
+    Progress {
+        done: u64,
+        total: u64,
+        rows: u64,
+        name: String,
+        growth: Growth,
+    },
     /// The hash may follow.
     Ready(Box<Build>),
     Hash(String),

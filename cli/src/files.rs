@@ -17,7 +17,11 @@ const PIPE_IN_MEMORY: usize = 32 << 20;
 const PATIENCE: Duration = Duration::from_millis(300);
 
 /// Each build in `paths`, with its link if that is wanted, or a line that says why it could not be read.
-pub fn read(paths: &[PathBuf], rules: Option<&Path>, sharing: Option<&ShareOptions>) -> Vec<Result<(Build, Option<Shared>), String>> {
+pub fn read(
+    paths: &[PathBuf],
+    rules: Option<&Path>,
+    sharing: Option<&ShareOptions>,
+) -> Vec<Result<(Build, Option<Shared>), String>> {
     let rules = match rules.map_or(Ok(UserRules::default()), read_rules) {
         Ok(rules) => rules,
         Err(message) => return vec![Err(message)],
@@ -62,7 +66,8 @@ fn open(path: &Path) -> io::Result<(String, Rc<dyn Source>)> {
     }
     let file = File::open(path)?;
     let metadata = file.metadata()?;
-    let source = if metadata.is_file() { Rc::new(Seekable(RefCell::new(file), metadata.len())) } else { spooled(file)? };
+    let source =
+        if metadata.is_file() { Rc::new(Seekable(RefCell::new(file), metadata.len())) } else { spooled(file)? };
     Ok((path.file_name().unwrap_or_default().to_string_lossy().into(), source))
 }
 
@@ -100,7 +105,9 @@ fn load(input: Input, rules: &UserRules, sharing: Option<&ShareOptions>) -> Resu
     }
     let build = loader.finish()?;
     let text = loader.original().unwrap_or_else(|| Rc::new(Seekable(RefCell::new(kept), loader.index().bytes())));
-    let shared = sharing.map(|options| make_link(&build, options, loader.index(), &|range| text.read_range(range))).transpose()?;
+    let shared = sharing
+        .map(|options| make_link(&build, options, loader.index(), &|range| text.read_range(range)))
+        .transpose()?;
     Ok((build, shared))
 }
 

@@ -101,17 +101,26 @@ struct Outcome {
 fn main() -> ExitCode {
     let command = Command::parse();
     let outcome = match &command.action {
-        Some(Action::Link { input, sharing }) => each_build(input, Some(sharing), |_, shared| shared.map_or(String::new(), |shared| shared.url + "\n")),
+        Some(Action::Link { input, sharing }) => {
+            each_build(input, Some(sharing), |_, shared| shared.map_or(String::new(), |shared| shared.url + "\n"))
+        }
         Some(Action::Open { link, json }) => open(link, *json),
-        None => each_build(&command.input, command.markdown.then_some(&command.sharing), |build, shared| match shared {
-            Some(shared) => markdown(&shared.digest, &shared.url),
-            None if command.json => build.to_json(),
-            None => terminal::render(build),
-        }),
+        None => {
+            each_build(&command.input, command.markdown.then_some(&command.sharing), |build, shared| match shared {
+                Some(shared) => markdown(&shared.digest, &shared.url),
+                None if command.json => build.to_json(),
+                None => terminal::render(build),
+            })
+        }
     };
     let mut complaints = outcome.complaints;
     let written = anstream::stdout().write_all(outcome.outputs.join("\n").as_bytes());
-    complaints.extend(written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe).map(|error| format!("cannot write: {error}")));
+    complaints.extend(
+        written
+            .err()
+            .filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
+            .map(|error| format!("cannot write: {error}")),
+    );
     complaints.iter().for_each(|complaint| eprintln!("whyred: {}", words::printable(complaint)));
     ExitCode::from(if complaints.is_empty() { u8::from(command.exit_status && outcome.any_red) } else { 2 })
 }
@@ -134,16 +143,21 @@ fn each_build(input: &Input, sharing: Option<&Sharing>, print: impl Fn(&Build, O
 }
 
 fn open(link: &str, json: bool) -> Outcome {
-    let text = if link == "-" { io::read_to_string(io::stdin()).map_err(|error| error.to_string()) } else { Ok(link.into()) };
+    let text =
+        if link == "-" { io::read_to_string(io::stdin()).map_err(|error| error.to_string()) } else { Ok(link.into()) };
     match text.and_then(|text| open_link(&text).map_err(|error| error.to_string())) {
-        Ok(digest) => Outcome { outputs: vec![if json { digest.to_json() } else { terminal::render_digest(&digest) }], ..Outcome::default() },
+        Ok(digest) => Outcome {
+            outputs: vec![if json { digest.to_json() } else { terminal::render_digest(&digest) }],
+            ..Outcome::default()
+        },
         Err(complaint) => Outcome { complaints: vec![complaint], ..Outcome::default() },
     }
 }
 
 impl Sharing {
     fn options(&self) -> ShareOptions {
-        let [emails, addresses, homes] = ["emails", "ips", "homes"].map(|what| self.redact.iter().any(|chosen| chosen == what));
+        let [emails, addresses, homes] =
+            ["emails", "ips", "homes"].map(|what| self.redact.iter().any(|chosen| chosen == what));
         ShareOptions {
             base: self.base.clone().unwrap_or(LOCAL_BASE.into()),
             max_length: self.max_length,
@@ -155,6 +169,7 @@ impl Sharing {
 }
 
 fn web_address(text: &str) -> Result<String, &'static str> {
-    let is_address = ["https://", "http://", "file://"].iter().any(|scheme| text.starts_with(scheme)) && !text.contains(char::is_whitespace);
+    let is_address = ["https://", "http://", "file://"].iter().any(|scheme| text.starts_with(scheme))
+        && !text.contains(char::is_whitespace);
     if is_address { Ok(text.into()) } else { Err("it must be the page's whole address, starting with https://") }
 }

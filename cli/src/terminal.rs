@@ -27,7 +27,8 @@ pub fn render(build: &Build) -> String {
         tree(build, &children, 0, &mut lines);
     }
     for of in &build.features {
-        let names: Vec<&str> = of.language.iter().map(|(name, _)| name).chain(&of.library).map(String::as_str).collect();
+        let names: Vec<&str> =
+            of.language.iter().map(|(name, _)| name).chain(&of.library).map(String::as_str).collect();
         let names = if names.is_empty() { "none".into() } else { names.join(", ") };
         lines.push(printable(&format!("Unstable features of {}: {names}", of.name)));
     }
@@ -48,11 +49,20 @@ fn head(build: &Build) -> Vec<String> {
     let facts = [build.source.name.clone(), words::size(build.source.bytes), build.formats.join(" > ")];
     let strong = color.bold();
     let mut lines = vec![
-        format!("{strong}{icon} {}{strong:#} {}", headline.outcome, printable(&headline.qualifiers.join(", "))).trim_end().into(),
+        format!("{strong}{icon} {}{strong:#} {}", headline.outcome, printable(&headline.qualifiers.join(", ")))
+            .trim_end()
+            .into(),
         format!("  {DIM}{}{DIM:#}", printable(facts.join("  ").trim_end())),
     ];
     let reason = build.verdict.reason.iter().flat_map(|reason| reason.lines().take(12));
-    lines.extend(headline.caveat.into_iter().chain(reason).chain(build.job.url.as_deref()).map(|line| format!("  {}", printable(line))));
+    lines.extend(
+        headline
+            .caveat
+            .into_iter()
+            .chain(reason)
+            .chain(build.job.url.as_deref())
+            .map(|line| format!("  {}", printable(line))),
+    );
     lines.extend(build.notices.iter().map(|notice| format!("  {DIM}note: {}{DIM:#}", printable(&notice.text))));
     lines
 }
@@ -60,9 +70,11 @@ fn head(build: &Build) -> Vec<String> {
 fn explain(build: &Build, cause: &Finding) -> Vec<String> {
     let qualifiers = Some(cause.qualifiers().join(", ")).filter(|text| !text.is_empty());
     let qualifiers = qualifiers.map_or(String::new(), |text| format!(" {DIM}({text}){DIM:#}"));
-    let mut lines = vec![format!("{BOLD}{}:{BOLD:#} {}{qualifiers}", printable(&cause.label()), printable(&cause.summary))];
+    let mut lines =
+        vec![format!("{BOLD}{}:{BOLD:#} {}{qualifiers}", printable(&cause.label()), printable(&cause.summary))];
     if let Some(step) = cause.step {
-        let path: Vec<String> = build.path(step).into_iter().map(|step| words::shorten(build.steps[step].title(), 60)).collect();
+        let path: Vec<String> =
+            build.path(step).into_iter().map(|step| words::shorten(build.steps[step].title(), 60)).collect();
         lines.push(format!("  {DIM}in{DIM:#} {}", printable(&path.join(" > "))));
     }
     let anchor = cause.excerpt.iter().position(|row| row.place == cause.anchor).unwrap_or(0);
@@ -73,17 +85,28 @@ fn explain(build: &Build, cause: &Finding) -> Vec<String> {
         if next_row.replace(row.place.row + 1).is_some_and(|expected| expected != row.place.row) {
             lines.push(format!("  {DIM}  {:>width$}{DIM:#}", "…"));
         }
-        let (mark, style) = if row.place == cause.anchor { ('>', AnsiColor::Red.on_default()) } else { (' ', Style::new()) };
-        lines.push(format!("  {style}{mark}{style:#} {DIM}{:>width$} │{DIM:#} {style}{}{style:#}", row.place.line, printable(&row.text)));
+        let (mark, style) =
+            if row.place == cause.anchor { ('>', AnsiColor::Red.on_default()) } else { (' ', Style::new()) };
+        lines.push(format!(
+            "  {style}{mark}{style:#} {DIM}{:>width$} │{DIM:#} {style}{}{style:#}",
+            row.place.line,
+            printable(&row.text)
+        ));
     }
     if let Some(more) = next_row.and_then(|next| (cause.last.row + 1).checked_sub(next)).filter(|&more| more > 0) {
         lines.push(format!("  {DIM}  {:>width$}   {}{DIM:#}", "…", words::count(more, "more row")));
     }
     lines.extend(cause.advice.iter().map(|advice| format!("  {DIM}try:{DIM:#} {advice}")));
     let brief = |word: &str, finding: &Finding| {
-        format!("  {DIM}{word}:{DIM:#} {} {DIM}(line {}){DIM:#}", printable(&words::shorten(&finding.summary, 140)), finding.anchor.line)
+        format!(
+            "  {DIM}{word}:{DIM:#} {} {DIM}(line {}){DIM:#}",
+            printable(&words::shorten(&finding.summary, 140)),
+            finding.anchor.line
+        )
     };
-    lines.extend(build.consequences(0).filter(|finding| finding.kind != "command-failed").map(|finding| brief("then", finding)));
+    lines.extend(
+        build.consequences(0).filter(|finding| finding.kind != "command-failed").map(|finding| brief("then", finding)),
+    );
     let others = || build.findings.iter().skip(1).filter(|finding| finding.consequence_of.is_none());
     lines.extend(others().take(OTHER_FINDINGS).map(|finding| brief("also", finding)));
     if let Some(more) = others().count().checked_sub(OTHER_FINDINGS).filter(|&more| more > 0) {
@@ -106,15 +129,27 @@ fn tree(build: &Build, children: &[Vec<usize>], node: usize, lines: &mut Vec<Str
         if number == SIBLINGS && !build.verdict.expected {
             return lines.push(format!("{indent}{DIM}… more in --json{DIM:#}"));
         } else if run.len() > 3 {
-            lines.push(format!("{indent}{color}{icon}{color:#} {DIM}{} steps {}{DIM:#}", run.len(), step.status.word()));
+            lines.push(format!(
+                "{indent}{color}{icon}{color:#} {DIM}{} steps {}{DIM:#}",
+                run.len(),
+                step.status.word()
+            ));
             continue;
         }
         for &index in run {
             let step = &build.steps[index];
             let word = (step.status != Status::Success).then(|| step.status.word().to_string());
-            let notes: Vec<String> = [word, step.note.clone(), step.duration_ms.map(words::duration)].into_iter().flatten().collect();
-            let notes = if notes.is_empty() { String::new() } else { format!("  {DIM}{}{DIM:#}", printable(&notes.join(", "))) };
-            lines.push(format!("{indent}{color}{icon}{color:#} {}{notes}", printable(&words::shorten(step.title(), 100))));
+            let notes: Vec<String> =
+                [word, step.note.clone(), step.duration_ms.map(words::duration)].into_iter().flatten().collect();
+            let notes = if notes.is_empty() {
+                String::new()
+            } else {
+                format!("  {DIM}{}{DIM:#}", printable(&notes.join(", ")))
+            };
+            lines.push(format!(
+                "{indent}{color}{icon}{color:#} {}{notes}",
+                printable(&words::shorten(step.title(), 100))
+            ));
             if !is_plain(step) || build.verdict.expected || children[node].len() == 1 && node == 0 {
                 tree(build, children, index + 1, lines);
             }

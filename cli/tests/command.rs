@@ -9,7 +9,12 @@ const LOG: &str = "../public/examples/github-actions.log";
 
 fn whyred(arguments: &[&str], input: &[u8]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_whyred"));
-    command.args(arguments).env_remove("WHYRED_BASE_URL").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(arguments)
+        .env_remove("WHYRED_BASE_URL")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     child.wait_with_output().unwrap()
@@ -26,7 +31,12 @@ fn report(arguments: &[&str]) -> Value {
 #[test]
 fn it_prints_the_verdict_the_cause_and_the_tree() {
     let output = whyred(&[LOG], b"");
-    for part in ["✗ Failed after", "Test failed: test_discount_rounds_to_cents: assert 25.4745 == 25.47", "✓ 5 steps passed", "✗ Run pytest -v"] {
+    for part in [
+        "✗ Failed after",
+        "Test failed: test_discount_rounds_to_cents: assert 25.4745 == 25.47",
+        "✓ 5 steps passed",
+        "✗ Run pytest -v",
+    ] {
         assert!(text(&output.stdout).contains(part), "{}", text(&output.stdout));
     }
     assert_eq!([output.status.code(), whyred(&[LOG, "--exit-status"], b"").status.code()], [Some(0), Some(1)]);
@@ -39,7 +49,10 @@ fn the_report_has_its_promised_keys() {
     has(&log["source"], "name bytes lines blake3");
     has(&log["steps"][0], "name title parent depth status tolerated first_line last_line duration_ms logs links");
     has(&log["findings"][0], "kind blame text line column first_line last_line count step reasons");
-    assert_eq!([&log["schema"], &log["formats"], &log["status"], &log["notices"]], [&json!(1), &json!(["github", "pytest"]), &json!("failure"), &json!([])]);
+    assert_eq!(
+        [&log["schema"], &log["formats"], &log["status"], &log["notices"]],
+        [&json!(1), &json!(["github", "pytest"]), &json!("failure"), &json!([])]
+    );
     assert_eq!(recipe["steps"][8]["links"][1], json!({"name": "bucket", "url": "gs://example-atlas"}));
 }
 
@@ -61,14 +74,21 @@ fn what_cannot_be_read_exits_with_2_and_one_line() {
         (&[LOG, "--rules", LOG], "whyred: ../public/examples/github-actions.log: it is no rules file"),
     ] {
         let output = whyred(arguments, b"");
-        assert!(text(&output.stderr).starts_with(message) && text(&output.stderr).lines().count() == 1, "{}", text(&output.stderr));
+        assert!(
+            text(&output.stderr).starts_with(message) && text(&output.stderr).lines().count() == 1,
+            "{}",
+            text(&output.stderr)
+        );
         assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
     }
 }
 
 #[test]
 fn a_link_opens_again_and_a_local_one_is_called_that() {
-    let (local, public) = (whyred(&["link", LOG], b""), whyred(&["link", LOG, "--base", "https://example.com/w/", "--max-length", "900"], b""));
+    let (local, public) = (
+        whyred(&["link", LOG], b""),
+        whyred(&["link", LOG, "--base", "https://example.com/w/", "--max-length", "900"], b""),
+    );
     assert!(text(&local.stderr).contains("only on this machine") && public.stderr.is_empty());
     let link = text(&public.stdout).trim();
     assert!(link.starts_with("https://example.com/w/#d=1b") && link.len() <= 900);
@@ -79,6 +99,11 @@ fn a_link_opens_again_and_a_local_one_is_called_that() {
 
 #[test]
 fn own_rules_apply() {
-    let report = report(&["../tests/fixtures/formats/gitlab/script-fails.log", "--rules", "../tests/fixtures/stored/rules-1.json", "--json"]);
+    let report = report(&[
+        "../tests/fixtures/formats/gitlab/script-fails.log",
+        "--rules",
+        "../tests/fixtures/stored/rules-1.json",
+        "--json",
+    ]);
     assert_eq!(report["findings"][0]["title"], "Schema mismatch");
 }

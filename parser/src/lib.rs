@@ -31,8 +31,8 @@ use std::rc::Rc;
 
 pub use error::Error;
 pub use model::{
-    Annotation, Blame, Build, CrateFeatures, Details, ExcerptRow, Field, Finding, Job, Link, NamedLog, Notice, NoticeKind,
-    Place, Severity, Source, Status, Step, StepKind, Verdict,
+    Annotation, Blame, Build, CrateFeatures, Details, ExcerptRow, Field, Finding, Job, Link, NamedLog, Notice,
+    NoticeKind, Place, Severity, Source, Status, Step, StepKind, Verdict,
 };
 
 /// What the page and the command need beyond the public API. It may change in any release.
@@ -65,8 +65,10 @@ fn seeded(cases: u32) -> proptest::test_runner::Config {
 
 #[cfg(test)]
 fn fixtures() -> Vec<std::path::PathBuf> {
-    let list = |folder: std::path::PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = list(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/formats").into()).flat_map(list).collect();
+    let list =
+        |folder: std::path::PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> =
+        list(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/formats").into()).flat_map(list).collect();
     paths.sort();
     paths
 }

@@ -95,7 +95,9 @@ impl Loader {
             }
             Ok(None) => self.parser.add_notices(std::mem::take(&mut text.notices)),
             Err(error) if self.is_single => return Err(error),
-            Err(error) => self.parser.tree().notice(NoticeKind::Skipped, format!("{} was left out: {error}.", member.name)),
+            Err(error) => {
+                self.parser.tree().notice(NoticeKind::Skipped, format!("{} was left out: {error}.", member.name))
+            }
         }
         self.done += member.size();
         self.current = None;
@@ -154,7 +156,9 @@ impl Loader {
         match Text::open(&member) {
             Ok(text) => self.current = Some((text, member)),
             Err(error) if self.is_single => return Err(error),
-            Err(error) => self.parser.tree().notice(NoticeKind::Skipped, format!("{} was left out: {error}.", member.name)),
+            Err(error) => {
+                self.parser.tree().notice(NoticeKind::Skipped, format!("{} was left out: {error}.", member.name))
+            }
         }
         Ok(true)
     }

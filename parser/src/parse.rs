@@ -49,7 +49,15 @@ impl Parser {
         let formats = FORMATS.iter().zip(0..).flat_map(|(format, at)| format.cues.iter().map(move |&cue| (cue, at)));
         let rules = collector.book().cues().map(|(cue, number)| (cue, (FORMATS.len() + number) as u32));
         let scanner = Scanner::new(formats.chain(rules));
-        let rows = RowReader { tree: Tree::default(), mode: Mode::Undecided, collector, scanner, cued: Vec::new(), folds: Folds::default(), is_blank: true };
+        let rows = RowReader {
+            tree: Tree::default(),
+            mode: Mode::Undecided,
+            collector,
+            scanner,
+            cued: Vec::new(),
+            folds: Folds::default(),
+            is_blank: true,
+        };
         let (cutter, part) = (Cutter::default(), PartKind::Main);
         Self { cutter, head: Some(Vec::new()), part, job: None, rows, verdict: None, has_host: false }
     }
@@ -108,7 +116,11 @@ impl Parser {
             // A crash report tells of a build, but the log has the last word.
             (Some(so_far), PartKind::Companion(_)) if so_far.status != Status::Unknown => so_far,
             (Some(so_far), PartKind::Companion(_)) => Verdict { status: verdict.status, ..so_far },
-            (Some(so_far), _) => Verdict { status: so_far.status.worst(verdict.status), partial: so_far.partial || verdict.partial, ..so_far },
+            (Some(so_far), _) => Verdict {
+                status: so_far.status.worst(verdict.status),
+                partial: so_far.partial || verdict.partial,
+                ..so_far
+            },
         });
         Ok(())
     }
@@ -202,7 +214,12 @@ mod tests {
         let build = read();
         let index = parser.cutter.index();
         let last_rows = index.rows().saturating_sub(50)..index.rows();
-        (build, index.show(&[last_rows], None, false, &|range| Ok(text[range.start as usize..range.end as usize].to_vec())).unwrap())
+        (
+            build,
+            index
+                .show(&[last_rows], None, false, &|range| Ok(text[range.start as usize..range.end as usize].to_vec()))
+                .unwrap(),
+        )
     }
 
     proptest! {

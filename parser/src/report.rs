@@ -14,13 +14,19 @@ impl Build {
     fn report(&self, digest: Option<Value>) -> String {
         let (source, verdict) = (&self.source, &self.verdict);
         let features = self.features.iter().map(|of| {
-            let language: Vec<Value> = of.language.iter().map(|(name, since)| json!({"name": name, "stable_since": since})).collect();
+            let language: Vec<Value> =
+                of.language.iter().map(|(name, since)| json!({"name": name, "stable_since": since})).collect();
             json!({"crate": of.name, "language": language, "library": of.library})
         });
         let one = |value: Value| value.to_string();
         let members = [
             ("schema", "1".into()),
-            ("source", one(json!({"name": source.name, "bytes": source.bytes, "lines": source.lines, "blake3": source.blake3}))),
+            (
+                "source",
+                one(
+                    json!({"name": source.name, "bytes": source.bytes, "lines": source.lines, "blake3": source.blake3}),
+                ),
+            ),
             ("formats", one(json!(self.formats))),
             ("status", one(json!(verdict.status))),
             ("inferred", verdict.inferred.to_string()),
@@ -76,7 +82,8 @@ fn step(step: &Step) -> Value {
         "logs": logs, "links": details.links,
     });
     if step.details.is_some() {
-        let environment: serde_json::Map<_, _> = details.environment.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
+        let environment: serde_json::Map<_, _> =
+            details.environment.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
         value["details"] = json!({
             "command": details.command, "directory": details.directory, "environment": environment,
             "timeout_ms": details.timeout_ms, "stdin": details.stdin, "infra": details.infra, "summary": details.summary,
@@ -105,5 +112,8 @@ fn annotation(annotation: &Annotation) -> Value {
 }
 
 fn fields(fields: &[Field]) -> Value {
-    fields.iter().map(|field| (field.name.clone(), serde_json::from_str(&field.value).unwrap_or_else(|_| json!(field.value)))).collect()
+    fields
+        .iter()
+        .map(|field| (field.name.clone(), serde_json::from_str(&field.value).unwrap_or_else(|_| json!(field.value))))
+        .collect()
 }

@@ -7,7 +7,12 @@ import { chromium } from "@playwright/test";
 const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
   (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)),
 );
-const candidates = [process.env.CHROMIUM ?? "", ...onPath, "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", chromium.executablePath()];
+const candidates = [
+  process.env.CHROMIUM ?? "",
+  ...onPath,
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+  chromium.executablePath(),
+];
 
 /** @type {import("@playwright/test").LaunchOptions} */
 export const launchOptions = { executablePath: candidates.find(existsSync), args: ["--disable-quic"] };

@@ -5,7 +5,13 @@ import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
 
 /** @type {Record<string, string>} */
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".wasm": "application/wasm" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
 const [folder = "dist", port = "8080", prefix = "/"] = process.argv.slice(2);
 
 const server = createServer((request, response) => {
@@ -13,7 +19,10 @@ const server = createServer((request, response) => {
   const file = join(folder, path.slice(prefix.length), path.endsWith("/") ? "index.html" : "");
   const stat = statSync(file, { throwIfNoEntry: false });
   if (!path.startsWith(prefix) || !stat?.isFile()) return void response.writeHead(404).end();
-  response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream", "content-length": stat.size });
+  response.writeHead(200, {
+    "content-type": TYPES[extname(file)] ?? "application/octet-stream",
+    "content-length": stat.size,
+  });
   createReadStream(file).pipe(response);
 });
 server.on("error", (error) => {

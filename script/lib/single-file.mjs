@@ -18,8 +18,16 @@ function inline(tag, name) {
   return `<${tag}>${text}</${tag}>`;
 }
 
-const names = ["page_bg.wasm", "worker.js", "worker_bg.wasm", ...readdirSync(join(folder, "examples")).map((name) => `examples/${name}`)];
-const assets = names.map((name) => `<script type="application/gzip" data-asset="${name}">${gzipSync(read(name), { level: 9 }).toString("base64")}</script>`);
+const names = [
+  "page_bg.wasm",
+  "worker.js",
+  "worker_bg.wasm",
+  ...readdirSync(join(folder, "examples")).map((name) => `examples/${name}`),
+];
+const assets = names.map(
+  (name) =>
+    `<script type="application/gzip" data-asset="${name}">${gzipSync(read(name), { level: 9 }).toString("base64")}</script>`,
+);
 const page = read("index.html")
   .toString()
   .replace("<noscript>", () => `${assets.join("\n")}\n<noscript>`)

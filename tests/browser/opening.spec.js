@@ -2,7 +2,22 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { button, choose, example, expect, file, fixture, line, numbered, open, paste, state, step, test, verdict } from "./support.js";
+import {
+  button,
+  choose,
+  example,
+  expect,
+  file,
+  fixture,
+  line,
+  numbered,
+  open,
+  paste,
+  state,
+  step,
+  test,
+  verdict,
+} from "./support.js";
 
 test("an example opens on its cause, with passed steps folded", async ({ page }) => {
   await page.getByRole("button", { name: /GitHub Actions/ }).click();
@@ -44,7 +59,8 @@ test("bad input names its cause and keeps what was open", async ({ page }) => {
   }
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files: [example("")], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
   await expect(page.getByRole("alert")).toContainText("it is a folder");
   await page.getByRole("searchbox").fill("rayon");
   await expect(page.locator("[data-matches]")).toHaveAttribute("data-matches", "1");
@@ -52,7 +68,10 @@ test("bad input names its cause and keeps what was open", async ({ page }) => {
 
 test("a long log can be read while it loads, and Cancel brings back the last one", async ({ page }) => {
   const folder = mkdtempSync(join(tmpdir(), "whyred-"));
-  writeFileSync(join(folder, "long.log"), Buffer.concat([Buffer.from("[Pipeline] stage\n[Pipeline] { (Early)\n"), Buffer.alloc(400e6, "x\n")]));
+  writeFileSync(
+    join(folder, "long.log"),
+    Buffer.concat([Buffer.from("[Pipeline] stage\n[Pipeline] { (Early)\n"), Buffer.alloc(400e6, "x\n")]),
+  );
   await open(page, example("jenkins-pipeline.log"));
   await choose(page, join(folder, "long.log"));
   await expect(line(page, 3)).toBeVisible();
@@ -73,7 +92,9 @@ test("a recipe step shows all that it has, and hostile text stays text", async (
   await expect(page.locator(".details .placeholder").first()).toHaveText("[CACHE]");
   await expect(page.getByText("luci_context")).toHaveCount(1);
   await button(page, "Copy").click();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe("gn gen out/release '--args=is_debug=false use_lto=true'");
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
+    "gn gen out/release '--args=is_debug=false use_lto=true'",
+  );
   await step(page, "install tools").click();
   await page.locator("summary", { hasText: '"packages"' }).click();
   await expect(page.getByText('"name": "clang"')).toBeHidden();
@@ -134,7 +155,10 @@ test("a line becomes a rule, a finding is silenced, and both are remembered", as
   await button(page, "Add as a cause").click();
   await expect(page.getByText(/rule 2 .*unclosed group/)).toBeVisible();
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export").click()]);
-  expect(JSON.parse(Buffer.concat(await (await download.createReadStream()).toArray()))).toMatchObject({ whyred_rules: 1, rules: [{ name: "Werewolves" }] });
+  expect(JSON.parse(Buffer.concat(await (await download.createReadStream()).toArray()))).toMatchObject({
+    whyred_rules: 1,
+    rules: [{ name: "Werewolves" }],
+  });
   await page.goto("./");
   await open(page, log);
   await expect(verdict(page)).toHaveText(/the moon is full/);

@@ -10,6 +10,11 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 20_000 },
   workers: 1,
-  use: { baseURL, launchOptions, viewport: { width: 1280, height: 800 }, permissions: ["clipboard-read", "clipboard-write"] },
+  use: {
+    baseURL,
+    launchOptions,
+    viewport: { width: 1280, height: 800 },
+    permissions: ["clipboard-read", "clipboard-write"],
+  },
   webServer: { command: "node ../../script/lib/serve.mjs ../../dist 8187 /some/folder/", url: baseURL },
 });

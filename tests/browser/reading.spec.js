@@ -3,7 +3,20 @@
 import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { button, choose, clipboard, example, expect, file, fixture, line, numbered, open, step, test } from "./support.js";
+import {
+  button,
+  choose,
+  clipboard,
+  example,
+  expect,
+  file,
+  fixture,
+  line,
+  numbered,
+  open,
+  step,
+  test,
+} from "./support.js";
 
 let folder;
 test.beforeEach(() => (folder = mkdtempSync(join(tmpdir(), "whyred-"))));
@@ -46,7 +59,10 @@ test.describe("at device scale 2", () => {
 
 test("a log past 32-bit offsets opens, ends and is searched", async ({ page }) => {
   test.setTimeout(900_000);
-  const [block, descriptor] = [Buffer.alloc(50e6, `${"filler ".repeat(142)}.....\n`), openSync(join(folder, "a.log"), "w")];
+  const [block, descriptor] = [
+    Buffer.alloc(50e6, `${"filler ".repeat(142)}.....\n`),
+    openSync(join(folder, "a.log"), "w"),
+  ];
   for (let count = 0; count < 100; count++) writeSync(descriptor, block);
   writeSync(descriptor, "the needle\n");
   closeSync(descriptor);
@@ -85,7 +101,11 @@ test("search sees folded steps and coloured text, with patterns and smart case",
 test("filters include and exclude, with context, and hidden lines expand", async ({ page }) => {
   await open(page, file(numbered(100)));
   await button(page, "Filter").click();
-  for (const [query, action] of [["/ 50$/", "Show only"], ["/ 7.$/", "Show only"], ["/7[1-9]/", "Hide"]]) {
+  for (const [query, action] of [
+    ["/ 50$/", "Show only"],
+    ["/ 7.$/", "Show only"],
+    ["/7[1-9]/", "Hide"],
+  ]) {
     await page.getByLabel("Filter lines").fill(query);
     await button(page, action).click();
   }
@@ -100,7 +120,9 @@ test("copy gives exactly the selected lines, however many have scrolled away", a
   await open(page, file(numbered(50_000).replace("line 7\n", "\x1b[31mline\x1b[0m 7\n")));
   await line(page, 5).locator(".number").click();
   await page.keyboard.press("G");
-  await line(page, 49_999).locator(".number").click({ modifiers: ["Shift"] });
+  await line(page, 49_999)
+    .locator(".number")
+    .click({ modifiers: ["Shift"] });
   await page.keyboard.press("Control+c");
   await expect.poll(async () => (await clipboard(page)) === numbered(49_999).slice(numbered(4).length)).toBe(true);
   await page.keyboard.press("g");
@@ -113,9 +135,16 @@ test("copy gives exactly the selected lines, however many have scrolled away", a
 test("a step's output is saved without that of the steps between", async ({ page }) => {
   await open(page, fixture("docker/buildkit-interleaved.log"));
   await step(page, "./bundle").click();
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Save the selected step's output").click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Save the selected step's output").click(),
+  ]);
   const text = Buffer.concat(await (await download.createReadStream()).toArray()).toString();
-  expect([text.includes("no source map"), text.includes("CANCELED"), text.includes("libkit9")]).toEqual([true, true, false]);
+  expect([text.includes("no source map"), text.includes("CANCELED"), text.includes("libkit9")]).toEqual([
+    true,
+    true,
+    false,
+  ]);
 });
 
 test("wrapped rows do not overlap, and a 50 MB line dense with colour is all there", async ({ page }) => {
@@ -123,14 +152,19 @@ test("wrapped rows do not overlap, and a 50 MB line dense with colour is all the
   await open(page, join(folder, "a.log"));
   await button(page, "Wrap").click();
   await expect.poll(async () => (await line(page, 2).boundingBox()).height).toBeGreaterThan(40);
-  const boxes = await page.locator("[data-line]").evaluateAll((rows) => rows.map((row) => [row.offsetTop, row.offsetHeight, row.scrollHeight]));
-  boxes.slice(1).forEach(([top], at) => expect([top, boxes[at][2]]).toEqual([boxes[at][0] + boxes[at][1], boxes[at][1]]));
+  const boxes = await page
+    .locator("[data-line]")
+    .evaluateAll((rows) => rows.map((row) => [row.offsetTop, row.offsetHeight, row.scrollHeight]));
+  boxes
+    .slice(1)
+    .forEach(([top], at) => expect([top, boxes[at][2]]).toEqual([boxes[at][0] + boxes[at][1], boxes[at][1]]));
   await search(page, "THE-END", 1);
   await expect(page.locator(".row.match mark")).toBeInViewport();
 });
 
 test("the log shows what a terminal would, and the raw text on request", async ({ page }) => {
-  const log = "10%\r\x1b[38;5;208m50%\r100%\r\ncarried \x1b[1;38;2;0;90;255mtrue\x1b[0m\n[1/3]\n\r\x1b[1A\x1b[K[2/3]\n\r\x1b[1A\x1b[K\x1b]8;;https://example.com/\x07done\x1b]8;;\x07\n";
+  const log =
+    "10%\r\x1b[38;5;208m50%\r100%\r\ncarried \x1b[1;38;2;0;90;255mtrue\x1b[0m\n[1/3]\n\r\x1b[1A\x1b[K[2/3]\n\r\x1b[1A\x1b[K\x1b]8;;https://example.com/\x07done\x1b]8;;\x07\n";
   await open(page, file(log));
   await expect(page.locator("[data-line] .content")).toHaveText(["100%", "carried true", "done"]);
   const colour = (text) => page.getByText(text, { exact: true }).evaluate((span) => getComputedStyle(span).color);

@@ -25,7 +25,9 @@ test("the full disk in an ignored task, and its link in a fresh browser", async 
   await expect(verdict(page)).toHaveText(/Disk full: No space left on device 15 times/);
   await expect(page.getByRole("button", { name: /^then: .*is not running/ })).toBeVisible();
   await expect(step(page, "run TensorFlow git tests")).toHaveText(/ignored.*6 h 20 min/);
-  await expect(step(page, "Play recap")).toHaveText(/ok=34 changed=25 unreachable=0 failed=1 skipped=8 rescued=0 ignored=1/);
+  await expect(step(page, "Play recap")).toHaveText(
+    /ok=34 changed=25 unreachable=0 failed=1 skipped=8 rescued=0 ignored=1/,
+  );
   await expect(page.getByText("Jenkins cut 68.94 KB")).toBeVisible();
   const url = await share(page);
   expect(url.length).toBeLessThanOrEqual(2000);

@@ -1,10 +1,32 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { button, choose, clipboard, example, expect, file, fresh, line, open, paste, path, share, state, step, test, verdict } from "./support.js";
+import {
+  button,
+  choose,
+  clipboard,
+  example,
+  expect,
+  file,
+  fresh,
+  line,
+  open,
+  paste,
+  path,
+  share,
+  state,
+  step,
+  test,
+  verdict,
+} from "./support.js";
 
 const LOG = example("jenkins-pipeline.log");
-const stored = (kind) => `./#${readFileSync(path(`tests/fixtures/links/version-1-${kind}.txt`), "utf8").trim().split("#")[1]}`;
+const stored = (kind) =>
+  `./#${
+    readFileSync(path(`tests/fixtures/links/version-1-${kind}.txt`), "utf8")
+      .trim()
+      .split("#")[1]
+  }`;
 const token = () => ["ghp", "aB3".repeat(12)].join("_");
 
 test("the page and the command make the same link and Markdown", async ({ page, baseURL }) => {
@@ -50,7 +72,10 @@ test("links that were wrapped, cut, or made by a newer version", async ({ page }
   await page.goto(stored("log").slice(0, 700));
   await expect(page.getByText(/cut short/)).toBeVisible();
   await expect(verdict(page)).toHaveText(/Failed.*mismatched types/);
-  for (const [url, message] of [[stored("log").slice(0, 40), "cut short"], ["./#d=7babc", "newer version"]]) {
+  for (const [url, message] of [
+    [stored("log").slice(0, 40), "cut short"],
+    ["./#d=7babc", "newer version"],
+  ]) {
     await page.goto(url);
     await expect(page.getByRole("alert")).toContainText(message);
   }
@@ -93,7 +118,11 @@ test("the saved file opens from disk with the whole log, redacted, and no networ
 });
 
 test("a link is read by touch at 390 px", async ({ browser, baseURL }) => {
-  const page = await fresh(browser, baseURL + stored("log").slice(2), { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true });
+  const page = await fresh(browser, baseURL + stored("log").slice(2), {
+    viewport: { width: 390, height: 760 },
+    hasTouch: true,
+    isMobile: true,
+  });
   await expect(verdict(page)).toBeInViewport({ ratio: 1 });
   await expect(page.locator(".row.anchor")).toBeInViewport();
   await button(page, "Steps").tap();

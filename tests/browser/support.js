@@ -15,7 +15,10 @@ export const test = base.extend({
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-    page.on("request", (request) => /^https?:/.test(request.url()) && !request.url().startsWith(baseURL) && faults.push(request.url()));
+    page.on(
+      "request",
+      (request) => /^https?:/.test(request.url()) && !request.url().startsWith(baseURL) && faults.push(request.url()),
+    );
     await page.goto("./");
     await expect(page.locator("main")).toHaveAttribute("data-state", "idle");
     await use(page);
@@ -23,7 +26,8 @@ export const test = base.extend({
   },
 });
 
-export const state = (page, value) => expect(page.locator("main")).toHaveAttribute("data-state", value, { timeout: 100_000 });
+export const state = (page, value) =>
+  expect(page.locator("main")).toHaveAttribute("data-state", value, { timeout: 100_000 });
 export const verdict = (page) => page.locator("[data-verdict]");
 export const line = (page, number) => page.locator(`[data-line="${number}"]`).first();
 export const step = (page, name) => page.getByRole("treeitem", { name }).first();

@@ -50,7 +50,8 @@ pub async fn text_of(blob: &Blob) -> Result<String, String> {
 }
 
 async fn settled<T: JsCast>(promise: Promise) -> Result<T, String> {
-    let message = |error: JsValue| error.dyn_ref::<js_sys::Error>().map_or("it failed".into(), |error| error.message().into());
+    let message =
+        |error: JsValue| error.dyn_ref::<js_sys::Error>().map_or("it failed".into(), |error| error.message().into());
     JsFuture::from(promise).await.map(JsCast::unchecked_into).map_err(message)
 }
 
@@ -59,7 +60,9 @@ pub fn text_file(name: &str, text: &str) -> Option<File> {
 }
 
 pub fn save(name: &str, blob: &Blob) {
-    let (Ok(url), Ok(anchor)) = (Url::create_object_url_with_blob(blob), document().create_element("a")) else { return };
+    let (Ok(url), Ok(anchor)) = (Url::create_object_url_with_blob(blob), document().create_element("a")) else {
+        return;
+    };
     let anchor: HtmlAnchorElement = anchor.unchecked_into();
     anchor.set_href(&url);
     anchor.set_download(name);

@@ -29,8 +29,11 @@ impl Client {
         let listener = EventListener::new(&worker.port(), "message", {
             let handlers = handlers.clone();
             move |event| {
-                let Some((Envelope { id, is_last, body }, mut blobs)) = protocol::receive(event.unchecked_ref()) else { return };
-                let handler = if is_last { handlers.borrow_mut().remove(&id) } else { handlers.borrow().get(&id).cloned() };
+                let Some((Envelope { id, is_last, body }, mut blobs)) = protocol::receive(event.unchecked_ref()) else {
+                    return;
+                };
+                let handler =
+                    if is_last { handlers.borrow_mut().remove(&id) } else { handlers.borrow().get(&id).cloned() };
                 if let Some(handler) = handler {
                     handler(body, blobs.pop());
                 }

@@ -67,10 +67,17 @@ pub fn start() {
     open::warm_up();
 }
 
-async fn answer(log: &Log, request: Request, blobs: Vec<Blob>, reply: Reply) -> Result<(Response, Option<Blob>), String> {
+async fn answer(
+    log: &Log,
+    request: Request,
+    blobs: Vec<Blob>,
+    reply: Reply,
+) -> Result<(Response, Option<Blob>), String> {
     let response = match request {
         Request::Open { rules, pick } => open::open(log, blobs, &rules, pick, reply).await?,
-        Request::Rows { ranges, raw } => Response::Rows(log.with(|index, read| index.show(&ranges, log.search.query().as_ref(), raw, read))?),
+        Request::Rows { ranges, raw } => {
+            Response::Rows(log.with(|index, read| index.show(&ranges, log.search.query().as_ref(), raw, read))?)
+        }
         Request::Locate { line, column } => Response::Place(log.with(|index, read| index.locate(line, column, read))?),
         Request::Search { query, from } => search::search(log, &query, from, reply).await?,
         Request::Seek { from, backward } => log.search.seek(from, backward),
@@ -87,7 +94,9 @@ async fn answer(log: &Log, request: Request, blobs: Vec<Blob>, reply: Reply) -> 
             }
             let build = log.build.borrow();
             let build = build.as_ref().ok_or("the log has not been read yet")?;
-            let shared = log.with(|index, read| Ok(make_link(build, &options, index, read)))?.map_err(|error| error.to_string())?;
+            let shared = log
+                .with(|index, read| Ok(make_link(build, &options, index, read)))?
+                .map_err(|error| error.to_string())?;
             let markdown = markdown(&shared.digest, &shared.url);
             Response::Shared(Box::new(shared), markdown)
         }

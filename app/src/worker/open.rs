@@ -23,9 +23,16 @@ pub fn warm_up() {
     let _ = whyred_parser::parse("", include_bytes!("../../../public/examples/jenkins-pipeline.log").into());
 }
 
-pub async fn open(log: &Log, blobs: Vec<Blob>, rules: &str, pick: Option<usize>, reply: Reply) -> Result<Response, String> {
+pub async fn open(
+    log: &Log,
+    blobs: Vec<Blob>,
+    rules: &str,
+    pick: Option<usize>,
+    reply: Reply,
+) -> Result<Response, String> {
     let rules = UserRules::from_json(rules).map_err(|why| format!("Your rules cannot be used: {why}."))?;
-    let named = |blob: Blob| (blob.dyn_ref::<File>().map(File::name).unwrap_or_default(), Rc::new(FileSource::new(blob)));
+    let named =
+        |blob: Blob| (blob.dyn_ref::<File>().map(File::name).unwrap_or_default(), Rc::new(FileSource::new(blob)));
     let files: Vec<(String, Rc<FileSource>)> = blobs.into_iter().map(named).collect();
     let sources = files.iter().map(|(name, file)| (name.clone(), file.clone() as Rc<dyn Source>));
     let mut inputs = gather(sources.collect()).map_err(|error| complaint("these files", &error))?;
@@ -59,7 +66,13 @@ fn complaint(name: &str, error: &Error) -> String {
     format!("Cannot open {name}: {error}.")
 }
 
-async fn read(log: &Log, input: Input, rules: &UserRules, file: &dyn Fn() -> Option<Rc<FileSource>>, reply: Reply) -> Result<Build, Error> {
+async fn read(
+    log: &Log,
+    input: Input,
+    rules: &UserRules,
+    file: &dyn Fn() -> Option<Rc<FileSource>>,
+    reply: Reply,
+) -> Result<Build, Error> {
     let name = input.name.clone();
     log.loader.replace(Some(Loader::new(input, rules)?.defer_hash()));
     let mut keep = |text: &[u8]| match log.kept.size() + text.len() as u64 {
@@ -101,7 +114,9 @@ async fn hash(file: &FileSource) -> Result<String, String> {
     file.rest();
     for start in (0..file.size()).step_by(BYTES_AT_ONCE as usize) {
         file.read_ahead(start).await;
-        hasher.update(&file.read_range(start..file.size().min(start + BYTES_AT_ONCE)).map_err(|error| error.to_string())?);
+        hasher.update(
+            &file.read_range(start..file.size().min(start + BYTES_AT_ONCE)).map_err(|error| error.to_string())?,
+        );
         pace.breathe().await;
     }
     file.rest();

@@ -52,7 +52,9 @@ impl Search {
 pub async fn prepare(log: &Log, file: Option<&FileSource>) {
     let mut pace = Pace::new();
     while log.search.kept_rows() < log.rows() && log.search.kept_bytes.get() < MOST_KEPT {
-        if let Some((file, offset)) = file.zip(log.with(|index, _| Ok(index.offset_before(log.search.kept_rows()))).ok()) {
+        if let Some((file, offset)) =
+            file.zip(log.with(|index, _| Ok(index.offset_before(log.search.kept_rows()))).ok())
+        {
             file.read_ahead(offset).await;
         }
         if plain_text(log, log.search.kept_rows()).is_err() {
@@ -77,7 +79,8 @@ pub async fn search(log: &Log, typed: &str, from: u64, reply: Reply) -> Result<R
         let is_current = || search.searches.get() == number;
         let each = |plain: &PlainText| {
             query.find(plain, &mut search.matches.borrow_mut());
-            let is_first = !has_first && search.matches.borrow().first(plain.rows.start.max(rows.start)..plain.rows.end).is_some();
+            let is_first =
+                !has_first && search.matches.borrow().first(plain.rows.start.max(rows.start)..plain.rows.end).is_some();
             if is_first || Date::now() - reported > REPORT_EVERY {
                 has_first |= is_first;
                 reply.tell(Response::Found(found(log, from, has_first, false)));
@@ -97,7 +100,8 @@ pub async fn search(log: &Log, typed: &str, from: u64, reply: Reply) -> Result<R
 /// The rows to hide: a row stays if it matches any filter that includes, or none does, and no filter that excludes.
 pub async fn filter(log: &Log, filters: &[Filter], context: u64) -> Result<Response, String> {
     let number = log.search.filters.replace(log.search.filters.get() + 1) + 1;
-    let queries = filters.iter().map(|filter| Query::new(&filter.query).map_err(|why| format!("{}: {why}", filter.query)));
+    let queries =
+        filters.iter().map(|filter| Query::new(&filter.query).map_err(|why| format!("{}: {why}", filter.query)));
     let queries = queries.collect::<Result<Vec<_>, _>>()?;
     let (mut included, mut excluded) = (RowSet::default(), RowSet::default());
     let each = |plain: &PlainText| {
@@ -111,7 +115,10 @@ pub async fn filter(log: &Log, filters: &[Filter], context: u64) -> Result<Respo
     let (rows, includes) = (log.rows(), filters.iter().any(|filter| !filter.exclude));
     let context = if includes { context } else { 0 };
     let (mut hidden, mut shown_until) = (Vec::new(), 0);
-    for row in (0..rows).filter(|&row| (!includes || included.contains(row)) && !excluded.contains(row)).chain([rows + context]) {
+    for row in (0..rows)
+        .filter(|&row| (!includes || included.contains(row)) && !excluded.contains(row))
+        .chain([rows + context])
+    {
         hidden.extend(Some(shown_until..row.saturating_sub(context)).filter(|gap| !gap.is_empty()));
         shown_until = row + context + 1;
         if hidden.len() > MOST_HIDDEN_RUNS {
@@ -122,7 +129,12 @@ pub async fn filter(log: &Log, filters: &[Filter], context: u64) -> Result<Respo
 }
 
 /// Gives `each` the text of `rows`, waiting for those that are still being read. False if it was called off.
-async fn scan(log: &Log, rows: Range<u64>, is_current: impl Fn() -> bool, mut each: impl FnMut(&PlainText)) -> Result<bool, String> {
+async fn scan(
+    log: &Log,
+    rows: Range<u64>,
+    is_current: impl Fn() -> bool,
+    mut each: impl FnMut(&PlainText),
+) -> Result<bool, String> {
     let (mut row, mut pace) = (rows.start, Pace::new());
     while is_current() && row < rows.end {
         if row < log.rows() {
@@ -160,12 +172,17 @@ fn plain_text(log: &Log, row: u64) -> Result<Rc<PlainText>, String> {
 fn found(log: &Log, from: u64, has_first: bool, is_complete: bool) -> Found {
     let (matches, rows) = (log.search.matches.borrow(), log.rows());
     let first = matches.first(from..rows).or_else(|| matches.first(0..rows)).filter(|_| has_first);
-    let part = |part: u64| matches.first(part * rows / STRIP_PARTS..((part + 1) * rows).div_ceil(STRIP_PARTS)).is_some();
+    let part =
+        |part: u64| matches.first(part * rows / STRIP_PARTS..((part + 1) * rows).div_ceil(STRIP_PARTS)).is_some();
     let mut by_step = Vec::new();
     if let Some(build) = log.build.borrow().as_ref().filter(|_| is_complete) {
         let mut counts = vec![0; build.steps.len()];
         let ends = build.runs.iter().skip(1).map(|run| run.row).chain([rows]);
-        build.runs.iter().zip(ends).for_each(|(run, end)| run.step.into_iter().for_each(|step| counts[step] += matches.count(run.row..end)));
+        build
+            .runs
+            .iter()
+            .zip(ends)
+            .for_each(|(run, end)| run.step.into_iter().for_each(|step| counts[step] += matches.count(run.row..end)));
         for (step, parent) in build.steps.iter().enumerate().rev().filter_map(|(at, step)| Some((at, step.parent?))) {
             counts[parent] += counts[step];
         }

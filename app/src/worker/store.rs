@@ -29,7 +29,13 @@ pub struct FileSource {
 
 impl FileSource {
     pub fn new(blob: Blob) -> Self {
-        Self { size: blob.size() as u64, blob, arrived: RefCell::default(), last: RefCell::default(), pending: RefCell::default() }
+        Self {
+            size: blob.size() as u64,
+            blob,
+            arrived: RefCell::default(),
+            last: RefCell::default(),
+            pending: RefCell::default(),
+        }
     }
 
     /// Waits until the slices up to a slice past `position` are here, and asks for the next ones.
@@ -37,7 +43,8 @@ impl FileSource {
         let first = position / SLICE * SLICE;
         self.arrived.borrow_mut().retain(|slice| (first..first + 2 * SLICE).contains(&slice.0));
         self.pending.borrow_mut().retain(|slice| slice.0 >= first);
-        let known = self.pending.borrow().back().map(|slice| slice.0).or(self.arrived.borrow().back().map(|slice| slice.0));
+        let known =
+            self.pending.borrow().back().map(|slice| slice.0).or(self.arrived.borrow().back().map(|slice| slice.0));
         let wanted = known.map_or(first, |known| known + SLICE)..self.size.min(first + (IN_FLIGHT as u64 + 1) * SLICE);
         let request = |start| Some((start, slice(&self.blob, start, SLICE).ok()?.array_buffer()));
         self.pending.borrow_mut().extend(wanted.step_by(SLICE as usize).filter_map(request));
@@ -73,7 +80,8 @@ impl Source for FileSource {
             Some(known) => known,
             None => {
                 let wanted = slice(&self.blob, offset, LEAST_READ.max(buffer.len() as u64));
-                let read = wanted.and_then(|blob| FileReaderSync::new()?.read_as_array_buffer(&blob)).map_err(read_error)?;
+                let read =
+                    wanted.and_then(|blob| FileReaderSync::new()?.read_as_array_buffer(&blob)).map_err(read_error)?;
                 self.last.borrow_mut().insert((offset, Uint8Array::new(&read))).clone()
             }
         };
@@ -101,7 +109,8 @@ impl Parts {
     }
 
     pub fn blob(&self) -> Result<Blob, String> {
-        Ok(Blob::new_with_blob_sequence(&self.parts.borrow().iter().map(|part| &part.1).collect::<Array>()).map_err(|_| NO_ROOM)?)
+        Ok(Blob::new_with_blob_sequence(&self.parts.borrow().iter().map(|part| &part.1).collect::<Array>())
+            .map_err(|_| NO_ROOM)?)
     }
 }
 

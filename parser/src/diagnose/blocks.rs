@@ -54,9 +54,18 @@ pub(super) struct Block {
 
 impl Block {
     pub fn new(rule: &'static Rule, first: &str) -> Self {
-        let tag = first.strip_prefix('[').and_then(|rest| rest.split_once(']')).map(|(word, _)| &first[..word.len() + 2]);
+        let tag =
+            first.strip_prefix('[').and_then(|rest| rest.split_once(']')).map(|(word, _)| &first[..word.len() + 2]);
         let tag = tag.filter(|tag| ["[info]", "[error]", "[ERROR]"].contains(tag)).unwrap_or("");
-        Self { rule, indent: indent(&first[tag.len()..]), tag: tag.into(), rows: 0, doubtful: 0, blanks: 0, turned: false }
+        Self {
+            rule,
+            indent: indent(&first[tag.len()..]),
+            tag: tag.into(),
+            rows: 0,
+            doubtful: 0,
+            blanks: 0,
+            turned: false,
+        }
     }
 
     pub fn fit(&mut self, row: &str) -> Fit {
@@ -87,10 +96,14 @@ impl Block {
     }
 
     fn fit_text(&mut self, row: &str, text: &str) -> Fit {
-        static FRAME: Pattern = Pattern::new(r"^\s*(at \S|from \S+:\d|Caused by|Suppressed: |\.\.\. \d+ |#\d+ |\d+: |stack (back)?trace|Stack trace|Require stack|- /)");
+        static FRAME: Pattern = Pattern::new(
+            r"^\s*(at \S|from \S+:\d|Caused by|Suppressed: |\.\.\. \d+ |#\d+ |\d+: |stack (back)?trace|Stack trace|Require stack|- /)",
+        );
         static CHAINED: Pattern = Pattern::new(r"^\s*(Traceback \(most|During handling of|The above exception was)");
         static EXCEPTION: Pattern = Pattern::new(r"^\s*[A-Za-z_][\w.<>]*(:|\s*$)");
-        static NOTE: Pattern = Pattern::new(r"^\s*(\d* *\||[~^]+[ ~^]*$|= |-->|\.\.\.$)|(^|: )(note|help): |^\d+ errors? generated|^compilation terminated");
+        static NOTE: Pattern = Pattern::new(
+            r"^\s*(\d* *\||[~^]+[ ~^]*$|= |-->|\.\.\.$)|(^|: )(note|help): |^\d+ errors? generated|^compilation terminated",
+        );
         let inside_if = |inside| if inside { Fit::Inside } else { Fit::Outside };
         let deeper = indent(text) > self.indent;
         match self.rule.shape {
@@ -129,5 +142,8 @@ impl Block {
 }
 
 fn indent(text: &str) -> usize {
-    text.bytes().map_while(|byte| [(b' ', 1), (b'\t', 4)].into_iter().find(|blank| blank.0 == byte)).map(|blank| blank.1).sum()
+    text.bytes()
+        .map_while(|byte| [(b' ', 1), (b'\t', 4)].into_iter().find(|blank| blank.0 == byte))
+        .map(|blank| blank.1)
+        .sum()
 }

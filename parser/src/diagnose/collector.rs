@@ -40,7 +40,8 @@ struct Open {
 impl Open {
     /// Whether a row of `rule` ends this block, where it might also be part of the block's message.
     fn yields_to(&self, rule: &Rule) -> bool {
-        rule.strength == Strength::Summary || rule.strength >= self.block.rule.strength.clamp(Strength::Likely, Strength::Strong)
+        rule.strength == Strength::Summary
+            || rule.strength >= self.block.rule.strength.clamp(Strength::Likely, Strength::Strong)
     }
 }
 
@@ -54,7 +55,14 @@ impl Collector {
     }
 
     /// Takes a row. `cued` are the rules whose literals it holds; at a `boundary` the host has left a step.
-    pub fn row(&mut self, line: &Line, place: Place, boundary: bool, cued: impl Iterator<Item = usize> + Clone, tree: &Tree) {
+    pub fn row(
+        &mut self,
+        line: &Line,
+        place: Place,
+        boundary: bool,
+        cued: impl Iterator<Item = usize> + Clone,
+        tree: &Tree,
+    ) {
         if boundary || line.role == Role::Exit {
             self.end_of_output();
             self.make_room(tree);
@@ -72,25 +80,38 @@ impl Collector {
         let fit = self.open.as_mut().map_or(Fit::Outside, |open| open.block.fit(line.text));
         // Within a block only what is stronger counts.
         let least = match &self.open {
-            Some(open) if fit != Fit::Outside && fit != Fit::Maybe && open.block.rule.strength >= Strength::Strong => Strength::Root,
+            Some(open) if fit != Fit::Outside && fit != Fit::Maybe && open.block.rule.strength >= Strength::Strong => {
+                Strength::Root
+            }
             Some(_) if fit != Fit::Outside && fit != Fit::Maybe => Strength::Strong,
             _ => Strength::Noise,
         };
-        let found = self.book.first_match(cued, line.text, least).map(|Match { rule, name }| (rule, name.map(String::from)));
+        let found =
+            self.book.first_match(cued, line.text, least).map(|Match { rule, name }| (rule, name.map(String::from)));
         let found = match found {
             Some((rule, _)) if line.flagged && rule.strength == Strength::Weak => Some((&FLAGGED, None)),
             None if line.flagged && least == Strength::Noise && !line.text.trim().is_empty() => Some((&FLAGGED, None)),
-            None if least == Strength::Noise && line.is_red() && line.text.contains(char::is_alphabetic) => Some((&RED, None)),
+            None if least == Strength::Noise && line.is_red() && line.text.contains(char::is_alphabetic) => {
+                Some((&RED, None))
+            }
             found => found,
         };
         let strength = found.as_ref().map(|(rule, _)| rule.strength);
         let stronger = |open: &Open| strength > Some(open.block.rule.strength.max(Strength::Weak));
         match (found, fit) {
-            (Some((rule, name)), Fit::Inside | Fit::Best) if rule.strength >= Strength::Root => self.explain_block(rule, name, line, place),
-            (Some((rule, name)), Fit::Inside | Fit::Best) if self.open.as_ref().is_some_and(stronger) => self.start(rule, name, line, place, tree),
+            (Some((rule, name)), Fit::Inside | Fit::Best) if rule.strength >= Strength::Root => {
+                self.explain_block(rule, name, line, place)
+            }
+            (Some((rule, name)), Fit::Inside | Fit::Best) if self.open.as_ref().is_some_and(stronger) => {
+                self.start(rule, name, line, place, tree)
+            }
             (_, fit @ (Fit::Inside | Fit::Best)) => self.extend(line, place, fit == Fit::Best),
-            (Some((rule, name)), Fit::Maybe) if self.open.as_ref().is_some_and(|open| open.yields_to(rule)) => self.start(rule, name, line, place, tree),
-            (Some((rule, name)), Fit::Outside) if rule.strength != Strength::Noise => self.start(rule, name, line, place, tree),
+            (Some((rule, name)), Fit::Maybe) if self.open.as_ref().is_some_and(|open| open.yields_to(rule)) => {
+                self.start(rule, name, line, place, tree)
+            }
+            (Some((rule, name)), Fit::Outside) if rule.strength != Strength::Noise => {
+                self.start(rule, name, line, place, tree)
+            }
             (_, Fit::Maybe) => self.open.iter_mut().for_each(|open| open.doubtful.push(excerpt_row(place, line.text))),
             (_, Fit::Outside) => self.open = None,
         }
@@ -101,9 +122,12 @@ impl Collector {
 
     /// What came last may be all there is to show for a failure.
     pub fn end_of_output(&mut self) {
-        static TELLING: Pattern = Pattern::new(r"(?i)error|fail|fatal|cannot|can't|could ?n.t|unable|not |no such|invalid|missing|denied");
+        static TELLING: Pattern =
+            Pattern::new(r"(?i)error|fail|fatal|cannot|can't|could ?n.t|unable|not |no such|invalid|missing|denied");
         self.open = None;
-        let meaningful = |row: &&ExcerptRow| row.text.contains(char::is_alphanumeric) && !self.book.silences(&row.text);
+        let meaningful = |row: &&ExcerptRow| {
+            row.text.contains(char::is_alphanumeric) && !row.text.starts_with("$ ") && !self.book.silences(&row.text)
+        };
         let mut rows: Vec<&ExcerptRow> = Vec::new();
         for row in self.recent.iter().filter(meaningful).take(TAIL_ROWS) {
             if rows.last().is_some_and(|next| next.place.row > row.place.row + 1) {
@@ -134,18 +158,35 @@ impl Collector {
         // A traceback's first row is always the same.
         let distinct = if rule.shape == super::blocks::Shape::Traceback { place.row } else { 0 };
         let key = evidence::key(rule, line.text) ^ distinct;
-        if let Some(&known) = self.index.get(&(key, tree.owner())).filter(|&&known| self.evidence[known].aside == (line.role == Role::Aside)) {
+        if let Some(&known) = self
+            .index
+            .get(&(key, tree.owner()))
+            .filter(|&&known| self.evidence[known].aside == (line.role == Role::Aside))
+        {
             self.evidence[known].repeat(place.row);
         } else if !self.book.silences(line.text) {
             let above = self.recent.iter().zip((0..place.row).rev());
-            let above = above.take_while(|(row, at)| row.place.row == *at && rule.before.as_ref().is_some_and(|before| before.is_match(&row.text)));
+            let above = above.take_while(|(row, at)| {
+                row.place.row == *at && rule.before.as_ref().is_some_and(|before| before.is_match(&row.text))
+            });
             let matched = excerpt_row(place, line.text);
-            let mut excerpt: Vec<ExcerptRow> = [&matched].into_iter().chain(above.map(|(row, _)| row)).cloned().collect();
+            let mut excerpt: Vec<ExcerptRow> =
+                [&matched].into_iter().chain(above.map(|(row, _)| row)).cloned().collect();
             excerpt.reverse();
-            let detail = excerpt.iter().find(|row| row.place != place && rule.detail.as_ref().is_some_and(|detail| detail.is_match(&row.text))).cloned();
+            let detail = excerpt
+                .iter()
+                .find(|row| row.place != place && rule.detail.as_ref().is_some_and(|detail| detail.is_match(&row.text)))
+                .cloned();
             open.evidence = Some(self.evidence.len());
             self.index.insert((key, tree.owner()), self.evidence.len());
-            self.evidence.push(Evidence { name, detail, is_red: line.is_red(), flagged: line.flagged, aside: line.role == Role::Aside, ..Evidence::new(rule, matched, excerpt) });
+            self.evidence.push(Evidence {
+                name,
+                detail,
+                is_red: line.is_red(),
+                flagged: line.flagged,
+                aside: line.role == Role::Aside,
+                ..Evidence::new(rule, matched, excerpt)
+            });
         }
         self.open = Some(open);
     }
@@ -171,7 +212,14 @@ impl Collector {
     fn explain_block(&mut self, rule: &'static Rule, name: Option<String>, line: &Line, place: Place) {
         let key = evidence::key(rule, line.text);
         let open = self.open.as_ref().and_then(|open| open.evidence);
-        let earlier = || self.evidence.iter().rev().take(50).position(|evidence| evidence.key == key).map(|back| self.evidence.len() - 1 - back);
+        let earlier = || {
+            self.evidence
+                .iter()
+                .rev()
+                .take(50)
+                .position(|evidence| evidence.key == key)
+                .map(|back| self.evidence.len() - 1 - back)
+        };
         match open.or_else(earlier).map(|at| &mut self.evidence[at]) {
             Some(evidence) if evidence.key == key => evidence.repeat(place.row),
             Some(evidence) if !self.book.silences(line.text) => {
@@ -205,7 +253,10 @@ impl Collector {
         let bar = *sorted.select_nth_unstable(promises.len() / 2).1;
         // The start and the newest rows stay regardless: first errors are there, and steps whose verdict is not in.
         let recent = promises.len() - MOST_EVIDENCE / 10;
-        let mut kept = promises.iter().enumerate().map(|(at, promise)| *promise >= bar || at < KEPT_AT_EACH_END || at >= recent && promise.0);
+        let mut kept = promises
+            .iter()
+            .enumerate()
+            .map(|(at, promise)| *promise >= bar || at < KEPT_AT_EACH_END || at >= recent && promise.0);
         self.evidence.retain(|_| kept.next().unwrap_or(true));
         let keyed = self.evidence.iter().enumerate().filter(|(_, evidence)| evidence.rule.strength != Strength::Tail);
         self.index = keyed.map(|(at, evidence)| ((evidence.key, tree.build.step_at(evidence.row())), at)).collect();

@@ -14,7 +14,8 @@ const START_BONUS: usize = 3;
 
 /// The cues of `pattern`, as `text::Scanner` reads them, or what is wrong with it.
 pub fn of(pattern: &str) -> Result<Vec<String>, String> {
-    let mut cues = best(&parse(pattern)?).ok_or(format!("it must hold {SHORTEST} plain characters in a row, or start with ^ and one"))?;
+    let mut cues = best(&parse(pattern)?)
+        .ok_or(format!("it must hold {SHORTEST} plain characters in a row, or start with ^ and one"))?;
     cues.sort();
     cues.dedup_by(|longer, shorter| longer.starts_with(shorter.as_str()));
     Ok(cues)
@@ -33,25 +34,33 @@ fn best(hir: &Hir) -> Option<Vec<String>> {
     match hir.kind() {
         HirKind::Capture(group) => candidates.push(best(&group.sub)),
         HirKind::Repetition(repeated) if repeated.min > 0 => candidates.push(best(&repeated.sub)),
-        HirKind::Alternation(branches) => candidates.push(branches.iter().map(best).collect::<Option<Vec<_>>>().map(|all| all.concat())),
+        HirKind::Alternation(branches) => {
+            candidates.push(branches.iter().map(best).collect::<Option<Vec<_>>>().map(|all| all.concat()))
+        }
         HirKind::Concat(parts) => {
             if *parts[0].kind() == HirKind::Look(Look::Start) {
                 // The parser lifts the `^` out of `^a|^b`; each branch may have an indentation of its own.
                 if let HirKind::Alternation(branches) = parts[1].kind() {
-                    let anchored = |branch: &Hir| best(&Hir::concat([&parts[..1], std::slice::from_ref(branch), &parts[2..]].concat()));
+                    let anchored = |branch: &Hir| {
+                        best(&Hir::concat([&parts[..1], std::slice::from_ref(branch), &parts[2..]].concat()))
+                    };
                     candidates.push(branches.iter().map(anchored).collect::<Option<Vec<_>>>().map(|all| all.concat()));
                 }
                 let unindented = parts[1..].iter().skip_while(|part| is_only(part, |byte| byte.is_ascii_whitespace()));
                 let starts = prefixes(&Hir::concat(unindented.map(fold_digits).collect()));
-                candidates.push(starts.map(|starts| starts.iter().map(|start| format!("^{}", start.trim_start())).collect()));
+                candidates
+                    .push(starts.map(|starts| starts.iter().map(|start| format!("^{}", start.trim_start())).collect()));
             }
-            candidates.extend((1..parts.len()).map(|from| prefixes(&Hir::concat(parts[from..].to_vec())).map(anywhere)));
+            candidates
+                .extend((1..parts.len()).map(|from| prefixes(&Hir::concat(parts[from..].to_vec())).map(anywhere)));
             candidates.extend(parts.iter().map(best));
         }
         _ => {}
     }
     let worth = |cue: &String| cue.strip_prefix('^').map_or(cue.len(), |start| start.len() + START_BONUS).min(10);
-    let quality = |cues: &Vec<String>| (cues.iter().map(worth).min(), cues.iter().all(|cue| cue.starts_with('^')), usize::MAX - cues.len());
+    let quality = |cues: &Vec<String>| {
+        (cues.iter().map(worth).min(), cues.iter().all(|cue| cue.starts_with('^')), usize::MAX - cues.len())
+    };
     candidates.into_iter().flatten().filter(|cues| quality(cues).0 >= Some(SHORTEST)).max_by_key(quality)
 }
 
@@ -69,7 +78,9 @@ fn anywhere(literals: Vec<String>) -> Vec<String> {
 /// `hir` with `0` for each run of digits.
 fn fold_digits(hir: &Hir) -> Hir {
     match hir.kind() {
-        HirKind::Repetition(repeated) if repeated.min > 0 && is_only(hir, |byte| byte.is_ascii_digit()) => Hir::literal(*b"0"),
+        HirKind::Repetition(repeated) if repeated.min > 0 && is_only(hir, |byte| byte.is_ascii_digit()) => {
+            Hir::literal(*b"0")
+        }
         HirKind::Class(_) if is_only(hir, |byte| byte.is_ascii_digit()) => Hir::literal(*b"0"),
         HirKind::Capture(group) => fold_digits(&group.sub),
         HirKind::Concat(parts) => Hir::concat(parts.iter().map(fold_digits).collect()),
@@ -82,7 +93,9 @@ fn fold_digits(hir: &Hir) -> Hir {
 fn is_only(hir: &Hir, test: fn(u8) -> bool) -> bool {
     match hir.kind() {
         HirKind::Literal(literal) => literal.0.iter().copied().all(test),
-        HirKind::Class(Class::Bytes(class)) => class.iter().flat_map(|range| range.start()..=range.end()).all(|byte| byte == 0x0b || test(byte)),
+        HirKind::Class(Class::Bytes(class)) => {
+            class.iter().flat_map(|range| range.start()..=range.end()).all(|byte| byte == 0x0b || test(byte))
+        }
         HirKind::Repetition(repeated) => is_only(&repeated.sub, test),
         _ => false,
     }

@@ -16,7 +16,11 @@ pub(crate) fn explain_document(build: &mut Build) {
     failed.sort_by_key(|(_, step)| !is_named(step));
     let finding = |(index, step): (usize, &Step)| {
         let (expected, infra) = (build.verdict.expected, step.status == Status::InfraFailure);
-        let why = if is_named(step) { "The build's result names this step." } else { "The step is marked as failed; later ones rank higher." };
+        let why = if is_named(step) {
+            "The build's result names this step."
+        } else {
+            "The step is marked as failed; later ones rank higher."
+        };
         Finding {
             kind: if expected { "expected-failure" } else { "step-failure" }.into(),
             title: if expected { "Failing step" } else { "Step failed" }.into(),

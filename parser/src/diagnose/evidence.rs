@@ -34,7 +34,20 @@ pub(super) struct Evidence {
 impl Evidence {
     pub fn new(rule: &'static Rule, matched: ExcerptRow, excerpt: Vec<ExcerptRow>) -> Self {
         let (key, latest) = (key(rule, &matched.text), matched.place.row);
-        Self { rule, name: None, key, matched, detail: None, excerpt, count: 1, repeats: Vec::new(), latest, flagged: false, is_red: false, aside: false }
+        Self {
+            rule,
+            name: None,
+            key,
+            matched,
+            detail: None,
+            excerpt,
+            count: 1,
+            repeats: Vec::new(),
+            latest,
+            flagged: false,
+            is_red: false,
+            aside: false,
+        }
     }
 
     pub fn anchor(&self) -> &ExcerptRow {
@@ -78,7 +91,8 @@ pub(super) fn key(rule: &Rule, text: &str) -> u64 {
     if rule.strength != Strength::Root {
         // Tests are often told apart by a number alone.
         let keeps_digits = rule.kind.name == "test-failure";
-        let words = text.as_bytes()[..text.len().min(300)].trim_ascii().split(|byte| byte.is_ascii_digit() && !keeps_digits);
+        let words =
+            text.as_bytes()[..text.len().min(300)].trim_ascii().split(|byte| byte.is_ascii_digit() && !keeps_digits);
         words.for_each(|word| hasher.write(word));
     }
     hasher.finish()

@@ -1,12 +1,12 @@
 //! From weighed evidence to findings: repeats become one, and consequences go under their cause.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::evidence::Evidence;
 use super::kinds;
 use super::rules::Strength;
 use super::weigh::{Weighed, weigh};
-use crate::model::{Blame, Build, Finding, Status, StepKind, words};
+use crate::model::{Blame, Build, Finding, Status, Step, StepKind, words};
 use crate::text::Pattern;
 
 const MOST_FINDINGS: usize = 30;
@@ -15,6 +15,8 @@ const MOST_CONSEQUENCES: usize = 2;
 const MARGIN: f32 = 6.0;
 /// A finding that scores less is only a possible cause.
 const SURE: f32 = 3.0;
+/// What a finding loses when a better one in its step has the same rule.
+const MORE_OF_THE_SAME: f32 = 2.5;
 
 pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: bool) {
     let is_strong = |evidence: &Evidence| evidence.rule.strength >= Strength::Strong && !evidence.aside;
@@ -35,23 +37,32 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
     if !build.verdict.status.is_failure() {
         ranked.retain(|it| it.setting.tolerated.is_none() && it.score > 0.0);
     }
+    vary(&mut ranked);
     let mut ranked = ranked.into_iter();
     let Some(cause) = ranked.next() else { return };
     let (mut others, mut consequences): (Vec<Weighed>, Vec<Weighed>) = (Vec::new(), Vec::new());
     for it in ranked {
-        if [&cause].into_iter().chain(&others).chain(&consequences).any(|better| overlaps(&better.evidence, &it.evidence)) {
+        if [&cause]
+            .into_iter()
+            .chain(&others)
+            .chain(&consequences)
+            .any(|better| overlaps(&better.evidence, &it.evidence))
+        {
             continue;
         }
         let same_test = |better: &Weighed| better.setting.step == it.setting.step && is_test(build, it.setting.step);
         if it.evidence.rule.strength < Strength::Strong && [&cause].into_iter().chain(&others).any(same_test) {
             continue;
         }
+        if it.setting.step.map(|step| &build.steps[step]).is_some_and(is_passed_test) {
+            continue;
+        }
         if follows_from(&it, &cause) {
-            let is_new = consequences.iter().all(|known| known.setting.command != it.setting.command);
+            let is_new = consequences.iter().all(|known| known.setting.top != it.setting.top);
             if is_new && consequences.len() < MOST_CONSEQUENCES && it.evidence.rule.strength != Strength::Tail {
                 consequences.push(it);
             }
-        } else if it.score > cause.score - MARGIN && others.len() < MOST_FINDINGS && is_worth_listing(&it, &others) {
+        } else if others.len() < MOST_FINDINGS && is_worth_listing(&it, &cause, &others) {
             others.push(it);
         }
     }
@@ -68,12 +79,29 @@ fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
         match merged.get_mut(at).map(|best| &mut best.evidence) {
             Some(best) => {
                 best.count += it.evidence.count;
-                best.repeats.extend([it.evidence.row()].into_iter().chain(it.evidence.repeats).take(200usize.saturating_sub(best.repeats.len())));
+                best.repeats.extend(
+                    [it.evidence.row()]
+                        .into_iter()
+                        .chain(it.evidence.repeats)
+                        .take(200usize.saturating_sub(best.repeats.len())),
+                );
             }
             None => merged.push(it),
         }
     }
     merged
+}
+
+/// A reader who doubts the first finding wants another explanation next, rather than more of the same.
+fn vary(ranked: &mut [Weighed]) {
+    let mut seen = HashSet::new();
+    let is_new: Vec<bool> = ranked.iter().map(|it| seen.insert((it.evidence.rule.id, it.setting.command))).collect();
+    // A guess never overtakes what a rule knows.
+    let guess = ranked.iter().find(|it| it.evidence.rule.strength < Strength::Likely).map_or(f32::MIN, |it| it.score);
+    for (it, _) in ranked.iter_mut().zip(is_new).filter(|(it, is_new)| !is_new && it.score > guess) {
+        it.score = guess.max(it.score - MORE_OF_THE_SAME);
+    }
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
 fn overlaps(a: &Evidence, b: &Evidence) -> bool {
@@ -84,19 +112,37 @@ fn is_test(build: &Build, step: Option<usize>) -> bool {
     step.is_some_and(|step| build.steps[step].kind == StepKind::Test && build.steps[step].status.is_failure())
 }
 
-/// Guesses are listed only as the runners-up.
-fn is_worth_listing(it: &Weighed, better: &[Weighed]) -> bool {
-    !it.evidence.aside && (it.evidence.rule.strength >= Strength::Strong || better.len() < 2)
+fn is_passed_test(step: &Step) -> bool {
+    step.kind == StepKind::Test && step.status == Status::Success
+}
+
+/// Guesses are listed only as the runners-up. What a tool reports in a step that failed is always listed.
+fn is_worth_listing(it: &Weighed, cause: &Weighed, better: &[Weighed]) -> bool {
+    let is_strong = it.evidence.rule.strength >= Strength::Strong;
+    let is_close = it.score > cause.score - MARGIN;
+    let is_explained = it.evidence.rule.strength == Strength::Tail
+        && cause.evidence.rule.strength >= Strength::Strong
+        && it.evidence.row().abs_diff(cause.evidence.row()) < 100;
+    !it.evidence.aside
+        && !is_explained
+        && (is_close && better.len() < 2 || is_strong && (is_close || it.setting.counts()))
 }
 
 fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
-    let fails_later = it.evidence.row() > cause.evidence.row() && it.setting.fatal.is_some() && it.setting.tolerated.is_none();
-    let sums_up = it.evidence.rule.strength == Strength::Summary && it.setting.command == cause.setting.command;
+    let fails_later =
+        it.evidence.row() > cause.evidence.row() && it.setting.fatal.is_some() && it.setting.tolerated.is_none();
+    let says_no_more = it.evidence.rule.strength == Strength::Summary
+        || it.evidence.rule.kind.name == "command-failed" && it.evidence.rule.strength < Strength::Strong;
+    let sums_up = says_no_more && it.setting.top == cause.setting.top;
     let explains_all = cause.evidence.rule.strength == Strength::Root || cause.setting.tolerated.is_some();
     fails_later && (explains_all || sums_up && cause.evidence.rule.strength >= Strength::Strong)
 }
 
-fn finding(Weighed { evidence, setting, mut reasons, score }: Weighed, build: &Build, consequence_of: Option<usize>) -> Finding {
+fn finding(
+    Weighed { evidence, setting, mut reasons, score }: Weighed,
+    build: &Build,
+    consequence_of: Option<usize>,
+) -> Finding {
     reasons.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut reasons: Vec<String> = reasons.into_iter().map(|(_, reason)| reason).collect();
     if consequence_of.is_some() {
@@ -127,15 +173,18 @@ fn finding(Weighed { evidence, setting, mut reasons, score }: Weighed, build: &B
         reasons,
         advice: kind.advice.map(String::from),
         consequence_of,
-        tentative: consequence_of.is_none() && (!build.verdict.status.is_failure() || evidence.rule.strength < Strength::Likely || score < SURE),
+        tentative: consequence_of.is_none()
+            && (!build.verdict.status.is_failure() || evidence.rule.strength < Strength::Likely || score < SURE),
         excerpt: evidence.excerpt,
     }
 }
 
 /// What failed and where: the rule's first group, then the row that says most.
 fn summary(evidence: &Evidence) -> String {
-    static LEAD: Pattern = Pattern::new(r"^\s*(?:\[(?:ERROR|error|INFO|info)\]:?|E   |npm (?:ERR!|error)|-->|ERROR:)\s*(.+)");
-    static LONG_PATH: Pattern = Pattern::new(r#"(^|[\s'"(])(?:[A-Z]:)?(?:[/\\][\w.@+~-]+){3,}?((?:[/\\][\w.@+~-]+){2})(?:$|([\s:'"(),]))"#);
+    static LEAD: Pattern =
+        Pattern::new(r"^\s*(?:\[(?:ERROR|error|INFO|info)\]:?|E   |npm (?:ERR!|error)|-->|ERROR:)\s*(.+)");
+    static LONG_PATH: Pattern =
+        Pattern::new(r#"(^|[\s'"(])(?:[A-Z]:)?(?:[/\\][\w.@+~-]+){3,}?((?:[/\\][\w.@+~-]+){2})(?:$|([\s:'"(),]))"#);
     let tidy = |text: &str| {
         let text = LEAD.captures(text).map_or(text, |[rest]| rest).split_whitespace().collect::<Vec<_>>().join(" ");
         String::from_utf8_lossy(&LONG_PATH.regex().replace_all(text.as_bytes(), "$1…$2$3".as_bytes())).into_owned()
@@ -143,16 +192,30 @@ fn summary(evidence: &Evidence) -> String {
     let groups = evidence.rule.pattern.captures::<4>(&evidence.matched.text);
     let what = groups.map(|groups| groups.join(" ")).filter(|what| !what.trim().is_empty());
     let text = match (what.as_deref(), &evidence.detail) {
-        (Some(what), Some(detail)) if detail.text.trim_start().starts_with("-->") => format!("{}: {}", tidy(&detail.text), tidy(what)),
+        (Some(what), Some(detail)) if detail.text.trim_start().starts_with("-->") => {
+            format!("{}: {}", tidy(&detail.text), tidy(what))
+        }
         (Some(what), Some(detail)) => format!("{}: {}", tidy(what).trim_end_matches(':'), tidy(&detail.text)),
         (Some(what), None) => tidy(what),
         // A message on an exhausted resource says the same whatever it was that failed.
-        (None, _) if evidence.rule.strength == Strength::Root && (evidence.count > 1 || evidence.matched.text.len() > 100) => {
-            let phrase = evidence.rule.pattern.regex().find(evidence.matched.text.as_bytes()).and_then(|found| evidence.matched.text.get(found.range()));
+        (None, _)
+            if evidence.rule.strength == Strength::Root
+                && (evidence.count > 1 || evidence.matched.text.len() > 100) =>
+        {
+            let phrase = evidence
+                .rule
+                .pattern
+                .regex()
+                .find(evidence.matched.text.as_bytes())
+                .and_then(|found| evidence.matched.text.get(found.range()));
             tidy(phrase.unwrap_or(&evidence.matched.text).trim_end_matches([':', ',', ' ']))
         }
         // Linters name the file once, above its positions.
-        (None, _) if evidence.span().0 != evidence.matched.place && evidence.rule.kind.name == "lint" && evidence.matched.text.starts_with(' ') => {
+        (None, _)
+            if evidence.span().0 != evidence.matched.place
+                && evidence.rule.kind.name == "lint"
+                && evidence.matched.text.starts_with(' ') =>
+        {
             format!("{}:{}", tidy(&evidence.excerpt[0].text), tidy(&evidence.matched.text))
         }
         (None, _) => tidy(&evidence.anchor().text),

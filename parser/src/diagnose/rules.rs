@@ -49,7 +49,18 @@ pub(super) enum Strength {
 
 const fn unmatched(id: &'static str, kind: &'static str, strength: Strength, shape: Shape) -> Rule {
     let kind = kinds::named(kind);
-    Rule { id, kind, strength, pattern: Pattern::new("^$"), unless: None, shape, end: None, before: None, detail: None, cues: &[] }
+    Rule {
+        id,
+        kind,
+        strength,
+        pattern: Pattern::new("^$"),
+        unless: None,
+        shape,
+        end: None,
+        before: None,
+        detail: None,
+        cues: &[],
+    }
 }
 
 pub(super) static TAIL: Rule = unmatched("last-output", "last-output", Strength::Tail, Shape::Line);
@@ -73,12 +84,20 @@ pub(super) struct Match<'a> {
 impl RuleBook {
     /// Each cue with the number of its rule. Lower numbers take precedence.
     pub fn cues(&self) -> impl Iterator<Item = (&str, usize)> {
-        let user = self.user.iter().enumerate().flat_map(|(at, rule)| rule.cues.iter().map(move |cue| (cue.as_str(), at)));
-        user.chain(RULES.iter().zip(self.user.len()..).flat_map(|(rule, at)| rule.cues.iter().map(move |&cue| (cue, at))))
+        let user =
+            self.user.iter().enumerate().flat_map(|(at, rule)| rule.cues.iter().map(move |cue| (cue.as_str(), at)));
+        user.chain(
+            RULES.iter().zip(self.user.len()..).flat_map(|(rule, at)| rule.cues.iter().map(move |&cue| (cue, at))),
+        )
     }
 
     /// The first of the `cued` rules that matches `text` and is at least as strong as `least`.
-    pub(super) fn first_match(&self, cued: impl Iterator<Item = usize>, text: &str, least: Strength) -> Option<Match<'_>> {
+    pub(super) fn first_match(
+        &self,
+        cued: impl Iterator<Item = usize>,
+        text: &str,
+        least: Strength,
+    ) -> Option<Match<'_>> {
         let mut cued = cued.peekable();
         while let Some(number) = cued.next() {
             if let Some(user) = self.user.get(number) {
@@ -127,12 +146,16 @@ mod tests {
             assert!(!yes.is_empty() && !no.is_empty(), "{} needs lines of both sorts", rule.id);
             for line in yes {
                 scanner.scan(line, &mut cued);
-                let winner = book.first_match(cued.iter().map(|&number| number as usize), line, Strength::Noise).map(|found| found.rule.id);
+                let winner = book
+                    .first_match(cued.iter().map(|&number| number as usize), line, Strength::Noise)
+                    .map(|found| found.rule.id);
                 if winner != Some(rule.id) {
                     faults.push(format!("{} loses {line:?} to {winner:?}", rule.id));
                 }
             }
-            faults.extend(no.iter().filter(|line| rule.matches(line)).map(|line| format!("{} matches {line:?}", rule.id)));
+            faults.extend(
+                no.iter().filter(|line| rule.matches(line)).map(|line| format!("{} matches {line:?}", rule.id)),
+            );
         }
         assert!(faults.is_empty(), "{}", faults.join("\n"));
     }

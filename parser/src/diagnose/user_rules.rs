@@ -52,9 +52,16 @@ impl UserRules {
             whyred_rules: Option<u32>,
         }
         let json = json.trim_start_matches('\u{feff}');
-        match serde_json::from_str::<Versioned>(json).map_err(|error| format!("it is no rules file: {error}"))?.whyred_rules {
+        match serde_json::from_str::<Versioned>(json)
+            .map_err(|error| format!("it is no rules file: {error}"))?
+            .whyred_rules
+        {
             Some(VERSION) => {}
-            Some(other) => return Err(format!("it is version {other} of the rules file, and this whyred reads version {VERSION}")),
+            Some(other) => {
+                return Err(format!(
+                    "it is version {other} of the rules file, and this whyred reads version {VERSION}"
+                ));
+            }
             None => return Err("it is no rules file: the key \"whyred_rules\" is missing".into()),
         }
         let rules: Self = serde_json::from_str(json).map_err(|error| error.to_string())?;
@@ -69,9 +76,12 @@ impl UserRules {
         if self.rules.len() + self.silence.len() > MOST_RULES {
             return Err(format!("it has over {MOST_RULES} rules"));
         }
-        let pointed = |list: &str, at: usize, rule: &UserRule, why: String| format!("{list} {} (`{}`): {why}", at + 1, rule.pattern);
+        let pointed = |list: &str, at: usize, rule: &UserRule, why: String| {
+            format!("{list} {} (`{}`): {why}", at + 1, rule.pattern)
+        };
         let cause = |(at, rule): (usize, &UserRule)| {
-            let compiled = cues::of(&rule.pattern).and_then(|cues| Ok(Compiled { name: rule.name.clone(), regex: rule.regex()?, cues }));
+            let compiled = cues::of(&rule.pattern)
+                .and_then(|cues| Ok(Compiled { name: rule.name.clone(), regex: rule.regex()?, cues }));
             compiled.map_err(|why| pointed("rule", at, rule, why))
         };
         let silence = |(at, rule): (usize, &UserRule)| rule.regex().map_err(|why| pointed("silence", at, rule, why));
@@ -105,7 +115,9 @@ impl UserRule {
 
     fn regex(&self) -> Result<Regex, String> {
         let regex = RegexBuilder::new(&self.pattern).unicode(false).size_limit(1 << 20).build();
-        let regex = regex.map_err(|error| error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string())?;
+        let regex = regex.map_err(|error| {
+            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string()
+        })?;
         if regex.is_match(b"") { Err("it matches every line".into()) } else { Ok(regex) }
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct Setting {
     /// The innermost step around it that passed, if that is further in than any that failed.
     passed: Option<usize>,
     /// The outermost step around it.
-    top: Option<usize>,
+    pub top: Option<usize>,
     cleanup: bool,
 }
 
@@ -46,7 +46,12 @@ struct Survey {
 
 pub(super) fn weigh(build: &Build, mut evidence: Vec<Evidence>) -> Vec<Weighed> {
     evidence.sort_by_key(Evidence::row);
-    let placed = |evidence: Evidence| Weighed { setting: Setting::of(build, evidence.row()), evidence, score: 0.0, reasons: Vec::new() };
+    let placed = |evidence: Evidence| Weighed {
+        setting: Setting::of(build, evidence.row()),
+        evidence,
+        score: 0.0,
+        reasons: Vec::new(),
+    };
     let mut all: Vec<Weighed> = evidence.into_iter().map(placed).collect();
     let survey = Survey::of(build, &all);
     // Only the last output of a command is its last output.
@@ -69,11 +74,16 @@ pub(super) fn weigh(build: &Build, mut evidence: Vec<Evidence>) -> Vec<Weighed> 
 
 /// A try that failed as the last one did was not retried with success: it holds the first report of the failure.
 fn forgive_nothing_that_recurs(build: &Build, all: &mut [Weighed]) {
-    let is_final = |it: &&mut Weighed| it.setting.tolerated.is_none() && it.setting.fatal.is_some() && it.evidence.rule.strength >= Strength::Likely;
-    let finals: HashMap<u64, Setting> = all.iter_mut().filter(is_final).map(|it| (it.evidence.key, it.setting)).collect();
+    let is_final = |it: &&mut Weighed| {
+        it.setting.tolerated.is_none() && it.setting.fatal.is_some() && it.evidence.rule.strength >= Strength::Likely
+    };
+    let finals: HashMap<u64, Setting> =
+        all.iter_mut().filter(is_final).map(|it| (it.evidence.key, it.setting)).collect();
     for it in all {
         let attempt = it.setting.tolerated.filter(|&step| build.steps[step].kind == StepKind::Attempt);
-        if let Some(last) = attempt.and(finals.get(&it.evidence.key)).filter(|last| last.top == it.setting.top && last.top != attempt) {
+        if let Some(last) =
+            attempt.and(finals.get(&it.evidence.key)).filter(|last| last.top == it.setting.top && last.top != attempt)
+        {
             it.setting = Setting { step: it.setting.step, ..*last };
             it.add(0.6, "The last attempt failed in the same way.");
         }
@@ -81,6 +91,11 @@ fn forgive_nothing_that_recurs(build: &Build, all: &mut [Weighed]) {
 }
 
 impl Setting {
+    /// Whether the row is in a step that failed for good, and in nothing that passed or was forgiven.
+    pub fn counts(&self) -> bool {
+        self.fatal.is_some() && self.passed.is_none() && self.tolerated.is_none()
+    }
+
     fn of(build: &Build, row: u64) -> Self {
         let step = build.step_at(row);
         let mut setting = Self { step, ..Self::default() };
@@ -115,11 +130,19 @@ fn ended_badly(step: &Step) -> bool {
 impl Survey {
     fn of(build: &Build, all: &[Weighed]) -> Self {
         let first_fatal = build.steps.iter().position(|step| step.parent.is_none() && ended_badly(step));
-        let mut survey = Self { any_fatal: first_fatal.is_some(), first_fatal, ends: HashMap::new(), summaries: HashMap::new(), lacks_file: None };
+        let mut survey = Self {
+            any_fatal: first_fatal.is_some(),
+            first_fatal,
+            ends: HashMap::new(),
+            summaries: HashMap::new(),
+            lacks_file: None,
+        };
         for Weighed { evidence, setting, .. } in all {
             match evidence.rule.strength {
                 Strength::Tail => _ = survey.ends.insert(setting.command, evidence.latest),
-                Strength::Summary => _ = survey.summaries.insert((setting.command, evidence.rule.kind.name), evidence.latest),
+                Strength::Summary => {
+                    _ = survey.summaries.insert((setting.command, evidence.rule.kind.name), evidence.latest)
+                }
                 _ => {}
             }
             if setting.fatal.is_some() && setting.tolerated.is_none() && evidence.rule.kind.name == "missing-file" {
@@ -143,7 +166,9 @@ impl Weighed {
             Strength::Root => self.add(8.0, "Running out of this makes whatever comes next fail."),
             Strength::Strong => self.add(6.0, format!("This is how a tool reports a failure (rule {}).", rule.id)),
             Strength::Likely if rule.id == "flagged" => self.add(3.0, "No rule knows this message."),
-            Strength::Likely => self.add(3.5, format!("It is an error, though builds can survive such (rule {}).", rule.id)),
+            Strength::Likely => {
+                self.add(3.5, format!("It is an error, though builds can survive such (rule {}).", rule.id))
+            }
             Strength::Weak if rule.id == "red" => self.add(0.0, "No rule knows this message."),
             Strength::Weak => self.add(1.0, "It has an error word, but no rule knows the message."),
             Strength::Tail => self.add(1.5, "It is the last output before the end; no rule knows it."),
@@ -166,9 +191,17 @@ impl Weighed {
         let (strength, kind) = (self.evidence.rule.strength, self.evidence.rule.kind.name);
         if let Some(step) = tolerated {
             let ignored = build.steps[step].kind == StepKind::Work;
-            let made_nothing = strength == Strength::Strong && !kind.starts_with("missing-") && survey.lacks_file > Some(self.evidence.row());
+            let made_nothing = strength == Strength::Strong
+                && !kind.starts_with("missing-")
+                && survey.lacks_file > Some(self.evidence.row());
             if ignored && strength >= Strength::Root {
-                self.add(6.0, format!("The failure of \"{}\" was ignored, but what ran out was still short afterwards.", name(step)));
+                self.add(
+                    6.0,
+                    format!(
+                        "The failure of \"{}\" was ignored, but what ran out was still short afterwards.",
+                        name(step)
+                    ),
+                );
             } else if ignored && made_nothing {
                 self.add(5.0, format!("The failure of \"{}\" was ignored, and a later step lacks a file.", name(step)));
             } else {
@@ -180,13 +213,21 @@ impl Weighed {
         match (fatal, passed) {
             (Some(step), None) if top_failed || !survey.any_fatal => {
                 self.add(3.0, format!("It is in \"{}\", which failed.", name(step)));
-                if matches!(build.steps[step].kind, StepKind::Tool | StepKind::Test) || build.steps[step].depth > 0 && self.setting.command != Some(step) {
+                if matches!(build.steps[step].kind, StepKind::Tool | StepKind::Test)
+                    || build.steps[step].depth > 0 && self.setting.command != Some(step)
+                {
                     self.add(0.7, "The tool that printed it says so too.");
                 }
             }
-            (Some(step), None) => self.add(-2.0, format!("\"{}\" failed, but the step that ran it passed.", name(step))),
-            (Some(_), Some(step)) if top_failed && self.setting.command != Some(step) => self.add(0.0, format!("It is in \"{}\", which passed within a step that failed.", name(step))),
-            (_, Some(step)) if survey.any_fatal => self.add(-3.5, format!("It is in \"{}\", which passed.", name(step))),
+            (Some(step), None) => {
+                self.add(-2.0, format!("\"{}\" failed, but the step that ran it passed.", name(step)))
+            }
+            (Some(_), Some(step)) if top_failed && self.setting.command != Some(step) => {
+                self.add(0.0, format!("It is in \"{}\", which passed within a step that failed.", name(step)))
+            }
+            (_, Some(step)) if survey.any_fatal => {
+                self.add(-3.5, format!("It is in \"{}\", which passed.", name(step)))
+            }
             (_, Some(step)) => self.add(-2.0, format!("It is in \"{}\", which passed.", name(step))),
             (None, None) if survey.any_fatal => self.add(0.0, "It is outside the steps that failed."),
             (None, None) => {}
@@ -202,13 +243,22 @@ impl Weighed {
     fn weigh_position(&mut self, build: &Build, survey: &Survey, is_first: bool) {
         let (rule, command) = (self.evidence.rule, self.setting.command);
         if is_first && rule.strength >= Strength::Likely {
-            self.add(if rule.strength == Strength::Likely { 0.4 } else { 1.2 }, "It is the first of its sort in its step.");
+            self.add(
+                if rule.strength == Strength::Likely { 0.4 } else { 1.2 },
+                "It is the first of its sort in its step.",
+            );
         }
-        if rule.strength > Strength::Tail && survey.summaries.get(&(command, rule.kind.name)) > Some(&self.evidence.row()) {
+        if rule.strength > Strength::Tail
+            && survey.summaries.get(&(command, rule.kind.name)) > Some(&self.evidence.row())
+        {
             self.add(1.0, "A later summary reports a failure of this kind.");
         }
         // Output that goes on and on shows that the command survived; a failed test does not end the run, though.
-        let end = survey.ends.get(&command).copied().unwrap_or(command.map_or(build.source.rows, |step| build.steps[step].last.row));
+        let end = survey
+            .ends
+            .get(&command)
+            .copied()
+            .unwrap_or(command.map_or(build.source.rows, |step| build.steps[step].last.row));
         let distance = end.saturating_sub(self.evidence.latest);
         let per_decade = if rule.strength >= Strength::Strong { 0.3 } else { 1.0 };
         let weight = per_decade * (1.5 - (distance as f32 + 3.0).log10());

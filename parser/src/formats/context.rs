@@ -171,7 +171,8 @@ impl Cx<'_> {
         let known = self.tree.verdict.as_ref().is_some_and(|verdict| verdict.status != Status::Unknown);
         self.end_below(None, if known { Status::Success } else { Status::Unknown });
         if !known {
-            self.tree.notice(NoticeKind::Truncated, "The log has no verdict: it was cut off, or the job was still running.");
+            self.tree
+                .notice(NoticeKind::Truncated, "The log has no verdict: it was cut off, or the job was still running.");
         }
     }
 }

@@ -24,13 +24,15 @@ pub(crate) fn plain_layout() -> Layout {
 
 /// The index in [`FORMATS`] of the host, and how the lines are built.
 pub(crate) fn layout(head: &[u8]) -> (Option<usize>, Layout) {
-    static EMBEDDINGS: LazyLock<Vec<&Embedding>> = LazyLock::new(|| FORMATS.iter().filter_map(|f| f.embedding).collect());
+    static EMBEDDINGS: LazyLock<Vec<&Embedding>> =
+        LazyLock::new(|| FORMATS.iter().filter_map(|f| f.embedding).collect());
     let raw = decode(head);
     let bare = bare_lines(&raw);
     let hosts = FORMATS.iter().enumerate().rev().filter(|(_, format)| format.layer == Layer::Host);
     let scored = hosts.map(|(index, format)| (index, score(format, &raw, &bare)));
     let host = scored.filter(|&(_, score)| score >= ENOUGH).max_by_key(|&(_, score)| score).map(|(index, _)| index);
-    let stamper = host.and_then(|host| stamper_of(FORMATS[host], &raw)).or_else(|| stamp::detect(&raw, stamp::COMMON, 2));
+    let stamper =
+        host.and_then(|host| stamper_of(FORMATS[host], &raw)).or_else(|| stamp::detect(&raw, stamp::COMMON, 2));
     (host, Layout { stamper, recovery: is_collapsed(&raw).then(recovery), embeddings: &EMBEDDINGS })
 }
 
@@ -66,8 +68,9 @@ fn score(host: &Format, raw: &str, bare: &str) -> usize {
 }
 
 fn is_collapsed(raw: &str) -> bool {
-    static SIGNS: LazyLock<Option<regex::bytes::Regex>> =
-        LazyLock::new(|| RegexBuilder::new(&marks(|format| format.collapsed_signs).join("|")).unicode(false).build().ok());
+    static SIGNS: LazyLock<Option<regex::bytes::Regex>> = LazyLock::new(|| {
+        RegexBuilder::new(&marks(|format| format.collapsed_signs).join("|")).unicode(false).build().ok()
+    });
     let mut long_lines = raw.lines().filter(|line| line.len() >= COLLAPSED_LENGTH && !line.contains("\\n"));
     long_lines.any(|line| SIGNS.as_ref().is_some_and(|signs| signs.is_match(line.as_bytes())))
 }

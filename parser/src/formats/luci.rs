@@ -74,7 +74,8 @@ fn end_log(details: &mut Details, label: &str) {
     if let (Some((head, tail)), Some(last)) = (label.split_once('@'), details.logs.last_mut())
         && last.name == head
     {
-        let line = |line: &str| line.strip_prefix(tail).and_then(|line| line.strip_prefix('@')).unwrap_or(line).to_string();
+        let line =
+            |line: &str| line.strip_prefix(tail).and_then(|line| line.strip_prefix('@')).unwrap_or(line).to_string();
         last.text = last.text.split_inclusive('\n').map(line).collect();
         last.name = label.replace("&#x2f;", "/");
     }

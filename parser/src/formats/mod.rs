@@ -15,7 +15,7 @@ mod tools;
 mod tree;
 
 pub(crate) use detect::{layout, plain_layout};
-pub(crate) use stack::{Readers};
+pub(crate) use stack::Readers;
 pub(crate) use tree::Tree;
 
 use self::context::Cx;
@@ -91,7 +91,11 @@ pub(crate) enum Layer {
 }
 
 impl Format {
-    const fn new<R: Reader + Default + 'static>(name: &'static str, layer: Layer, cues: &'static [&'static str]) -> Self {
+    const fn new<R: Reader + Default + 'static>(
+        name: &'static str,
+        layer: Layer,
+        cues: &'static [&'static str],
+    ) -> Self {
         Self {
             name,
             layer,

@@ -46,7 +46,8 @@ impl Readers {
     pub fn new(host: Option<usize>, root: Option<Id>, tree: &mut Tree) -> Self {
         let asleep = FORMATS.iter().map(|_| None).collect();
         let first_step = tree.steps().len();
-        let mut readers = Self { root, first_step, awake: Vec::new(), asleep, parked: BTreeMap::new(), has_host: false };
+        let mut readers =
+            Self { root, first_step, awake: Vec::new(), asleep, parked: BTreeMap::new(), has_host: false };
         tree.now = None;
         if let Some(host) = host {
             readers.start_host(host, tree);
@@ -73,7 +74,9 @@ impl Readers {
         for format in cued.iter().map(|&owner| owner as usize).take_while(|&owner| owner < FORMATS.len()) {
             match FORMATS[format].layer {
                 Layer::Host if !self.has_host => stamper = self.start_late_host(format, &mut line, tree),
-                Layer::Tool if line.role == Role::Output && row.kind != RowKind::Piece && closed != Some(format) => self.wake(format, &mut line, tree),
+                Layer::Tool if line.role == Role::Output && row.kind != RowKind::Piece && closed != Some(format) => {
+                    self.wake(format, &mut line, tree)
+                }
                 Layer::Notes => self.wake(format, &mut line, tree),
                 _ => {}
             }
@@ -196,7 +199,11 @@ impl Readers {
         if new_base != base {
             // It has turned out to enclose the tools that woke before it.
             finish_all(self.awake.split_off(usize::from(self.has_host)), tree);
-            tree.build.formats.get_mut(usize::from(self.has_host)..).into_iter().for_each(|tools| tools.sort_by_key(|name| name != FORMATS[format].name));
+            tree.build
+                .formats
+                .get_mut(usize::from(self.has_host)..)
+                .into_iter()
+                .for_each(|tools| tools.sort_by_key(|name| name != FORMATS[format].name));
         }
         if let Some(reader) = self.asleep[format].take().filter(|_| cursor.is_some() || lingers) {
             self.awake.push(Awake { format, reader, base: new_base, cursor });
@@ -221,8 +228,16 @@ fn finish_late(readers: Vec<Awake>, tree: &mut Tree) {
 
 /// `text` without what a task runner puts before each line of a program: a time, or the name of an Ant task.
 fn without_lead(text: &str) -> &str {
-    let lead = text.trim_ascii_start().strip_prefix('[').and_then(|rest| rest.split_at_checked(rest.bytes().take(24).position(|byte| byte == b']')?));
+    let lead = text
+        .trim_ascii_start()
+        .strip_prefix('[')
+        .and_then(|rest| rest.split_at_checked(rest.bytes().take(24).position(|byte| byte == b']')?));
     let Some((lead, rest)) = lead else { return text };
-    let is_time = lead.contains(['.', ':']) && lead.trim_start().trim_end_matches('s').bytes().all(|byte| matches!(byte, b'0'..=b':' | b'.'));
-    if is_time || matches!(lead, "exec" | "java" | "javac" | "junit") { rest.strip_prefix("] ").unwrap_or(text) } else { text }
+    let is_time = lead.contains(['.', ':'])
+        && lead.trim_start().trim_end_matches('s').bytes().all(|byte| matches!(byte, b'0'..=b':' | b'.'));
+    if is_time || matches!(lead, "exec" | "java" | "javac" | "junit") {
+        rest.strip_prefix("] ").unwrap_or(text)
+    } else {
+        text
+    }
 }

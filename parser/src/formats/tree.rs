@@ -112,7 +112,8 @@ impl Tree {
     pub fn add(&mut self, parent: Option<Id>, name: &str, kind: StepKind) -> Id {
         let id = self.states.len();
         if id == limits::STEPS {
-            let text = format!("The log has over {} steps. The last one stands for all the rest.", words::number(id as u64));
+            let text =
+                format!("The log has over {} steps. The last one stands for all the rest.", words::number(id as u64));
             self.notice(NoticeKind::Limit, text);
             return id - 1;
         }
@@ -132,7 +133,10 @@ impl Tree {
         self.states[id].opened_under = parent;
         if let Some(deep) = parent.filter(|&parent| self.build.steps[parent].depth + 1 >= limits::DEPTH) {
             parent = self.build.steps[deep].parent;
-            self.notice(NoticeKind::Limit, format!("Steps nest over {} deep. Deeper ones are shown flat.", limits::DEPTH));
+            self.notice(
+                NoticeKind::Limit,
+                format!("Steps nest over {} deep. Deeper ones are shown flat.", limits::DEPTH),
+            );
         }
         let depth = parent.map_or(0, |parent| self.build.steps[parent].depth + 1);
         let step = self.step(id);

@@ -39,7 +39,11 @@ pub(super) fn too_many() -> Error {
     Error::TooLarge(format!("{} files", words::number(limits::FILES as u64)))
 }
 
-fn listed(mut archive: ZipArchive<BufReader<Window>>, window: &Window, unreadable: &mut u64) -> Result<Vec<Member>, Error> {
+fn listed(
+    mut archive: ZipArchive<BufReader<Window>>,
+    window: &Window,
+    unreadable: &mut u64,
+) -> Result<Vec<Member>, Error> {
     let mut members = Vec::new();
     for index in 0..archive.len() {
         let member = archive.by_index_raw(index).ok().filter(|file| !file.encrypted()).and_then(|file| {

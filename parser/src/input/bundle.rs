@@ -33,7 +33,10 @@ pub(crate) struct Part {
 pub(crate) enum PartKind {
     Main,
     /// One job of a run. For each step that has a file: the file's first line, and the step's real name.
-    Job { name: String, steps: Vec<(String, String)> },
+    Job {
+        name: String,
+        steps: Vec<(String, String)>,
+    },
     /// A file of this name from rustc's metrics folder.
     Companion(String),
 }
@@ -82,7 +85,11 @@ impl Found {
 
     fn hold(&mut self, bytes: u64) -> Result<(), Error> {
         self.held += bytes;
-        if bytes > 0 && self.held > 2 * limits::DOCUMENT_BYTES { Err(Error::too_large("mails and zips within zips", 2 * limits::DOCUMENT_BYTES)) } else { Ok(()) }
+        if bytes > 0 && self.held > 2 * limits::DOCUMENT_BYTES {
+            Err(Error::too_large("mails and zips within zips", 2 * limits::DOCUMENT_BYTES))
+        } else {
+            Ok(())
+        }
     }
 
     /// The parts of the build that `member` is, or None once its content has been added in its place.
@@ -92,7 +99,8 @@ impl Found {
             None
         } else if archive::is_zip(&head) {
             let seekable = member.original && member.unpack(member.window.clone())?.1.is_none();
-            let window = if seekable { member.window.clone() } else { Window::new(Rc::new(member.whole("a packed zip")?)) };
+            let window =
+                if seekable { member.window.clone() } else { Window::new(Rc::new(member.whole("a packed zip")?)) };
             self.hold(if seekable { 0 } else { window.length() })?;
             let members = archive::members(&window, notices)?;
             if let Some(jobs) = jobs_of_a_run(&members) {
@@ -117,8 +125,9 @@ impl Found {
 }
 
 fn is_metrics_file(head: &[u8]) -> bool {
-    static START: Pattern =
-        Pattern::new(r#"^\s*(\{\s*"(lib|lang)_features"|thread '(rustc|rustdoc)'( \(\d+\))? panicked at [^\n]*\n[^\n]*\nstack backtrace)"#);
+    static START: Pattern = Pattern::new(
+        r#"^\s*(\{\s*"(lib|lang)_features"|thread '(rustc|rustdoc)'( \(\d+\))? panicked at [^\n]*\n[^\n]*\nstack backtrace)"#,
+    );
     START.regex().is_match(head)
 }
 

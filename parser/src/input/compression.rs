@@ -81,7 +81,9 @@ impl<R: BufRead> Read for Zstd<R> {
             } else {
                 match self.decoder.reset(&mut self.packed) {
                     Ok(()) => self.in_frame = true,
-                    Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
+                    Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
+                        length, ..
+                    })) => {
                         io::copy(&mut self.packed.by_ref().take(length.into()), &mut io::sink())?;
                     }
                     Err(error) => return Err(io::Error::other(error.to_string())),

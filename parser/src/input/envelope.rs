@@ -61,8 +61,9 @@ fn mail(name: &str, raw: &[u8]) -> Option<(Vec<Member>, &'static str)> {
         !matches!(kind, Some(("image", _) | (_, "html" | "pdf" | "pgp-signature" | "pkcs7-signature" | "vcard")))
     };
     let attached = message.attachments().filter(may_be_log).filter(|part| !part.contents().is_empty());
-    let attached: Vec<_> =
-        attached.map(|part| Member::in_memory(part.attachment_name().unwrap_or(name).into(), part.contents().into())).collect();
+    let attached: Vec<_> = attached
+        .map(|part| Member::in_memory(part.attachment_name().unwrap_or(name).into(), part.contents().into()))
+        .collect();
     if !attached.is_empty() {
         return Some((attached, "This is the mail's attachment."));
     }

@@ -10,8 +10,8 @@ mod repair;
 mod source;
 mod stream;
 
-pub use bundle::{Input, gather};
 pub(crate) use bundle::PartKind;
+pub use bundle::{Input, gather};
 pub(crate) use source::Member;
 pub use source::Source;
 pub(crate) use stream::Text;

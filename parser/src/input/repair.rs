@@ -6,8 +6,9 @@ use crate::text::{Pattern, decode};
 const LONGEST_LINE: usize = 16 << 20;
 
 /// A colour or erase code whose ESC is gone, or is spelled out by whatever showed it.
-static BARE_ESCAPE: Pattern =
-    Pattern::new(r"(?:\x1b|\^\[|\xe2\x90\x9b|\xef\xbf\xbd|\xe2\x86\x90|\bESC|#033)?(\[(?:\d{1,3}(?:;\d{0,3})*m|[012]K|\d{1,2}A|[mK](?:$|\s)))");
+static BARE_ESCAPE: Pattern = Pattern::new(
+    r"(?:\x1b|\^\[|\xe2\x90\x9b|\xef\xbf\xbd|\xe2\x86\x90|\bESC|#033)?(\[(?:\d{1,3}(?:;\d{0,3})*m|[012]K|\d{1,2}A|[mK](?:$|\s)))",
+);
 
 /// The repairs that a text needs.
 #[derive(Default)]
@@ -30,7 +31,7 @@ impl Repairs {
         let attribution = usize::from(lines.first().is_some_and(|line| line.ends_with("wrote:")));
         let depths = lines.iter().skip(attribution).map(|line| unquote(line.as_bytes(), usize::MAX).1);
         // Two such lines are npm announcing a script.
-        let quote_depth = depths.min().filter(|_| lines.len() > 2).unwrap_or(0);
+        let quote_depth = depths.min().filter(|_| lines.len() != 2).unwrap_or(0);
         lines.iter_mut().for_each(|line| *line = &line[line.len() - unquote(line.as_bytes(), quote_depth).0.len()..]);
         let fence = lines.iter().take(3).any(|line| is_fence(line.as_bytes()));
         lines.retain(|line| !line.is_empty() && !is_fence(line.as_bytes()));
@@ -107,7 +108,11 @@ fn is_fence(line: &[u8]) -> bool {
 
 /// Whether colours are reset without an ESC. A script that is echoed spells its escapes out, and has lost nothing.
 fn has_bare_resets(head: &str) -> bool {
-    let is_spelled = |before: &str| ["\\033", "\\e", "\\E", "\\x1b", "\\x1B", "\\u001b", "\\u001B", "`e"].iter().any(|spelling| before.ends_with(spelling));
+    let is_spelled = |before: &str| {
+        ["\\033", "\\e", "\\E", "\\x1b", "\\x1B", "\\u001b", "\\u001B", "`e"]
+            .iter()
+            .any(|spelling| before.ends_with(spelling))
+    };
     let resets = ["[0m", "[0K", "[0;m", "[39m", "[1A"].into_iter().flat_map(|reset| head.match_indices(reset));
     resets.into_iter().any(|(at, _)| !is_spelled(&head[..at]))
 }

@@ -52,7 +52,12 @@ impl Window {
 
     pub fn slice(&self, start: u64, length: u64) -> Self {
         let start = start.min(self.length);
-        Self { source: self.source.clone(), start: self.start + start, length: length.min(self.length - start), position: 0 }
+        Self {
+            source: self.source.clone(),
+            start: self.start + start,
+            length: length.min(self.length - start),
+            position: 0,
+        }
     }
 
     pub fn length(&self) -> u64 {

@@ -52,9 +52,14 @@ impl Read for Counted {
 impl Text {
     pub fn open(member: &Member) -> Result<Self, Error> {
         let stored_bytes_read = Rc::<Cell<u64>>::default();
-        let (reader, compression) = member.unpack(Counted(member.window.clone(), stored_bytes_read.clone())).map_err(|error| {
-            if stored_bytes_read.get() == 0 { error.into() } else { Error::Damaged(error.to_string()) }
-        })?;
+        let (reader, compression) =
+            member.unpack(Counted(member.window.clone(), stored_bytes_read.clone())).map_err(|error| {
+                match (stored_bytes_read.get(), error.kind()) {
+                    (0, _) => error.into(),
+                    (_, io::ErrorKind::UnexpectedEof) => Error::Damaged("the compressed data is cut off".into()),
+                    _ => Error::Damaged(format!("the compressed data is damaged or cut off ({error})")),
+                }
+            })?;
         if compression.is_none() && member.size() > crate::limits::LOG_BYTES {
             return Err(Error::too_large("a log", crate::limits::LOG_BYTES));
         }

@@ -41,10 +41,18 @@ impl Details {
     #[doc(hidden)]
     pub fn texts(&self) -> Vec<String> {
         let mut texts: Vec<String> = (!self.command.is_empty()).then(|| self.shell_line()).into_iter().collect();
-        texts.extend([&self.directory, &self.stdin, &self.summary, &self.text].into_iter().flatten().chain(&self.output).cloned());
+        texts.extend(
+            [&self.directory, &self.stdin, &self.summary, &self.text]
+                .into_iter()
+                .flatten()
+                .chain(&self.output)
+                .cloned(),
+        );
         texts.extend(self.environment.iter().map(|(name, value)| format!("{name}={}", value.as_deref().unwrap_or(""))));
         texts.extend(self.links.iter().map(|link| format!("{}: {}", link.name, link.url)));
-        texts.extend(self.logs.iter().map(|log| format!("{}: {}{}", log.name, log.url.as_deref().unwrap_or(""), log.text)));
+        texts.extend(
+            self.logs.iter().map(|log| format!("{}: {}{}", log.name, log.url.as_deref().unwrap_or(""), log.text)),
+        );
         texts.extend(self.properties.iter().chain(&self.other).map(|field| format!("{}: {}", field.name, field.value)));
         texts
     }

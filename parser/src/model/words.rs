@@ -44,7 +44,13 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
     // Half a word may be half a secret, which no pattern would know.
     let kept = &text[..text.floor_char_boundary(limit)];
-    format!("{}…", kept.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() + 80 > limit && words.len() > limit / 4).unwrap_or(kept))
+    format!(
+        "{}…",
+        kept.rsplit_once(' ')
+            .map(|(words, _)| words)
+            .filter(|words| words.len() + 80 > limit && words.len() > limit / 4)
+            .unwrap_or(kept)
+    )
 }
 
 /// `text` on one line, without the characters that steer a terminal or reorder text.
@@ -63,13 +69,10 @@ mod tests {
 
     #[test]
     fn numbers_read_well() {
-        assert_eq!([80, 1250, 59_000, 3_595_120, 28_010_157].map(duration), [
-            "80 ms",
-            "1.2 s",
-            "59 s",
-            "59 min 55 s",
-            "7 h 46 min"
-        ]);
+        assert_eq!(
+            [80, 1250, 59_000, 3_595_120, 28_010_157].map(duration),
+            ["80 ms", "1.2 s", "59 s", "59 min 55 s", "7 h 46 min"]
+        );
         assert_eq!([1, 999, 48_307, 5_300_000_000].map(size), ["1 byte", "999 bytes", "48 KB", "5.3 GB"]);
         assert_eq!(count(1_004_000, "match"), "1,004,000 matches");
     }

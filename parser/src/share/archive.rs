@@ -23,7 +23,13 @@ pub struct Archiver {
 
 impl Archiver {
     pub fn new(redaction: Redaction) -> Self {
-        Self { redaction, encoder: GzEncoder::new(Vec::new(), Compression::default()), carry: Vec::new(), key_rows_left: 0, flag: None }
+        Self {
+            redaction,
+            encoder: GzEncoder::new(Vec::new(), Compression::default()),
+            carry: Vec::new(),
+            key_rows_left: 0,
+            flag: None,
+        }
     }
 
     /// Gives the compressed bytes so far. An empty chunk ends the log.
@@ -32,7 +38,9 @@ impl Archiver {
         let searched = text.len();
         text.extend_from_slice(chunk);
         if !chunk.is_empty() {
-            let end = memchr::memrchr(b'\n', chunk).or_else(|| (text.len() > LONGEST_LINE).then(|| memchr::memrchr(b',', chunk).unwrap_or(chunk.len() - 1)));
+            let end = memchr::memrchr(b'\n', chunk).or_else(|| {
+                (text.len() > LONGEST_LINE).then(|| memchr::memrchr(b',', chunk).unwrap_or(chunk.len() - 1))
+            });
             self.carry = text.split_off(end.map_or(0, |at| searched + at + 1));
         }
         let mut clean = Vec::with_capacity(text.len());
@@ -59,7 +67,8 @@ impl Archiver {
             let overwritten = line.split(|&byte| byte == b'\r').map(plain);
             [bare].into_iter().chain(overwritten).any(|text| self.redaction.apply(&text) != text)
         };
-        if redacted != shown || shown.len() != line.trim_ascii_end().len().max(line.len().saturating_sub(1)) && hides() {
+        if redacted != shown || shown.len() != line.trim_ascii_end().len().max(line.len().saturating_sub(1)) && hides()
+        {
             out.extend(redacted.bytes().chain(line.last().copied().filter(|&byte| byte == b'\n')));
         } else {
             out.extend_from_slice(line);

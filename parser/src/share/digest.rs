@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::wire::{self, Body, Cause, Head};
 use crate::limits;
-use crate::model::{Build, Details, ExcerptRow, Field, Finding, Job, Link, NamedLog, Notice, Place, Run, Source, Step, Verdict, words};
+use crate::model::{
+    Build, Details, ExcerptRow, Field, Finding, Job, Link, NamedLog, Notice, Place, Run, Source, Step, Verdict, words,
+};
 
 /// The sender's excerpt of a build.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,20 +52,31 @@ impl Digest {
         lines.dedup();
         let parts = [
             match self.rows.contains(&DigestRow::Gap(0)) {
-                true => Some(format!("{} out of {}", words::count(self.texts().count() as u64, "row"), words::size(self.build.source.bytes))),
-                false => part(lines.len(), self.build.source.lines.saturating_sub(lines.len() as u64), "line").filter(|_| !lines.is_empty()),
+                true => Some(format!(
+                    "{} out of {}",
+                    words::count(self.texts().count() as u64, "row"),
+                    words::size(self.build.source.bytes)
+                )),
+                false => part(lines.len(), self.build.source.lines.saturating_sub(lines.len() as u64), "line")
+                    .filter(|_| !lines.is_empty()),
             },
             part(self.build.steps.len(), self.omitted.steps, "step"),
             part(self.build.findings.len(), self.omitted.findings, "finding"),
         ];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
-        let details = (self.omitted.details > 0).then(|| format!(" Details of {} were left out.", words::count(self.omitted.details, "step")));
-        format!("It holds {}.{}", if parts.is_empty() { "only the verdict".into() } else { parts.join(", ") }, details.unwrap_or_default())
+        let details = (self.omitted.details > 0)
+            .then(|| format!(" Details of {} were left out.", words::count(self.omitted.details, "step")));
+        format!(
+            "It holds {}.{}",
+            if parts.is_empty() { "only the verdict".into() } else { parts.join(", ") },
+            details.unwrap_or_default()
+        )
     }
 
     /// The rows that the sender selected.
     pub fn selected(&self) -> impl Iterator<Item = &ExcerptRow> {
-        self.texts().filter(|row| self.selection.is_some_and(|(first, last)| (first.row..=last.row).contains(&row.place.row)))
+        self.texts()
+            .filter(|row| self.selection.is_some_and(|(first, last)| (first.row..=last.row).contains(&row.place.row)))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &ExcerptRow> {
@@ -88,7 +101,12 @@ impl Digest {
             verdict,
             job: Job { name, number, url },
             findings: head.cause.map(finding).into_iter().collect(),
-            notices: head.notices.into_iter().take(20).map(|(kind, text)| Notice::new(wire::value(&wire::NOTICE_KINDS, kind), text)).collect(),
+            notices: head
+                .notices
+                .into_iter()
+                .take(20)
+                .map(|(kind, text)| Notice::new(wire::value(&wire::NOTICE_KINDS, kind), text))
+                .collect(),
             ..Build::default()
         };
         Self { build, ..Self::default() }
@@ -109,15 +127,22 @@ impl Digest {
             let next = places.partition_point(|place| (place.line, place.column) <= (line, column));
             Place { row: places[..next].last().map_or(0, |place| place.row), ..place((line, column)) }
         };
-        self.selection = body.selection.filter(|(first, last)| first <= last).map(|(first, last)| (place(first), up_to(last)));
+        self.selection =
+            body.selection.filter(|(first, last)| first <= last).map(|(first, last)| (place(first), up_to(last)));
         self.add_steps(body.steps, &body.names, &place, &up_to);
         for (step, attached) in body.details {
-            self.build.steps.get_mut(step as usize).into_iter().zip([attached]).for_each(|(step, attached)| step.details = Some(Box::new(unpack(attached))));
+            self.build
+                .steps
+                .get_mut(step as usize)
+                .into_iter()
+                .zip([attached])
+                .for_each(|(step, attached)| step.details = Some(Box::new(unpack(attached))));
         }
         let mut first_cause = self.build.findings.pop();
         for (index, stored) in body.findings.into_iter().take(100).enumerate() {
             let (anchor, first, last) = (place(stored.anchor), place(stored.first), up_to(stored.last));
-            let excerpt: Vec<ExcerptRow> = self.texts().filter(|row| (first..=last).contains(&row.place)).take(200).cloned().collect();
+            let excerpt: Vec<ExcerptRow> =
+                self.texts().filter(|row| (first..=last).contains(&row.place)).take(200).cloned().collect();
             self.build.findings.push(Finding {
                 text: excerpt.iter().find(|row| row.place == anchor).map(|row| row.text.clone()).unwrap_or_default(),
                 rule: stored.rule,
@@ -143,7 +168,9 @@ impl Digest {
             }
             line += advance;
             let place = Place { row: self.rows.len() as u64, line, column: row.column };
-            self.build.runs.push(Run { row: place.row, step: (row.step as usize).checked_sub(1).filter(|&step| step < steps) });
+            self.build
+                .runs
+                .push(Run { row: place.row, step: (row.step as usize).checked_sub(1).filter(|&step| step < steps) });
             self.rows.push(DigestRow::Text(ExcerptRow { place, text: words::shorten(text, 4096) }));
         }
         if !self.rows.is_empty() && line < self.build.source.lines {
@@ -152,15 +179,26 @@ impl Digest {
         self.build.source.rows = self.rows.len() as u64;
     }
 
-    fn add_steps(&mut self, stored: Vec<wire::Step>, names: &str, place: &dyn Fn((u64, u64)) -> Place, up_to: &dyn Fn((u64, u64)) -> Place) {
+    fn add_steps(
+        &mut self,
+        stored: Vec<wire::Step>,
+        names: &str,
+        place: &dyn Fn((u64, u64)) -> Place,
+        up_to: &dyn Fn((u64, u64)) -> Place,
+    ) {
         let (steps, mut line, mut start) = (&mut self.build.steps, 0u64, 0i64);
         for (stored, name) in stored.into_iter().zip(names.split_terminator('\n')) {
             line = line.saturating_add_signed(stored.first_line).min(HUGE);
             start = start.saturating_add(stored.start_ms.unwrap_or(0)).clamp(0, HUGE as i64);
-            let parent = steps.len().checked_sub(stored.parent as usize).filter(|&parent| stored.parent > 0 && steps[parent].depth + 1 < limits::DEPTH);
+            let parent = steps
+                .len()
+                .checked_sub(stored.parent as usize)
+                .filter(|&parent| stored.parent > 0 && steps[parent].depth + 1 < limits::DEPTH);
             let (name, title) = match (name.split_once('\0'), parent.filter(|_| stored.continues)) {
                 (Some((name, title)), _) => (name.into(), Some(title.into())),
-                (None, Some(parent)) => (words::shorten(&format!("{}.{name}", steps[parent].name), 1000), Some(name.into())),
+                (None, Some(parent)) => {
+                    (words::shorten(&format!("{}.{name}", steps[parent].name), 1000), Some(name.into()))
+                }
                 (None, None) => (name.into(), None),
             };
             steps.push(Step {

@@ -43,14 +43,25 @@ impl Frames {
     /// `digits` holds only letters and digits. What follows the last frame is ignored.
     pub fn new(digits: &[u8]) -> Self {
         let value = |digit: &u8| DIGITS.iter().position(|known| known == digit).unwrap_or(0) as u64;
-        let number = |group: &[u8; GROUP]| group.iter().fold(0u64, |sum, digit| sum.wrapping_mul(62).wrapping_add(value(digit)));
-        Self { bytes: digits.as_chunks().0.iter().flat_map(|group| number(group).to_be_bytes()).collect(), at: 0, dictionary: DICTIONARY.to_vec() }
+        let number =
+            |group: &[u8; GROUP]| group.iter().fold(0u64, |sum, digit| sum.wrapping_mul(62).wrapping_add(value(digit)));
+        Self {
+            bytes: digits.as_chunks().0.iter().flat_map(|group| number(group).to_be_bytes()).collect(),
+            at: 0,
+            dictionary: DICTIONARY.to_vec(),
+        }
     }
 
     pub fn next(&mut self) -> Result<Vec<u8>, LinkError> {
-        let Some((&[a, b, c, ref stated @ ..], rest)) = self.bytes[self.at..].split_first_chunk::<7>() else { return Err(LinkError::CutShort) };
+        let Some((&[a, b, c, ref stated @ ..], rest)) = self.bytes[self.at..].split_first_chunk::<7>() else {
+            return Err(LinkError::CutShort);
+        };
         let length = u32::from_le_bytes([a, b, c, 0]) as usize;
-        let deflated = rest.get(..length).ok_or(if length > limits::LINK_BYTES { LinkError::Damaged } else { LinkError::CutShort })?;
+        let deflated = rest.get(..length).ok_or(if length > limits::LINK_BYTES {
+            LinkError::Damaged
+        } else {
+            LinkError::CutShort
+        })?;
         if crc(deflated) != *stated {
             return Err(LinkError::Damaged);
         }

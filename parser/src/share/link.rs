@@ -42,7 +42,13 @@ pub struct ShareOptions {
 
 impl Default for ShareOptions {
     fn default() -> Self {
-        Self { base: LOCAL_BASE.into(), max_length: Budget::DEFAULT, note: String::new(), selection: None, redaction: Redaction::default() }
+        Self {
+            base: LOCAL_BASE.into(),
+            max_length: Budget::DEFAULT,
+            note: String::new(),
+            selection: None,
+            redaction: Redaction::default(),
+        }
     }
 }
 
@@ -76,7 +82,8 @@ impl fmt::Display for LinkError {
 
 /// The longest link that `options` allow. `index` and `read` give the rows around the cause.
 pub fn make_link(build: &Build, options: &ShareOptions, index: Index, read: ReadText) -> Result<Shared, Error> {
-    let selected = options.selection.map_or(0..0, |(first, last)| first.row..(last.row + 1).min(first.row + SELECTED_ROWS));
+    let selected =
+        options.selection.map_or(0..0, |(first, last)| first.row..(last.row + 1).min(first.row + SELECTED_ROWS));
     let centre = options.selection.map(|(first, _)| first.row).or(build.findings.first().map(|cause| cause.anchor.row));
     let centre = centre.unwrap_or(index.rows());
     let around = if build.is_document() { 0..0 } else { centre.saturating_sub(CONTEXT_ROWS)..centre + CONTEXT_ROWS };
@@ -85,13 +92,20 @@ pub fn make_link(build: &Build, options: &ShareOptions, index: Index, read: Read
 
     let base = options.base.split('#').next().unwrap_or_default();
     let attempt = |count: usize, longest: usize| {
-        let contents = [postcard::to_allocvec(&selection.head(longest)).ok()?, postcard::to_allocvec(&selection.body(count, longest)).ok()?];
+        let contents = [
+            postcard::to_allocvec(&selection.head(longest)).ok()?,
+            postcard::to_allocvec(&selection.body(count, longest)).ok()?,
+        ];
         let small = contents[0].len() + contents[1].len() <= limits::LINK_BYTES;
-        let url = small.then(|| format!("{base}{MARK}{}{}{}", char::from(VERSION), char::from(KIND_BUILD), frames::pack(&contents)));
+        let url = small.then(|| {
+            format!("{base}{MARK}{}{}{}", char::from(VERSION), char::from(KIND_BUILD), frames::pack(&contents))
+        });
         url.filter(|url| url.len() <= options.max_length)
     };
-    let too_short = || Error::TooLarge(format!("{} characters for a link: not even the verdict fits", options.max_length));
-    let (longest, mut url) = [240, 100, 30].into_iter().find_map(|longest| Some((longest, attempt(0, longest)?))).ok_or_else(too_short)?;
+    let too_short =
+        || Error::TooLarge(format!("{} characters for a link: not even the verdict fits", options.max_length));
+    let (longest, mut url) =
+        [240, 100, 30].into_iter().find_map(|longest| Some((longest, attempt(0, longest)?))).ok_or_else(too_short)?;
     // Doubling first keeps the work in step with the link's length, not the build's size.
     let (mut fits, mut too_many) = (0, selection.len() + 1);
     while too_many - fits > 1 {
@@ -133,7 +147,10 @@ pub fn open_link(text: &str) -> Result<Digest, LinkError> {
 fn percent_decoded(mut text: &[u8]) -> Vec<u8> {
     let mut decoded = Vec::with_capacity(text.len());
     while let [first, rest @ ..] = text {
-        let escaped = rest.get(..2).filter(|_| *first == b'%').and_then(|hex| u8::from_str_radix(str::from_utf8(hex).ok()?, 16).ok());
+        let escaped = rest
+            .get(..2)
+            .filter(|_| *first == b'%')
+            .and_then(|hex| u8::from_str_radix(str::from_utf8(hex).ok()?, 16).ok());
         decoded.push(escaped.unwrap_or(*first));
         text = &rest[if escaped.is_some() { 2 } else { 0 }..];
     }

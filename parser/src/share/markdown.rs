@@ -9,16 +9,29 @@ const EXCERPT_ROWS: usize = 20;
 pub fn markdown(digest: &Digest, url: &str) -> String {
     let (build, headline) = (&digest.build, digest.build.headline());
     let job = [&build.job.name, &build.job.number].into_iter().flatten().cloned().collect::<Vec<_>>().join(" #");
-    let qualifiers: String = headline.qualifiers.iter().map(|word| format!(" {}", escaped(word))).collect::<Vec<_>>().join(",");
-    let mut blocks = vec![format!("**{}**{qualifiers}: {}", headline.outcome, code(if job.is_empty() { &build.source.name } else { &job }))];
+    let qualifiers: String =
+        headline.qualifiers.iter().map(|word| format!(" {}", escaped(word))).collect::<Vec<_>>().join(",");
+    let mut blocks = vec![format!(
+        "**{}**{qualifiers}: {}",
+        headline.outcome,
+        code(if job.is_empty() { &build.source.name } else { &job })
+    )];
     blocks.extend(digest.note.iter().map(|note| format!("> {}", escaped(note))));
     blocks.extend(headline.caveat.map(String::from));
     blocks.extend(build.verdict.reason.iter().map(|reason| fenced(reason.lines())));
     let cause = build.findings.first();
     if let Some(cause) = cause {
-        let qualifiers = Some(cause.qualifiers().join(", ")).filter(|text| !text.is_empty()).map(|text| format!(" ({text})"));
-        blocks.push(format!("**{}**{}: {}", escaped(&cause.label()), qualifiers.unwrap_or_default(), code(&cause.summary)));
-        let path = cause.step.map(|step| build.path(step).into_iter().map(|step| code(&words::shorten(build.steps[step].title(), 80))));
+        let qualifiers =
+            Some(cause.qualifiers().join(", ")).filter(|text| !text.is_empty()).map(|text| format!(" ({text})"));
+        blocks.push(format!(
+            "**{}**{}: {}",
+            escaped(&cause.label()),
+            qualifiers.unwrap_or_default(),
+            code(&cause.summary)
+        ));
+        let path = cause
+            .step
+            .map(|step| build.path(step).into_iter().map(|step| code(&words::shorten(build.steps[step].title(), 80))));
         blocks.extend(path.map(|path| format!("In {}", path.collect::<Vec<_>>().join(" › "))));
     }
     let rows: Vec<_> = match (digest.selection, cause) {
@@ -50,7 +63,8 @@ fn code(text: &str) -> String {
 }
 
 fn fenced<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    let text = lines.map(|line| printable(&words::shorten(&line.replace('\t', "    "), 200))).collect::<Vec<_>>().join("\n");
+    let text =
+        lines.map(|line| printable(&words::shorten(&line.replace('\t', "    "), 200))).collect::<Vec<_>>().join("\n");
     let fence = backticks(&text, 3);
     format!("{fence}text\n{text}\n{fence}")
 }

@@ -47,28 +47,55 @@ static SECRETS: [Pattern; 13] = [
     Pattern::new(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.+?))(?:-----END|$)"),
     // With an ellipsis, the text was cut before the `@`.
     Pattern::new(r#"://[^\s/:@]*:([^\s/"']+|\d*[^\s"'\d/][^\s"']*)@|://[^\s/:@]*:([^\s/"']+)…|://([\w-]{20,})(?:@|…)"#),
-    Pattern::new(r#"(?i)(?:authorization|cookie)\\?["']?\s*[:=]\s*(?:\\?["']([^"'\\\n]{4,})|((?:[^"'\\\n]|="[^"\n]*"){4,}))|\bbearer +([\w.~+/=-]{12,})"#),
-    Pattern::new(r#"(?i)[?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-(?:signature|credential|security-token)|key|code|jwt|policy)=([^&\s"'\\]+)"#),
+    Pattern::new(
+        r#"(?i)(?:authorization|cookie)\\?["']?\s*[:=]\s*(?:\\?["']([^"'\\\n]{4,})|((?:[^"'\\\n]|="[^"\n]*"){4,}))|\bbearer +([\w.~+/=-]{12,})"#,
+    ),
+    Pattern::new(
+        r#"(?i)[?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-(?:signature|credential|security-token)|key|code|jwt|policy)=([^&\s"'\\]+)"#,
+    ),
     Pattern::new(concat!(secret_name!(), r"\s*=>?\s*", value!(r#"[^\s"'\\=][^\s"'\\]*"#))),
     // A quoted key. What is no string there is a number or a structure.
-    Pattern::new(concat!("(?:", secret_name!(), r#"|"auth)\\?["']\]?\s*(?::|=>?)\s*"#, value!(r#"[A-Za-z][^\s"'\\,}]*"#))),
+    Pattern::new(concat!(
+        "(?:",
+        secret_name!(),
+        r#"|"auth)\\?["']\]?\s*(?::|=>?)\s*"#,
+        value!(r#"[A-Za-z][^\s"'\\,}]*"#)
+    )),
     // A bare key, at a line's start or in a longer name. Elsewhere only a value with a digit: "unexpected token: x".
     Pattern::new(concat!(r"(?m)(?:^[\s-]*|[\w-])", secret_name!(), r":[ \t]+", value!(r#"[^\s"'\\][^\n"\\]*"#))),
-    Pattern::new(concat!(secret_name!(), r#"(?::[ \t]*|[ \t]+)([^\s"'\\]*(?:\d[^\s"'\\:]{6,}|[^\s"'\\:/.]{6,}\d)[^\s"'\\]*)"#)),
+    Pattern::new(concat!(
+        secret_name!(),
+        r#"(?::[ \t]*|[ \t]+)([^\s"'\\]*(?:\d[^\s"'\\:]{6,}|[^\s"'\\:/.]{6,}\d)[^\s"'\\]*)"#
+    )),
     Pattern::new(concat!("<[\\w.-]*?", secret_name!(), r">([^<\n]+)<|\blogin \S+ password (\S+)")),
     // A flag and its value, on a command line or in a list.
-    Pattern::new(concat!(r#"(?:^|[\s"'\[])--?[\w-]*?"#, secret_name!(), r#"(?: +|\\?["'], *u?)"#, value!(r#"[^\s"'\\-][^\s"'\\]*"#))),
-    Pattern::new(r#"\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"'\\]*[A-Za-z][^\s"'\\]*)|(?:\blogin\b[^\n]*?|sshpass|\bmysql\w*[^\n]*?)[ "']-p(?: |["'], *)?["']?([^\s"'\\]+)"#),
+    Pattern::new(concat!(
+        r#"(?:^|[\s"'\[])--?[\w-]*?"#,
+        secret_name!(),
+        r#"(?: +|\\?["'], *u?)"#,
+        value!(r#"[^\s"'\\-][^\s"'\\]*"#)
+    )),
+    Pattern::new(
+        r#"\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"'\\]*[A-Za-z][^\s"'\\]*)|(?:\blogin\b[^\n]*?|sshpass["', ]*|\bmysql\w*[^\n]*?)[ "']-p(?: |["'], *)?["']?([^\s"'\\]+)"#,
+    ),
 ];
 static EMAIL: Pattern = Pattern::new(r"\b[\w.+-]+@[A-Za-z][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b");
-static ADDRESS: Pattern =
-    Pattern::new(r"\b(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)\b|\b(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}\b|\b[0-9a-f]{4}(?::[0-9a-f]{1,4})*::(?:[0-9a-f]{1,4}:)*[0-9a-f]{1,4}\b");
+static ADDRESS: Pattern = Pattern::new(
+    r"\b(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)\b|\b(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}\b|\b[0-9a-f]{4}(?::[0-9a-f]{1,4})*::(?:[0-9a-f]{1,4}:)*[0-9a-f]{1,4}\b",
+);
 static HOME: Pattern = Pattern::new(r"(?:/home/|/Users/|\\Users\\+)([\w.@-]+)");
 
 impl Redaction {
     /// `text` without colour codes, which could split a secret, and without its secrets.
     pub fn apply(&self, text: &str) -> String {
-        let text = if text.contains(['\x1b', '\r']) { text.split('\n').map(|line| plain(line.as_bytes())).collect::<Vec<_>>().join("\n") } else { text.into() };
+        static COLOUR_IN_JSON: Pattern = Pattern::new(r"\\+u001[bB]\[[\d;]*m");
+        let text = COLOUR_IN_JSON.regex().replace_all(text.as_bytes(), b"");
+        let text = String::from_utf8_lossy(&text);
+        let text = if text.contains(['\x1b', '\r']) {
+            text.split('\n').map(|line| plain(line.as_bytes())).collect::<Vec<_>>().join("\n")
+        } else {
+            text.into()
+        };
         let mut found = self.find(&text);
         found.sort_by_key(|range| range.start);
         let (mut out, mut at) = (String::with_capacity(text.len()), 0);
@@ -85,7 +112,13 @@ impl Redaction {
     pub(super) fn apply_to_row(&self, text: &str, key_rows_left: &mut u8) -> String {
         let (begins, ends) = (text.contains("-----BEGIN") && text.contains("PRIVATE KEY"), text.contains("-----END"));
         let within = *key_rows_left > 0 && !ends && !text.trim().is_empty();
-        *key_rows_left = if ends { 0 } else if begins { LONGEST_KEY } else { key_rows_left.saturating_sub(1) };
+        *key_rows_left = if ends {
+            0
+        } else if begins {
+            LONGEST_KEY
+        } else {
+            key_rows_left.saturating_sub(1)
+        };
         if within { REDACTED.into() } else { self.apply(text) }
     }
 
@@ -93,7 +126,11 @@ impl Redaction {
     pub(super) fn apply_to_piece(&self, before: &str, text: &str) -> String {
         let before = &before[before.floor_char_boundary(before.len().saturating_sub(300))..];
         let found = self.find(&[before, text].concat());
-        let spilled = found.iter().filter(|range| range.start <= before.len() + 1 && range.end > before.len()).map(|range| range.end - before.len()).max();
+        let spilled = found
+            .iter()
+            .filter(|range| range.start <= before.len() + 1 && range.end > before.len())
+            .map(|range| range.end - before.len())
+            .max();
         spilled.map_or(text.into(), |end| format!("{REDACTED}{}", &text[end..]))
     }
 
@@ -105,8 +142,13 @@ impl Redaction {
 
     /// A command's arguments: a flag and its value are two of them.
     pub(super) fn apply_to_command(&self, words: &[String]) -> Vec<String> {
-        let word = |(at, word): (usize, &String)| match words[..at].last().filter(|flag| flag.starts_with('-') && !word.starts_with('-')) {
-            Some(flag) if flag == "-p" && words.iter().any(|word| word == "login" || word.ends_with("sshpass")) => REDACTED.into(),
+        let word = |(at, word): (usize, &String)| match words[..at]
+            .last()
+            .filter(|flag| flag.starts_with('-') && !word.starts_with('-'))
+        {
+            Some(flag) if flag == "-p" && words.iter().any(|word| word == "login" || word.ends_with("sshpass")) => {
+                REDACTED.into()
+            }
             Some(flag) if flag == "-u" || flag == "--user" => self.apply(&format!(" -u {word}")).split_off(4),
             Some(flag) => self.apply_to_value(flag, word),
             None => self.apply(word),
@@ -119,14 +161,17 @@ impl Redaction {
         let patterns = SECRETS.iter().chain(chosen.into_iter().filter_map(|(on, pattern)| on.then_some(pattern)));
         let mut found = Vec::new();
         for pattern in patterns.filter(|pattern| pattern.is_match(text)) {
-            let secret = |groups: regex::bytes::Captures| groups.iter().skip(1).flatten().next().unwrap_or(groups.get_match()).range();
+            let secret = |groups: regex::bytes::Captures| {
+                groups.iter().skip(1).flatten().next().unwrap_or(groups.get_match()).range()
+            };
             let ranges = pattern.regex().captures_iter(text.as_bytes()).map(secret);
             let whole = ranges.map(|range| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end));
             found.extend(whole.filter(|range| !is_harmless(&text[range.clone()])));
         }
         // A row of a key whose first row is not in sight; a checksum is hexadecimal, and a path has few capitals.
         let row = text.split_whitespace().next_back().unwrap_or_default();
-        let is_base64 = matches!(row.len(), 64 | 70 | 76) && row.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte));
+        let is_base64 = matches!(row.len(), 64 | 70 | 76)
+            && row.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte));
         if is_base64 && row.bytes().filter(|byte| (b'G'..=b'Z').contains(byte)).count() > 11 {
             found.push(text.trim_end().len() - row.len()..text.trim_end().len());
         }
@@ -139,8 +184,9 @@ impl Redaction {
 
 /// Masked already, or a variable's name.
 fn is_harmless(value: &str) -> bool {
-    static HARMLESS: Pattern =
-        Pattern::new(r"^(?:\**|\[(?:MASKED|secure|redacted\]?|REDACTED)\]?|(?i:true|false|null|none),?|\$\{?[A-Z_]+\}?|[\[{]|(?i:basic|bearer|token) \*+)$");
+    static HARMLESS: Pattern = Pattern::new(
+        r"^(?:\**|\[(?:MASKED|secure|redacted\]?|REDACTED)\]?|(?i:true|false|null|none),?|\$\{?[A-Z_]+\}?|[\[{]|(?i:basic|bearer|token) \*+)$",
+    );
     HARMLESS.is_match(value.trim())
 }
 
@@ -156,8 +202,10 @@ mod tests {
     #[test]
     fn secrets_go() {
         let word = fake("", 14);
-        let tokens = ["ghp_", "github_pat_", "glpat-", "AIza", "ya29.", "xoxb-", "npm_", "pypi-Ag"].map(|prefix| fake(prefix, 36));
-        let mut cases: Vec<(String, String)> = tokens.into_iter().map(|token| (format!("using {token} now"), token)).collect();
+        let tokens = ["ghp_", "github_pat_", "glpat-", "AIza", "ya29.", "xoxb-", "npm_", "pypi-Ag"]
+            .map(|prefix| fake(prefix, 36));
+        let mut cases: Vec<(String, String)> =
+            tokens.into_iter().map(|token| (format!("using {token} now"), token)).collect();
         let aws = fake("AKIA", 16).to_uppercase();
         let jwt = [fake("eyJ", 12), fake("eyJ", 20), fake("", 20)].join(".");
         cases.extend([aws, jwt, fake("", 64)].map(|secret| (secret.clone(), secret)));
@@ -201,7 +249,10 @@ mod tests {
         cases.push((format!("ghp_\x1b[31m{}", fake("", 36)), fake("", 36)));
         for (text, secret) in cases {
             let redacted = Redaction::default().apply(&text);
-            assert!(!redacted.contains(&secret[secret.len() - 10..]) && redacted.contains(REDACTED), "{text:?} became {redacted:?}");
+            assert!(
+                !redacted.contains(&secret[secret.len() - 10..]) && redacted.contains(REDACTED),
+                "{text:?} became {redacted:?}"
+            );
         }
     }
 
@@ -226,7 +277,10 @@ mod tests {
     #[test]
     fn json_stays_json() {
         let json = r#"["echo npm_token: abc", "say \"TOKEN=abc\"", {"token": "a\"b"}, "-H Cookie: a=bcde"]"#;
-        assert_eq!(Redaction::default().apply(json), json.replace("abc", REDACTED).replace(r#"a\"b"#, REDACTED).replace("a=bcde", REDACTED));
+        assert_eq!(
+            Redaction::default().apply(json),
+            json.replace("abc", REDACTED).replace(r#"a\"b"#, REDACTED).replace("a=bcde", REDACTED)
+        );
     }
 
     #[test]
@@ -237,13 +291,22 @@ mod tests {
     #[test]
     fn switches_and_chosen_text() {
         let all = Redaction { emails: true, addresses: true, homes: true, texts: vec!["orion".into()] };
-        assert_eq!(all.apply("ada@example.com 192.0.2.7 /home/ada/orion kit@1.2.3"), "[redacted] [redacted] /home/[redacted]/[redacted] kit@1.2.3");
+        assert_eq!(
+            all.apply("ada@example.com 192.0.2.7 /home/ada/orion kit@1.2.3"),
+            "[redacted] [redacted] /home/[redacted]/[redacted] kit@1.2.3"
+        );
     }
 
     #[test]
     fn keys_span_rows_and_flags_span_arguments() {
         let (redaction, mut in_key) = (Redaction::default(), 0);
-        let rows = ["-----BEGIN PRIVATE KEY-----".into(), "[INFO] x".into(), fake("", 5), "-----END PRIVATE KEY-----".into(), "done".into()];
+        let rows = [
+            "-----BEGIN PRIVATE KEY-----".into(),
+            "[INFO] x".into(),
+            fake("", 5),
+            "-----END PRIVATE KEY-----".into(),
+            "done".into(),
+        ];
         let rows = rows.map(|row: String| redaction.apply_to_row(&row, &mut in_key));
         assert_eq!([&rows[1], &rows[2], &rows[4]], [REDACTED, REDACTED, "done"]);
         let command = ["up", "--password", "abc", "--token-file", "t.json"].map(String::from);

@@ -35,16 +35,27 @@ pub(super) struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     /// `selected` are the sender's rows, `context` those around them and the cause.
-    pub fn new(build: &'a Build, options: &'a ShareOptions, selected: &'a [ExcerptRow], context: &'a [ExcerptRow]) -> Self {
+    pub fn new(
+        build: &'a Build,
+        options: &'a ShareOptions,
+        selected: &'a [ExcerptRow],
+        context: &'a [ExcerptRow],
+    ) -> Self {
         let (steps, cause) = (&build.steps, build.findings.first());
         let nearest_first = |rows: &'a [ExcerptRow], centre: u64| {
             let mut rows: Vec<&ExcerptRow> = rows.iter().collect();
             rows.sort_by_key(|row| row.place.row.abs_diff(centre));
             rows.into_iter().map(Item::Row)
         };
-        let anchor = |finding: &'a Finding| finding.excerpt.iter().find(|row| row.place == finding.anchor).map(Item::Row);
-        let (start, rest) = cause.map_or((&[][..], &[][..]), |cause| cause.excerpt.split_at(cause.excerpt.len().min(FIRST_ROWS)));
-        let centre = selected.first().map(|row| row.place.row).or(cause.map(|cause| cause.anchor.row)).unwrap_or(build.source.rows);
+        let anchor =
+            |finding: &'a Finding| finding.excerpt.iter().find(|row| row.place == finding.anchor).map(Item::Row);
+        let (start, rest) =
+            cause.map_or((&[][..], &[][..]), |cause| cause.excerpt.split_at(cause.excerpt.len().min(FIRST_ROWS)));
+        let centre = selected
+            .first()
+            .map(|row| row.place.row)
+            .or(cause.map(|cause| cause.anchor.row))
+            .unwrap_or(build.source.rows);
         let mut by_depth: Vec<usize> = (0..steps.len()).collect();
         by_depth.sort_by_key(|&step| steps[step].depth);
         by_depth.truncate(MOST_ITEMS / 3);
@@ -61,21 +72,32 @@ impl<'a> Selection<'a> {
         }
         items.extend(cause.map(|_| Item::Reasons(0)));
         items.extend(by_depth.iter().copied().map(Item::Step));
-        items.extend(detailed().map(Item::Command).chain(detailed().map(Item::Attachments)).chain(detailed().map(Item::Logs)));
+        items.extend(
+            detailed().map(Item::Command).chain(detailed().map(Item::Attachments)).chain(detailed().map(Item::Logs)),
+        );
         items.push(Item::Fields);
-        items.extend(build.findings.iter().skip(1).flat_map(|finding| nearest_first(&finding.excerpt, finding.anchor.row).take(12)));
+        items.extend(
+            build
+                .findings
+                .iter()
+                .skip(1)
+                .flat_map(|finding| nearest_first(&finding.excerpt, finding.anchor.row).take(12)),
+        );
         items.extend(nearest_first(context, centre));
         items.extend((1..build.findings.len()).map(Item::Reasons));
         items.truncate(MOST_ITEMS);
 
-        let read_back: BTreeMap<u64, &ExcerptRow> = context.iter().chain(selected).map(|row| (row.place.row, row)).collect();
+        let read_back: BTreeMap<u64, &ExcerptRow> =
+            context.iter().chain(selected).map(|row| (row.place.row, row)).collect();
         // An excerpt's text lacks the prefixes of the tools around it, and so is the shorter.
         let mut offered = read_back.clone();
         offered.extend(build.findings.iter().flat_map(|finding| &finding.excerpt).map(|row| (row.place.row, row)));
         let mut key_rows_left = 0;
         let redacted = |(at, row): (u64, &ExcerptRow)| {
-            let before = read_back.get(&at.wrapping_sub(1)).filter(|before| row.place.column > 0 && before.text.len() > 1000);
-            let text = before.map_or(row.text.clone(), |before| options.redaction.apply_to_piece(&before.text, &row.text));
+            let before =
+                read_back.get(&at.wrapping_sub(1)).filter(|before| row.place.column > 0 && before.text.len() > 1000);
+            let text =
+                before.map_or(row.text.clone(), |before| options.redaction.apply_to_piece(&before.text, &row.text));
             (at, words::shorten(&options.redaction.apply_to_row(&text, &mut key_rows_left), 500).replace('\n', " "))
         };
         Self { build, options, items, texts: offered.into_iter().map(redacted).collect() }
@@ -98,13 +120,27 @@ impl<'a> Selection<'a> {
             word: optional(&verdict.word),
             duration_ms: verdict.duration_ms,
             cause: self.build.findings.first().map(|finding| self.cause(finding, longest)),
-            notices: self.build.notices.iter().take(4).map(|notice| (wire::code(&wire::NOTICE_KINDS, notice.kind), short(&notice.text))).collect(),
+            notices: self
+                .build
+                .notices
+                .iter()
+                .take(4)
+                .map(|notice| (wire::code(&wire::NOTICE_KINDS, notice.kind), short(&notice.text)))
+                .collect(),
             formats: self.build.formats.iter().take(6).cloned().collect(),
-            job: [optional(&job.name), optional(&job.number), Some(optional(&job.url)).filter(|url| !url.ends_with('…')).unwrap_or_default()],
+            job: [
+                optional(&job.name),
+                optional(&job.number),
+                Some(optional(&job.url)).filter(|url| !url.ends_with('…')).unwrap_or_default(),
+            ],
             name: short(&source.name),
             bytes: source.bytes,
             lines: source.lines,
-            blake3: source.blake3.as_ref().and_then(|hex| blake3::Hash::from_hex(hex).ok()).map(|hash| *hash.as_bytes()),
+            blake3: source
+                .blake3
+                .as_ref()
+                .and_then(|hex| blake3::Hash::from_hex(hex).ok())
+                .map(|hash| *hash.as_bytes()),
         }
     }
 
@@ -126,33 +162,59 @@ impl<'a> Selection<'a> {
             }
         }
         let steps: Vec<usize> = steps.into_iter().collect();
-        let kept = |step: Option<usize>| build.path(step?).iter().rev().find_map(|step| steps.binary_search(step).ok()).map(|at| at as u32);
+        let kept = |step: Option<usize>| {
+            build.path(step?).iter().rev().find_map(|step| steps.binary_search(step).ok()).map(|at| at as u32)
+        };
         let whole_details = details.values().filter(|&&level| level == 2).count();
         let all_details = build.steps.iter().filter(|step| step.details.is_some()).count();
         let mut body = Body {
             reason: words::shorten(&self.clean(build.verdict.reason.as_deref().unwrap_or("")), longest * 2),
             note: words::shorten(&self.clean(&self.options.note), longest * 2),
-            selection: self.options.selection.map(|(first, last)| ((first.line, first.column), (last.line, last.column))),
-            omitted: [build.steps.len() - steps.len(), build.findings.len() - findings, all_details - whole_details].map(|count| count as u64),
+            selection: self
+                .options
+                .selection
+                .map(|(first, last)| ((first.line, first.column), (last.line, last.column))),
+            omitted: [build.steps.len() - steps.len(), build.findings.len() - findings, all_details - whole_details]
+                .map(|count| count as u64),
             fields: if has_fields { self.fields(&build.fields) } else { Vec::new() },
             ..Body::default()
         };
         for (index, finding) in build.findings[..findings].iter().enumerate() {
-            let [anchor, first, last] = [finding.anchor, finding.first, finding.last].map(|place| (place.line, place.column));
-            let reasons = finding.reasons.iter().filter(|_| reasoned.contains(&index)).map(|reason| self.clean(reason)).collect();
-            let (cause, advice) = ((index > 0).then(|| self.cause(finding, longest)), finding.advice.clone().unwrap_or_default());
+            let [anchor, first, last] =
+                [finding.anchor, finding.first, finding.last].map(|place| (place.line, place.column));
+            let reasons =
+                finding.reasons.iter().filter(|_| reasoned.contains(&index)).map(|reason| self.clean(reason)).collect();
+            let (cause, advice) =
+                ((index > 0).then(|| self.cause(finding, longest)), finding.advice.clone().unwrap_or_default());
             let (step, is_consequence) = (kept(finding.step), finding.consequence_of.is_some());
-            body.findings.push(wire::Finding { cause, rule: finding.rule.clone(), anchor, first, last, step, is_consequence, advice, reasons });
+            body.findings.push(wire::Finding {
+                cause,
+                rule: finding.rule.clone(),
+                anchor,
+                first,
+                last,
+                step,
+                is_consequence,
+                advice,
+                reasons,
+            });
         }
         self.write_steps(&steps, &mut body);
         let mut previous = None::<crate::model::Place>;
         for place in rows.into_values() {
             let gap = previous.map_or(0, |previous| previous.row + 1) != place.row;
-            let advance = (place.line - previous.replace(place).map_or(0, |previous| previous.line)) * 2 + u64::from(gap);
-            body.rows.push(wire::Row { advance, column: place.column, step: kept(build.step_at(place.row)).map_or(0, |step| step + 1) });
+            let advance =
+                (place.line - previous.replace(place).map_or(0, |previous| previous.line)) * 2 + u64::from(gap);
+            body.rows.push(wire::Row {
+                advance,
+                column: place.column,
+                step: kept(build.step_at(place.row)).map_or(0, |step| step + 1),
+            });
             body.texts.extend([self.texts.get(&place.row).map_or("", String::as_str), "\n"]);
         }
-        let attached = |(step, level)| Some((steps.binary_search(&step).ok()? as u32, self.details(build.steps[step].details.as_ref()?, level)));
+        let attached = |(step, level)| {
+            Some((steps.binary_search(&step).ok()? as u32, self.details(build.steps[step].details.as_ref()?, level)))
+        };
         body.details = details.into_iter().filter_map(attached).collect();
         body
     }
@@ -162,19 +224,27 @@ impl<'a> Selection<'a> {
         let one_line = |text: &str| self.clean(text).replace(['\n', '\0'], " ");
         for (at, step) in steps.iter().map(|&step| &self.build.steps[step]).enumerate() {
             let (name, title) = (one_line(&step.name), one_line(step.title()));
-            let continues = step.parent.is_some_and(|parent| name == format!("{}.{title}", one_line(&self.build.steps[parent].name)));
+            let continues = step
+                .parent
+                .is_some_and(|parent| name == format!("{}.{title}", one_line(&self.build.steps[parent].name)));
             match () {
                 _ if continues || name == title => body.names.extend([&title, "\n"]),
                 _ => body.names.extend([&name, "\0", &title, "\n"]),
             }
             body.steps.push(wire::Step {
-                parent: step.parent.and_then(|parent| steps.binary_search(&parent).ok()).map_or(0, |parent| (at - parent) as u32),
+                parent: step
+                    .parent
+                    .and_then(|parent| steps.binary_search(&parent).ok())
+                    .map_or(0, |parent| (at - parent) as u32),
                 status: wire::code(&wire::STATUSES, step.status),
                 kind: wire::code(&wire::STEP_KINDS, step.kind),
                 tolerated: step.tolerated,
                 continues,
                 columns: (step.first.column, step.last.column),
-                start_ms: step.start_ms.filter(|_| step.duration_ms.is_some()).map(|ms| ms - std::mem::replace(&mut start, ms)),
+                start_ms: step
+                    .start_ms
+                    .filter(|_| step.duration_ms.is_some())
+                    .map(|ms| ms - std::mem::replace(&mut start, ms)),
                 first_line: step.first.line as i64 - std::mem::replace(&mut line, step.first.line as i64),
                 lines: step.last.line.saturating_sub(step.first.line),
                 duration_ms: step.duration_ms,
@@ -192,13 +262,19 @@ impl<'a> Selection<'a> {
         if level == 0 {
             return basic;
         }
-        let variable = |(name, value): &(String, Option<String>)| (self.clean(name), value.as_ref().map(|value| redaction.apply_to_value(name, value)));
+        let variable = |(name, value): &(String, Option<String>)| {
+            (self.clean(name), value.as_ref().map(|value| redaction.apply_to_value(name, value)))
+        };
         let log_text = |text: &str| if level == 2 { self.clean(text) } else { "(left out of the link)\n".into() };
         wire::Details {
             environment: details.environment.iter().map(variable).collect(),
             texts: [&details.stdin, &details.summary, &details.text].map(optional),
             links: details.links.iter().map(|link| (self.clean(&link.name), self.clean(&link.url))).collect(),
-            logs: details.logs.iter().map(|log| [self.clean(&log.name), log_text(&log.text), optional(&log.url)]).collect(),
+            logs: details
+                .logs
+                .iter()
+                .map(|log| [self.clean(&log.name), log_text(&log.text), optional(&log.url)])
+                .collect(),
             properties: self.fields(&details.properties),
             output: details.output.iter().map(|line| self.clean(line)).collect(),
             other: self.fields(&details.other),
@@ -210,12 +286,23 @@ impl<'a> Selection<'a> {
         // The summary may have been cut out of the middle of a secret, so it goes if its row had one.
         let row = self.clean(&finding.text);
         let summary = if row == finding.text { self.clean(&finding.summary) } else { row.trim().into() };
-        let (kind, title, blame) = (finding.kind.clone(), self.clean(&finding.title), wire::code(&wire::BLAMES, finding.blame));
-        Cause { kind, title: words::shorten(&title, longest), summary: words::shorten(&summary, longest), blame, tentative: finding.tentative, count: finding.count }
+        let (kind, title, blame) =
+            (finding.kind.clone(), self.clean(&finding.title), wire::code(&wire::BLAMES, finding.blame));
+        Cause {
+            kind,
+            title: words::shorten(&title, longest),
+            summary: words::shorten(&summary, longest),
+            blame,
+            tentative: finding.tentative,
+            count: finding.count,
+        }
     }
 
     fn fields(&self, fields: &[Field]) -> Vec<(String, String)> {
-        fields.iter().map(|field| (self.clean(&field.name), self.options.redaction.apply_to_value(&field.name, &field.value))).collect()
+        fields
+            .iter()
+            .map(|field| (self.clean(&field.name), self.options.redaction.apply_to_value(&field.name, &field.value)))
+            .collect()
     }
 
     fn clean(&self, text: &str) -> String {

@@ -4,13 +4,34 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Blame, NoticeKind, Status, StepKind};
 
-pub(super) const STATUSES: [Status; 8] =
-    [Status::Unknown, Status::Success, Status::Failure, Status::InfraFailure, Status::Canceled, Status::Warning, Status::Skipped, Status::Running];
-pub(super) const STEP_KINDS: [StepKind; 7] =
-    [StepKind::Work, StepKind::Group, StepKind::Setup, StepKind::Cleanup, StepKind::Tool, StepKind::Test, StepKind::Attempt];
+pub(super) const STATUSES: [Status; 8] = [
+    Status::Unknown,
+    Status::Success,
+    Status::Failure,
+    Status::InfraFailure,
+    Status::Canceled,
+    Status::Warning,
+    Status::Skipped,
+    Status::Running,
+];
+pub(super) const STEP_KINDS: [StepKind; 7] = [
+    StepKind::Work,
+    StepKind::Group,
+    StepKind::Setup,
+    StepKind::Cleanup,
+    StepKind::Tool,
+    StepKind::Test,
+    StepKind::Attempt,
+];
 pub(super) const BLAMES: [Blame; 3] = [Blame::Unknown, Blame::Code, Blame::Infra];
-pub(super) const NOTICE_KINDS: [NoticeKind; 6] =
-    [NoticeKind::Truncated, NoticeKind::Repaired, NoticeKind::Decoded, NoticeKind::Damaged, NoticeKind::Limit, NoticeKind::Skipped];
+pub(super) const NOTICE_KINDS: [NoticeKind; 6] = [
+    NoticeKind::Truncated,
+    NoticeKind::Repaired,
+    NoticeKind::Decoded,
+    NoticeKind::Damaged,
+    NoticeKind::Limit,
+    NoticeKind::Skipped,
+];
 
 pub(super) fn code<T: PartialEq>(table: &[T], value: T) -> u8 {
     table.iter().position(|known| *known == value).unwrap_or(0) as u8

@@ -180,7 +180,12 @@ impl Cutter {
                 self.pieces(&mut segment, start + row.start..start + row.end, RowKind::Line, sink);
             }
         } else {
-            self.pieces(&mut segment, start..bytes.len(), if starts_line { RowKind::Line } else { RowKind::Piece }, sink);
+            self.pieces(
+                &mut segment,
+                start..bytes.len(),
+                if starts_line { RowKind::Line } else { RowKind::Piece },
+                sink,
+            );
         }
         self.state.offset += whole.len() as u64;
         if ends_line {
@@ -209,8 +214,11 @@ impl Cutter {
             body = tokens.rest.trim_ascii_start();
         }
         // Each such line has a quote, or a colon and a bracket, near its start.
-        if body.len() > 12 && (matches!(body[0], b'"' | b'{') || body[0].is_ascii_lowercase() && body[..10].contains(&b'[')) {
-            state.embedding = state.layout.embeddings.iter().find(|e| e.fits(body)).map(|&embedding| (embedding, false));
+        if body.len() > 12
+            && (matches!(body[0], b'"' | b'{') || body[0].is_ascii_lowercase() && body[..10].contains(&b'['))
+        {
+            state.embedding =
+                state.layout.embeddings.iter().find(|e| e.fits(body)).map(|&embedding| (embedding, false));
         }
         (length, time)
     }
@@ -263,7 +271,9 @@ impl Cutter {
         let place = Place { column: self.state.place.column + start, ..self.state.place };
         let offset = self.state.offset + start;
         let (text, spans, replaces) = self.screen.show(raw);
-        if let Some(stamper) = sink(Row { place, offset, kind, prefix, raw, text: &decode(text), time, spans, replaces }) {
+        if let Some(stamper) =
+            sink(Row { place, offset, kind, prefix, raw, text: &decode(text), time, spans, replaces })
+        {
             self.state.layout.stamper = Some(stamper);
             self.next_checkpoint = 0;
         }

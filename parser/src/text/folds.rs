@@ -24,10 +24,15 @@ impl Folds {
     pub fn row(&mut self, row: u64, text: &str, replaces: usize) {
         let body = text.trim_ascii_start();
         let is_python = body.starts_with("File \"");
-        let numbered = || body.trim_start_matches('#').trim_start_matches(|c: char| c.is_ascii_digit()).len() < body.trim_start_matches('#').len();
+        let numbered = || {
+            body.trim_start_matches('#').trim_start_matches(|c: char| c.is_ascii_digit()).len()
+                < body.trim_start_matches('#').len()
+        };
         let is_frame = body.starts_with("at ") && (body.len() < text.len() || body.ends_with(')'))
             || is_python
-            || !self.frames.is_empty() && body.len() < text.len() && (self.awaits_source || body.starts_with('^') || numbered());
+            || !self.frames.is_empty()
+                && body.len() < text.len()
+                && (self.awaits_source || body.starts_with('^') || numbered());
         self.awaits_source = is_python;
         if !is_frame {
             self.end_trace();

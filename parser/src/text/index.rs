@@ -64,7 +64,13 @@ impl Index<'_> {
     }
 
     /// The rows in `ranges`, which are sorted, with the matches of `query` marked. `raw` spells out the escapes.
-    pub fn show(&self, ranges: &[Range<u64>], query: Option<&Query>, raw: bool, read: ReadText) -> io::Result<Vec<ShownRow>> {
+    pub fn show(
+        &self,
+        ranges: &[Range<u64>],
+        query: Option<&Query>,
+        raw: bool,
+        read: ReadText,
+    ) -> io::Result<Vec<ShownRow>> {
         let mut blocks: Vec<usize> = ranges.iter().flat_map(|rows| self.blocks_of(rows)).collect();
         blocks.dedup();
         let mut shown = Vec::new();
@@ -94,18 +100,23 @@ impl Index<'_> {
     /// `rows` as text to copy, each after a line break unless it is the log's first or continues a long line.
     pub fn copy(&self, rows: Range<u64>, read: ReadText) -> io::Result<String> {
         let mut text = String::new();
-        self.each(&rows, read, |row| text.extend([if row.kind == RowKind::Piece || row.place.row == 0 { "" } else { "\n" }, row.text]))?;
+        self.each(&rows, read, |row| {
+            text.extend([if row.kind == RowKind::Piece || row.place.row == 0 { "" } else { "\n" }, row.text])
+        })?;
         Ok(text)
     }
 
     /// The row that holds `column` of `line`, or the last row if the log is shorter.
     pub fn locate(&self, line: u64, column: u64, read: ReadText) -> io::Result<Option<Place>> {
         let is_reached = |place: &Place| (place.line, place.column) <= (line, column);
-        let Some(block) = self.checkpoints.partition_point(|checkpoint| is_reached(&checkpoint.place)).checked_sub(1) else {
+        let Some(block) = self.checkpoints.partition_point(|checkpoint| is_reached(&checkpoint.place)).checked_sub(1)
+        else {
             return Ok(None);
         };
         let mut found = None;
-        self.walk(block, &read(self.bytes_of(block))?, Screen::default(), |row| found = Some(row.place).filter(is_reached).or(found));
+        self.walk(block, &read(self.bytes_of(block))?, Screen::default(), |row| {
+            found = Some(row.place).filter(is_reached).or(found)
+        });
         Ok(found)
     }
 
@@ -120,7 +131,9 @@ impl Index<'_> {
         plain.text.reserve(bytes.len());
         for block in blocks {
             let range = self.bytes_of(block);
-            let bytes = bytes.get((range.start - start) as usize..(range.end - start) as usize).ok_or(io::ErrorKind::UnexpectedEof)?;
+            let bytes = bytes
+                .get((range.start - start) as usize..(range.end - start) as usize)
+                .ok_or(io::ErrorKind::UnexpectedEof)?;
             self.walk(block, bytes, Screen::default(), |row| {
                 if row.place.row >= first_row {
                     plain.text.extend_from_slice(row.text.as_bytes());

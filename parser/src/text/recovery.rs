@@ -14,7 +14,10 @@ pub(crate) struct Recovery {
 
 impl Recovery {
     pub fn new(starts: &[&str], ends: &[&str]) -> Self {
-        Self { starts: compile(&format!(" (?:{})", starts.join("|"))), ends: compile(&format!("(?:{}) ", ends.join("|"))) }
+        Self {
+            starts: compile(&format!(" (?:{})", starts.join("|"))),
+            ends: compile(&format!("(?:{}) ", ends.join("|"))),
+        }
     }
 
     /// The rows of `line`, without the spaces that stand for line breaks.

@@ -33,13 +33,15 @@ impl RowSet {
 
     /// The first of `rows` that it holds.
     pub fn first(&self, rows: Range<u64>) -> Option<u64> {
-        let (at, word) = masks(rows, self.words.len()).map(|(at, mask)| (at, self.words[at] & mask)).find(|found| found.1 != 0)?;
+        let (at, word) =
+            masks(rows, self.words.len()).map(|(at, mask)| (at, self.words[at] & mask)).find(|found| found.1 != 0)?;
         Some(at as u64 * 64 + u64::from(word.trailing_zeros()))
     }
 
     /// The last of `rows` that it holds.
     pub fn last(&self, rows: Range<u64>) -> Option<u64> {
-        let (at, word) = masks(rows, self.words.len()).map(|(at, mask)| (at, self.words[at] & mask)).rfind(|found| found.1 != 0)?;
+        let (at, word) =
+            masks(rows, self.words.len()).map(|(at, mask)| (at, self.words[at] & mask)).rfind(|found| found.1 != 0)?;
         Some(at as u64 * 64 + u64::from(word.ilog2()))
     }
 }
@@ -47,7 +49,9 @@ impl RowSet {
 /// Each word that `rows` touches, with the bits that are theirs.
 fn masks(rows: Range<u64>, words: usize) -> impl DoubleEndedIterator<Item = (usize, u64)> {
     let (start, end) = (rows.start, rows.end.min(words as u64 * 64));
-    let below = |row: u64, at: u64| u64::MAX.checked_shl(row.saturating_sub(at * 64).min(64) as u32).map_or(u64::MAX, |above| !above);
+    let below = |row: u64, at: u64| {
+        u64::MAX.checked_shl(row.saturating_sub(at * 64).min(64) as u32).map_or(u64::MAX, |above| !above)
+    };
     (start / 64..end.div_ceil(64)).map(move |at| (at as usize, below(end, at) & !below(start, at)))
 }
 

@@ -13,7 +13,8 @@ pub struct Query {
 impl Query {
     /// An error says what is wrong with the pattern.
     pub fn new(typed: &str) -> Result<Self, String> {
-        let slashed = typed.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')).filter(|pattern| !pattern.is_empty());
+        let slashed =
+            typed.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')).filter(|pattern| !pattern.is_empty());
         let pattern = slashed.map_or_else(|| regex::escape(typed), String::from);
         // `\S` and `\W` are no capitals.
         let mut escaped = false;
@@ -24,7 +25,9 @@ impl Query {
         });
         let mut builder = RegexBuilder::new(&pattern);
         builder.case_insensitive(!has_capital).multi_line(true).unicode(!pattern.is_ascii()).size_limit(4 << 20);
-        let last_line = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string();
+        let last_line = |error: regex::Error| {
+            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string()
+        };
         Ok(Self { regex: builder.build().map_err(last_line)? })
     }
 
@@ -47,14 +50,18 @@ impl Query {
     /// `spans` with the matches as spans of their own.
     pub fn mark(&self, spans: Vec<Span>) -> Vec<Span> {
         let text: String = spans.iter().map(|span| span.text.as_str()).collect();
-        let whole = |found: regex::bytes::Match| text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end());
-        let mut matches = self.regex.find_iter(text.as_bytes()).filter(|found| !found.is_empty()).take(200).map(whole).peekable();
+        let whole =
+            |found: regex::bytes::Match| text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end());
+        let mut matches =
+            self.regex.find_iter(text.as_bytes()).filter(|found| !found.is_empty()).take(200).map(whole).peekable();
         let (mut marked, mut at) = (Vec::new(), 0);
         for span in spans {
             let span_end = at + span.text.len();
             while at < span_end {
                 while matches.next_if(|found| found.end <= at).is_some() {}
-                let (found, end) = matches.peek().map_or((false, span_end), |next| if next.start <= at { (true, next.end) } else { (false, next.start) });
+                let (found, end) = matches.peek().map_or((false, span_end), |next| {
+                    if next.start <= at { (true, next.end) } else { (false, next.start) }
+                });
                 let end = end.min(span_end);
                 marked.push(Span { text: text[at..end].into(), style: span.style, link: span.link.clone(), found });
                 at = end;
@@ -80,7 +87,10 @@ mod tests {
     fn literal_regex_and_smart_case() {
         let text = "Error a.b\nerror axb\nÉchec\n/usr/\n";
         assert_eq!([rows("error", text), rows("Error", text), rows("a.b", text)], [vec![0, 1], vec![0], vec![0]]);
-        assert_eq!([rows(r"/^error\s\S+$/", text), rows("échec", text), rows("/usr", text)], [vec![0, 1], vec![2], vec![3]]);
+        assert_eq!(
+            [rows(r"/^error\s\S+$/", text), rows("échec", text), rows("/usr", text)],
+            [vec![0, 1], vec![2], vec![3]]
+        );
         assert_eq!(Query::new("/(a/").err().as_deref(), Some("unclosed group"));
     }
 

@@ -8,7 +8,10 @@ use crate::support::*;
 /// A GitHub job with these steps; those marked true fail.
 fn job(steps: &[(&str, bool)]) -> Build {
     let step = |(output, fails): &(&str, bool)| {
-        format!("##[group]Run step\nstep\n##[endgroup]\n{output}\n{}", if *fails { "##[error]Process completed with exit code 1.\n" } else { "" })
+        format!(
+            "##[group]Run step\nstep\n##[endgroup]\n{output}\n{}",
+            if *fails { "##[error]Process completed with exit code 1.\n" } else { "" }
+        )
     };
     parse(steps.iter().map(step).collect::<String>() + "Cleaning up orphan processes\n")
 }
@@ -22,21 +25,34 @@ fn the_failed_step_outweighs_a_louder_one_that_passed() {
 #[test]
 fn the_first_error_outranks_later_ones_and_summaries() {
     let build = job(&[("a.c:1:1: error: first\nb.c:1:1: error: second\nmake: *** [all] Error 1", true)]);
-    assert_eq!(build.findings.iter().map(|it| (it.anchor.line, it.consequence_of)).collect::<Vec<_>>(), [(4, None), (5, None), (6, Some(0))]);
+    assert_eq!(
+        build.findings.iter().map(|it| (it.anchor.line, it.consequence_of)).collect::<Vec<_>>(),
+        [(4, None), (5, None), (6, Some(0))]
+    );
 }
 
 #[test]
 fn an_exhausted_resource_is_one_finding_and_explains_what_follows() {
     let build = parse(text_of("public/examples/jenkins-mail.txt"));
     let (cause, then) = (&build.findings[0], &build.findings[1]);
-    assert_eq!((cause.kind.as_str(), cause.count, cause.blame, cause.advice.is_some()), ("disk-full", 4, Blame::Infra, true));
+    assert_eq!(
+        (cause.kind.as_str(), cause.count, cause.blame, cause.advice.is_some()),
+        ("disk-full", 4, Blame::Infra, true)
+    );
     assert_eq!((then.text.as_str(), then.consequence_of), ("Container 41d2 is not running", Some(0)));
-    assert!(build.steps.iter().any(|step| step.name == "nightly : run all tests" && step.tolerated && step.duration_ms == Some(5_104_310)));
+    assert!(
+        build.steps.iter().any(|step| step.name == "nightly : run all tests"
+            && step.tolerated
+            && step.duration_ms == Some(5_104_310))
+    );
 }
 
 #[test]
 fn a_green_build_has_no_findings() {
-    let build = job(&[("Traceback (most recent call last):\n  File \"a.py\", line 1\nOSError: No space left on device", false)]);
+    let build = job(&[(
+        "Traceback (most recent call last):\n  File \"a.py\", line 1\nOSError: No space left on device",
+        false,
+    )]);
     assert_eq!((build.verdict.status, build.findings.len()), (Status::Success, 0));
 }
 
@@ -49,7 +65,10 @@ fn a_tool_that_passed_does_not_vouch_for_what_ran_after_it() {
 #[test]
 fn an_excerpt_is_the_whole_block_and_a_long_trace_keeps_each_cause() {
     let frames = "\tat a.B.c(B.java:1)\n".repeat(100);
-    let build = job(&[(&format!("Exception in thread \"main\" a.Outer\n{frames}Caused by: a.Inner\n{frames}\t... 3 more\nbye"), true)]);
+    let build = job(&[(
+        &format!("Exception in thread \"main\" a.Outer\n{frames}Caused by: a.Inner\n{frames}\t... 3 more\nbye"),
+        true,
+    )]);
     let cause = &build.findings[0];
     assert_eq!((cause.first.line, cause.last.line), (4, 206));
     assert!(cause.excerpt.len() < 60 && cause.excerpt.iter().any(|row| row.text == "Caused by: a.Inner"));
@@ -57,8 +76,14 @@ fn an_excerpt_is_the_whole_block_and_a_long_trace_keeps_each_cause() {
 
 #[test]
 fn a_cut_log_with_weak_evidence_points_to_the_missing_part() {
-    let build = parse(format!("See <https://ci.example.com/job/a/1/>\n{}\n[...truncated 2 MB...]\nbye\nBuild step 'Execute shell' marked build as failure\n", "-".repeat(42)));
-    assert_eq!((build.headline().caveat.is_some(), build.job.url.as_deref()), (true, Some("https://ci.example.com/job/a/1/")));
+    let build = parse(format!(
+        "See <https://ci.example.com/job/a/1/>\n{}\n[...truncated 2 MB...]\nbye\nBuild step 'Execute shell' marked build as failure\n",
+        "-".repeat(42)
+    ));
+    assert_eq!(
+        (build.headline().caveat.is_some(), build.job.url.as_deref()),
+        (true, Some("https://ci.example.com/job/a/1/"))
+    );
 }
 
 #[test]
@@ -73,7 +98,10 @@ fn the_cause_survives_a_flood_of_other_evidence() {
 fn rules_of_version_1_name_a_cause_and_silence_another() {
     let rules = UserRules::from_json(&text_of("tests/fixtures/stored/rules-1.json")).unwrap();
     let build = open(vec![("", fixture("gitlab/script-fails.log"))], &rules).remove(0).unwrap().build;
-    assert_eq!(build.findings.iter().map(|it| (it.title.as_str(), it.tentative)).collect::<Vec<_>>(), [("Schema mismatch", false)]);
+    assert_eq!(
+        build.findings.iter().map(|it| (it.title.as_str(), it.tentative)).collect::<Vec<_>>(),
+        [("Schema mismatch", false)]
+    );
 }
 
 #[test]
@@ -87,7 +115,10 @@ fn a_rule_made_from_a_line_matches_its_like() {
 #[test]
 fn a_bad_rule_is_pointed_at() {
     for (json, message) in [
-        (r#"{"whyred_rules": 1, "rules": [{"pattern": "fine here"}, {"pattern": "oops("}]}"#, "rule 2 (`oops(`): unclosed group at character 5"),
+        (
+            r#"{"whyred_rules": 1, "rules": [{"pattern": "fine here"}, {"pattern": "oops("}]}"#,
+            "rule 2 (`oops(`): unclosed group at character 5",
+        ),
         (r#"{"whyred_rules": 1, "rules": [{"pattern": "a.b"}]}"#, "rule 1 (`a.b`): it must hold 4 plain characters"),
         (r#"{"whyred_rules": 1, "silence": [{"pattern": "x*"}]}"#, "silence 1 (`x*`): it matches every line"),
         ("{\"whyred_rules\": 1,\n \"rules\": [{\"patern\": \"\"}]}", "at line 2"),

@@ -24,7 +24,11 @@ fn each_has_its_stated_status_and_cause() {
         let (stated, build) = (stated.unwrap_or_else(|| panic!("causes.tsv lacks {name}")), parse(fixture(&name)));
         assert_eq!(build.verdict.status.name(), stated[1], "{name}");
         assert_eq!(build.findings.first().map(|finding| finding.kind.as_str()), stated.get(2).copied(), "{name}");
-        assert!(build.findings.first().is_none_or(|cause| cause.text.contains(stated[3]) && !cause.reasons.is_empty()), "{name}: {:?}", build.findings[0]);
+        assert!(
+            build.findings.first().is_none_or(|cause| cause.text.contains(stated[3]) && !cause.reasons.is_empty()),
+            "{name}: {:?}",
+            build.findings[0]
+        );
     }
 }
 
@@ -42,13 +46,32 @@ fn no_detector_claims_another_formats_fixtures() {
 
 #[test]
 fn each_tool_reads_the_same_inside_a_host() {
-    let hosts = ["jenkins", "github", "azure", "gitlab", "buildkite", "travis", "teamcity", "circleci", "taskcluster", "annotator", "rustwide"];
+    let hosts = [
+        "jenkins",
+        "github",
+        "azure",
+        "gitlab",
+        "buildkite",
+        "travis",
+        "teamcity",
+        "circleci",
+        "taskcluster",
+        "annotator",
+        "rustwide",
+    ];
     let is_tool = |name: &String| name.ends_with(".log") && !hosts.contains(&name.split('/').next().unwrap());
     for name in fixture_names().into_iter().filter(is_tool) {
         let (tool, alone) = (String::from_utf8(fixture(&name)).unwrap(), parse(fixture(&name)));
-        let job = format!("##[group]Run ./ci\n./ci\n##[endgroup]\n{tool}##[error]Process completed with exit code 1.\n");
-        let hosted = parse(job.lines().map(|line| format!("2026-02-01T10:00:00.0000000Z {line}\n")).collect::<String>());
-        let shape = |build: &Build, skip: usize| build.steps[skip..].iter().map(|step| (step.name.clone(), step.depth - skip, step.status)).collect::<Vec<_>>();
+        let job =
+            format!("##[group]Run ./ci\n./ci\n##[endgroup]\n{tool}##[error]Process completed with exit code 1.\n");
+        let hosted =
+            parse(job.lines().map(|line| format!("2026-02-01T10:00:00.0000000Z {line}\n")).collect::<String>());
+        let shape = |build: &Build, skip: usize| {
+            build.steps[skip..]
+                .iter()
+                .map(|step| (step.name.clone(), step.depth - skip, step.status))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(shape(&hosted, 1), shape(&alone, 0), "{name}");
         assert!(alone.findings.first().is_none_or(|cause| cause.text == hosted.findings[0].text), "{name}");
     }
@@ -59,10 +82,20 @@ pub fn assert_sound(build: &Build) {
         assert!(step.parent < Some(index) && step.first <= step.last, "{step:?}");
         let parent = step.parent.map(|parent| &build.steps[parent]);
         assert_eq!(step.depth, parent.map_or(0, |parent| parent.depth + 1));
-        assert!(parent.is_none_or(|parent| parent.first <= step.first && step.last <= parent.last), "{step:?} lies outside {parent:?}");
+        assert!(
+            parent.is_none_or(|parent| parent.first <= step.first && step.last <= parent.last),
+            "{step:?} lies outside {parent:?}"
+        );
     }
-    assert!(build.findings.iter().all(|it| it.first <= it.anchor && it.anchor <= it.last && it.step < Some(build.steps.len())));
-    assert!(build.runs.is_sorted_by_key(|run| run.row) && build.runs.iter().all(|run| run.step < Some(build.steps.len())));
+    assert!(
+        build
+            .findings
+            .iter()
+            .all(|it| it.first <= it.anchor && it.anchor <= it.last && it.step < Some(build.steps.len()))
+    );
+    assert!(
+        build.runs.is_sorted_by_key(|run| run.row) && build.runs.iter().all(|run| run.step < Some(build.steps.len()))
+    );
     assert!(build.verdict.status != whyred_parser::Status::Success || build.findings.is_empty());
 }
 
@@ -89,7 +122,7 @@ proptest! {
             let stretch = (0..all.len(), 1..12usize, 0..40usize);
             prop::collection::vec(stretch.prop_map(move |(at, count, cut)| {
                 let mut text = all[at..all.len().min(at + count)].concat();
-                text.truncate(text.len().saturating_sub(if cut > 30 { cut - 30 } else { 0 }));
+                text.truncate(text.len().saturating_sub(cut.saturating_sub(30)));
                 text
             }), 1..12)
         }),

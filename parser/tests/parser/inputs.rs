@@ -19,7 +19,9 @@ fn base64(bytes: &[u8]) -> String {
     const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let group = |three: &[u8]| {
         let bits = three.iter().zip([16, 8, 0]).map(|(&byte, shift)| usize::from(byte) << shift).sum::<usize>();
-        (0..4).map(|at| if at <= three.len() { char::from(DIGITS[bits >> (18 - 6 * at) & 63]) } else { '=' }).collect::<String>()
+        (0..4)
+            .map(|at| if at <= three.len() { char::from(DIGITS[bits >> (18 - 6 * at) & 63]) } else { '=' })
+            .collect::<String>()
     };
     bytes.chunks(57).map(|line| line.chunks(3).map(group).collect::<String>() + "\r\n").collect()
 }
@@ -27,7 +29,9 @@ fn base64(bytes: &[u8]) -> String {
 const MAIL: &str = "From: ci@example.com\r\nSubject: nightly\r\nMIME-Version: 1.0\r\n";
 
 fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
-    let each_line = |change: &dyn Fn(&str) -> String| text.split_terminator('\n').map(|line| change(line) + "\n").collect::<String>();
+    let each_line = |change: &dyn Fn(&str) -> String| {
+        text.split_terminator('\n').map(|line| change(line) + "\n").collect::<String>()
+    };
     let (bytes, half) = (text.as_bytes(), text.len() / 2);
     let twice = |pack: fn(&[u8]) -> Vec<u8>| [pack(&bytes[..half]), pack(&bytes[half..])].concat();
     let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
@@ -70,7 +74,8 @@ fn every_form_of_every_fixture_reads_like_the_clean_file() {
         let clean = outline(&parse(text.as_str()), false);
         for (form, bytes) in forms(&text) {
             let read = whyred_parser::parse("input", bytes).map(|build| outline(&build, false));
-            faults.extend((read.as_ref() != Ok(&clean)).then(|| format!("{name} as {form}: {read:?}\n  not {clean:?}")));
+            faults
+                .extend((read.as_ref() != Ok(&clean)).then(|| format!("{name} as {form}: {read:?}\n  not {clean:?}")));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -85,8 +90,12 @@ fn a_mails_body_is_decoded_and_its_changes_are_never_the_cause() {
         "-".repeat(42)
     );
     let printable = body.replace('é', "=C3=A9").replace("error: ", "err=\r\nor: ");
-    for (encoding, encoded) in [("quoted-printable", printable), ("base64", base64(body.as_bytes())), ("8bit", body.clone())] {
-        let build = parse(format!("{MAIL}Content-Type: text/plain; charset=UTF-8\r\nContent-Transfer-Encoding: {encoding}\r\n\r\n{encoded}"));
+    for (encoding, encoded) in
+        [("quoted-printable", printable), ("base64", base64(body.as_bytes())), ("8bit", body.clone())]
+    {
+        let build = parse(format!(
+            "{MAIL}Content-Type: text/plain; charset=UTF-8\r\nContent-Transfer-Encoding: {encoding}\r\n\r\n{encoded}"
+        ));
         assert!(build.findings[0].text.ends_with("error: café undeclared"), "{encoding}: {:?}", build.findings);
         assert_eq!((build.annotations[0].file.as_deref(), build.job.number.as_deref()), (Some("src/a.c"), Some("3")));
     }
@@ -95,7 +104,10 @@ fn a_mails_body_is_decoded_and_its_changes_are_never_the_cause() {
 #[test]
 fn latin_1_and_stray_bytes_are_read() {
     let latin = parse(&b"a.c:1:1: error: caf\xe9 \x93x\x94\n"[..]);
-    assert_eq!((latin.findings[0].text.as_str(), latin.notices[0].kind), ("a.c:1:1: error: café “x”", NoticeKind::Decoded));
+    assert_eq!(
+        (latin.findings[0].text.as_str(), latin.notices[0].kind),
+        ("a.c:1:1: error: café “x”", NoticeKind::Decoded)
+    );
     assert_eq!(parse(&b"\xc3\xa9\na.c:1:1: error: \xff\n"[..]).findings[0].text, "a.c:1:1: error: ÿ");
 }
 
@@ -109,9 +121,11 @@ fn a_recipe_in_table_borders_reads_like_the_clean_file() {
 
 #[test]
 fn a_damaged_archive_gives_what_could_be_read() {
-    let filler: String = (0..60_000u64).map(|n| format!("line {}\n", n * 7919 % 100_003)).collect();
+    let filler: String = (0..60_000u64).map(|n| format!("line {}\n", n * n * 7919 % 1_000_000_007)).collect();
     let log = format!("a.c:1:1: error: early\n{filler}");
-    for packed in [gzip(log.as_bytes()), zstd(log.as_bytes()), xz(log.as_bytes()), zip(&[("build.log", log.as_bytes())])] {
+    for packed in
+        [gzip(log.as_bytes()), zstd(log.as_bytes()), xz(log.as_bytes()), zip(&[("build.log", log.as_bytes())])]
+    {
         let build = parse(&packed[..packed.len() * 3 / 4]);
         assert!(build.notices.iter().any(|notice| notice.kind == NoticeKind::Damaged));
         assert!(build.findings[0].text.ends_with("early") && build.source.lines > 10_000, "{:?}", build.source);
@@ -122,25 +136,46 @@ fn a_damaged_archive_gives_what_could_be_read() {
 fn a_runs_zip_is_one_build_with_its_steps_real_names() {
     let (failed, passed) = (fixture("github/script-prints-a-run-group.log"), fixture("github/one-step.log"));
     let step: Vec<u8> = failed.split_inclusive(|&byte| byte == b'\n').skip(6).take(11).flatten().copied().collect();
-    let files = [("1_build.txt", &failed[..]), ("build/system.txt", b"queued"), ("build/3_Compile it.txt", &step), ("lint/2_Lint.txt", &passed)];
+    let files = [
+        ("1_build.txt", &failed[..]),
+        ("build/system.txt", b"queued"),
+        ("build/3_Compile it.txt", &step),
+        ("lint/2_Lint.txt", &passed),
+    ];
     let build = parse(zip(&files));
-    let jobs: Vec<_> = build.steps.iter().filter(|step| step.depth == 0).map(|step| (step.title(), step.status)).collect();
+    let jobs: Vec<_> =
+        build.steps.iter().filter(|step| step.depth == 0).map(|step| (step.title(), step.status)).collect();
     assert_eq!(jobs, [("build", Status::Failure), ("lint", Status::Success)]);
-    assert_eq!((build.verdict.status, build.steps[build.findings[0].step.unwrap()].title()), (Status::Failure, "Compile it"));
+    assert_eq!(
+        (build.verdict.status, build.steps[build.findings[0].step.unwrap()].title()),
+        (Status::Failure, "Compile it")
+    );
     assert_eq!(build.steps.last().unwrap().title(), "Lint");
 }
 
 #[test]
 fn unrelated_files_are_a_list_but_metrics_join_their_log() {
     let (log, metrics) = (fixture("rustwide/crater-fails-twice.log"), "unstable_feature_usage_metrics-dial-0a.json");
-    let read = |files| open(files, &UserRules::default()).into_iter().map(|opened| opened.map(|opened| opened.build)).collect::<Vec<_>>();
+    let read = |files| {
+        open(files, &UserRules::default())
+            .into_iter()
+            .map(|opened| opened.map(|opened| opened.build))
+            .collect::<Vec<_>>()
+    };
     let list = read(vec![("a", log.clone()), ("b", Vec::new()), ("c", fixture("gitlab/copied-from-the-page.log"))]);
-    assert_eq!(list.iter().map(|build| build.as_ref().ok().map(|build| build.verdict.status)).collect::<Vec<_>>(), [Some(Status::Failure), None, Some(Status::Success)]);
+    assert_eq!(
+        list.iter().map(|build| build.as_ref().ok().map(|build| build.verdict.status)).collect::<Vec<_>>(),
+        [Some(Status::Failure), None, Some(Status::Success)]
+    );
 
-    let companions = [(metrics, fixture(&format!("rustc-metrics/{metrics}"))), ("rustc-ice.txt", fixture("cargo/rustc-ice.txt"))];
+    let companions =
+        [(metrics, fixture(&format!("rustc-metrics/{metrics}"))), ("rustc-ice.txt", fixture("cargo/rustc-ice.txt"))];
     for files in [companions.to_vec(), [&companions[..], &[("log", log)]].concat()] {
         let [Ok(build)] = &read(files)[..] else { panic!("not one build") };
-        assert_eq!((build.features[0].name.as_str(), &build.features[0].library[..]), ("dial", &["iter_intersperse".to_string()][..]));
+        assert_eq!(
+            (build.features[0].name.as_str(), &build.features[0].library[..]),
+            ("dial", &["iter_intersperse".to_string()][..])
+        );
         assert!(build.findings.iter().any(|finding| finding.kind == "compiler-crash"));
     }
 }
@@ -158,7 +193,8 @@ fn a_missing_head_or_tail() {
 
 #[test]
 fn a_host_that_shows_only_after_the_head_is_still_read() {
-    let build = parse(["waiting\n".repeat(40_000).into_bytes(), fixture("github/script-prints-a-run-group.log")].concat());
+    let build =
+        parse(["waiting\n".repeat(40_000).into_bytes(), fixture("github/script-prints-a-run-group.log")].concat());
     assert_eq!((&build.formats[..], build.verdict.status), (&["github".to_string()][..], Status::Failure));
     assert_eq!(build.findings[0].text, "src/io.c:8:1: error: expected ';' before '}' token");
 }

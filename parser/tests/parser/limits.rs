@@ -31,7 +31,10 @@ fn a_log_over_the_limit_is_refused_before_it_is_read() {
             Ok(buffer.len())
         }
     }
-    let start = |size| Loader::new(gather(vec![("".into(), Rc::new(Endless(size)))])?.remove(0), &UserRules::default())?.step(&mut |_| Ok(()));
+    let start = |size| {
+        Loader::new(gather(vec![("".into(), Rc::new(Endless(size)))])?.remove(0), &UserRules::default())?
+            .step(&mut |_| Ok(()))
+    };
     assert_eq!(start(limits::LOG_BYTES), Ok(true));
     assert_eq!(start(limits::LOG_BYTES + 1).unwrap_err().to_string(), "it is over the limit of 8 GiB for a log");
 }
@@ -39,7 +42,13 @@ fn a_log_over_the_limit_is_refused_before_it_is_read() {
 #[test]
 fn a_zip_may_hold_so_many_files_and_no_more() {
     let names: Vec<String> = (0..=limits::FILES).map(|number| format!("f{number}")).collect();
-    let inputs = |count: usize| gather(vec![("".into(), Rc::new(zip(&names[..count].iter().map(|name| (name.as_str(), &b""[..])).collect::<Vec<_>>())))]).unwrap();
+    let inputs = |count: usize| {
+        gather(vec![(
+            "".into(),
+            Rc::new(zip(&names[..count].iter().map(|name| (name.as_str(), &b""[..])).collect::<Vec<_>>())),
+        )])
+        .unwrap()
+    };
     assert_eq!(inputs(limits::FILES).len(), limits::FILES);
     let refused = Loader::new(inputs(limits::FILES + 1).remove(0), &UserRules::default());
     assert_eq!(refused.err().unwrap().to_string(), "it is over the limit of 20,000 files");

@@ -16,7 +16,8 @@ fn stored_link() -> String {
 fn links_of_version_1_open_whole() {
     for kind in ["log", "recipe"] {
         let digest = open_link(&text_of(&format!("tests/fixtures/links/version-1-{kind}.txt"))).unwrap();
-        let stored: serde_json::Value = serde_json::from_str(&text_of(&format!("tests/fixtures/links/version-1-{kind}.json"))).unwrap();
+        let stored: serde_json::Value =
+            serde_json::from_str(&text_of(&format!("tests/fixtures/links/version-1-{kind}.json"))).unwrap();
         assert_holds(&serde_json::from_str(&digest.to_json()).unwrap(), &stored);
     }
 }
@@ -36,9 +37,17 @@ fn assert_holds(now: &serde_json::Value, then: &serde_json::Value) {
 #[test]
 fn a_link_survives_chats_and_mailers() {
     let link = stored_link();
-    let wrapped = link.as_bytes().chunks(72).map(|line| format!("> {}\r\n", str::from_utf8(line).unwrap())).collect::<String>();
+    let wrapped =
+        link.as_bytes().chunks(72).map(|line| format!("> {}\r\n", str::from_utf8(line).unwrap())).collect::<String>();
     let encoded = link.replace('#', "%23").replace('=', "%3D");
-    let forms = [wrapped.replace('\n', "%0A"), wrapped, encoded.replace('%', "%25"), encoded, format!("<{link}>."), format!("[log]({link}), any idea?")];
+    let forms = [
+        wrapped.replace('\n', "%0A"),
+        wrapped,
+        encoded.replace('%', "%25"),
+        encoded,
+        format!("<{link}>."),
+        format!("[log]({link}), any idea?"),
+    ];
     for form in forms {
         assert_eq!(open_link(&form), open_link(&link), "{form}");
     }
@@ -49,7 +58,11 @@ fn a_cut_link_says_so_and_keeps_the_verdict_if_that_arrived() {
     let (link, whole) = (stored_link(), open_link(&stored_link()).unwrap());
     let start = link.find("#d=").unwrap() + 3;
     let verdicts = (start..link.len()).filter(|&end| match open_link(&link[..end]) {
-        Ok(cut) => cut.cut_short && cut.build.verdict.status == whole.build.verdict.status && cut.build.findings[0].summary == whole.build.findings[0].summary,
+        Ok(cut) => {
+            cut.cut_short
+                && cut.build.verdict.status == whole.build.verdict.status
+                && cut.build.findings[0].summary == whole.build.findings[0].summary
+        }
         Err(error) => (error != LinkError::CutShort).then(|| panic!("{error} at {end}")).is_some(),
     });
     assert!(verdicts.count() > (link.len() - start) * 2 / 3);
@@ -65,12 +78,21 @@ fn no_field_leaks_a_secret() {
             format!("@@@STEP_LOG_LINE@{secret}@\x1b[1m{}\x1b[0m{}@@@", &secret[..6], &secret[6..]), format!("@@@SET_BUILD_PROPERTY@p@\"{secret}\"@@@"), secret, "@@@STEP_FAILURE@@@"]},
         {"name": "$result", "failure": {"failure": {}, "humanReason": secret}},
     ]);
-    let log = format!("##[group]Run up {secret}\nup {secret}\n##[endgroup]\nghp_\x1b[31m{}\na.c:1:1: error: {secret}\n##[error]Process completed with exit code 1.\n", &secret[4..]);
+    let log = format!(
+        "##[group]Run up {secret}\nup {secret}\n##[endgroup]\nghp_\x1b[31m{}\na.c:1:1: error: {secret}\n##[error]Process completed with exit code 1.\n",
+        &secret[4..]
+    );
     for text in [serde_json::to_string_pretty(&recipe).unwrap(), log] {
-        let shared = open_one(&secret, text.as_str()).share(&ShareOptions { note: secret.clone(), max_length: 30_000, ..ShareOptions::default() });
+        let shared = open_one(&secret, text.as_str()).share(&ShareOptions {
+            note: secret.clone(),
+            max_length: 30_000,
+            ..ShareOptions::default()
+        });
         let mut archiver = Archiver::new(Redaction::default());
         let mut saved = String::new();
-        flate2::read::GzDecoder::new(&[archiver.push(text.as_bytes()), archiver.push(&[])].concat()[..]).read_to_string(&mut saved).unwrap();
+        flate2::read::GzDecoder::new(&[archiver.push(text.as_bytes()), archiver.push(&[])].concat()[..])
+            .read_to_string(&mut saved)
+            .unwrap();
         assert_eq!(saved.lines().count(), text.lines().count());
         for shown in [format!("{:?}", shared.digest), markdown(&shared.digest, ""), saved] {
             assert!(!shown.contains("aB3aB3") && shown.contains("[redacted]"), "{shown}");
@@ -81,9 +103,16 @@ fn no_field_leaks_a_secret() {
 #[test]
 fn no_log_text_breaks_out_of_markdown() {
     let log = "##[group]Run `x` | <b>\n`x` | <b>\n##[endgroup]\na.c:1:1: error: ``` [a](b)\n  ````\n  # heading\n##[error]Process completed with exit code 1.\n";
-    let shared = open_one("*name*", log).share(&ShareOptions { note: "<script>\n# x".into(), ..ShareOptions::default() });
+    let shared =
+        open_one("*name*", log).share(&ShareOptions { note: "<script>\n# x".into(), ..ShareOptions::default() });
     let text = markdown(&shared.digest, &shared.url);
-    for part in ["`*name*`", "> \\<script\\> \\# x", "In `` Run `x` | <b> ``", "\n`````text\n", "```` a.c:1:1: error: ``` [a](b) ````"] {
+    for part in [
+        "`*name*`",
+        "> \\<script\\> \\# x",
+        "In `` Run `x` | <b> ``",
+        "\n`````text\n",
+        "```` a.c:1:1: error: ``` [a](b) ````",
+    ] {
         assert!(text.contains(part), "{part} is not in {text}");
     }
 }

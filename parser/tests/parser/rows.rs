@@ -23,7 +23,10 @@ fn lines_are_split_on_lf_alone() {
 fn escaped_output_becomes_rows_of_its_line() {
     let line = r#"fatal: [h]: FAILED! => {"rc": 1, "stderr": "a \"b\"\n\u00e9\\n", "stdout": ""}"#;
     let rows = shown(&open_one("", line), 0..9);
-    assert_eq!(texts(&rows), [r#"fatal: [h]: FAILED! => {"rc": 1, "stderr": ""#, "a \"b\"", "é\\n", r#"", "stdout": ""}"#]);
+    assert_eq!(
+        texts(&rows),
+        [r#"fatal: [h]: FAILED! => {"rc": 1, "stderr": ""#, "a \"b\"", "é\\n", r#"", "stdout": ""}"#]
+    );
     assert_eq!((rows[2].place.line, rows[2].place.column as usize), (1, line.find("\\u00e9").unwrap()));
 }
 
@@ -31,10 +34,17 @@ fn escaped_output_becomes_rows_of_its_line() {
 fn lost_line_breaks_are_recovered_with_a_notice() {
     let log = open_one("", text_of("public/examples/jenkins-mail.txt"));
     let rows = texts(&shown(&log, 0..200));
-    for row in ["/usr/bin/ld: final link failed: No space left on device", "at org.example.cache.Upload.step3(Upload.java:61)", "...ignoring"] {
+    for row in [
+        "/usr/bin/ld: final link failed: No space left on device",
+        "at org.example.cache.Upload.step3(Upload.java:61)",
+        "...ignoring",
+    ] {
         assert!(rows.iter().any(|known| known == row), "{row}");
     }
-    assert_eq!(log.build.notices.iter().map(|notice| serde_json::json!(notice.kind)).collect::<Vec<_>>(), ["repaired", "truncated"]);
+    assert_eq!(
+        log.build.notices.iter().map(|notice| serde_json::json!(notice.kind)).collect::<Vec<_>>(),
+        ["repaired", "truncated"]
+    );
 }
 
 #[test]

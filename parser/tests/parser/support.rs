@@ -22,9 +22,13 @@ pub fn text_of(path: &str) -> String {
 
 /// Every fixture, as `format/file`.
 pub fn fixture_names() -> Vec<String> {
-    let names = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names = |folder: PathBuf| {
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap())
+    };
     let root = repository().join("tests/fixtures/formats");
-    let mut all: Vec<String> = names(root.clone()).flat_map(|format| names(root.join(&format)).map(move |file| format!("{format}/{file}"))).collect();
+    let mut all: Vec<String> = names(root.clone())
+        .flat_map(|format| names(root.join(&format)).map(move |file| format!("{format}/{file}")))
+        .collect();
     all.sort();
     all
 }
@@ -69,7 +73,11 @@ pub fn outline(build: &Build, lines: bool) -> String {
     let mut text = format!("{} {:?}\n", build.headline().outcome, build.formats);
     for step in &build.steps {
         let range = if lines { format!(" L{}-{}", step.first.line, step.last.line) } else { String::new() };
-        let extras = [step.tolerated.then(|| "tolerated".into()), step.note.clone(), step.duration_ms.map(|ms| format!("{ms} ms"))];
+        let extras = [
+            step.tolerated.then(|| "tolerated".into()),
+            step.note.clone(),
+            step.duration_ms.map(|ms| format!("{ms} ms")),
+        ];
         let extras: String = extras.into_iter().flatten().map(|extra| format!(" ({extra})")).collect();
         writeln!(text, "{}{} {}{range}{extras}", "  ".repeat(step.depth), step.status.name(), step.title()).unwrap();
     }
@@ -77,7 +85,16 @@ pub fn outline(build: &Build, lines: bool) -> String {
         writeln!(text, "finding {} x{}: {}", finding.kind, finding.count, finding.summary).unwrap();
     }
     for it in &build.annotations {
-        writeln!(text, "{:?} x{} {}:{}: {}", it.severity, it.count, it.file.as_deref().unwrap_or(""), it.line.unwrap_or(0), it.message).unwrap();
+        writeln!(
+            text,
+            "{:?} x{} {}:{}: {}",
+            it.severity,
+            it.count,
+            it.file.as_deref().unwrap_or(""),
+            it.line.unwrap_or(0),
+            it.message
+        )
+        .unwrap();
     }
     text
 }

@@ -26,14 +26,18 @@ const CONTENDERS = {
  */
 function startWatching({ event, selectors }) {
   let stall = 0;
-  const observer = new PerformanceObserver((list) => list.getEntries().forEach((task) => (stall = Math.max(stall, task.duration))));
+  const observer = new PerformanceObserver((list) =>
+    list.getEntries().forEach((task) => (stall = Math.max(stall, task.duration))),
+  );
   observer.observe({ type: "longtask" });
   const watched = new Promise((resolve) => {
     const begin = async () => {
       const [start, times] = [performance.now(), selectors.map(() => 0)];
       while (times.includes(0)) {
         await new Promise(requestAnimationFrame);
-        selectors.forEach((selector, at) => (times[at] ||= document.querySelector(selector) ? performance.now() - start : 0));
+        selectors.forEach(
+          (selector, at) => (times[at] ||= document.querySelector(selector) ? performance.now() - start : 0),
+        );
       }
       setTimeout(() => resolve([stall, ...times]), 200);
     };
@@ -55,7 +59,12 @@ async function searchWhyred(page) {
   // No text has this, so the count is done and the last key starts a new search.
   await box.fill(`/${PATTERN}`);
   await page.waitForSelector("[data-matches]", { timeout: 600_000 });
-  const [, first = 0, count = 0] = await watch(page, "input", [".row.match", "[data-matches]:not([data-matches='0'])"], () => box.press("/"));
+  const [, first = 0, count = 0] = await watch(
+    page,
+    "input",
+    [".row.match", "[data-matches]:not([data-matches='0'])"],
+    () => box.press("/"),
+  );
   return { "first match ms": first, "search ms": count };
 }
 
@@ -69,7 +78,10 @@ async function searchMonaco(page) {
 async function peakMemory(browser) {
   const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
   const files = processInfo.filter((it) => it.type === "renderer").map((it) => `/proc/${it.id}/status`);
-  return Math.max(0, ...files.filter(existsSync).map((file) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(file, "utf8"))?.[1]) / 1000));
+  return Math.max(
+    0,
+    ...files.filter(existsSync).map((file) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(file, "utf8"))?.[1]) / 1000),
+  );
 }
 
 /** @param {import("@playwright/test").Browser} browser @param {Contender} contender @returns {Promise<Record<string, number>>} */
@@ -78,9 +90,16 @@ async function measure(browser, { path, rows, done, search }) {
   await page.goto(base + path);
   // A person takes longer than this to find the file, and to start a search.
   await page.waitForTimeout(1500);
-  const [stall = 0, first = 0, all = 0] = await watch(page, "change", [rows, done ?? rows], () => page.setInputFiles("input[type=file]", log));
+  const [stall = 0, first = 0, all = 0] = await watch(page, "change", [rows, done ?? rows], () =>
+    page.setInputFiles("input[type=file]", log),
+  );
   await page.waitForTimeout(1500);
-  const result = { "first rows ms": first, ...(done && { "all read ms": all }), "longest task ms": stall, ...(await search?.(page)) };
+  const result = {
+    "first rows ms": first,
+    ...(done && { "all read ms": all }),
+    "longest task ms": stall,
+    ...(await search?.(page)),
+  };
   const memory = await peakMemory(browser);
   await page.close();
   return { ...result, "peak MB": memory };
@@ -96,7 +115,13 @@ for (let run = 0; run < RUNS; run++) {
   }
 }
 /** @param {Record<string, number>[]} results */
-const medians = (results) => Object.keys(results[0] ?? {}).map((key) => [key, Math.round(results.map((it) => it[key] ?? 0).sort((a, b) => a - b)[RUNS >> 1] ?? 0)]);
+const medians = (results) =>
+  Object.keys(results[0] ?? {}).map((key) => [
+    key,
+    Math.round(results.map((it) => it[key] ?? 0).sort((a, b) => a - b)[RUNS >> 1] ?? 0),
+  ]);
 console.log(`Chromium ${browser.version()}, medians of ${RUNS} runs. A task under 50 ms counts as 0.`);
-console.table(Object.fromEntries(Object.entries(runs).map(([name, results]) => [name, Object.fromEntries(medians(results))])));
+console.table(
+  Object.fromEntries(Object.entries(runs).map(([name, results]) => [name, Object.fromEntries(medians(results))])),
+);
 await browser.close();

@@ -35,7 +35,9 @@ pub fn position(text: &str) -> Option<Position> {
 }
 
 pub fn of_lines(first: Place, last: Place) -> String {
-    let one = |place: Place| if place.column == 0 { format!("L{}", place.line) } else { format!("L{}:{}", place.line, place.column) };
+    let one = |place: Place| {
+        if place.column == 0 { format!("L{}", place.line) } else { format!("L{}:{}", place.line, place.column) }
+    };
     if first == last { format!("#{}", one(first)) } else { format!("#{}-{}", one(first), one(last)) }
 }
 
@@ -43,7 +45,12 @@ pub fn of_lines(first: Place, last: Place) -> String {
 pub fn is_private(address: &str) -> bool {
     let Some(rest) = address.strip_prefix("http://").or(address.strip_prefix("https://")) else { return true };
     let host = rest.split(['/', ':']).next().unwrap_or_default();
-    host.is_empty() || host == "localhost" || host.ends_with(".localhost") || host.starts_with("127.") || host == "0.0.0.0" || rest.starts_with("[::1]")
+    host.is_empty()
+        || host == "localhost"
+        || host.ends_with(".localhost")
+        || host.starts_with("127.")
+        || host == "0.0.0.0"
+        || rest.starts_with("[::1]")
 }
 
 #[cfg(test)]
@@ -54,13 +61,23 @@ mod tests {
     fn fragments() {
         assert_eq!(parse("#L140-L120"), Fragment::Lines((120, 0), (140, 0)));
         assert_eq!(parse("#L3:472"), Fragment::Lines((3, 472), (3, 472)));
-        assert_eq!([parse("#d=1b"), parse("#src=a-b.log"), parse("#L0"), parse("")], [Fragment::Digest, Fragment::Source("a-b.log"), Fragment::None, Fragment::None]);
-        assert_eq!(of_lines(Place { row: 5, line: 3, column: 472 }, Place { row: 9, line: 4, column: 0 }), "#L3:472-L4");
+        assert_eq!(
+            [parse("#d=1b"), parse("#src=a-b.log"), parse("#L0"), parse("")],
+            [Fragment::Digest, Fragment::Source("a-b.log"), Fragment::None, Fragment::None]
+        );
+        assert_eq!(
+            of_lines(Place { row: 5, line: 3, column: 472 }, Place { row: 9, line: 4, column: 0 }),
+            "#L3:472-L4"
+        );
     }
 
     #[test]
     fn only_a_served_address_is_public() {
-        assert!(["file:///a.html", "http://127.0.0.1:8080/", "http://localhost/", "example.com"].into_iter().all(is_private));
+        assert!(
+            ["file:///a.html", "http://127.0.0.1:8080/", "http://localhost/", "example.com"]
+                .into_iter()
+                .all(is_private)
+        );
         assert!(!is_private("https://example.com/whyred/"));
     }
 }

@@ -19,11 +19,17 @@ pub fn with_placeholders(text: &str) -> Vec<(&str, bool)> {
     let marked = |rest: &str| {
         let (word, inner) = rest.get(..rest.bytes().take(200).position(|byte| byte == b']')?)?.split_once('[')?;
         let is_shouted = |text: &str| text.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-        let fits = if word.is_empty() { inner.len() > 2 && is_shouted(inner) || inner == "redacted" } else { is_shouted(word) };
+        let fits = if word.is_empty() {
+            inner.len() > 2 && is_shouted(inner) || inner == "redacted"
+        } else {
+            is_shouted(word)
+        };
         fits.then_some(word.len() + inner.len() + 2)
     };
     let pieces = split(text, "RECIPE", marked).into_iter();
-    pieces.flat_map(|(piece, is_marked)| if is_marked { vec![(piece, true)] } else { split(piece, "[", marked) }).collect()
+    pieces
+        .flat_map(|(piece, is_marked)| if is_marked { vec![(piece, true)] } else { split(piece, "[", marked) })
+        .collect()
 }
 
 /// `measure` gives the length of what starts at an occurrence of `start`, if that is to be marked.
@@ -50,11 +56,17 @@ mod tests {
 
     #[test]
     fn addresses_end_before_punctuation() {
-        assert_eq!(marked(with_urls("see (https://a.test/x), <http://b.test>. httpd https://")), ["https://a.test/x", "http://b.test"]);
+        assert_eq!(
+            marked(with_urls("see (https://a.test/x), <http://b.test>. httpd https://")),
+            ["https://a.test/x", "http://b.test"]
+        );
     }
 
     #[test]
     fn placeholders() {
-        assert_eq!(marked(with_placeholders("[START_DIR]/a[0] RECIPE_MODULE[r::m]/x [ok]")), ["[START_DIR]", "RECIPE_MODULE[r::m]"]);
+        assert_eq!(
+            marked(with_placeholders("[START_DIR]/a[0] RECIPE_MODULE[r::m]/x [ok]")),
+            ["[START_DIR]", "RECIPE_MODULE[r::m]"]
+        );
     }
 }

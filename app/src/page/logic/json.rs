@@ -17,7 +17,9 @@ pub fn outline(text: &str) -> Option<Node> {
     serde_json::from_str::<IgnoredAny>(text).ok().filter(|_| text.trim_start().starts_with(['{', '[']))?;
     let (mut open, mut line) = (vec![Node::default()], String::new());
     let (mut in_string, mut escaped) = (false, false);
-    let leaf = |line: &mut String| Some(Node { text: std::mem::take(line), ..Node::default() }).filter(|node| !node.text.is_empty());
+    let leaf = |line: &mut String| {
+        Some(Node { text: std::mem::take(line), ..Node::default() }).filter(|node| !node.text.is_empty())
+    };
     for c in text.chars() {
         match c {
             _ if in_string => {

@@ -54,15 +54,32 @@ pub fn items(steps: &[Step], children: &[Vec<usize>], openness: &Openness, filte
     let foldable = |index: usize| {
         let step = &steps[index];
         let is_plain = matches!(step.status, Status::Success | Status::Skipped) && !step.contains_failure;
-        fold_runs && wanted.is_none() && is_plain && !openness.is_open(index) && !openness.all && !openness.unfolded.contains(&index)
+        fold_runs
+            && wanted.is_none()
+            && is_plain
+            && !openness.is_open(index)
+            && !openness.all
+            && !openness.unfolded.contains(&index)
     };
     let rows_under = |node: usize, depth: usize| {
-        let siblings: Vec<usize> = children[node].iter().copied().filter(|&child| wanted.as_ref().is_none_or(|wanted| wanted[child])).collect();
+        let siblings: Vec<usize> = children[node]
+            .iter()
+            .copied()
+            .filter(|&child| wanted.as_ref().is_none_or(|wanted| wanted[child]))
+            .collect();
         let mut rows = Vec::new();
         for run in siblings.chunk_by(|&a, &b| foldable(a) && foldable(b) && steps[a].status == steps[b].status) {
             let item = |step: usize| {
-                let open = wanted.as_ref().map_or(openness.is_open(step), |wanted| children[step + 1].iter().any(|&child| wanted[child]));
-                Item { step, depth, open: (!children[step + 1].is_empty()).then_some(open), run: Vec::new(), position: (0, 0) }
+                let open = wanted
+                    .as_ref()
+                    .map_or(openness.is_open(step), |wanted| children[step + 1].iter().any(|&child| wanted[child]));
+                Item {
+                    step,
+                    depth,
+                    open: (!children[step + 1].is_empty()).then_some(open),
+                    run: Vec::new(),
+                    position: (0, 0),
+                }
             };
             match run.len() {
                 SHORTEST_RUN.. => rows.push(Item { open: Some(false), run: run.to_vec(), ..item(run[0]) }),
@@ -109,7 +126,10 @@ mod tests {
         let json = r#"[{"name": "a"}, {"name": "b"}, {"name": "c"}, {"name": "d", "cmd": []},
             {"name": "d.test", "~followup_annotations": ["@@@STEP_NEST_LEVEL@1@@@", "@@@STEP_FAILURE@@@"]}]"#;
         let steps = whyred_parser::parse("", json.into()).unwrap().steps;
-        items(&steps, &children(&steps), openness, filter, true).iter().map(|item| (item.step, item.run.len())).collect()
+        items(&steps, &children(&steps), openness, filter, true)
+            .iter()
+            .map(|item| (item.step, item.run.len()))
+            .collect()
     }
 
     #[test]

@@ -4,8 +4,13 @@ use whyred_parser::internal::{Color, Style};
 
 /// The classes, text colour and background of a span; empty where it has none.
 pub fn css(style: Style) -> (String, String, String) {
-    const CLASSES: [(u16, &str); 5] =
-        [(Style::BOLD, "bold"), (Style::DIM, "dim"), (Style::ITALIC, "italic"), (Style::UNDERLINE, "underline"), (Style::STRIKE, "strike")];
+    const CLASSES: [(u16, &str); 5] = [
+        (Style::BOLD, "bold"),
+        (Style::DIM, "dim"),
+        (Style::ITALIC, "italic"),
+        (Style::UNDERLINE, "underline"),
+        (Style::STRIKE, "strike"),
+    ];
     let classes: Vec<&str> = CLASSES.iter().filter(|class| style.flags & class.0 != 0).map(|class| class.1).collect();
     let (text, fill) = match (value(style.foreground), value(style.background)) {
         (text, _) if style.flags & Style::INVERSE != 0 => (None, text.or(Some("var(--text)".into()))),
@@ -36,6 +41,9 @@ mod tests {
 
     #[test]
     fn the_cube_and_the_greys_are_xterms() {
-        assert_eq!([208, 255, 9].map(|index| value(Color::Indexed(index)).unwrap()), ["rgb(255 135 0)", "rgb(238 238 238)", "var(--ansi-1)"]);
+        assert_eq!(
+            [208, 255, 9].map(|index| value(Color::Indexed(index)).unwrap()),
+            ["rgb(255 135 0)", "rgb(238 238 238)", "var(--ansi-1)"]
+        );
     }
 }

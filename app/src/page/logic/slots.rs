@@ -100,9 +100,15 @@ pub fn rows_of(build: &Build, step: usize) -> Vec<Range<u64>> {
     let Some(of) = build.steps.get(step) else { return Vec::new() };
     let first = build.runs.partition_point(|run| run.row <= of.first.row).saturating_sub(1);
     let ends = build.runs.iter().skip(first + 1).map(|run| run.row).chain([build.source.rows]);
-    let is_within = |run: &Run| std::iter::successors(run.step, |&at| build.steps.get(at)?.parent).take(300).any(|at| at == step);
+    let is_within =
+        |run: &Run| std::iter::successors(run.step, |&at| build.steps.get(at)?.parent).take(300).any(|at| at == step);
     let mut ranges: Vec<Range<u64>> = Vec::new();
-    for (run, end) in build.runs[first..].iter().zip(ends).take_while(|(run, _)| run.row <= of.last.row).filter(|(run, _)| is_within(run)) {
+    for (run, end) in build.runs[first..]
+        .iter()
+        .zip(ends)
+        .take_while(|(run, _)| run.row <= of.last.row)
+        .filter(|(run, _)| is_within(run))
+    {
         match ranges.last_mut() {
             Some(last) if last.end == run.row => last.end = end,
             _ => ranges.push(run.row..end),
@@ -119,7 +125,17 @@ mod tests {
     fn hidden_rows_take_one_slot_and_redrawn_ones_none() {
         let slots = Slots::new(12, vec![(6..9, Reason::Redrawn), (2..4, Reason::Frames), (1..5, Reason::Filtered)]);
         let all: Vec<Slot> = (0..slots.total()).map(|slot| slots.at(slot)).collect();
-        assert_eq!(all, [Slot::Row(0), Slot::Hidden(1..5, Reason::Filtered), Slot::Row(5), Slot::Row(9), Slot::Row(10), Slot::Row(11)]);
+        assert_eq!(
+            all,
+            [
+                Slot::Row(0),
+                Slot::Hidden(1..5, Reason::Filtered),
+                Slot::Row(5),
+                Slot::Row(9),
+                Slot::Row(10),
+                Slot::Row(11)
+            ]
+        );
         assert_eq!([0, 3, 5, 7, 11].map(|row| slots.of(row)), [0, 1, 2, 3, 5]);
         assert_eq!(slots.kept(0..10), [0..1, 5..6, 9..10]);
     }

@@ -141,9 +141,12 @@ impl App {
     }
 
     pub fn cancel(self) {
-        let given_up = [self.loading, self.stranger].into_iter().filter_map(|slot| slot.try_update(Option::take).flatten());
+        let given_up =
+            [self.loading, self.stranger].into_iter().filter_map(|slot| slot.try_update(Option::take).flatten());
         // A list goes on filling while one of its builds is open.
-        given_up.filter(|&session| self.listing.get_untracked().is_none_or(|listing| listing.reader != session)).for_each(Session::close);
+        given_up
+            .filter(|&session| self.listing.get_untracked().is_none_or(|listing| listing.reader != session))
+            .for_each(Session::close);
     }
 
     /// Goes back to the list of builds, or to the empty page.
@@ -169,11 +172,16 @@ impl App {
     pub fn say(self, message: impl Into<String>) {
         let message = Some(message.into());
         self.toast.set(message.clone());
-        set_timeout(move || self.toast.update(|toast| drop(toast.take_if(|shown| Some(&*shown) == message.as_ref()))), std::time::Duration::from_secs(3));
+        set_timeout(
+            move || self.toast.update(|toast| drop(toast.take_if(|shown| Some(&*shown) == message.as_ref()))),
+            std::time::Duration::from_secs(3),
+        );
     }
 
     pub fn copy(self, text: String, said: String) {
-        spawn_local(async move { self.say(browser::copy(&text).await.map_or_else(|why| format!("Cannot copy: {why}"), |()| said)) });
+        spawn_local(async move {
+            self.say(browser::copy(&text).await.map_or_else(|why| format!("Cannot copy: {why}"), |()| said))
+        });
     }
 
     pub fn change_settings(self, change: impl FnOnce(&mut Settings)) {
@@ -200,7 +208,11 @@ impl App {
                 }
             }
         };
-        checker.borrow().iter().zip([(request, Rc::new(handler))]).for_each(|(checker, (request, handler))| checker.ask(request, &[], handler));
+        checker
+            .borrow()
+            .iter()
+            .zip([(request, Rc::new(handler))])
+            .for_each(|(checker, (request, handler))| checker.ask(request, &[], handler));
     }
 
     fn load(self, files: Vec<Blob>, pick: Option<usize>) {
@@ -214,7 +226,10 @@ impl App {
 
     fn hear(self, session: Session, response: Response) {
         let is_loading = self.loading.get_untracked() == Some(session);
-        let link = self.open.get_untracked().filter(|open| open.is_digest() && open.build.read_untracked().source.blake3.is_some());
+        let link = self
+            .open
+            .get_untracked()
+            .filter(|open| open.is_digest() && open.build.read_untracked().source.blake3.is_some());
         match response {
             Response::Progress { done, total, rows, name, growth } => session.grow(done, total, rows, name, growth),
             Response::Ready(build) => {
@@ -238,7 +253,9 @@ impl App {
                 self.set_listing(Some(Listing { entries, reader: session }));
             }
             Response::Entry(index, outcome) => {
-                self.listing.get_untracked().inspect(|listing| listing.entries.update(|entries| entries[index].outcome = Some(outcome)));
+                self.listing
+                    .get_untracked()
+                    .inspect(|listing| listing.entries.update(|entries| entries[index].outcome = Some(outcome)));
             }
             Response::Failed(why) if is_loading => {
                 self.cancel();
@@ -263,7 +280,8 @@ impl App {
     }
 
     fn show(self, session: Session) {
-        let is_same_file = self.open.get_untracked().is_none_or(|open| open.files.get_value() == session.files.get_value());
+        let is_same_file =
+            self.open.get_untracked().is_none_or(|open| open.files.get_value() == session.files.get_value());
         self.loading.set(None);
         if session.pick.is_none() {
             self.set_listing(None);

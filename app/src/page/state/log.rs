@@ -63,7 +63,11 @@ impl Session {
         for &step in self.log.folded.read().iter() {
             // A step's first row stays, as its handle.
             let first = build.steps.get(step).map_or(0, |step| step.first.row);
-            stretches.extend(slots::rows_of(&build, step).into_iter().map(|rows| (rows.start.max(first + 1)..rows.end, Reason::Step(step))));
+            stretches.extend(
+                slots::rows_of(&build, step)
+                    .into_iter()
+                    .map(|rows| (rows.start.max(first + 1)..rows.end, Reason::Step(step))),
+            );
         }
         Slots::new(build.source.rows, stretches)
     }
@@ -71,7 +75,11 @@ impl Session {
     /// Asks for those of `wanted` that are missing or out of date, unless an answer is still awaited.
     pub fn fetch_rows(self, wanted: &[u64]) {
         let (log, edition) = (self.log, self.log.edition.get());
-        let missing: Vec<u64> = wanted.iter().copied().filter(|row| log.rows.read_untracked().get(row).is_none_or(|known| known.0 != edition)).collect();
+        let missing: Vec<u64> = wanted
+            .iter()
+            .copied()
+            .filter(|row| log.rows.read_untracked().get(row).is_none_or(|known| known.0 != edition))
+            .collect();
         if log.is_fetching.get() || missing.is_empty() {
             return;
         }
@@ -107,7 +115,9 @@ impl Session {
         let (place, text) = match self.digest.read_value().as_ref()?.digest.rows.get(row as usize)? {
             DigestRow::Text(row) => (row.place, row.text.clone()),
             DigestRow::Gap(0) => (Place { row, ..Place::default() }, "Part of the line is not in this link".into()),
-            DigestRow::Gap(lines) => (Place { row, ..Place::default() }, format!("{} not in this link", words::count(*lines, "line"))),
+            DigestRow::Gap(lines) => {
+                (Place { row, ..Place::default() }, format!("{} not in this link", words::count(*lines, "line")))
+            }
         };
         let spans = self.search.mark_literally(vec![Span { text, ..Span::default() }]);
         Some(ShownRow { place, spans, ..ShownRow::default() })
@@ -138,7 +148,9 @@ impl Session {
     }
 
     pub fn reveal(self, rows: Range<u64>) {
-        self.log.revealed.update(|revealed| revealed.insert(revealed.partition_point(|known| known.start < rows.start), rows));
+        self.log
+            .revealed
+            .update(|revealed| revealed.insert(revealed.partition_point(|known| known.start < rows.start), rows));
     }
 
     pub(super) fn conceal_again(self) {
@@ -170,7 +182,11 @@ impl Session {
     fn locate(self, (line, column): Position, then: impl Fn(Place) + 'static) {
         let in_digest = self.digest.read_value().as_ref().map(|linked| {
             let places = || linked.digest.texts().map(|row| row.place);
-            places().take_while(|place| (place.line, place.column) <= (line, column)).last().filter(|place| place.line == line).or(places().find(|place| place.line >= line))
+            places()
+                .take_while(|place| (place.line, place.column) <= (line, column))
+                .last()
+                .filter(|place| place.line == line)
+                .or(places().find(|place| place.line >= line))
         });
         match in_digest {
             Some(place) => place.into_iter().for_each(then),
@@ -211,7 +227,9 @@ impl Session {
             if blob.size() > LONGEST_COPY {
                 return browser::save("selection.log", &blob);
             }
-            spawn_local(async move { browser::text_of(&blob).await.into_iter().zip([said]).for_each(|(text, said)| self.app.copy(text, said)) });
+            spawn_local(async move {
+                browser::text_of(&blob).await.into_iter().zip([said]).for_each(|(text, said)| self.app.copy(text, said))
+            });
         });
     }
 
@@ -219,7 +237,9 @@ impl Session {
         let build = self.build.read_untracked();
         let title = build.steps.get(step).map_or("step", |step| step.title());
         let name: String = title.chars().take(60).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
-        self.with_text(slots::rows_of(&build, step), move |blob| browser::save(&format!("{}.log", name.trim_matches('-')), &blob));
+        self.with_text(slots::rows_of(&build, step), move |blob| {
+            browser::save(&format!("{}.log", name.trim_matches('-')), &blob)
+        });
     }
 
     fn with_text(self, ranges: Vec<Range<u64>>, then: impl Fn(web_sys::Blob) + 'static) {

@@ -59,7 +59,10 @@ impl Session {
     /// Puts the selection into the address.
     pub fn publish_selection(self, is_new: bool) {
         if !self.is_digest() {
-            browser::set_fragment(&self.selected_places().map(|(first, last)| address::of_lines(first, last)).unwrap_or_default(), is_new);
+            browser::set_fragment(
+                &self.selected_places().map(|(first, last)| address::of_lines(first, last)).unwrap_or_default(),
+                is_new,
+            );
         }
     }
 
@@ -67,7 +70,8 @@ impl Session {
     pub(super) fn remember(self) {
         Memory::Tab.set(TAB_KEY, "");
         if self.build.read_untracked().source.blake3.is_some() {
-            let options = ShareOptions { base: String::new(), max_length: TAB_DIGEST_LENGTH, ..ShareOptions::default() };
+            let options =
+                ShareOptions { base: String::new(), max_length: TAB_DIGEST_LENGTH, ..ShareOptions::default() };
             self.ask(Request::Share(options), |response| {
                 if let Response::Shared(shared, _) = response {
                     Memory::Tab.set(TAB_KEY, &shared.url);

@@ -32,7 +32,11 @@ impl SearchState {
                 at = found.end;
             }
             pieces.push((at..span.text.len(), false));
-            pieces.into_iter().map(move |(range, found)| Span { text: span.text[range].into(), found, ..Span::default() })
+            pieces.into_iter().map(move |(range, found)| Span {
+                text: span.text[range].into(),
+                found,
+                ..Span::default()
+            })
         };
         spans.into_iter().flat_map(split).collect()
     }
@@ -72,7 +76,11 @@ impl Session {
         };
         let rows = self.digest_matches();
         if !rows.is_empty() {
-            let next = if backward { rows.partition_point(|&row| row < from) + rows.len() - 1 } else { rows.partition_point(|&row| row <= from) };
+            let next = if backward {
+                rows.partition_point(|&row| row < from) + rows.len() - 1
+            } else {
+                rows.partition_point(|&row| row <= from)
+            };
             go(rows[next % rows.len()], (next % rows.len()) as u64 + 1);
         }
         self.ask(Request::Seek { from, backward }, move |response| {
@@ -119,7 +127,12 @@ impl Session {
         if query.len() > 2 && query.starts_with('/') && query.ends_with('/') {
             self.search.found.set(Some(Err("regular expressions need the full log".into())));
         } else if !query.is_empty() {
-            self.hear_of(Found { count: rows.len() as u64, is_complete: true, first: rows.first().map(|&row| (row, 1)), ..Found::default() });
+            self.hear_of(Found {
+                count: rows.len() as u64,
+                is_complete: true,
+                first: rows.first().map(|&row| (row, 1)),
+                ..Found::default()
+            });
         }
     }
 

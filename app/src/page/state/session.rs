@@ -48,7 +48,11 @@ pub struct Linked {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
     /// Bytes, and when reading began.
-    Loading { done: u64, total: u64, since: f64 },
+    Loading {
+        done: u64,
+        total: u64,
+        since: f64,
+    },
     Ready,
 }
 
@@ -147,12 +151,14 @@ impl Session {
 
     /// The text can no longer be read.
     pub fn lose(self, why: &str) {
-        self.app.fail(format!("Cannot read {} any more: {why}. Open it again.", self.build.read_untracked().source.name));
+        self.app
+            .fail(format!("Cannot read {} any more: {why}. Open it again.", self.build.read_untracked().source.name));
     }
 
     pub(super) fn grow(self, done: u64, total: u64, rows: u64, name: String, growth: Growth) {
         self.build.update(|build| {
-            (build.source.name, build.source.bytes, build.source.rows, build.formats) = (name, total, rows, growth.formats);
+            (build.source.name, build.source.bytes, build.source.rows, build.formats) =
+                (name, total, rows, growth.formats);
             for (index, step) in growth.steps {
                 build.steps.resize_with(build.steps.len().max(index + 1), Step::default);
                 build.steps[index] = step;
@@ -172,15 +178,24 @@ impl Session {
     /// The verdict is in: opens on the cause, unless the reader has already gone somewhere.
     pub(super) fn arrive(self) {
         let build = self.build.read_untracked();
-        let mut openness = Openness { all: build.is_document() && build.verdict.status == Status::Success && build.steps.len() <= 60, ..Openness::default() };
+        let mut openness = Openness {
+            all: build.is_document() && build.verdict.status == Status::Success && build.steps.len() <= 60,
+            ..Openness::default()
+        };
         let mut top = build.steps.iter().enumerate().filter(|(_, step)| step.parent.is_none());
         if let (Some((only, _)), None) = (top.next(), top.next()) {
             openness.set(only, true);
         }
-        for (index, step) in build.steps.iter().enumerate().filter(|(_, step)| step.contains_failure && step.is_fatal() && step.depth < 2) {
+        for (index, step) in build
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| step.contains_failure && step.is_fatal() && step.depth < 2)
+        {
             openness.set(index, step.parent.is_none_or(|parent| openness.is_open(parent)));
         }
-        let (is_document, has_findings, has_features) = (build.is_document(), !build.findings.is_empty(), !build.features.is_empty());
+        let (is_document, has_findings, has_features) =
+            (build.is_document(), !build.findings.is_empty(), !build.features.is_empty());
         let (has_steps, has_text) = (!build.steps.is_empty(), build.source.rows > 0);
         drop(build);
         self.openness.set(openness);
@@ -203,7 +218,11 @@ impl Session {
     }
 
     pub fn show_finding(self, index: usize) {
-        let Some((step, anchor)) = self.build.read_untracked().findings.get(index).map(|finding| (finding.step, finding.anchor)) else { return };
+        let Some((step, anchor)) =
+            self.build.read_untracked().findings.get(index).map(|finding| (finding.step, finding.anchor))
+        else {
+            return;
+        };
         self.finding.set(index);
         self.shows_tree.set(false);
         self.show_row(anchor.row, Align::Middle);
@@ -248,6 +267,8 @@ impl Session {
     pub fn set_all_open(self, open: bool) {
         self.openness.set(Openness { all: open, ..Openness::default() });
         let build = self.build.read_untracked();
-        self.log.folded.set((0..build.steps.len()).filter(|&step| !open && build.steps[step].parent.is_none()).collect());
+        self.log
+            .folded
+            .set((0..build.steps.len()).filter(|&step| !open && build.steps[step].parent.is_none()).collect());
     }
 }

@@ -81,7 +81,8 @@ mod tests {
     fn settings_of_version_1_open_whole() {
         let stored = include_str!("../../../../tests/fixtures/stored/settings-1.json");
         let settings: Settings = serde_json::from_str(stored).unwrap();
-        let (stored, read) = (serde_json::from_str::<serde_json::Value>(stored).unwrap(), serde_json::to_value(&settings).unwrap());
+        let (stored, read) =
+            (serde_json::from_str::<serde_json::Value>(stored).unwrap(), serde_json::to_value(&settings).unwrap());
         assert!(stored.as_object().unwrap().iter().all(|(key, value)| read[key] == *value));
         assert_eq!((settings.theme, settings.time), (Theme::Dark, TimeMode::SinceStep));
     }

@@ -27,11 +27,16 @@ pub fn details(session: Session) -> impl IntoView {
 }
 
 fn overview(build: &Build) -> impl IntoView + use<> {
-    let count = |test: fn(&Details) -> bool| build.steps.iter().filter(|step| step.details.as_deref().is_some_and(test)).count() as u64;
+    let count = |test: fn(&Details) -> bool| {
+        build.steps.iter().filter(|step| step.details.as_deref().is_some_and(test)).count() as u64
+    };
     let said = match (build.steps.len(), count(|details| !details.command.is_empty())) {
         (0, _) => "It has no steps.".into(),
         (_, 0) => "Select a step to see what is attached to it.".into(),
-        (_, commands) => format!("It runs {}. Select a step to see its command, environment, logs and links.", words::count(commands, "command")),
+        (_, commands) => format!(
+            "It runs {}. Select a step to see its command, environment, logs and links.",
+            words::count(commands, "command")
+        ),
     };
     view! { <h2>{build.job.name.clone().unwrap_or(build.source.name.clone())}</h2> <p class="muted">{said}</p> }
 }
@@ -46,11 +51,17 @@ fn of_step(session: Session, step: &Step) -> impl IntoView + use<> {
         details.infra.then(|| "infra step".into()),
     ];
     let variable = |(name, value): &(String, Option<String>)| {
-        let value = value.as_deref().map_or_else(|| view! { <em class="muted">"unset"</em> }.into_any(), |value| with_placeholders(value).into_any());
+        let value = value.as_deref().map_or_else(
+            || view! { <em class="muted">"unset"</em> }.into_any(),
+            |value| with_placeholders(value).into_any(),
+        );
         view! { <dt>{name.clone()}</dt> <dd>{value}</dd> }.into_any()
     };
-    let link = |link: &whyred_parser::Link| view! { <li>{text::link(link.name.clone(), link.url.clone())}</li> }.into_any();
-    let listed = |items: Vec<AnyView>, wrap: fn(Vec<AnyView>) -> AnyView| if items.is_empty() { items } else { vec![wrap(items)] };
+    let link =
+        |link: &whyred_parser::Link| view! { <li>{text::link(link.name.clone(), link.url.clone())}</li> }.into_any();
+    let listed = |items: Vec<AnyView>, wrap: fn(Vec<AnyView>) -> AnyView| {
+        if items.is_empty() { items } else { vec![wrap(items)] }
+    };
     let is_bare = *details == none;
     view! {
         <h2>{status_icon(step.status)} {step.name.clone()}</h2>
@@ -93,7 +104,12 @@ fn named_log(log: &NamedLog) -> AnyView {
     let count = log.text.lines().count();
     match &log.url {
         Some(url) => view! { <p>{text::link(log.name.clone(), url.clone())}</p> }.into_any(),
-        None => fold(log.name.clone(), if count == 0 { "empty".into() } else { words::count(count as u64, "line") }, log.text.clone(), (1..=SHORT_LOG).contains(&count)),
+        None => fold(
+            log.name.clone(),
+            if count == 0 { "empty".into() } else { words::count(count as u64, "line") },
+            log.text.clone(),
+            (1..=SHORT_LOG).contains(&count),
+        ),
     }
 }
 
@@ -119,14 +135,19 @@ fn fold(name: String, about: String, text: String, open: bool) -> AnyView {
 }
 
 fn content(text: String) -> AnyView {
-    json::outline(&text).map_or_else(|| lines(text).into_any(), |node| view! { <div class="code">{json_node(node, 0)}</div> }.into_any())
+    json::outline(&text).map_or_else(
+        || lines(text).into_any(),
+        |node| view! { <div class="code">{json_node(node, 0)}</div> }.into_any(),
+    )
 }
 
 fn lines(text: String) -> impl IntoView {
     let (lines, shown) = (styled(&text), RwSignal::new(LINES_AT_ONCE));
     let count = lines.len();
     let line = |spans: &Vec<whyred_parser::internal::Span>| match &spans[..] {
-        [plain] if plain.style == Default::default() && !plain.text.contains("://") => view! { <div>{with_placeholders(&plain.text)}</div> },
+        [plain] if plain.style == Default::default() && !plain.text.contains("://") => {
+            view! { <div>{with_placeholders(&plain.text)}</div> }
+        }
         _ => view! { <div>{text::spans(spans)}</div> },
     };
     view! { <div class="code">{move || lines.iter().take(shown.get()).map(line).collect_view()} {more(shown, count)}</div> }
@@ -138,8 +159,15 @@ fn json_node(Node { text, children, closing }: Node, depth: usize) -> AnyView {
     }
     let (count, shown) = (children.len(), RwSignal::new(LINES_AT_ONCE));
     let is_open = RwSignal::new(depth == 0 || depth < 4 && count <= 20);
-    let toggled = move |event: web_sys::Event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
-    let inner = move || children.iter().take(if is_open.get() { shown.get() } else { 0 }).map(|child| json_node(child.clone(), depth + 1)).collect_view();
+    let toggled =
+        move |event: web_sys::Event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
+    let inner = move || {
+        children
+            .iter()
+            .take(if is_open.get() { shown.get() } else { 0 })
+            .map(|child| json_node(child.clone(), depth + 1))
+            .collect_view()
+    };
     view! {
         <details class="json" open=is_open.get_untracked() on:toggle=toggled>
             <summary>{text} <span class="folded">" … " {count} " " {closing.clone()}</span></summary>
@@ -151,5 +179,9 @@ fn json_node(Node { text, children, closing }: Node, depth: usize) -> AnyView {
 }
 
 fn more(shown: RwSignal<usize>, count: usize) -> impl IntoView {
-    move || (shown.get() < count).then(|| view! { <button on:click=move |_| shown.update(|shown| *shown += LINES_AT_ONCE)>"Show more"</button> })
+    move || {
+        (shown.get() < count).then(
+            || view! { <button on:click=move |_| shown.update(|shown| *shown += LINES_AT_ONCE)>"Show more"</button> },
+        )
+    }
 }

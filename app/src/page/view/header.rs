@@ -25,7 +25,8 @@ pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
         app.say(name);
     };
     let show = move |dialog: Dialog| move |_| app.dialog.set(Some(dialog.clone()));
-    let back = move || view! { <button class="quiet" on:click=move |_| app.close()>{icon(icon::BACK)} "All files"</button> };
+    let back =
+        move || view! { <button class="quiet" on:click=move |_| app.close()>{icon(icon::BACK)} "All files"</button> };
     view! {
         <header>
             <h1><button class="brand" title="Close this build" on:click=move |_| app.close()>"why"<span>"red"</span></button></h1>
@@ -46,7 +47,9 @@ pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
 fn source(session: Session) -> impl IntoView {
     move || {
         let build = session.build.read();
-        let lines = Some(build.source.lines).filter(|&lines| lines > 0).map(|lines| format!(" · {}", words::count(lines, "line")));
+        let lines = Some(build.source.lines)
+            .filter(|&lines| lines > 0)
+            .map(|lines| format!(" · {}", words::count(lines, "line")));
         view! {
             <strong title=build.source.name.clone()>{build.source.name.clone()}</strong>
             <span class="wide-only">{words::size(build.source.bytes)} {lines}</span>

@@ -17,7 +17,9 @@ pub fn listen(app: App) -> RwSignal<bool> {
             is_dragging.maybe_update(|dragging| !std::mem::replace(dragging, true));
         }
     });
-    on("dragleave", move |event: &DragEvent| is_dragging.set(event.related_target().is_some() && is_dragging.get_untracked()));
+    on("dragleave", move |event: &DragEvent| {
+        is_dragging.set(event.related_target().is_some() && is_dragging.get_untracked())
+    });
     on("drop", move |event: &DragEvent| {
         is_dragging.set(false);
         if let Some(data) = event.data_transfer().filter(|data| data.files().is_some_and(|files| files.length() > 0)) {
@@ -26,7 +28,9 @@ pub fn listen(app: App) -> RwSignal<bool> {
         }
     });
     on("paste", move |event: &ClipboardEvent| {
-        if let Some(data) = event.clipboard_data().filter(|_| !is_typing(event) && app.dialog.read_untracked().is_none()) {
+        if let Some(data) =
+            event.clipboard_data().filter(|_| !is_typing(event) && app.dialog.read_untracked().is_none())
+        {
             match data.get_data("text/plain") {
                 Ok(text) if files(data.files()).is_empty() => app.open_pasted(&text),
                 _ => open_transfer(app, &data),
@@ -35,7 +39,9 @@ pub fn listen(app: App) -> RwSignal<bool> {
     });
     on("copy", move |event: &ClipboardEvent| {
         let has_own = window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
-        if let Some(session) = untrack(|| app.shown()).filter(|session| !has_own && !is_typing(event) && session.selected_places().is_some()) {
+        if let Some(session) = untrack(|| app.shown())
+            .filter(|session| !has_own && !is_typing(event) && session.selected_places().is_some())
+        {
             event.prevent_default();
             session.copy_selection();
         }
@@ -61,18 +67,26 @@ pub fn choose_files() {
 
 /// Whether `event` belongs to a field.
 pub fn is_typing(event: &Event) -> bool {
-    event.target().and_then(|target| target.dyn_into::<Element>().ok()).is_some_and(|element| element.matches("input, textarea, select").unwrap_or(false))
+    event
+        .target()
+        .and_then(|target| target.dyn_into::<Element>().ok())
+        .is_some_and(|element| element.matches("input, textarea, select").unwrap_or(false))
 }
 
 fn on<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) {
-    EventListener::new_with_options(&window(), name, EventListenerOptions::enable_prevent_default(), move |event| handler(event.unchecked_ref())).forget();
+    EventListener::new_with_options(&window(), name, EventListenerOptions::enable_prevent_default(), move |event| {
+        handler(event.unchecked_ref())
+    })
+    .forget();
 }
 
 fn open_transfer(app: App, data: &DataTransfer) {
     let items = data.items();
     let entries = (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?);
     match entries.into_iter().find(|entry| entry.is_directory()) {
-        Some(folder) => app.fail(format!("Cannot open {}: it is a folder. Drop the files in it, or a zip of it.", folder.name())),
+        Some(folder) => {
+            app.fail(format!("Cannot open {}: it is a folder. Drop the files in it, or a zip of it.", folder.name()))
+        }
         None => app.open_files(files(data.files())),
     }
 }

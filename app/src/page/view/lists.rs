@@ -11,7 +11,11 @@ use crate::page::state::Session;
 pub fn findings(session: Session) -> impl IntoView {
     let card = move |(index, finding): (usize, &Finding)| {
         let consequence = finding.consequence_of.map(|_| "consequence".to_string());
-        let facts: Vec<String> = [format!("line {}", words::number(finding.anchor.line))].into_iter().chain(finding.qualifiers()).chain(consequence).collect();
+        let facts: Vec<String> = [format!("line {}", words::number(finding.anchor.line))]
+            .into_iter()
+            .chain(finding.qualifiers())
+            .chain(consequence)
+            .collect();
         view! {
             <button class="finding" aria-current=move || (session.finding.get() == index).to_string() on:click=move |_| session.show_finding(index)>
                 <strong>{finding.label()}</strong> <span class="muted">{facts.join(" · ")}</span> <code>{finding.summary.clone()}</code>
@@ -37,15 +41,20 @@ pub fn annotations(session: Session) -> impl IntoView {
         files.sort_by_key(|file| (file[0].severity, file[0].file.is_none(), file[0].place));
         let lines = |file: &[&Annotation]| {
             let head = Line::File(file[0].file.clone().unwrap_or("The build".into()), file.len());
-            [head].into_iter().chain(file.iter().map(|&annotation| Line::Annotation(annotation.clone()))).collect::<Vec<_>>()
+            [head]
+                .into_iter()
+                .chain(file.iter().map(|&annotation| Line::Annotation(annotation.clone())))
+                .collect::<Vec<_>>()
         };
         files.into_iter().flat_map(lines).collect::<Vec<_>>()
     });
     let row = move |index: usize| {
-        move || match lines.read().get(index).cloned() {
+        move || {
+            match lines.read().get(index).cloned() {
             Some(Line::File(name, count)) => view! { <div class="file" title=name.clone()><span><bdi>{name.clone()}</bdi></span> <span class="count">{count}</span></div> }.into_any(),
             Some(Line::Annotation(it)) => annotation(session, it).into_any(),
             None => ().into_any(),
+        }
         }
     };
     virtual_list(Scroller::new(Signal::derive(move || lines.read().len() as u64), 26.0), "Annotations", row)
@@ -73,9 +82,12 @@ fn annotation(session: Session, it: Annotation) -> impl IntoView {
 
 pub fn features(session: Session) -> impl IntoView {
     let rows = |of: &CrateFeatures| {
-        let stable = |since: &Option<String>| since.as_ref().map_or("language".into(), |since| format!("language, stable since {since}"));
+        let stable = |since: &Option<String>| {
+            since.as_ref().map_or("language".into(), |since| format!("language, stable since {since}"))
+        };
         let language = of.language.iter().map(|(name, since)| (name.clone(), stable(since)));
-        let mut features: Vec<(String, String)> = language.chain(of.library.iter().map(|name| (name.clone(), "library".into()))).collect();
+        let mut features: Vec<(String, String)> =
+            language.chain(of.library.iter().map(|name| (name.clone(), "library".into()))).collect();
         if features.is_empty() {
             features.push((String::new(), "none".into()));
         }

@@ -11,7 +11,10 @@ const DEEPEST: usize = 20;
 const LONGEST: usize = 50_000;
 
 pub fn markdown(source: &str) -> impl IntoView + use<> {
-    let source = whyred_parser::internal::words::shorten(source, LONGEST).replace("<br/>", "\n").replace("<br>", "\n").replace("<br />", "\n");
+    let source = whyred_parser::internal::words::shorten(source, LONGEST)
+        .replace("<br/>", "\n")
+        .replace("<br>", "\n")
+        .replace("<br />", "\n");
     let mut events = Parser::new_ext(&source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
     view! { <div class="markdown">{content(&mut events, 0)}</div> }
 }
@@ -27,7 +30,9 @@ fn content(events: &mut Parser, depth: usize) -> Vec<AnyView> {
             Event::End(_) if flattened > 0 => flattened -= 1,
             Event::End(_) => break,
             Event::Start(tag) => views.push(element(tag, content(events, depth + 1))),
-            Event::InlineHtml(html) if href(&html).is_some() => anchor = href(&html).map(|url| (url.into(), views.len())),
+            Event::InlineHtml(html) if href(&html).is_some() => {
+                anchor = href(&html).map(|url| (url.into(), views.len()))
+            }
             Event::InlineHtml(html) if &*html == "</a>" && anchor.is_some() => {
                 let (url, start) = anchor.take().unwrap_or_default();
                 let label = views.split_off(start);
@@ -66,8 +71,12 @@ fn element(tag: Tag, inner: Vec<AnyView>) -> AnyView {
         Tag::Emphasis => view! { <em>{inner}</em> }.into_any(),
         Tag::Strong => view! { <strong>{inner}</strong> }.into_any(),
         Tag::Strikethrough => view! { <s>{inner}</s> }.into_any(),
-        Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } if is_web(&dest_url) => text::anchor(inner, dest_url.to_string()).into_any(),
-        Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => view! { {inner} " " <code>{dest_url.to_string()}</code> }.into_any(),
+        Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } if is_web(&dest_url) => {
+            text::anchor(inner, dest_url.to_string()).into_any()
+        }
+        Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
+            view! { {inner} " " <code>{dest_url.to_string()}</code> }.into_any()
+        }
         _ => inner.into_any(),
     }
 }

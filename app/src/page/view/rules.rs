@@ -25,7 +25,13 @@ pub fn rules(app: App, pattern: String) -> impl IntoView {
         edit(if silences { &mut rules.silence } else { &mut rules.rules });
         adopt(rules.to_json());
     };
-    let add = move |silences| move |_| change(silences, &|list| list.push(UserRule { name: name.get_untracked(), pattern: pattern.get_untracked() }));
+    let add = move |silences| {
+        move |_| {
+            change(silences, &|list| {
+                list.push(UserRule { name: name.get_untracked(), pattern: pattern.get_untracked() })
+            })
+        }
+    };
     let row = move |silences: bool, index: usize, rule: UserRule| {
         view! {
             <li>
@@ -37,14 +43,22 @@ pub fn rules(app: App, pattern: String) -> impl IntoView {
     };
     let rows = move || {
         let UserRules { rules, silence, .. } = app.rules.get();
-        let listed = |silences, list: Vec<UserRule>| list.into_iter().enumerate().map(move |(index, rule)| row(silences, index, rule));
+        let listed = |silences, list: Vec<UserRule>| {
+            list.into_iter().enumerate().map(move |(index, rule)| row(silences, index, rule))
+        };
         listed(false, rules).chain(listed(true, silence)).collect_view()
     };
-    let export = move |_| browser::text_file("", &app.rules.read_untracked().to_json()).iter().for_each(|file| browser::save("whyred-rules.json", file));
+    let export = move |_| {
+        browser::text_file("", &app.rules.read_untracked().to_json())
+            .iter()
+            .for_each(|file| browser::save("whyred-rules.json", file))
+    };
     let import = move |event| {
         let input: HtmlInputElement = event_target(&event);
         for file in input::files(input.files()) {
-            spawn_local(async move { browser::text_of(&file).await.map_or_else(|why| _ = fault.try_set(Some(why)), adopt) });
+            spawn_local(
+                async move { browser::text_of(&file).await.map_or_else(|why| _ = fault.try_set(Some(why)), adopt) },
+            );
         }
         input.set_value("");
     };

@@ -32,7 +32,16 @@ pub struct Scroller {
 impl Scroller {
     pub fn new(total: Signal<u64>, line_height: f64) -> Self {
         let (node, spacer, top, size) = (NodeRef::new(), NodeRef::new(), RwSignal::new(0.0), RwSignal::new((0.0, 0.0)));
-        let scroller = Self { node, spacer, top, size, total, line_height, lines_of: RwSignal::new(None), expected: StoredValue::new(0.0) };
+        let scroller = Self {
+            node,
+            spacer,
+            top,
+            size,
+            total,
+            line_height,
+            lines_of: RwSignal::new(None),
+            expected: StoredValue::new(0.0),
+        };
         scroller.watch_size();
         Effect::new(move || {
             let height = scroller.travel();
@@ -110,10 +119,15 @@ impl Scroller {
             let is_native = untrack(|| self.travel() < TALLEST && self.lines_of.read().is_none());
             if !is_native && !event.ctrl_key() && !event.shift_key() && event.delta_y().abs() > event.delta_x().abs() {
                 event.prevent_default();
-                self.scroll_by(event.delta_y() * [1.0, self.line_height, self.size.get_untracked().1][event.delta_mode().min(2) as usize]);
+                self.scroll_by(
+                    event.delta_y()
+                        * [1.0, self.line_height, self.size.get_untracked().1][event.delta_mode().min(2) as usize],
+                );
             }
         };
-        let shift = move || format!("0 {}px", (-self.top.get().fract() * self.lines(self.top.get() as u64) * self.line_height).round());
+        let shift = move || {
+            format!("0 {}px", (-self.top.get().fract() * self.lines(self.top.get() as u64) * self.line_height).round())
+        };
         view! {
             <div class="scroller" node_ref=self.node on:scroll=scrolled on:wheel=wheeled>
                 <div class="viewport" role="presentation"><div class="slots" role="presentation" style:translate=shift>{slots}</div></div>
@@ -158,7 +172,12 @@ impl Scroller {
 }
 
 /// A list whose rows all have the scroller's line height.
-pub fn virtual_list<V: IntoView + 'static>(scroller: Scroller, label: &'static str, row: impl Fn(usize) -> V + Clone + Send + 'static) -> impl IntoView {
-    let rows = view! { <For each=move || scroller.visible() key=|slot| *slot children=move |slot| row(slot as usize) /> };
+pub fn virtual_list<V: IntoView + 'static>(
+    scroller: Scroller,
+    label: &'static str,
+    row: impl Fn(usize) -> V + Clone + Send + 'static,
+) -> impl IntoView {
+    let rows =
+        view! { <For each=move || scroller.visible() key=|slot| *slot children=move |slot| row(slot as usize) /> };
     view! { <div class="list" role="group" aria-label=label>{scroller.view(rows)}</div> }
 }

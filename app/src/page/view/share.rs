@@ -17,14 +17,30 @@ pub fn share(session: Session) -> impl IntoView {
     let (app, made) = (session.app, RwSignal::<Made>::new(None));
     let (note, texts) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
     let is_private = address::is_private(&browser::own_address());
-    let base = Memo::new(move |_| Some(app.settings.read().public_address.clone()).filter(|public| is_private && !address::is_private(public)).unwrap_or_else(browser::own_address));
+    let base = Memo::new(move |_| {
+        Some(app.settings.read().public_address.clone())
+            .filter(|public| is_private && !address::is_private(public))
+            .unwrap_or_else(browser::own_address)
+    });
     let redaction = move || {
-        let (settings, texts) = (app.settings.read(), texts.read().split(',').map(|text| text.trim().to_string()).collect());
-        Redaction { emails: settings.redact_emails, addresses: settings.redact_addresses, homes: settings.redact_homes, texts }
+        let (settings, texts) =
+            (app.settings.read(), texts.read().split(',').map(|text| text.trim().to_string()).collect());
+        Redaction {
+            emails: settings.redact_emails,
+            addresses: settings.redact_addresses,
+            homes: settings.redact_homes,
+            texts,
+        }
     };
     let asked = StoredValue::new(0);
     Effect::new(move || {
-        let options = ShareOptions { base: base.get(), max_length: app.settings.read().link_length, note: note.get(), selection: session.selected_places(), redaction: redaction() };
+        let options = ShareOptions {
+            base: base.get(),
+            max_length: app.settings.read().link_length,
+            note: note.get(),
+            selection: session.selected_places(),
+            redaction: redaction(),
+        };
         if let Some(linked) = session.digest.get_value() {
             return made.set(Some(Ok(passed_on(linked.digest, &options.base, &linked.link))));
         }
@@ -40,13 +56,23 @@ pub fn share(session: Session) -> impl IntoView {
         });
     });
     let ready = move || made.get().and_then(Result::ok);
-    let last = Memo::new(move |last: Option<&Option<Digest>>| ready().map(|(shared, _)| shared.digest).or_else(|| last.cloned().flatten()));
-    let copy = move |as_markdown: bool| move |_| ready().into_iter().for_each(|(shared, text)| app.copy(if as_markdown { text } else { shared.url }, "Copied.".into()));
+    let last = Memo::new(move |last: Option<&Option<Digest>>| {
+        ready().map(|(shared, _)| shared.digest).or_else(|| last.cloned().flatten())
+    });
+    let copy = move |as_markdown: bool| {
+        move |_| {
+            ready()
+                .into_iter()
+                .for_each(|(shared, text)| app.copy(if as_markdown { text } else { shared.url }, "Copied.".into()))
+        }
+    };
     let select_all = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
-    let link = move || match made.get() {
+    let link = move || {
+        match made.get() {
         Some(Ok((shared, _))) => view! { <input type="text" class="mono" readonly data-share-url aria-label="Permalink" value=shared.url on:focus=select_all /> }.into_any(),
         Some(Err(why)) => view! { <p class="fault" role="alert">"No link: " {why} "."</p> }.into_any(),
         None => view! { <input type="text" disabled aria-label="Permalink" value="Making the link…" /> }.into_any(),
+    }
     };
     view! {
         <div class="fields">{link} <button class="primary" on:click=copy(false)>"Copy link"</button></div>
@@ -65,7 +91,9 @@ pub fn share(session: Session) -> impl IntoView {
 
 /// The link that is open, at this page's address.
 fn passed_on(digest: Digest, base: &str, link: &str) -> (Shared, String) {
-    let url = link.split_once("#d=").map_or(link.trim().into(), |(_, rest)| format!("{base}#d={}", rest.split_whitespace().collect::<String>()));
+    let url = link
+        .split_once("#d=")
+        .map_or(link.trim().into(), |(_, rest)| format!("{base}#d={}", rest.split_whitespace().collect::<String>()));
     let text = markdown(&digest, &url);
     (Shared { url, digest }, text)
 }
@@ -73,7 +101,8 @@ fn passed_on(digest: Digest, base: &str, link: &str) -> (Shared, String) {
 fn public_address(session: Session, base: Memo<String>) -> impl IntoView {
     let app = session.app;
     let is_dead = move || address::is_private(&base.read());
-    let changed = move |event| app.change_settings(|settings| settings.public_address = event_target_value(&event).trim().into());
+    let changed =
+        move |event| app.change_settings(|settings| settings.public_address = event_target_value(&event).trim().into());
     view! {
         <label class="field address" class:warning=is_dead>
             {move || if is_dead() { "Others cannot open this link: the page runs on your own machine. Give the address of a public copy of whyred." } else { "Links open at" }}
@@ -113,7 +142,9 @@ fn choices(session: Session, note: RwSignal<String>, texts: RwSignal<String>) ->
 fn preview(digest: &Digest) -> impl IntoView + use<> {
     let text = contents(digest).join("\n");
     let redacted = Some(text.matches(REDACTED).count() as u64).filter(|&count| count > 0);
-    let redacted = redacted.map_or("Nothing in it looked like a secret.".into(), |count| format!("{} redacted.", words::count(count, "place")));
+    let redacted = redacted.map_or("Nothing in it looked like a secret.".into(), |count| {
+        format!("{} redacted.", words::count(count, "place"))
+    });
     view! {
         <p class="muted">{digest.coverage()} " " {redacted}</p>
         <pre class="preview" tabindex="0" aria-label="What the link holds">{with_placeholders(&text)}</pre>
@@ -123,17 +154,36 @@ fn preview(digest: &Digest) -> impl IntoView + use<> {
 /// Every string in the digest.
 fn contents(digest: &Digest) -> Vec<String> {
     let (build, headline) = (&digest.build, digest.build.headline());
-    let mut lines = vec![format!("{} {}", headline.outcome, headline.qualifiers.join(", ")), format!("{}, {}", build.source.name, words::size(build.source.bytes))];
-    lines.extend([&build.job.name, &build.job.number, &build.job.url, &build.verdict.reason, &digest.note].into_iter().flatten().cloned());
+    let mut lines = vec![
+        format!("{} {}", headline.outcome, headline.qualifiers.join(", ")),
+        format!("{}, {}", build.source.name, words::size(build.source.bytes)),
+    ];
+    lines.extend(
+        [&build.job.name, &build.job.number, &build.job.url, &build.verdict.reason, &digest.note]
+            .into_iter()
+            .flatten()
+            .cloned(),
+    );
     lines.extend(build.notices.iter().map(|notice| notice.text.clone()));
     lines.extend(build.findings.iter().map(|finding| format!("{}: {}", finding.label(), finding.summary)));
     lines.push(String::new());
-    lines.extend(digest.rows.iter().map(|row| if let DigestRow::Text(row) = row { format!("{:>5}  {}", row.place.line, row.text) } else { "    …".into() }));
+    lines.extend(digest.rows.iter().map(|row| {
+        if let DigestRow::Text(row) = row { format!("{:>5}  {}", row.place.line, row.text) } else { "    …".into() }
+    }));
     for step in &build.steps {
         let indent = "  ".repeat(step.depth);
-        let name = if step.name.contains(step.title()) { step.name.clone() } else { format!("{} ({})", step.title(), step.name) };
+        let name = if step.name.contains(step.title()) {
+            step.name.clone()
+        } else {
+            format!("{} ({})", step.title(), step.name)
+        };
         lines.push(format!("{indent}{name}: {} {}", step.status.word(), step.note.as_deref().unwrap_or("")));
-        lines.extend(step.details.iter().flat_map(|details| details.texts()).map(|text| format!("{indent}    {}", text.trim_end())));
+        lines.extend(
+            step.details
+                .iter()
+                .flat_map(|details| details.texts())
+                .map(|text| format!("{indent}    {}", text.trim_end())),
+        );
     }
     lines.extend(build.fields.iter().map(|field| format!("{}: {}", field.name, field.value)));
     lines.extend(build.findings.iter().flat_map(|finding| finding.reasons.iter().cloned()));

@@ -23,7 +23,9 @@ pub fn Shell() -> impl IntoView {
         document().document_element().inspect(|root| drop(root.set_attribute("data-theme", theme)));
     });
     Effect::new(move || {
-        let title = |session: Session| session.build.with(|build| format!("{}: {} · whyred", build.source.name, build.headline().outcome));
+        let title = |session: Session| {
+            session.build.with(|build| format!("{}: {} · whyred", build.source.name, build.headline().outcome))
+        };
         document().set_title(&app.open.get().map_or("whyred: why is the build red?".into(), title));
     });
 

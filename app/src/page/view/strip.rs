@@ -11,8 +11,13 @@ pub fn strip(Log { session, slots, scroller }: Log) -> impl IntoView {
     let mark = move |class: &'static str, row: u64| view! { <span class=class style:top=percent(slots.read().of(row) as f64) /> };
     let findings = move || {
         let (build, current) = (session.build.read(), session.finding.get());
-        let repeats = build.findings.iter().take(3).flat_map(|finding| &finding.repeats).map(|&row| mark("mark repeat", row));
-        let anchors = build.findings.iter().enumerate().map(|(at, it)| mark(if at == current { "mark anchor" } else { "mark" }, it.anchor.row));
+        let repeats =
+            build.findings.iter().take(3).flat_map(|finding| &finding.repeats).map(|&row| mark("mark repeat", row));
+        let anchors = build
+            .findings
+            .iter()
+            .enumerate()
+            .map(|(at, it)| mark(if at == current { "mark anchor" } else { "mark" }, it.anchor.row));
         repeats.chain(anchors).collect_view()
     };
     let matches = move || {

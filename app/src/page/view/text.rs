@@ -22,18 +22,24 @@ pub fn spans(spans: &[Span]) -> Vec<AnyView> {
 }
 
 pub fn with_placeholders(text: &str) -> Vec<AnyView> {
-    let piece = |(piece, is_marked): (&str, bool)| match is_marked {
+    let piece = |(piece, is_marked): (&str, bool)| {
+        match is_marked {
         true => view! { <span class="placeholder" class:redacted=piece == whyred_parser::internal::REDACTED>{piece.to_string()}</span> }.into_any(),
         false => piece.to_string().into_any(),
+    }
     };
     inline::with_placeholders(text).into_iter().map(piece).collect()
 }
 
 fn span(span: &Span) -> AnyView {
-    let piece = |(piece, is_url): (&str, bool)| if is_url { anchor(piece.to_string(), piece.into()).into_any() } else { piece.to_string().into_any() };
+    let piece = |(piece, is_url): (&str, bool)| {
+        if is_url { anchor(piece.to_string(), piece.into()).into_any() } else { piece.to_string().into_any() }
+    };
     let content = match &span.link {
         Some(url) if inline::is_web(url) => anchor(span.text.clone(), url.clone()).into_any(),
-        _ if span.text.contains("://") => inline::with_urls(&span.text).into_iter().map(piece).collect_view().into_any(),
+        _ if span.text.contains("://") => {
+            inline::with_urls(&span.text).into_iter().map(piece).collect_view().into_any()
+        }
         _ => span.text.clone().into_any(),
     };
     if span.found {

@@ -13,7 +13,11 @@ use crate::protocol::Filter;
 pub fn toolbar(session: Session) -> impl IntoView {
     let (app, search) = (session.app, session.search);
     let shows_filters = RwSignal::new(!search.filters.read_untracked().is_empty());
-    let has_details = Memo::new(move |_| session.build.with(|build| build.is_document() || build.steps.iter().take(100).any(|step| step.details.is_some())));
+    let has_details = Memo::new(move |_| {
+        session
+            .build
+            .with(|build| build.is_document() || build.steps.iter().take(100).any(|step| step.details.is_some()))
+    });
     let key = move |event: KeyboardEvent| match event.key().as_str() {
         "Enter" => session.step_match(event.shift_key()),
         "Escape" => browser::focus("#log"),
@@ -22,7 +26,14 @@ pub fn toolbar(session: Session) -> impl IntoView {
     let switch = move |name: &'static str, title: &'static str, is_on: Signal<bool>, flip: Callback<()>| {
         view! { <button class="quiet" title=title aria-pressed=move || is_on.get().to_string() on:click=move |_| flip.run(())>{name}</button> }
     };
-    let pane = move |name, pane| switch(name, "", Signal::derive(move || session.pane.get() == pane), Callback::new(move |()| session.pane.set(pane)));
+    let pane = move |name, pane| {
+        switch(
+            name,
+            "",
+            Signal::derive(move || session.pane.get() == pane),
+            Callback::new(move |()| session.pane.set(pane)),
+        )
+    };
     let flip_filters = move |()| {
         shows_filters.update(|shows| *shows = !*shows);
         request_animation_frame(|| browser::focus(".filters input"));
@@ -72,7 +83,11 @@ fn result(session: Session) -> Option<impl IntoView> {
         Some(Err(why)) => (format!("Bad pattern: {why}"), None, true),
         Some(Ok(found)) if !found.is_complete => (format!("{}…", words::number(found.count)), None, false),
         Some(Ok(found)) => {
-            let text = session.search.current.get().map(|(_, ordinal)| format!("{} of {}", words::number(ordinal), words::number(found.count)));
+            let text = session
+                .search
+                .current
+                .get()
+                .map(|(_, ordinal)| format!("{} of {}", words::number(ordinal), words::number(found.count)));
             (text.filter(|_| found.count > 0).unwrap_or("No matches".into()), Some(found.count), false)
         }
     };

@@ -21,8 +21,11 @@ struct Tree {
     /// The row of the selected step, and of the step at the top of the log.
     selected: Memo<Option<usize>>,
     here: Memo<Option<usize>>,
-    bars: Option<Memo<(Vec<Option<(f64, f64)>>, u64)>>,
+    bars: Option<Memo<Bars>>,
 }
+
+/// Where each step's bar lies on the timeline, and how long that is in milliseconds.
+type Bars = (Vec<Option<(f64, f64)>>, u64);
 
 pub fn tree(session: Session, has_bars: bool) -> impl IntoView {
     let filter = RwSignal::new(String::new());
@@ -52,9 +55,19 @@ pub fn tree(session: Session, has_bars: bool) -> impl IntoView {
     follow(session.log.top_step, tree.here);
     follow(session.step, tree.selected);
 
-    let visible = move || tree.scroller.visible().filter_map(|slot| Some((slot as usize, items.read().get(slot as usize)?.clone()))).collect::<Vec<_>>();
+    let visible = move || {
+        tree.scroller
+            .visible()
+            .filter_map(|slot| Some((slot as usize, items.read().get(slot as usize)?.clone())))
+            .collect::<Vec<_>>()
+    };
     let rows = view! { <For each=visible key=|row| row.clone() children=move |(slot, item)| tree.row(slot, item) /> };
-    let active = move || tree.selected.get().filter(|&row| tree.scroller.visible().contains(&(row as u64))).map(|row| format!("step-{row}"));
+    let active = move || {
+        tree.selected
+            .get()
+            .filter(|&row| tree.scroller.visible().contains(&(row as u64)))
+            .map(|row| format!("step-{row}"))
+    };
     view! {
         <div class="tools">
             <input type="text" placeholder="Filter steps" aria-label="Filter steps" spellcheck="false" bind:value=filter />
@@ -119,9 +132,19 @@ impl Tree {
         let duration = steps.iter().filter_map(|&step| build.steps.get(step)?.duration_ms).reduce(|sum, ms| sum + ms);
         let found = self.session.search.found.read();
         let by_step = found.iter().flatten().next().map_or(&[][..], |found| &found.by_step);
-        let matches: u64 = steps.iter().filter_map(|step| Some(by_step[by_step.binary_search_by_key(step, |found| found.0).ok()?].1)).sum();
+        let matches: u64 = steps
+            .iter()
+            .filter_map(|step| Some(by_step[by_step.binary_search_by_key(step, |found| found.0).ok()?].1))
+            .sum();
         let is_single = item.run.is_empty();
-        let finding = build.findings.iter().position(|finding| finding.step == Some(item.step) && (finding.consequence_of.is_none() || finding.kind != "command-failed")).filter(|_| is_single && !build.is_document());
+        let finding = build
+            .findings
+            .iter()
+            .position(|finding| {
+                finding.step == Some(item.step)
+                    && (finding.consequence_of.is_none() || finding.kind != "command-failed")
+            })
+            .filter(|_| is_single && !build.is_document());
         let hides_failure = step.contains_failure && !step.status.is_failure();
         Some(view! {
             {status_icon(step.status)}
@@ -160,7 +183,11 @@ impl Tree {
     fn key(self, event: &KeyboardEvent) {
         let (items, page) = (self.items.read_untracked(), untrack(|| self.scroller.page()) as usize);
         let at = self.selected.get_untracked();
-        let Some(item) = items.get(at.unwrap_or(0)).cloned().filter(|_| !event.ctrl_key() && !event.meta_key() && !event.alt_key()) else { return };
+        let Some(item) =
+            items.get(at.unwrap_or(0)).cloned().filter(|_| !event.ctrl_key() && !event.meta_key() && !event.alt_key())
+        else {
+            return;
+        };
         let (next, here) = (at.map_or(0, |at| at + 1), at.unwrap_or(0));
         let (target, open) = match (event.key().as_str(), item.open) {
             ("ArrowDown" | "j", _) | ("ArrowRight", Some(true)) => (next, None),
@@ -169,8 +196,12 @@ impl Tree {
             ("PageUp", _) => (here.saturating_sub(page), None),
             ("Home" | "g", _) => (0, None),
             ("End" | "G", _) => (items.len(), None),
-            ("ArrowRight", Some(false)) | ("ArrowLeft", Some(true)) | ("Enter" | " ", Some(_)) => (here, item.open.map(|open| !open)),
-            ("ArrowLeft", _) => (items[..here].iter().rposition(|above| above.depth < item.depth).unwrap_or(here), None),
+            ("ArrowRight", Some(false)) | ("ArrowLeft", Some(true)) | ("Enter" | " ", Some(_)) => {
+                (here, item.open.map(|open| !open))
+            }
+            ("ArrowLeft", _) => {
+                (items[..here].iter().rposition(|above| above.depth < item.depth).unwrap_or(here), None)
+            }
             ("ArrowRight" | "Enter" | " ", None) => (here, None),
             _ => return,
         };

@@ -38,10 +38,11 @@ fn headline(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
         let label = if finding.consequence_of.is_some() { "Consequence".into() } else { finding.label() };
         view! { " " <span class="cause"><strong>{label} ":"</strong> " " <span class="summary" title=finding.text.clone()>{finding.summary.clone()}</span> {qualifiers}</span> }
     });
-    let nothing = (finding.is_none() && build.verdict.status == Status::Unknown).then_some(match build.steps.is_empty() {
-        true => "No build system was recognised, and nothing here looks like a failure.",
-        false => "Nothing here looks like a failure.",
-    });
+    let nothing =
+        (finding.is_none() && build.verdict.status == Status::Unknown).then_some(match build.steps.is_empty() {
+            true => "No build system was recognised, and nothing here looks like a failure.",
+            false => "Nothing here looks like a failure.",
+        });
     view! {
         <div class="headline" data-verdict=build.verdict.status.name() role="status">
             <span class="outcome">{status_icon(build.verdict.status)} <strong>{headline.outcome}</strong> " " <span>{headline.qualifiers.join(", ")}</span></span>
@@ -54,10 +55,23 @@ fn headline(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
 
 fn context(session: Session, build: &Build, finding: &Finding, is_explained: RwSignal<bool>) -> impl IntoView + use<> {
     let (index, count) = (session.finding.get(), build.findings.len());
-    let path: Vec<String> = finding.step.map_or(Vec::new(), |step| build.path(step)).into_iter().map(|step| words::shorten(build.steps[step].title(), 60)).collect();
+    let path: Vec<String> = finding
+        .step
+        .map_or(Vec::new(), |step| build.path(step))
+        .into_iter()
+        .map(|step| words::shorten(build.steps[step].title(), 60))
+        .collect();
     let shown = path[path.len().saturating_sub(3)..].join(" › ");
-    let place = if shown.is_empty() { format!("at line {}", words::number(finding.anchor.line)) } else { format!("in {shown}") };
-    let then = build.findings.iter().enumerate().find(|(_, other)| other.consequence_of == Some(index) && other.kind != "command-failed");
+    let place = if shown.is_empty() {
+        format!("at line {}", words::number(finding.anchor.line))
+    } else {
+        format!("in {shown}")
+    };
+    let then = build
+        .findings
+        .iter()
+        .enumerate()
+        .find(|(_, other)| other.consequence_of == Some(index) && other.kind != "command-failed");
     let then = then.map(|(at, other)| view! { <button class="place" on:click=move |_| session.show_finding(at)>"then: " {other.summary.clone()}</button> });
     view! {
         <div class="context">
@@ -83,7 +97,9 @@ fn reasons(session: Session, finding: &Finding) -> impl IntoView + use<> {
     let silence = move |_| {
         let mut rules = app.rules.get_untracked();
         rules.silence.push(rule.clone());
-        app.set_rules(rules.to_json(), move |fault| app.say(fault.unwrap_or("Silenced. You can undo that under Rules.".into())));
+        app.set_rules(rules.to_json(), move |fault| {
+            app.say(fault.unwrap_or("Silenced. You can undo that under Rules.".into()))
+        });
     };
     view! {
         <div class="reasons">
@@ -102,7 +118,8 @@ fn notices(build: &Build) -> impl IntoView + use<> {
         let is_grave = matches!(notice.kind, NoticeKind::Truncated | NoticeKind::Damaged | NoticeKind::Limit);
         view! { <li class:grave=is_grave>{icon(icon::INFO)} {notice.text.clone()}</li> }
     };
-    (job.is_some() || !build.notices.is_empty()).then(|| view! { <ul class="notices">{job} {build.notices.iter().take(8).map(notice).collect_view()}</ul> })
+    (job.is_some() || !build.notices.is_empty())
+        .then(|| view! { <ul class="notices">{job} {build.notices.iter().take(8).map(notice).collect_view()}</ul> })
 }
 
 /// What a digest is, and is not.
@@ -111,8 +128,12 @@ fn provenance(session: Session) -> Option<impl IntoView> {
     let linked = linked.as_ref()?;
     let (name, digest) = (linked.digest.build.source.name.clone(), &linked.digest);
     let said = match () {
-        _ if digest.cut_short => "This link was cut short: only the verdict arrived. Ask for it again, or for a shorter one.".into(),
-        _ if linked.is_own => format!("A reload cannot bring back a file, so this is only its digest. {}", digest.coverage()),
+        _ if digest.cut_short => {
+            "This link was cut short: only the verdict arrived. Ask for it again, or for a shorter one.".into()
+        }
+        _ if linked.is_own => {
+            format!("A reload cannot bring back a file, so this is only its digest. {}", digest.coverage())
+        }
         _ => format!("This is the sender's excerpt, not proof. {}", digest.coverage()),
     };
     Some(view! {

@@ -20,7 +20,9 @@ pub fn workspace(session: Session) -> impl IntoView {
         ];
         all.into_iter().filter(|tab| tab.3).map(|(tab, name, count, _)| (tab, name, count)).collect::<Vec<_>>()
     });
-    let current = Memo::new(move |_| tabs.with(|tabs| tabs.iter().find(|tab| tab.0 == session.tab.get()).or(tabs.first()).map(|tab| tab.0)));
+    let current = Memo::new(move |_| {
+        tabs.with(|tabs| tabs.iter().find(|tab| tab.0 == session.tab.get()).or(tabs.first()).map(|tab| tab.0))
+    });
     let tab_button = move |(tab, name, count): (Tab, &'static str, usize)| {
         view! {
             <button role="tab" aria-selected=move || (current.get() == Some(tab)).to_string() on:click=move |_| session.tab.set(tab)>
@@ -39,7 +41,7 @@ pub fn workspace(session: Session) -> impl IntoView {
     let grab = move |event: PointerEvent| _ = event_target::<Element>(&event).set_pointer_capture(event.pointer_id());
     let drag = move |event: PointerEvent| {
         if event_target::<Element>(&event).has_pointer_capture(event.pointer_id()) {
-            width.set(Some(event.client_x() as i32));
+            width.set(Some(event.client_x()));
         }
     };
     let side = move |name: &'static str, shows_tree: bool| {

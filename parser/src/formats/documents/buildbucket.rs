@@ -11,7 +11,8 @@ use crate::formats::prelude::*;
 use crate::model::{Field, Link, NamedLog, Verdict};
 
 pub(super) fn is_build(value: &Value) -> bool {
-    value["builder"]["builder"].is_string() || status(value).is_some() && value["id"].is_string() && value["steps"].is_array()
+    value["builder"]["builder"].is_string()
+        || status(value).is_some() && value["id"].is_string() && value["steps"].is_array()
 }
 
 pub(super) fn read(document: &Document, builds: &[Located], damage: Option<Error>, tree: &mut Tree) -> Verdict {
@@ -25,7 +26,11 @@ pub(super) fn read(document: &Document, builds: &[Located], damage: Option<Error
     for build in builds {
         tree.place = document.place(build.bytes.start);
         let job = job(&build.value);
-        let id = tree.add(None, &format!("{} {}", job.name.unwrap_or_default(), job.number.unwrap_or_default()), StepKind::Work);
+        let id = tree.add(
+            None,
+            &format!("{} {}", job.name.unwrap_or_default(), job.number.unwrap_or_default()),
+            StepKind::Work,
+        );
         tree.assign(Some(id));
         describe(&build.value, tree.step(id));
         read_steps(document, build, Some(id), tree);
@@ -45,7 +50,8 @@ fn read_head(build: &Value, tree: &mut Tree) -> Verdict {
         Some(Status::Running | Status::Unknown) => build["status"].as_str(),
         _ => None,
     };
-    let reasons = [get(build, "summaryMarkdown"), get(&build["output"], "summaryMarkdown"), get(build, "cancellationMarkdown")];
+    let reasons =
+        [get(build, "summaryMarkdown"), get(&build["output"], "summaryMarkdown"), get(build, "cancellationMarkdown")];
     Verdict {
         status: status(build).unwrap_or_default().of_build(),
         word: word.map(String::from),
@@ -95,7 +101,8 @@ fn describe(value: &Value, step: &mut Step) {
 }
 
 fn job(build: &Value) -> Job {
-    let path: Vec<&str> = ["project", "bucket", "builder"].iter().filter_map(|key| build["builder"][key].as_str()).collect();
+    let path: Vec<&str> =
+        ["project", "bucket", "builder"].iter().filter_map(|key| build["builder"][key].as_str()).collect();
     let number = [&build["number"], &build["id"]].into_iter().find(|number| !number.is_null());
     Job { name: Some(path.join("/")), number: number.cloned().map(json::text_of), url: None }
 }
@@ -121,6 +128,7 @@ fn times(value: &Value) -> (Option<i64>, Option<u64>) {
 
 /// Protobuf's JSON may spell a key either way.
 fn get<'a>(value: &'a Value, camel_case: &str) -> &'a Value {
-    let snake_case = || camel_case.chars().flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())]).flatten();
+    let snake_case =
+        || camel_case.chars().flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())]).flatten();
     value.get(camel_case).unwrap_or_else(|| &value[snake_case().collect::<String>()])
 }

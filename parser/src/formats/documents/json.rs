@@ -80,7 +80,8 @@ impl Document {
                 let lines = self.text[at..].split_inclusive(|&byte| byte == b'\n').take(error.line() - 1);
                 let offset = at + lines.map(<[u8]>::len).sum::<usize>() + error.column().saturating_sub(1);
                 let message = error.to_string();
-                Err(self.error(offset, format!("is malformed ({})", message.split(" at line ").next().unwrap_or_default())))
+                Err(self
+                    .error(offset, format!("is malformed ({})", message.split(" at line ").next().unwrap_or_default())))
             }
             _ => Err(self.cut_off()),
         }

@@ -14,7 +14,10 @@ pub(super) fn read(value: &Value, file_name: &str, tree: &mut Tree) -> bool {
     let name = file_name.strip_prefix("unstable_feature_usage_metrics-").and_then(|rest| rest.rsplit_once('-'));
     let features = CrateFeatures {
         name: name.map_or(file_name, |(name, _hash)| name).into(),
-        language: language.iter().filter_map(|feature| Some((text(&feature["symbol"])?, text(&feature["since"])))).collect(),
+        language: language
+            .iter()
+            .filter_map(|feature| Some((text(&feature["symbol"])?, text(&feature["since"]))))
+            .collect(),
         library: library.iter().filter_map(|feature| text(&feature["symbol"])).collect(),
     };
     tree.saw_format("rustc-metrics");

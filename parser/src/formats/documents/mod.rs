@@ -17,7 +17,8 @@ use crate::text::Pattern;
 
 /// Whether a text that starts with `head` is a JSON document, rather than a log whose first line looks like one.
 pub(crate) fn is_json(head: &[u8]) -> bool {
-    static RECIPE: Pattern = Pattern::new(r#"^\[\s*\{\s*"(cmd|name|allow_subannotations|abort_on_failure|always_run|cost)""#);
+    static RECIPE: Pattern =
+        Pattern::new(r#"^\[\s*\{\s*"(cmd|name|allow_subannotations|abort_on_failure|always_run|cost)""#);
     static OPENS: Pattern = Pattern::new(r#"^(\{\s*["}]|\[\s*[\["{\]]|\[[\d\s,.]*\]\s*$)"#);
     let head = &head[json::start(head)..];
     if !OPENS.regex().is_match(head) {
@@ -53,7 +54,8 @@ fn describe(value: &Value) -> String {
     match value {
         Value::Object(map) if map.is_empty() => "an empty object".into(),
         Value::Object(map) => {
-            let keys: Vec<String> = map.keys().take(4).map(|key| format!("{:?}", crate::model::words::shorten(key, 30))).collect();
+            let keys: Vec<String> =
+                map.keys().take(4).map(|key| format!("{:?}", crate::model::words::shorten(key, 30))).collect();
             format!("an object with {}{}", keys.join(", "), if map.len() > 4 { " and more" } else { "" })
         }
         Value::Array(_) => "a list".into(),

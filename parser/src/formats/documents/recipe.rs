@@ -23,7 +23,8 @@ struct Entry {
 pub(super) fn read(document: &Document, tree: &mut Tree) -> Result<Verdict, Error> {
     let (mut entries, mut result) = (Vec::new(), None);
     let damage = document.elements(|Located { value, bytes }| {
-        let Some(name) = value["name"].as_str().map(String::from).filter(|_| !entries.is_empty() || is_step(&value)) else {
+        let Some(name) = value["name"].as_str().map(String::from).filter(|_| !entries.is_empty() || is_step(&value))
+        else {
             return Err(Error::OtherJson(format!("a list with {}", describe(&value))));
         };
         let Value::Object(object) = value else { return Ok(()) };
@@ -42,7 +43,9 @@ pub(super) fn read(document: &Document, tree: &mut Tree) -> Result<Verdict, Erro
     });
     match &damage {
         Err(error) if entries.is_empty() && result.is_none() => return Err(error.clone()),
-        Err(Error::OtherJson(_)) => tree.notice(NoticeKind::Damaged, "An entry has no name. What stands before it is shown."),
+        Err(Error::OtherJson(_)) => {
+            tree.notice(NoticeKind::Damaged, "An entry has no name. What stands before it is shown.")
+        }
         Err(error) => json::notice_damage(error, tree),
         Ok(()) => {}
     }
@@ -60,9 +63,12 @@ pub(super) fn read(document: &Document, tree: &mut Tree) -> Result<Verdict, Erro
 
 /// A test may filter out every key but `name`; other lists of named things have keys that no step has.
 fn is_step(value: &Value) -> bool {
-    const KEYS: [&str; 9] = ["cmd", "~followup_annotations", "env", "cwd", "infra_step", "luci_context", "timeout", "stdin", "cost"];
+    const KEYS: [&str; 9] =
+        ["cmd", "~followup_annotations", "env", "cwd", "infra_step", "luci_context", "timeout", "stdin", "cost"];
     let alone = value.as_object().is_some_and(|object| object.len() == 1);
-    alone || KEYS.iter().any(|key| value.get(key).is_some()) || value["name"].as_str().is_some_and(|name| name.starts_with('$'))
+    alone
+        || KEYS.iter().any(|key| value.get(key).is_some())
+        || value["name"].as_str().is_some_and(|name| name.starts_with('$'))
 }
 
 fn read_step(id: Id, object: Map<String, Value>, step: &mut Step) -> Entry {
@@ -78,7 +84,9 @@ fn read_step(id: Id, object: Map<String, Value>, step: &mut Step) -> Entry {
             ("cwd", Value::String(path)) => details.directory = Some(path),
             ("stdin", Value::String(text)) => details.stdin = Some(text),
             ("infra_step", Value::Bool(infra)) => details.infra = infra,
-            ("timeout", Value::Number(seconds)) => details.timeout_ms = seconds.as_f64().map(|seconds| (seconds * 1000.0) as u64),
+            ("timeout", Value::Number(seconds)) => {
+                details.timeout_ms = seconds.as_f64().map(|seconds| (seconds * 1000.0) as u64)
+            }
             ("env", Value::Object(variables)) => {
                 let variable = |(name, value): (String, Value)| (name, (!value.is_null()).then(|| text_of(value)));
                 details.environment = variables.into_iter().map(variable).collect();
@@ -119,7 +127,8 @@ fn nest(entries: &mut [Entry], is_old: bool, tree: &mut Tree) {
     let mut nearest = Vec::<usize>::new();
     for at in 0..entries.len() {
         let name = tree.steps()[entries[at].id].name.clone();
-        let named: Vec<usize> = name.match_indices('.').take(500).filter_map(|(dot, _)| by_name.get(&name[..dot]).copied()).collect();
+        let named: Vec<usize> =
+            name.match_indices('.').take(500).filter_map(|(dot, _)| by_name.get(&name[..dot]).copied()).collect();
         if !is_old && !entries[at].has_annotations {
             let parents = named.iter().map(|&earlier| &entries[earlier]).filter(|earlier| !earlier.has_command);
             entries[at].level = parents.map(|parent| parent.level.saturating_add(1)).max().unwrap_or(0);
@@ -129,7 +138,10 @@ fn nest(entries: &mut [Entry], is_old: bool, tree: &mut Tree) {
         let parent = if is_old || !name.contains('.') {
             nearest.last().copied()
         } else {
-            named.into_iter().filter(|&earlier| entries[earlier].level < level).max_by_key(|&earlier| entries[earlier].level)
+            named
+                .into_iter()
+                .filter(|&earlier| entries[earlier].level < level)
+                .max_by_key(|&earlier| entries[earlier].level)
         };
         if let Some(parent) = parent.map(|parent| entries[parent].id) {
             tree.set_parent(entries[at].id, Some(parent));
@@ -143,11 +155,14 @@ fn nest(entries: &mut [Entry], is_old: bool, tree: &mut Tree) {
 /// Moves the commonest `luci_context` from the steps to the build, if most commands have it.
 fn share_boilerplate(entries: &[Entry], tree: &mut Tree) {
     let is_context = |field: &Field| field.name == "luci_context";
-    let contexts = entries.iter().filter_map(|entry| tree.steps()[entry.id].details.as_ref()?.other.iter().find(|field| is_context(field)));
+    let contexts = entries
+        .iter()
+        .filter_map(|entry| tree.steps()[entry.id].details.as_ref()?.other.iter().find(|field| is_context(field)));
     let mut counts = std::collections::BTreeMap::<&str, usize>::new();
     contexts.for_each(|field| *counts.entry(&field.value).or_default() += 1);
     let commands = entries.iter().filter(|entry| entry.has_command).count();
-    let commonest = counts.into_iter().max_by_key(|&(_, count)| count).filter(|&(_, count)| count > 1 && count * 2 > commands);
+    let commonest =
+        counts.into_iter().max_by_key(|&(_, count)| count).filter(|&(_, count)| count > 1 && count * 2 > commands);
     let Some(value) = commonest.map(|(value, _)| value.to_string()) else { return };
     for entry in entries {
         tree.step(entry.id).details_mut().other.retain(|field| !is_context(field) || field.value != value);

@@ -27,11 +27,14 @@ pub(super) fn read(mut result: Map<String, Value>, fields: &mut Vec<Field>) -> V
         (Some(_), _) => Status::InfraFailure,
         (None, None) => Status::Success,
         (None, Some(code)) if code == 0 => Status::Success,
-        _ if result.contains_key("traceback") || INFRA.iter().any(|start| reason.starts_with(start)) => Status::InfraFailure,
+        _ if result.contains_key("traceback") || INFRA.iter().any(|start| reason.starts_with(start)) => {
+            Status::InfraFailure
+        }
         _ => Status::Failure,
     };
     if let Some(Value::Object(details)) = failure {
-        result.extend(details.into_iter().filter(|(_, value)| value.as_object().is_none_or(|object| !object.is_empty())));
+        result
+            .extend(details.into_iter().filter(|(_, value)| value.as_object().is_none_or(|object| !object.is_empty())));
     }
     let rest = result.into_iter().filter(|(key, value)| key != "name" && !value.is_null());
     fields.extend(rest.map(|(key, value)| Field { name: format!("$result.{key}"), value: value.to_string() }));

@@ -54,7 +54,9 @@ impl Reader for Annotator {
             }
             ("STEP_NEST_LEVEL", Some(step)) => self.nest(step, rest.parse().unwrap_or(0), cx),
             ("SEED_STEP_TEXT", _) => {
-                if let Some((&step, text)) = rest.split_once('@').and_then(|(name, text)| Some((self.by_name.get(name)?, text))) {
+                if let Some((&step, text)) =
+                    rest.split_once('@').and_then(|(name, text)| Some((self.by_name.get(name)?, text)))
+                {
                     luci::apply("STEP_TEXT", text, cx.step(step));
                 }
             }
@@ -74,7 +76,9 @@ impl Reader for Annotator {
             cx.tree.close(step, if unstarted { Status::Skipped } else { Status::Running });
             let (status, parent) = (cx.status(step), cx.step(step).parent);
             match parent.filter(|&parent| Some(parent) != cx.base) {
-                Some(parent) if status.is_failure() && !cx.status(parent).is_failure() => cx.step(parent).status = status,
+                Some(parent) if status.is_failure() && !cx.status(parent).is_failure() => {
+                    cx.step(parent).status = status
+                }
                 Some(_) => {}
                 None => worst = worst.worst(status),
             }

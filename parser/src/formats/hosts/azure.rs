@@ -5,7 +5,12 @@ use crate::formats::prelude::*;
 use crate::text::stamp;
 
 pub(crate) const FORMAT: Format = Format {
-    signs: &[("\n##[section]Starting: ", 20), ("\n##[section]Finishing: ", 20), ("\nTask         : ", 10), (" exited with code '", 10)],
+    signs: &[
+        ("\n##[section]Starting: ", 20),
+        ("\n##[section]Finishing: ", 20),
+        ("\nTask         : ", 10),
+        (" exited with code '", 10),
+    ],
     openings: &["##[section]Starting: "],
     stampers: &[stamp::dated],
     ..Format::new::<Azure>("azure", Layer::Host, &["##[section]Starting: ", "##[section]Finishing: "])
@@ -23,7 +28,8 @@ struct Azure {
 impl Reader for Azure {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         static BANNER: Pattern = Pattern::new(r"^(Task|Description|Version|Author|Help) +: ");
-        static EXIT: Pattern = Pattern::new(r"(exited with code|failed with (exit|return) code|returned exit code)[ :']+-?\d+'?\.?$");
+        static EXIT: Pattern =
+            Pattern::new(r"(exited with code|failed with (exit|return) code|returned exit code)[ :']+-?\d+'?\.?$");
         let section = self.sections.last().copied();
         let Some((word, text)) = runner_commands::split(row.text).filter(|_| row.kind == RowKind::Line) else {
             if row.text.starts_with("Skipping step due to condition evaluation") {

@@ -4,7 +4,12 @@ use crate::formats::prelude::*;
 use crate::text::stamp::Stamp;
 
 pub(crate) const FORMAT: Format = Format {
-    signs: &[("\n^^^ +++", 10), ("\n~~~ Running ", 10), ("\n~~~ Preparing ", 10), ("Error: The command exited with status", 10)],
+    signs: &[
+        ("\n^^^ +++", 10),
+        ("\n~~~ Running ", 10),
+        ("\n~~~ Preparing ", 10),
+        ("Error: The command exited with status", 10),
+    ],
     openings: &["~~~ Running ", "~~~ Preparing "],
     own_stampers: &[agent_time],
     ..Format::new::<Buildkite>("buildkite", Layer::Host, &["^~~~ Running ", "Error: The command exited with status"])
@@ -26,16 +31,20 @@ struct Buildkite {
 impl Reader for Buildkite {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         // Diffs, Go's tests and ping write these marks too.
-        static NO_HEADER: Pattern = Pattern::new(r"^... ([ab]/|/dev/null|(FAIL|PASS|SKIP|BENCH): |std(out|err)$|.*\t|.* ---$|(Expected|Actual|expected|actual)$)");
+        static NO_HEADER: Pattern = Pattern::new(
+            r"^... ([ab]/|/dev/null|(FAIL|PASS|SKIP|BENCH): |std(out|err)$|.*\t|.* ---$|(Expected|Actual|expected|actual)$)",
+        );
         static EMOJI: Pattern = Pattern::new(r":[a-z0-9_+-]+:( +|$)");
-        static TIDYING: Pattern = Pattern::new(r"(post-command|pre-exit|(pre|post)-artifact) hook|^Uploading artifacts|Cleaning up");
+        static TIDYING: Pattern =
+            Pattern::new(r"(post-command|pre-exit|(pre|post)-artifact) hook|^Uploading artifacts|Cleaning up");
         if row.kind != RowKind::Line {
             return;
         }
         let text = row.text;
         match text.split_at_checked(4) {
             Some((mark @ ("--- " | "+++ " | "~~~ "), name)) if !NO_HEADER.is_match(text) => {
-                let works = mark != "~~~ " || ["Running commands", "Running script", " command hook"].iter().any(|own| name.contains(own));
+                let works = mark != "~~~ "
+                    || ["Running commands", "Running script", " command hook"].iter().any(|own| name.contains(own));
                 let kind = match works {
                     true => StepKind::Work,
                     false if TIDYING.is_match(name) => StepKind::Cleanup,
@@ -57,7 +66,9 @@ impl Reader for Buildkite {
             _ if text.starts_with("# Received cancellation signal") => {
                 cx.blame(cx.cursor, *self.status.get_or_insert(Status::Canceled));
             }
-            _ if text.starts_with("user command error: ") || text.starts_with("# ") && row.raw.starts_with(b"\x1b[90m") => {
+            _ if text.starts_with("user command error: ")
+                || text.starts_with("# ") && row.raw.starts_with(b"\x1b[90m") =>
+            {
                 row.role = Role::Mark;
             }
             _ if text.starts_with("$ ") => row.role = Role::Echo,

@@ -12,7 +12,11 @@ pub(crate) const FORMAT: Format = Format {
         ("\nToo long with no output (exceeded", 10),
     ],
     openings: &["#!/bin/bash -eo pipefail", "#!/bin/sh -eo pipefail", "#!/bin/bash --login -eo pipefail"],
-    ..Format::new::<CircleCi>("circleci", Layer::Host, &["^CircleCI received exit code", "^Exited with code exit status"])
+    ..Format::new::<CircleCi>(
+        "circleci",
+        Layer::Host,
+        &["^CircleCI received exit code", "^Exited with code exit status"],
+    )
 };
 
 #[derive(Default)]

@@ -18,7 +18,11 @@ pub(crate) const FORMAT: Format = Format {
     openings: &["Current runner version: '", "Requested labels: ", "##[group]Run "],
     own_stampers: &[gh_columns],
     stampers: &[stamp::dated],
-    ..Format::new::<GitHub>("github", Layer::Host, &["^##[group]Run ", "Z ##[group]Run ", "##[error]Process completed with"])
+    ..Format::new::<GitHub>(
+        "github",
+        Layer::Host,
+        &["^##[group]Run ", "Z ##[group]Run ", "##[error]Process completed with"],
+    )
 };
 
 /// `<job> TAB <step> TAB`, a byte order mark in some shape, and the time unless the line continues a message.
@@ -80,9 +84,10 @@ impl Reader for GitHub {
             cx.job().name.get_or_insert_with(|| name.into());
             // The file of this step alone ends here.
             self.has_head = false;
-        } else if self.step.is_none() && !text.is_empty() {
+        } else if self.step.is_none() && !text.trim().is_empty() {
             self.has_head = FORMAT.openings.iter().any(|opening| text.starts_with(opening));
-            let (name, kind) = if self.has_head { ("Set up job", StepKind::Setup) } else { ("(start cut off)", StepKind::Work) };
+            let (name, kind) =
+                if self.has_head { ("Set up job", StepKind::Setup) } else { ("(start cut off)", StepKind::Work) };
             self.start(name, kind, cx);
             self.is_action = self.has_head;
         }
@@ -102,9 +107,10 @@ impl Reader for GitHub {
 
 impl GitHub {
     fn follow_columns(&mut self, prefix: &[u8], cx: &mut Cx) {
+        let prefix = prefix.strip_prefix("\u{feff}".as_bytes()).unwrap_or(prefix);
         let Some(end) = memchr::memrchr(b'\t', prefix).filter(|&end| prefix[..end] != self.columns) else { return };
         let columns = decode(&prefix[..end]);
-        let (job, step) = columns.trim_start_matches('\u{feff}').split_once('\t').unwrap_or_default();
+        let (job, step) = columns.split_once('\t').unwrap_or_default();
         if self.job.is_none_or(|id| cx.step(id).name != job.trim()) {
             self.job = Some(cx.open_next(None, job, StepKind::Work));
             (self.step, self.has_end) = (None, false);
@@ -170,9 +176,14 @@ impl GitHub {
                     Status::Failure
                 } else if text.starts_with("The operation was canceled") {
                     Status::Canceled
-                } else if text.contains("received a shutdown signal") || text.contains("lost communication with the server") {
+                } else if text.contains("received a shutdown signal")
+                    || text.contains("lost communication with the server")
+                {
                     Status::InfraFailure
-                } else if self.is_action || text.contains("has timed out after") || text.contains("maximum execution time") {
+                } else if self.is_action
+                    || text.contains("has timed out after")
+                    || text.contains("maximum execution time")
+                {
                     Status::Failure
                 } else {
                     return;

@@ -61,7 +61,9 @@ impl Reader for GitLab {
         if text.is_empty() {
             return;
         }
-        let is_header = row.prefix.ends_with(b"+") || row.raw.starts_with(b"\x1b[0K\x1b[0K") || row.raw.starts_with(b"\x1b[0K\x1b[36");
+        let is_header = row.prefix.ends_with(b"+")
+            || row.raw.starts_with(b"\x1b[0K\x1b[0K")
+            || row.raw.starts_with(b"\x1b[0K\x1b[36");
         if let Some(section) = self.headless.take_if(|_| row.role == Role::Output).filter(|_| is_header) {
             cx.retitle(section, text);
             row.role = Role::Mark;
@@ -95,7 +97,8 @@ impl GitLab {
             let end = markers.peek().map_or(row.raw.len(), |next| next.get_match().start());
             let (name, time) = (decode(&marker[3]), time::digits(&marker[2]).unwrap_or(0) * 1000);
             // With the carriage return lost, the header runs into the name.
-            let glued = |known: &&str| name.strip_prefix(known).is_some_and(|rest| rest.starts_with(char::is_uppercase));
+            let glued =
+                |known: &&str| name.strip_prefix(known).is_some_and(|rest| rest.starts_with(char::is_uppercase));
             let known = SECTIONS.iter().map(|section| section.0).find(glued).unwrap_or(&name);
             let header = plain(&row.raw[marker.get_match().end() - (name.len() - known.len())..end]);
             if &marker[1] == b"start" {
@@ -108,7 +111,8 @@ impl GitLab {
                 let (_, section) = self.sections.drain(self.sections.len() - 1 - at..).next().unwrap_or_default();
                 cx.close(section, Status::Success);
                 let step = cx.step(section);
-                step.duration_ms = step.duration_ms.or(step.start_ms.and_then(|start| u64::try_from(time - start).ok()));
+                step.duration_ms =
+                    step.duration_ms.or(step.start_ms.and_then(|start| u64::try_from(time - start).ok()));
                 self.headless = None;
                 if row.text.ends_with(known) {
                     row.role = Role::Mark;
@@ -160,7 +164,9 @@ impl GitLab {
     fn copied_from_page(&mut self, text: &str, row: &mut Line, cx: &mut Cx) {
         let section = self.sections.last().map(|section| section.1);
         let starts = |known: &&(&str, &str, StepKind)| text.starts_with(known.1) && !text.ends_with("...");
-        if let Some(known) = SECTIONS.iter().find(starts).filter(|known| self.sections.iter().all(|open| open.0 != known.0)) {
+        if let Some(known) =
+            SECTIONS.iter().find(starts).filter(|known| self.sections.iter().all(|open| open.0 != known.0))
+        {
             let section = self.open(known.0, cx);
             cx.retitle(section, text);
             row.role = Role::Mark;

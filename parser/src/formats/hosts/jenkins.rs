@@ -26,7 +26,11 @@ pub(crate) const FORMAT: Format = Format {
     ],
     openings: &["Started by user", "Started by timer", "Started by an SCM", "Started by upstream", "Started by GitHub"],
     stampers: &[stamp::bracketed, stamp::wide_clock, stamp::clock, stamp::dated],
-    collapsed_signs: &[r"-{42} (\[\.\.\.truncated |Started by )", r"\S \[Pipeline\] \S.* \[Pipeline\] \S", r"\w Build step '[^']+' marked build as failure"],
+    collapsed_signs: &[
+        r"-{42} (\[\.\.\.truncated |Started by )",
+        r"\S \[Pipeline\] \S.* \[Pipeline\] \S",
+        r"\w Build step '[^']+' marked build as failure",
+    ],
     row_starts: &[
         r"-{42} ",
         r"Changes:",
@@ -41,7 +45,12 @@ pub(crate) const FORMAT: Format = Format {
         r"Building (remotely )?on ",
         r"Archiving artifacts|Recording test results|Sending e-mails to",
     ],
-    row_ends: &[r"truncated [\d.]+ \w+\.\.\.\]", r"marked build as failure", r"# timeout=\d+", r"/tmp/(jenkins|hudson)\d+\.sh"],
+    row_ends: &[
+        r"truncated [\d.]+ \w+\.\.\.\]",
+        r"marked build as failure",
+        r"# timeout=\d+",
+        r"/tmp/(jenkins|hudson)\d+\.sh",
+    ],
     ..Format::new::<Jenkins>("jenkins", Layer::Host, &["^[Pipeline] ", "' marked build as failure"])
 };
 
@@ -126,7 +135,9 @@ impl Jenkins {
     fn freestyle(&mut self, row: &mut Line, cx: &mut Cx) {
         static COMMAND: Pattern = Pattern::new(r"^\[[^\]]+\] \$ (.+)");
         static ENDING: Pattern = Pattern::new(r"^Build step '(.+)' (?:marked build as|changed build result to) (\w+)");
-        static PUBLISHER: Pattern = Pattern::new(r"^(Recording test results|Archiving artifacts|Sending e-mails|Notifying upstream|Performing Post build)");
+        static PUBLISHER: Pattern = Pattern::new(
+            r"^(Recording test results|Archiving artifacts|Sending e-mails|Notifying upstream|Performing Post build)",
+        );
         let text = row.text;
         if text.starts_with('[')
             && let Some([command]) = COMMAND.captures(text)
@@ -158,9 +169,10 @@ impl Jenkins {
             }
         } else if text.starts_with("Started by ") && self.step.is_none() {
             self.step = Some(cx.open_next(None, "Set up and check out", StepKind::Setup));
-        } else if self.step.is_none() && !text.is_empty() {
+        } else if self.step.is_none() && !text.trim().is_empty() {
             let failed = self.mail_result.is_some() && cx.tree.steps().iter().rev().take(50).any(Step::is_fatal);
-            let (name, kind) = if failed { ("Post-build actions", StepKind::Cleanup) } else { ("Build", StepKind::Work) };
+            let (name, kind) =
+                if failed { ("Post-build actions", StepKind::Cleanup) } else { ("Build", StepKind::Work) };
             self.step = cx.tree.verdict.is_none().then(|| cx.open_next(None, name, kind));
         } else if text.starts_with("+ ") {
             row.role = Role::Echo;

@@ -43,7 +43,8 @@ impl Pipeline {
         match row.text.strip_prefix("[Pipeline] ") {
             Some(marker) => {
                 // Old versions name the branch here too.
-                let marker = marker.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map_or(marker, |(_, rest)| rest);
+                let marker =
+                    marker.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map_or(marker, |(_, rest)| rest);
                 self.marker(marker.trim_end(), cx);
                 row.role = Role::Mark;
             }
@@ -86,7 +87,9 @@ impl Pipeline {
                     cx.close(stage, Status::Success);
                 }
             }
-            "// retry" => self.retries.pop().into_iter().for_each(|(_, mut attempts)| attempts.end(Status::Success, cx)),
+            "// retry" => {
+                self.retries.pop().into_iter().for_each(|(_, mut attempts)| attempts.end(Status::Success, cx))
+            }
             _ if marker.starts_with('{') => {
                 let stage = label.map(|name| self.open_stage(name, cx));
                 if word == "retry" {
@@ -114,7 +117,8 @@ impl Pipeline {
     fn open_step(&mut self, word: &str, is_command: bool, cx: &mut Cx) {
         let step = cx.open(word, if self.after_stage { StepKind::Cleanup } else { StepKind::Work });
         self.step = Some((step, is_command));
-        let same_stage = self.suspect.is_some_and(|suspect| cx.tree.steps()[suspect].parent == cx.tree.steps()[step].parent);
+        let same_stage =
+            self.suspect.is_some_and(|suspect| cx.tree.steps()[suspect].parent == cx.tree.steps()[step].parent);
         if is_command || !same_stage {
             self.suspect(step, cx);
         }
@@ -162,7 +166,9 @@ impl Pipeline {
             row.role = Role::Mark;
         } else if let Some(name) = text.strip_prefix("Failed in branch ") {
             // Skipped branches say this too.
-            if let Some(&branch) = self.branches.get(name.trim_end()).filter(|&&branch| cx.status(branch) != Status::Skipped) {
+            if let Some(&branch) =
+                self.branches.get(name.trim_end()).filter(|&&branch| cx.status(branch) != Status::Skipped)
+            {
                 cx.step(branch).status = Status::Failure;
                 self.suspect(branch, cx);
             }
@@ -196,7 +202,8 @@ impl Pipeline {
         let text = row.text;
         if let Some((step, untitled)) = &mut self.step {
             // Windows echoes `C:\workspace>command`.
-            let prompt = text.get(1..3).filter(|drive| *drive == ":\\").and(text.split_once('>')).map(|(_, command)| command);
+            let prompt =
+                text.get(1..3).filter(|drive| *drive == ":\\").and(text.split_once('>')).map(|(_, command)| command);
             if let Some(command) = text.strip_prefix("+ ").or(prompt) {
                 if *untitled {
                     cx.retitle(*step, command);

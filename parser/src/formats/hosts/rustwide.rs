@@ -3,7 +3,13 @@
 use crate::formats::prelude::*;
 
 pub(crate) const FORMAT: Format = Format {
-    signs: &[("running `Command { std: ", 10), ("[INFO] [stderr] ", 10), ("[INFO] [stdout] ", 10), ("\n# docs.rs version", 10), ("rustwide::cmd", 10)],
+    signs: &[
+        ("running `Command { std: ", 10),
+        ("[INFO] [stderr] ", 10),
+        ("[INFO] [stdout] ", 10),
+        ("\n# docs.rs version", 10),
+        ("rustwide::cmd", 10),
+    ],
     ..Format::new::<Rustwide>("rustwide", Layer::Host, &["running `Command { std: "])
 };
 
@@ -37,7 +43,9 @@ impl Reader for Rustwide {
         (row.text, row.role) = (message, Role::Mark);
         if let Some(command) = message.strip_prefix("running `Command { std: ") {
             self.run(command, cx);
-        } else if message.starts_with("error running command: ") || message.starts_with("this task or one of its parent failed") {
+        } else if message.starts_with("error running command: ")
+            || message.starts_with("this task or one of its parent failed")
+        {
             self.fail(cx);
             (row.role, row.flagged) = (Role::Report, true);
         } else if message.ends_with("in the log, truncating it") {
@@ -129,7 +137,9 @@ impl Rustwide {
 
 /// What follows the level: `[INFO] `, or on the builder's own console `INFO spans: module: `.
 fn message(text: &str) -> Option<&str> {
-    static CONSOLE: Pattern = Pattern::new(r"^\[?(?:\S+ +){0,2}\[?(?:INFO|WARN|ERROR|DEBUG)\]? (?:.*? )??(?:rustwide|docs_rs)\w*(?:::\w+)*[:\]] (.*)");
+    static CONSOLE: Pattern = Pattern::new(
+        r"^\[?(?:\S+ +){0,2}\[?(?:INFO|WARN|ERROR|DEBUG)\]? (?:.*? )??(?:rustwide|docs_rs)\w*(?:::\w+)*[:\]] (.*)",
+    );
     let stored = ["[INFO] ", "[WARN] ", "[ERROR] "].iter().find_map(|level| text.strip_prefix(level));
     stored.or_else(|| CONSOLE.captures(text).map(|[message]| message))
 }

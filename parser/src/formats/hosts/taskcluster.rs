@@ -11,10 +11,13 @@ pub(crate) const FORMAT: Format = Format {
 
 /// `[task 2025-02-14T07:23:20.821Z] `, with any tag.
 fn tagged(line: &[u8]) -> Option<Stamp> {
-    let tag = line.strip_prefix(b"[")?.iter().take_while(|byte| byte.is_ascii_lowercase() || b":-".contains(byte)).count();
+    let tag =
+        line.strip_prefix(b"[")?.iter().take_while(|byte| byte.is_ascii_lowercase() || b":-".contains(byte)).count();
     let (time, length) = time::date_time(line[1 + tag..].strip_prefix(b" ").filter(|_| tag > 0)?)?;
     let end = tag + 2 + length;
-    line[..=end.min(line.len() - 1)].ends_with(b"Z]").then(|| Stamp { length: (end + 2).min(line.len()), time: Some(time) })
+    line[..=end.min(line.len() - 1)]
+        .ends_with(b"Z]")
+        .then(|| Stamp { length: (end + 2).min(line.len()), time: Some(time) })
 }
 
 #[derive(Default)]
@@ -55,7 +58,9 @@ impl Reader for Taskcluster {
     }
 
     fn finish(&mut self, cx: &mut Cx) {
-        if let Some(task) = self.task.filter(|_| cx.tree.verdict.as_ref().is_some_and(|verdict| verdict.status == Status::Success)) {
+        if let Some(task) =
+            self.task.filter(|_| cx.tree.verdict.as_ref().is_some_and(|verdict| verdict.status == Status::Success))
+        {
             cx.step(task).status = Status::Success;
         }
         cx.end_job();

@@ -4,7 +4,13 @@ use crate::formats::prelude::*;
 use crate::text::stamp::{self, Stamp};
 
 pub(crate) const FORMAT: Format = Format {
-    signs: &[("\nTeamCity server version is", 10), ("\nTeamCity URL ", 10), ("][Step ", 10), ("\t [Step ", 10), ("]Collecting changes in ", 10)],
+    signs: &[
+        ("\nTeamCity server version is", 10),
+        ("\nTeamCity URL ", 10),
+        ("][Step ", 10),
+        ("\t [Step ", 10),
+        ("]Collecting changes in ", 10),
+    ],
     own_stampers: &[flagged_clock],
     stampers: &[bare_clock],
     ..Format::new::<TeamCity>("teamcity", Layer::Host, &[])
@@ -44,8 +50,11 @@ impl Reader for TeamCity {
         }
         let tabs = row.text.bytes().take_while(|&byte| byte == b'\t').count();
         let text = row.text[tabs..].strip_prefix(' ').unwrap_or(&row.text[tabs..]);
-        let bracket = text.strip_prefix('[').and_then(|rest| rest.split_once("] ").or(rest.strip_suffix(']').map(|name| (name, ""))));
-        let depth = if row.prefix.len() > 10 { Some(tabs) } else { self.depth_under(bracket.map(|(parent, _)| parent), cx) };
+        let bracket = text
+            .strip_prefix('[')
+            .and_then(|rest| rest.split_once("] ").or(rest.strip_suffix(']').map(|name| (name, ""))));
+        let depth =
+            if row.prefix.len() > 10 { Some(tabs) } else { self.depth_under(bracket.map(|(parent, _)| parent), cx) };
         let depth = depth.unwrap_or(0);
         row.text = bracket.filter(|_| depth > 0).map_or(text, |(_, message)| message);
         if depth > self.blocks.len() {
@@ -75,7 +84,9 @@ impl TeamCity {
 
     fn open_previous(&mut self, cx: &mut Cx) {
         static TIMED: Pattern = Pattern::new(r"^(.*) \(((?:\d+[hm]:)*\d+[hms])\)$");
-        let Some((since, start)) = self.previous_at.filter(|_| self.blocks.len() < crate::limits::DEPTH) else { return };
+        let Some((since, start)) = self.previous_at.filter(|_| self.blocks.len() < crate::limits::DEPTH) else {
+            return;
+        };
         let [name, duration] = TIMED.captures(self.previous.trim_end()).unwrap_or([&self.previous, ""]);
         let kind = match self.blocks.len() {
             0 if name.starts_with("Step ") => StepKind::Work,
@@ -99,7 +110,9 @@ impl TeamCity {
                 cx.infer(Status::Failure);
             }
             row.role = Role::Mark;
-        } else if let Some(step) = step.filter(|_| text.starts_with("Build step ") && text.contains(" is skipped because")) {
+        } else if let Some(step) =
+            step.filter(|_| text.starts_with("Build step ") && text.contains(" is skipped because"))
+        {
             cx.step(step).status = Status::Skipped;
         }
     }

@@ -3,7 +3,13 @@
 use crate::formats::prelude::*;
 
 pub(crate) const FORMAT: Format = Format {
-    signs: &[("travis_fold:", 10), ("travis_time:", 10), ("\nDone. Your build exited with", 10), ("\nYour build has been stopped.", 10), ("\" exited with ", 4)],
+    signs: &[
+        ("travis_fold:", 10),
+        ("travis_time:", 10),
+        ("\nDone. Your build exited with", 10),
+        ("\nYour build has been stopped.", 10),
+        ("\" exited with ", 4),
+    ],
     openings: &["Worker information", "Using worker: ", "Build system information"],
     ..Format::new::<Travis>("travis", Layer::Host, &["^Done. Your build exited with"])
 };
@@ -41,7 +47,10 @@ impl Reader for Travis {
             row.role = Role::Echo;
         } else if text.ends_with('.') && (text.contains("exited with ") || text.starts_with("The command \"")) {
             self.exit(text, row, cx);
-        } else if text.starts_with("No output has been received in the last") || text.starts_with("The job exceeded the maximum") || text.starts_with("The log length has exceeded") {
+        } else if text.starts_with("No output has been received in the last")
+            || text.starts_with("The job exceeded the maximum")
+            || text.starts_with("The log length has exceeded")
+        {
             cx.blame(cx.cursor, Status::Failure);
             cx.conclude(Status::Failure);
             row.role = Role::Exit;
@@ -66,7 +75,9 @@ impl Travis {
             let length = rest.iter().position(|byte| b"\r\x1b $".contains(byte)).unwrap_or(rest.len());
             let length = memchr::memmem::find(&rest[..length], b"travis_").unwrap_or(length);
             let mut fields = rest[..length].splitn(4, |&byte| byte == b':');
-            let (Some(kind @ (b"fold" | b"time")), Some(edge), Some(name)) = (fields.next(), fields.next(), fields.next()) else {
+            let (Some(kind @ (b"fold" | b"time")), Some(edge), Some(name)) =
+                (fields.next(), fields.next(), fields.next())
+            else {
                 continue;
             };
             self.has_markers = true;

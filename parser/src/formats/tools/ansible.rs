@@ -8,10 +8,22 @@ use crate::formats::prelude::*;
 
 pub(crate) const FORMAT: Format = Format {
     embedding: Some(&Embedding {
-        starts: &["fatal: [", "failed: [", "changed: [", "ok: [", "\"stdout\": \"", "\"stderr\": \"", "\"msg\": \"", "\"module_std"],
+        starts: &[
+            "fatal: [",
+            "failed: [",
+            "changed: [",
+            "ok: [",
+            "\"stdout\": \"",
+            "\"stderr\": \"",
+            "\"msg\": \"",
+            "\"module_std",
+        ],
         keys: &["stdout", "stderr", "msg", "module_stdout", "module_stderr"],
     }),
-    collapsed_signs: &[r"\] \*{3,} (ok: |changed: |fatal: |skipping: |\w+ \d+ \w+ \d{4} )", r"PLAY RECAP \*{3,} \S+ +: ok="],
+    collapsed_signs: &[
+        r"\] \*{3,} (ok: |changed: |fatal: |skipping: |\w+ \d+ \w+ \d{4} )",
+        r"PLAY RECAP \*{3,} \S+ +: ok=",
+    ],
     row_starts: &[
         r"(TASK|PLAY|RUNNING HANDLER) \[",
         r"(PLAY|TASKS) RECAP",
@@ -22,20 +34,24 @@ pub(crate) const FORMAT: Format = Format {
         r"={70}",
     ],
     row_ends: &[r"\*{3}", r"={70}", r"[\w)-] \d+\.\d\ds", r"std(out|err): \|-?"],
-    ..Format::new::<Ansible>("ansible", Layer::Tool, &[
-        "^PLAY ",
-        "^TASK [",
-        "^RUNNING HANDLER [",
-        "^fatal: [",
-        "^...ignoring",
-        "^The error appears to be in '",
-        "^Origin: ",
-        " n=ansible ",
-        " | FAILED",
-        " | SUCCESS",
-        " | CHANGED",
-        " | UNREACHABLE!",
-    ])
+    ..Format::new::<Ansible>(
+        "ansible",
+        Layer::Tool,
+        &[
+            "^PLAY ",
+            "^TASK [",
+            "^RUNNING HANDLER [",
+            "^fatal: [",
+            "^...ignoring",
+            "^The error appears to be in '",
+            "^Origin: ",
+            " n=ansible ",
+            " | FAILED",
+            " | SUCCESS",
+            " | CHANGED",
+            " | UNREACHABLE!",
+        ],
+    )
 };
 
 #[derive(Default)]
@@ -109,7 +125,9 @@ impl Reader for Ansible {
 impl Ansible {
     /// False if `title` is not one of Ansible's.
     fn banner(&mut self, title: &str, cx: &mut Cx) -> bool {
-        let bracketed = |word: &str| Some(title.strip_prefix(word)?.trim_end_matches(" [CHECK MODE]").strip_prefix(" [")?.strip_suffix(']')?);
+        let bracketed = |word: &str| {
+            title.strip_prefix(word)?.trim_end_matches(" [CHECK MODE]").strip_prefix(" [")?.strip_suffix(']')
+        };
         if let Some(name) = bracketed("TASK").or(bracketed("RUNNING HANDLER")) {
             self.end_task(cx);
             self.need_play(cx);
@@ -126,14 +144,20 @@ impl Ansible {
             self.play = Some(cx.open_next(None, name, StepKind::Work));
         } else if title == "PLAY RECAP" {
             self.end_task(cx);
-            for (at, failure) in self.failures.iter().enumerate().filter(|(_, failure)| failure.forgiven.is_none() && self.recap.is_none()) {
+            for (at, failure) in self
+                .failures
+                .iter()
+                .enumerate()
+                .filter(|(_, failure)| failure.forgiven.is_none() && self.recap.is_none())
+            {
                 self.standing.entry(failure.host.clone()).or_default().push(at);
             }
             self.recap = Some(cx.open_next(None, "Play recap", StepKind::Group));
         } else if cx.cursor.is_none() {
             return false;
         } else {
-            const OTHERS: [&str; 6] = ["NO MORE HOSTS LEFT", "TASKS RECAP", "PLAYBOOK", "ROLES RECAP", "DRY RUN", "CUSTOM STATS"];
+            const OTHERS: [&str; 6] =
+                ["NO MORE HOSTS LEFT", "TASKS RECAP", "PLAYBOOK", "ROLES RECAP", "DRY RUN", "CUSTOM STATS"];
             return OTHERS.iter().any(|other| title.starts_with(other)) || self.timing.read(title, self.play, cx);
         }
         true
@@ -192,14 +216,17 @@ impl Ansible {
         let mut of_task = self.failures.iter_mut().rev().take_while(|failure| failure.task == task).take(1000);
         match of_task.find(|failure| failure.forgiven.is_none()) {
             Some(failure) => failure.forgiven = Some("ignored"),
-            None => self.failures.push(Failure { host: String::new(), task, play: self.play, forgiven: Some("ignored") }),
+            None => {
+                self.failures.push(Failure { host: String::new(), task, play: self.play, forgiven: Some("ignored") })
+            }
         }
         cx.tolerate(task, "ignored");
         self.body = Body::default();
     }
 
     fn read_recap(&mut self, recap: Id, row: &mut Line, cx: &mut Cx) {
-        static HOST: Pattern = Pattern::new(r"^(\S+) +: (ok=\d+ .*unreachable=(\d+) +failed=(\d+)(?:.*rescued=(\d+))?.*)");
+        static HOST: Pattern =
+            Pattern::new(r"^(\S+) +: (ok=\d+ .*unreachable=(\d+) +failed=(\d+)(?:.*rescued=(\d+))?.*)");
         let text = row.text.trim();
         if let Some([host, counts, unreachable, failed, rescued]) = HOST.captures(text) {
             let passed = unreachable == "0" && failed == "0";
@@ -217,7 +244,11 @@ impl Ansible {
             if !passed || cx.step(recap).note.is_none() {
                 cx.note(recap, &counts.split_whitespace().collect::<Vec<_>>().join(" "));
             }
-        } else if !(text.is_empty() || text.starts_with("=====") || text.starts_with("Playbook run took") || self.timing.read_table(text, cx)) {
+        } else if !(text.is_empty()
+            || text.starts_with("=====")
+            || text.starts_with("Playbook run took")
+            || self.timing.read_table(text, cx))
+        {
             return self.finish(cx);
         }
         row.role = Role::Mark;
@@ -232,9 +263,13 @@ impl Ansible {
             match of_task.iter().map(|failure| failure.forgiven).min().flatten() {
                 Some(how) => cx.tolerate(task, how),
                 None => {
-                    let hosts: Vec<&str> = of_task.iter().filter(|f| f.forgiven.is_none()).map(|f| f.host.as_str()).collect();
+                    let hosts: Vec<&str> =
+                        of_task.iter().filter(|f| f.forgiven.is_none()).map(|f| f.host.as_str()).collect();
                     cx.step(task).tolerated = false;
-                    cx.note(task, &if hosts == ["localhost"] { String::new() } else { format!("on {}", hosts.join(", ")) });
+                    cx.note(
+                        task,
+                        &if hosts == ["localhost"] { String::new() } else { format!("on {}", hosts.join(", ")) },
+                    );
                     cx.blame(play, cx.status(task));
                 }
             }
@@ -243,7 +278,8 @@ impl Ansible {
 
     /// Ad-hoc commands, a playbook that does not load, and a play's rows before its first task.
     fn without_banners(&mut self, row: &mut Line, cx: &mut Cx) {
-        static AD_HOC: Pattern = Pattern::new(r"^(\S+) \| (SUCCESS|CHANGED|FAILED!?|UNREACHABLE!)(?: \| rc=-?\d+ >>| => )");
+        static AD_HOC: Pattern =
+            Pattern::new(r"^(\S+) \| (SUCCESS|CHANGED|FAILED!?|UNREACHABLE!)(?: \| rc=-?\d+ >>| => )");
         if let Some([host, word]) = AD_HOC.captures(row.text) {
             let task = cx.open_next(None, host, StepKind::Work);
             cx.step(task).status = Status::passed_if(matches!(word, "SUCCESS" | "CHANGED"));

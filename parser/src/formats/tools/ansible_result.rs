@@ -71,7 +71,9 @@ impl Body {
             }
             (_, State::Error) => row.role = Role::Report,
             (_, State::Yaml) => self.yaml(row),
-            _ if ["task path: ", "included: ", "ASYNC ", "<"].iter().any(|note| text.starts_with(note)) => row.role = Role::Mark,
+            _ if ["task path: ", "included: ", "ASYNC ", "<"].iter().any(|note| text.starts_with(note)) => {
+                row.role = Role::Mark
+            }
             _ => {}
         }
     }
@@ -82,11 +84,14 @@ impl Body {
         let indent = text.len() - text.trim_start_matches(' ').len();
         let key_indent = if text.trim().is_empty() { return } else { *self.key_indent.get_or_insert(indent) };
         // Where line breaks were lost, so was the indentation, and only the usual keys can be told from output.
-        let usual = |key: &str| matches!(key.trim_end_matches("_lines"), "msg" | "rc" | "cmd" | "delta" | "stdout" | "stderr");
+        let usual =
+            |key: &str| matches!(key.trim_end_matches("_lines"), "msg" | "rc" | "cmd" | "delta" | "stdout" | "stderr");
         match KEY.captures(text).filter(|[key, _]| indent == key_indent && (indent > 0 || usual(key))) {
             Some([key, value]) => {
                 (self.value, self.value_indent) = (Value::of(key), None);
-                row.text = value.strip_prefix(['\'', '"']).map_or(value, |quoted| quoted.strip_suffix(&value[..1]).unwrap_or(quoted));
+                row.text = value
+                    .strip_prefix(['\'', '"'])
+                    .map_or(value, |quoted| quoted.strip_suffix(&value[..1]).unwrap_or(quoted));
                 self.classify(row);
                 if value.starts_with('|') {
                     row.role = Role::Mark;

@@ -31,11 +31,13 @@ impl Timing {
 
     /// Reads a time line. Its bracket is the duration of the task before; its last value the time since the start.
     pub fn read(&mut self, text: &str, play: Option<Id>, cx: &mut Cx) -> bool {
-        static LINE: Pattern = Pattern::new(r"^\S+ +(\d+) (\S+) (\d{4}) +(\d\d:\d\d:\d\d) (\S+) \(([\d:.]+)\) +([\d:.]+)$");
+        static LINE: Pattern =
+            Pattern::new(r"^\S+ +(\d+) (\S+) (\d{4}) +(\d\d:\d\d:\d\d) (\S+) \(([\d:.]+)\) +([\d:.]+)$");
         let Some([day, month, year, clock, zone, last, elapsed]) = LINE.captures(text) else { return false };
         let elapsed = time::duration(elapsed).unwrap_or(0) as i64;
         let first = self.origin.is_none();
-        let now = *self.origin.get_or_insert_with(|| date(day, month, year, clock, zone).unwrap_or(elapsed) - elapsed) + elapsed;
+        let now = *self.origin.get_or_insert_with(|| date(day, month, year, clock, zone).unwrap_or(elapsed) - elapsed)
+            + elapsed;
         if let (Some(task), Some(ms)) = (self.timed.take(), time::duration(last)) {
             let end = cx.tree.now.unwrap_or(now);
             cx.step(task).duration_ms = Some(ms);
@@ -58,7 +60,9 @@ impl Timing {
         static ROW: Pattern = Pattern::new(r"^(.+?) -* ?(\d+\.\d\d)s$");
         static PATH: Pattern = Pattern::new(r"^\S+:\d+ ?-*$");
         let Some([name, seconds]) = ROW.captures(text) else { return self.origin.is_some() && PATH.is_match(text) };
-        let fits = |task: &mut Id| cx.tree.steps()[*task].duration_ms.zip(time::duration(seconds)).is_some_and(|(a, b)| a.abs_diff(b) <= 10);
+        let fits = |task: &mut Id| {
+            cx.tree.steps()[*task].duration_ms.zip(time::duration(seconds)).is_some_and(|(a, b)| a.abs_diff(b) <= 10)
+        };
         if let Some(task) = self.nameless.take_if(fits) {
             name_task(task, name, cx);
         }

@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use crate::formats::prelude::*;
 
 pub(crate) const FORMAT: Format = Format {
-    collapsed_signs: &[r" (NO STATUS|PASSED in [\d.]+s) //\S+:", r"\S (INFO: Elapsed time: |ERROR: \S+/BUILD(\.bazel)?:\d+:\d+: )"],
+    collapsed_signs: &[
+        r" (NO STATUS|PASSED in [\d.]+s) //\S+:",
+        r"\S (INFO: Elapsed time: |ERROR: \S+/BUILD(\.bazel)?:\d+:\d+: )",
+    ],
     row_starts: &[
         r"(INFO|WARNING|ERROR|DEBUG|FAIL|FAILED|FATAL): ",
         r"@?//\S*:\S+ +(\(\S*\s?cached\) )?(NO STATUS|PASSED|FAILED|FLAKY|TIMEOUT|SKIPPED)",
@@ -15,18 +18,22 @@ pub(crate) const FORMAT: Format = Format {
         r"Executed \d+ out of ",
     ],
     row_ends: &[r"# Execution platform: \S+", r"&& \\", r"env - \\", r"=\S* \\", "NO STATUS"],
-    ..Format::new::<Bazel>("bazel", Layer::Tool, &[
-        "^Computing main repo mapping:",
-        "^Starting local Bazel server",
-        "^Loading: 0 packages loaded",
-        "^Analyzing: ",
-        "^INFO: ",
-        "^ERROR: ",
-        "^FAIL: //",
-        "^(0:0:0) ",
-        "^//",
-        "^# Configuration: ",
-    ])
+    ..Format::new::<Bazel>(
+        "bazel",
+        Layer::Tool,
+        &[
+            "^Computing main repo mapping:",
+            "^Starting local Bazel server",
+            "^Loading: 0 packages loaded",
+            "^Analyzing: ",
+            "^INFO: ",
+            "^ERROR: ",
+            "^FAIL: //",
+            "^(0:0:0) ",
+            "^//",
+            "^# Configuration: ",
+        ],
+    )
 };
 
 static SUMMARY: Pattern = Pattern::new(
@@ -72,10 +79,14 @@ impl Reader for Bazel {
         }
         let root = match self.root {
             Some(root) => root,
-            None if START.is_match(text) || SUMMARY.is_match(text) => *self.root.insert(cx.open("bazel", StepKind::Tool)),
+            None if START.is_match(text) || SUMMARY.is_match(text) => {
+                *self.root.insert(cx.open("bazel", StepKind::Tool))
+            }
             None => return,
         };
-        if let Some([label, cached, word, time]) = text.starts_with(['/', '@']).then(|| SUMMARY.captures(text)).flatten() {
+        if let Some([label, cached, word, time]) =
+            text.starts_with(['/', '@']).then(|| SUMMARY.captures(text)).flatten()
+        {
             self.summary(label, !cached.is_empty(), word, time, cx);
             row.role = if matches!(word, "FAILED" | "TIMEOUT") { Role::Report } else { Role::Mark };
         } else if let Some(label) = text.strip_prefix("==================== Test output for ") {
@@ -87,7 +98,16 @@ impl Reader for Bazel {
             self.event(root, row, cx);
         } else if text.starts_with("  (cd ") || text.starts_with("(cd /") {
             (self.inside, row.role) = (Some(Role::Echo).filter(|_| text.ends_with('\\')), Role::Echo);
-        } else if ["# Configuration: ", "# Execution platform: ", "Use --sandbox_debug", "Use --verbose_failures", "NO STATUS"].iter().any(|note| text.starts_with(note)) {
+        } else if [
+            "# Configuration: ",
+            "# Execution platform: ",
+            "Use --sandbox_debug",
+            "Use --verbose_failures",
+            "NO STATUS",
+        ]
+        .iter()
+        .any(|note| text.starts_with(note))
+        {
             (self.inside, row.role) = (None, Role::Mark);
         } else if let Some(role) = self.inside {
             row.role = role;
@@ -161,7 +181,10 @@ impl Bazel {
     }
 
     fn test(&mut self, label: &str, cx: &mut Cx) -> Id {
-        self.tests.entry(label.into()).or_insert_with(|| (cx.leaf(self.root, label, StepKind::Test, Status::Running), false)).0
+        self.tests
+            .entry(label.into())
+            .or_insert_with(|| (cx.leaf(self.root, label, StepKind::Test, Status::Running), false))
+            .0
     }
 
     /// The summary may be printed more than once; each test counts once.

@@ -17,8 +17,9 @@ struct BuildKit {
 
 impl Reader for BuildKit {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
-        static START: Pattern =
-            Pattern::new(r"^(building with |\[(internal|auth|([\w./-]+ )* ?\d+/\d+)\] |\d+\.\d+ |DONE \d+\.\ds$|CACHED$|exporting to )");
+        static START: Pattern = Pattern::new(
+            r"^(building with |\[(internal|auth|([\w./-]+ )* ?\d+/\d+)\] |\d+\.\d+ |DONE \d+\.\ds$|CACHED$|exporting to )",
+        );
         let numbered = row.text.strip_prefix('#').and_then(|rest| rest.split_once(' '));
         let Some((number, rest)) = numbered.and_then(|(number, rest)| Some((number.parse::<u32>().ok()?, rest))) else {
             return self.unnumbered(row, cx);
@@ -36,7 +37,9 @@ impl Reader for BuildKit {
         if number == 0 {
             return;
         }
-        let output = rest.split_once(' ').filter(|(time, _)| time.contains('.') && time.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.')));
+        let output = rest
+            .split_once(' ')
+            .filter(|(time, _)| time.contains('.') && time.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.')));
         let name = if output.is_some() || rest.starts_with("DONE ") { "(name cut off)" } else { rest };
         let step = *self.steps.entry(number).or_insert_with(|| cx.open_under(self.root, name, StepKind::Work));
         cx.enter(step);
@@ -56,7 +59,8 @@ impl Reader for BuildKit {
                 cx.blame(Some(step), Status::Failure);
                 cx.close(step, Status::Failure);
                 row.text = rest;
-                row.flagged = !message.contains("did not complete successfully") && !message.starts_with("executor failed");
+                row.flagged =
+                    !message.contains("did not complete successfully") && !message.starts_with("executor failed");
                 row.role = if row.flagged { Role::Report } else { Role::Exit };
             }
             (_, ("WARN:", message)) => cx.annotate(Severity::Warning, message),
@@ -68,7 +72,16 @@ impl Reader for BuildKit {
         let Self { root: Some(root), steps, exported, .. } = std::mem::take(self) else { return };
         let canceled = steps.values().any(|&step| cx.status(step) == Status::Canceled);
         steps.values().for_each(|&step| cx.tree.close(step, Status::Unknown));
-        cx.end(root, if canceled { Status::Canceled } else if exported { Status::Success } else { Status::Unknown });
+        cx.end(
+            root,
+            if canceled {
+                Status::Canceled
+            } else if exported {
+                Status::Success
+            } else {
+                Status::Unknown
+            },
+        );
     }
 }
 

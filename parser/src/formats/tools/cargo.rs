@@ -3,19 +3,26 @@
 use crate::formats::prelude::*;
 
 pub(crate) const FORMAT: Format = Format {
-    embedding: Some(&Embedding { starts: &[r#"{"reason":"compiler-message""#, r#"{"$message_type":"diagnostic""#], keys: &["rendered"] }),
-    ..Format::new::<Cargo>("cargo", Layer::Tool, &[
-        "^Compiling ",
-        "^Checking ",
-        "^Documenting ",
-        "^Finished ",
-        "^error[E0]",
-        "^error: could not ",
-        "^error: failed to ",
-        "^error: internal compiler",
-        "^thread 'rust",
-        "^{\"reason\":\"",
-    ])
+    embedding: Some(&Embedding {
+        starts: &[r#"{"reason":"compiler-message""#, r#"{"$message_type":"diagnostic""#],
+        keys: &["rendered"],
+    }),
+    ..Format::new::<Cargo>(
+        "cargo",
+        Layer::Tool,
+        &[
+            "^Compiling ",
+            "^Checking ",
+            "^Documenting ",
+            "^Finished ",
+            "^error[E0]",
+            "^error: could not ",
+            "^error: failed to ",
+            "^error: internal compiler",
+            "^thread 'rust",
+            "^{\"reason\":\"",
+        ],
+    )
 };
 
 #[derive(Default)]
@@ -33,7 +40,9 @@ impl Reader for Cargo {
         static GAVE_UP: Pattern = Pattern::new(
             r"(?i)^error: (?:could not (?:compile|document)|failed to run custom build command for) `([\w-]+)|^error: failed to (?:select a version|parse manifest|get `|load source|download `|load manifest)",
         );
-        static CRASH: Pattern = Pattern::new(r"^(error: internal compiler error|thread 'rust(c|doc)'( \(\d+\))? (panicked|has overflowed))");
+        static CRASH: Pattern = Pattern::new(
+            r"^(error: internal compiler error|thread 'rust(c|doc)'( \(\d+\))? (panicked|has overflowed))",
+        );
         let text = row.text.trim_start();
         if text.starts_with("{\"reason\":\"") {
             let root = self.root(cx);
@@ -88,5 +97,7 @@ impl Cargo {
 /// Whether cargo or rustc may have printed `text`.
 fn is_cargos(text: &str) -> bool {
     let words = ["error", "warning", "Caused by", "note", "help", "For more", "Some errors", "To learn more", "..."];
-    text.is_empty() || text.starts_with(|c: char| c == ' ' || c.is_ascii_digit()) || words.iter().any(|word| text.starts_with(word))
+    text.is_empty()
+        || text.starts_with(|c: char| c == ' ' || c.is_ascii_digit())
+        || words.iter().any(|word| text.starts_with(word))
 }

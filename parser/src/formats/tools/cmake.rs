@@ -2,13 +2,17 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<CMake>("cmake", Layer::Tool, &[
-    "^-- The C compiler identification",
-    "^-- The CXX compiler identification",
-    "^-- Configuring done",
-    "^-- Configuring incomplete",
-    "^CMake Error",
-]);
+pub(crate) const FORMAT: Format = Format::new::<CMake>(
+    "cmake",
+    Layer::Tool,
+    &[
+        "^-- The C compiler identification",
+        "^-- The CXX compiler identification",
+        "^-- Configuring done",
+        "^-- Configuring incomplete",
+        "^CMake Error",
+    ],
+);
 
 #[derive(Default)]
 struct CMake {

@@ -16,21 +16,25 @@ pub(crate) const FORMAT: Format = Format {
         r"com(\.[a-z]\w*)+\.[A-Z]\w*(Exception|Error): ",
     ],
     row_ends: &[r"\.\.\. \d+ more", r"\(\w+\.java:\d+\)"],
-    ..Format::new::<Compilers>("compilers", Layer::Notes, &[
-        ": error",
-        ": Error",
-        ": fatal error",
-        ": warning",
-        " - error TS",
-        "^error",
-        "^warning",
-        "^--> ",
-        ".java:[",
-        ".kt:[",
-        ".go:",
-        "^e: ",
-        "^w: ",
-    ])
+    ..Format::new::<Compilers>(
+        "compilers",
+        Layer::Notes,
+        &[
+            ": error",
+            ": Error",
+            ": fatal error",
+            ": warning",
+            " - error TS",
+            "^error",
+            "^warning",
+            "^--> ",
+            ".java:[",
+            ".kt:[",
+            ".go:",
+            "^e: ",
+            "^w: ",
+        ],
+    )
 };
 
 /// A message and its place.
@@ -70,41 +74,53 @@ impl Reader for Compilers {
 
 /// A one-row diagnostic.
 pub(crate) fn parse(text: &str) -> Option<Diagnostic<'_>> {
-    const LEVELS: [(&str, Severity); 4] =
-        [("[ERROR] ", Severity::Error), ("[WARNING] ", Severity::Warning), ("e: ", Severity::Error), ("w: ", Severity::Warning)];
+    const LEVELS: [(&str, Severity); 4] = [
+        ("[ERROR] ", Severity::Error),
+        ("[WARNING] ", Severity::Warning),
+        ("e: ", Severity::Error),
+        ("w: ", Severity::Warning),
+    ];
     let level = LEVELS.iter().find_map(|&(word, severity)| Some((severity, text.strip_prefix(word)?)));
     let text = level.map_or(text, |(_, rest)| rest);
     // The place ends at the first space after a digit or a bracket.
-    let ends_place = |&at: &usize| text[..at].trim_end_matches(':').ends_with(|c: char| c.is_ascii_digit() || c == ')' || c == ']');
-    let (location, rest) = memchr::memchr_iter(b' ', text.as_bytes()).take(8).filter(ends_place).find_map(|at| {
-        Some((location(text[..at].trim_end_matches(':'))?, text[at + 1..].trim_start_matches("- ")))
-    })?;
+    let ends_place =
+        |&at: &usize| text[..at].trim_end_matches(':').ends_with(|c: char| c.is_ascii_digit() || c == ')' || c == ']');
+    let (location, rest) = memchr::memchr_iter(b' ', text.as_bytes())
+        .take(8)
+        .filter(ends_place)
+        .find_map(|at| Some((location(text[..at].trim_end_matches(':'))?, text[at + 1..].trim_start_matches("- "))))?;
     // Go calls nothing an error; its test logs have no column.
-    let unsaid = level.map(|level| level.0).or((location.0.ends_with(".go") && location.2.is_some()).then_some(Severity::Error));
+    let unsaid =
+        level.map(|level| level.0).or((location.0.ends_with(".go") && location.2.is_some()).then_some(Severity::Error));
     let (severity, message) = severity(rest).or(unsaid.map(|severity| (severity, rest)))?;
     Some(Diagnostic { severity, location, message })
 }
 
 /// `error: text`, `warning C4100: text`, `error[E0308]: text`
 fn severity(text: &str) -> Option<(Severity, &str)> {
-    const WORDS: [(&str, Severity); 4] =
-        [("error", Severity::Error), ("Error", Severity::Error), ("fatal error", Severity::Error), ("warning", Severity::Warning)];
+    const WORDS: [(&str, Severity); 4] = [
+        ("error", Severity::Error),
+        ("Error", Severity::Error),
+        ("fatal error", Severity::Error),
+        ("warning", Severity::Warning),
+    ];
     let (severity, rest) = WORDS.iter().find_map(|&(word, severity)| Some((severity, text.strip_prefix(word)?)))?;
     rest.starts_with([':', ' ', '[']).then(|| (severity, rest.trim_start_matches([':', ' '])))
 }
 
 /// `file:1:2`, `file:1`, `file(1,2)`, `file:[1,2]`
 fn location(text: &str) -> Option<(&str, Option<u32>, Option<u32>)> {
-    let (file, line, column) = if let Some((file, numbers)) = text.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '['])) {
-        let mut numbers = numbers.split(',');
-        (file.trim_end_matches(':'), numbers.next()?, numbers.next())
-    } else {
-        let (head, last) = text.rsplit_once(':')?;
-        match head.rsplit_once(':').filter(|(_, line)| line.parse::<u32>().is_ok()) {
-            Some((file, line)) => (file, line, Some(last)),
-            None => (head, last, None),
-        }
-    };
+    let (file, line, column) =
+        if let Some((file, numbers)) = text.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '['])) {
+            let mut numbers = numbers.split(',');
+            (file.trim_end_matches(':'), numbers.next()?, numbers.next())
+        } else {
+            let (head, last) = text.rsplit_once(':')?;
+            match head.rsplit_once(':').filter(|(_, line)| line.parse::<u32>().is_ok()) {
+                Some((file, line)) => (file, line, Some(last)),
+                None => (head, last, None),
+            }
+        };
     // Jenkins' mails turn workspace paths into links.
     let linked = file.strip_prefix("<http").and_then(|url| url.split_once("/ws/").or(url.split_once("/artifact/")));
     let file = linked.map_or(file, |(_, path)| path.trim_end_matches('>')).trim_start_matches("file://");

@@ -2,7 +2,8 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Legacy>("docker", Layer::Tool, &["^Step 0/0 : ", "^Step 0 : ", "^STEP 0", "^[0/0] STEP "]);
+pub(crate) const FORMAT: Format =
+    Format::new::<Legacy>("docker", Layer::Tool, &["^Step 0/0 : ", "^Step 0 : ", "^STEP 0", "^[0/0] STEP "]);
 
 #[derive(Default)]
 struct Legacy {
@@ -13,8 +14,11 @@ struct Legacy {
 
 impl Reader for Legacy {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
-        static STEP: Pattern = Pattern::new(r"^(?:Step \d+(?:/\d+)? :|(?:\[\d+/\d+\] )?STEP \d+(?:/\d+)?:) ([A-Za-z]{3,} .*)");
-        static FAILED: Pattern = Pattern::new(r"^(The command .* returned a non-zero code|Error: (error )?building at STEP|(COPY|ADD) failed: )");
+        static STEP: Pattern =
+            Pattern::new(r"^(?:Step \d+(?:/\d+)? :|(?:\[\d+/\d+\] )?STEP \d+(?:/\d+)?:) ([A-Za-z]{3,} .*)");
+        static FAILED: Pattern = Pattern::new(
+            r"^(The command .* returned a non-zero code|Error: (error )?building at STEP|(COPY|ADD) failed: )",
+        );
         static COMMIT: Pattern = Pattern::new(r"^(\[\d+/\d+\] )?COMMIT( |$)");
         let text = row.text.trim_end();
         if text.starts_with(['S', '['])
@@ -25,7 +29,8 @@ impl Reader for Legacy {
             row.role = Role::Echo;
         }
         let Some(root) = self.root else { return };
-        if text.starts_with(" ---> ") || text.starts_with("--> ") || text.starts_with("Removing intermediate container") {
+        if text.starts_with(" ---> ") || text.starts_with("--> ") || text.starts_with("Removing intermediate container")
+        {
             row.role = Role::Mark;
             if self.committed {
                 cx.close(root, Status::Success);

@@ -5,8 +5,15 @@ use std::collections::HashMap;
 use crate::formats::prelude::*;
 
 pub(crate) const FORMAT: Format = Format {
-    embedding: Some(&Embedding { starts: &["{\"Time\":\"", "{\"ImportPath\":\"", "{\"Action\":\""], keys: &["Output"] }),
-    ..Format::new::<GoTest>("go", Layer::Tool, &["^=== RUN ", "^--- FAIL: ", "^--- PASS: ", "^ok ", "^FAIL\t", "^FAIL ", "^? "])
+    embedding: Some(&Embedding {
+        starts: &["{\"Time\":\"", "{\"ImportPath\":\"", "{\"Action\":\""],
+        keys: &["Output"],
+    }),
+    ..Format::new::<GoTest>(
+        "go",
+        Layer::Tool,
+        &["^=== RUN ", "^--- FAIL: ", "^--- PASS: ", "^ok ", "^FAIL\t", "^FAIL ", "^? "],
+    )
 };
 
 #[derive(Default)]
@@ -18,7 +25,8 @@ struct GoTest {
 impl Reader for GoTest {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         static RESULT: Pattern = Pattern::new(r"^--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+)");
-        static PACKAGE: Pattern = Pattern::new(r"^(ok|FAIL|\?)\s+(\S+)\s+([\d.]+s|\(cached\)|\[[a-z ]+\])(?:$|\s+(?:coverage|\[no))");
+        static PACKAGE: Pattern =
+            Pattern::new(r"^(ok|FAIL|\?)\s+(\S+)\s+([\d.]+s|\(cached\)|\[[a-z ]+\])(?:$|\s+(?:coverage|\[no))");
         let text = row.text.trim();
         if let Some((word, name)) = text.strip_prefix("=== ").and_then(|rest| rest.split_once(' ')) {
             if matches!(word, "RUN" | "CONT" | "NAME") {
@@ -34,7 +42,9 @@ impl Reader for GoTest {
             cx.enter(test);
             cx.tree.close(test, Status::Unknown);
             row.role = if word == "FAIL" { Role::Report } else { Role::Mark };
-        } else if let Some([word, name, detail]) = text.starts_with(['o', 'F', '?']).then(|| PACKAGE.captures(text)).flatten() {
+        } else if let Some([word, name, detail]) =
+            text.starts_with(['o', 'F', '?']).then(|| PACKAGE.captures(text)).flatten()
+        {
             let status = if word == "?" { Status::Skipped } else { Status::passed_if(word == "ok") };
             let package = self.package(cx);
             cx.step(package).name = words::shorten(name, 300);
@@ -67,7 +77,10 @@ impl GoTest {
             return test;
         }
         let package = self.package(cx);
-        let mut parents = name.rmatch_indices('/').take(20).filter_map(|(at, _)| Some((*self.tests.get(&name[..at])?, &name[at + 1..])));
+        let mut parents = name
+            .rmatch_indices('/')
+            .take(20)
+            .filter_map(|(at, _)| Some((*self.tests.get(&name[..at])?, &name[at + 1..])));
         let parent = parents.next();
         let test = cx.open_under(Some(parent.map_or(package, |parent| parent.0)), name, StepKind::Test);
         cx.retitle(test, parent.map_or("", |parent| parent.1));

@@ -4,15 +4,19 @@ use std::collections::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Gradle>("gradle", Layer::Tool, &[
-    "^> Task :",
-    "^> Configure project :",
-    "^Starting a Gradle Daemon",
-    "^FAILURE: Build ",
-    "^BUILD SUCCESSFUL in ",
-    "^BUILD FAILED in ",
-    "^:",
-]);
+pub(crate) const FORMAT: Format = Format::new::<Gradle>(
+    "gradle",
+    Layer::Tool,
+    &[
+        "^> Task :",
+        "^> Configure project :",
+        "^Starting a Gradle Daemon",
+        "^FAILURE: Build ",
+        "^BUILD SUCCESSFUL in ",
+        "^BUILD FAILED in ",
+        "^:",
+    ],
+);
 
 #[derive(Default)]
 struct Gradle {
@@ -27,7 +31,8 @@ struct Gradle {
 impl Reader for Gradle {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         // Before version 4 a header was the task's path alone.
-        static TASK: Pattern = Pattern::new(r"^(?:> Task )?(:[A-Za-z][\w:.-]*)(?: (UP-TO-DATE|NO-SOURCE|FAILED|SKIPPED|FROM-CACHE))?$");
+        static TASK: Pattern =
+            Pattern::new(r"^(?:> Task )?(:[A-Za-z][\w:.-]*)(?: (UP-TO-DATE|NO-SOURCE|FAILED|SKIPPED|FROM-CACHE))?$");
         static OLD_START: Pattern = Pattern::new(r"^(:[\w.-]+)*:(compile[A-Z]\w+|clean|processResources|preBuild)\b");
         static END: Pattern = Pattern::new(r"^BUILD (SUCCESSFUL|FAILED)(?: in (.+))?$");
         let text = row.text.trim_end();
@@ -60,7 +65,9 @@ impl Reader for Gradle {
             cx.step(root).status = Status::Failure;
         } else if text.starts_with("* ") {
             self.advising = text.starts_with("* Try") || text.starts_with("* Get more help");
-        } else if let Some(name) = text.strip_prefix("Execution failed for task '").and_then(|rest| rest.split('\'').next()) {
+        } else if let Some(name) =
+            text.strip_prefix("Execution failed for task '").and_then(|rest| rest.split('\'').next())
+        {
             cx.blame(self.tasks.get(name).copied(), Status::Failure);
         }
         if self.advising {

@@ -20,8 +20,9 @@ struct Jest {
 
 impl Reader for Jest {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
-        static FILE: Pattern =
-            Pattern::new(r"^ ?(PASS|FAIL|✓) +(?:\S+ +)??(\S+\.(?:[cm]?[jt]sx?|vue))(?: > (.+)| \(([\d.]+ ?m?s)[^)]*\)| .*)?$");
+        static FILE: Pattern = Pattern::new(
+            r"^ ?(PASS|FAIL|✓) +(?:\S+ +)??(\S+\.(?:[cm]?[jt]sx?|vue))(?: > (.+)| \(([\d.]+ ?m?s)[^)]*\)| .*)?$",
+        );
         static START: Pattern = Pattern::new(r"^ ?(Test Suites: +\d|RUN  v\d|Test Files  \d)");
         let text = row.text.trim();
         let file = text.starts_with(['P', 'F', '✓']).then(|| FILE.captures(row.text.trim_end())).flatten();
@@ -34,7 +35,8 @@ impl Reader for Jest {
         };
         if let Some([word, path, test, time]) = file {
             let status = Status::passed_if(word != "FAIL");
-            let file = *self.files.entry(path.into()).or_insert_with(|| cx.leaf(Some(root), path, StepKind::Test, status));
+            let file =
+                *self.files.entry(path.into()).or_insert_with(|| cx.leaf(Some(root), path, StepKind::Test, status));
             cx.took(file, time::duration(time));
             (self.file, self.in_console) = (Some(cx.enter(file)), false);
             if !test.is_empty() {
@@ -52,7 +54,8 @@ impl Reader for Jest {
             self.repeating = true;
         } else if let Some(counts) = text.strip_prefix("Test Suites:").or(text.strip_prefix("Test Files ")) {
             cx.enter(root);
-            (self.outcome, self.in_console, self.repeating) = (Some(Status::passed_if(!counts.contains("failed"))), false, false);
+            (self.outcome, self.in_console, self.repeating) =
+                (Some(Status::passed_if(!counts.contains("failed"))), false, false);
         } else if let Some(outcome) = self.outcome {
             self.closing(root, outcome, text, cx);
         } else if text.starts_with(['✓', '○', '√']) {

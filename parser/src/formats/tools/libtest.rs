@@ -15,11 +15,15 @@ struct Libtest {
 
 impl Reader for Libtest {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
-        static BINARY: Pattern = Pattern::new(r"^ +(?:Running ((?:unittests )?\S+\.rs) \(|Running (\S*target\S+deps\S+)$|(Doc-tests \S+)$)");
+        static BINARY: Pattern =
+            Pattern::new(r"^ +(?:Running ((?:unittests )?\S+\.rs) \(|Running (\S*target\S+deps\S+)$|(Doc-tests \S+)$)");
         static COUNT: Pattern = Pattern::new(r"^running \d+ tests?$");
-        static RESULT: Pattern = Pattern::new(r"^test result: (ok|FAILED)\. (\d+ passed); (\d+ failed)(?:.*finished in (\S+))?");
+        static RESULT: Pattern =
+            Pattern::new(r"^test result: (ok|FAILED)\. (\d+ passed); (\d+ failed)(?:.*finished in (\S+))?");
         let text = row.text.trim_end();
-        if let Some(rest) = text.strip_prefix("test ").filter(|_| self.root.is_some() && !text.starts_with("test result: ")) {
+        if let Some(rest) =
+            text.strip_prefix("test ").filter(|_| self.root.is_some() && !text.starts_with("test result: "))
+        {
             if let Some(name) = rest.strip_suffix(" ... FAILED") {
                 self.failed_test(name.trim_end_matches(" - should panic"), cx);
             } else if rest.ends_with(" ... ok") || rest.contains(" ... ignored") {
@@ -30,7 +34,9 @@ impl Reader for Libtest {
             cx.enter(test);
         } else if text == "failures:" {
             cx.cursor = self.root;
-        } else if let Some([word, passed, failed, time]) = text.starts_with("test result: ").then(|| RESULT.captures(text)).flatten() {
+        } else if let Some([word, passed, failed, time]) =
+            text.starts_with("test result: ").then(|| RESULT.captures(text)).flatten()
+        {
             let root = self.root("tests", cx);
             cx.note(root, &if failed == "0 failed" { passed.into() } else { format!("{failed}, {passed}") });
             cx.took(root, time::duration(time));

@@ -2,16 +2,11 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Make>("make", Layer::Tool, &[
-    "^make: ",
-    "^make[0]: ",
-    "^gmake: ",
-    "^gmake[0]: ",
-    "^mingw0-make",
-    "^[ 0%] Buil",
-    "^[  0%] Buil",
-    "^[0%] Buil",
-]);
+pub(crate) const FORMAT: Format = Format::new::<Make>(
+    "make",
+    Layer::Tool,
+    &["^make: ", "^make[0]: ", "^gmake: ", "^gmake[0]: ", "^mingw0-make", "^[ 0%] Buil", "^[  0%] Buil", "^[0%] Buil"],
+);
 
 #[derive(Default)]
 struct Make {
@@ -50,12 +45,21 @@ impl Reader for Make {
 impl Make {
     fn message(&mut self, is_nested: bool, message: &str, row: &mut Line, cx: &mut Cx) {
         let path = |rest: &str| rest.trim_matches(['\'', '`', '‘', '’']).to_string();
-        let target = || message.split_once('[').and_then(|(_, rest)| rest.split_once(']')).map(|(rule, _)| rule.rsplit(": ").next().unwrap_or(rule));
+        let target = || {
+            message
+                .split_once('[')
+                .and_then(|(_, rest)| rest.split_once(']'))
+                .map(|(rule, _)| rule.rsplit(": ").next().unwrap_or(rule))
+        };
         if let Some(path) = message.strip_prefix("Entering directory ").map(path) {
             let outer = self.directories.iter().rev().take(100).find(|open| path.starts_with(&open.0));
             let step = match outer {
                 Some(&(ref same, step)) if *same == path => cx.enter(step),
-                _ => cx.open_under(outer.map(|open| open.1).or(self.counted), &format!("make {}", path.rsplit('/').next().unwrap_or("")), StepKind::Work),
+                _ => cx.open_under(
+                    outer.map(|open| open.1).or(self.counted),
+                    &format!("make {}", path.rsplit('/').next().unwrap_or("")),
+                    StepKind::Work,
+                ),
             };
             self.directories.push((path, step));
             row.role = Role::Mark;

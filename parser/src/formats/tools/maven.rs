@@ -4,13 +4,17 @@ use std::collections::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Maven>("maven", Layer::Tool, &[
-    "^[INFO] Scanning for projects",
-    "^[INFO] --- ",
-    "^[INFO] Reactor ",
-    "^[INFO] BUILD ",
-    "^[ERROR] Failed to execute goal",
-]);
+pub(crate) const FORMAT: Format = Format::new::<Maven>(
+    "maven",
+    Layer::Tool,
+    &[
+        "^[INFO] Scanning for projects",
+        "^[INFO] --- ",
+        "^[INFO] Reactor ",
+        "^[INFO] BUILD ",
+        "^[ERROR] Failed to execute goal",
+    ],
+);
 
 #[derive(Default)]
 struct Maven {
@@ -62,7 +66,9 @@ impl Reader for Maven {
     fn finish(&mut self, cx: &mut Cx) {
         let Self { root: Some(root), outcome, modules, .. } = std::mem::take(self) else { return };
         let status = outcome.unwrap_or_default();
-        modules.values().for_each(|&module| cx.tree.close(module, if status.is_failure() { Status::Unknown } else { status }));
+        modules
+            .values()
+            .for_each(|&module| cx.tree.close(module, if status.is_failure() { Status::Unknown } else { status }));
         cx.end(root, status);
     }
 }
@@ -84,7 +90,11 @@ impl Maven {
             self.modules.extend(self.artifact.take().map(|artifact| (artifact, module)));
             self.module = Some(if self.parallel { module } else { cx.enter(module) });
         } else if let Some([plugin, goal, artifact]) = info.starts_with("--- ").then(|| GOAL.captures(info)).flatten() {
-            self.goal(&format!("{}:{goal}", plugin.trim_start_matches("maven-").trim_end_matches("-plugin")), artifact, cx);
+            self.goal(
+                &format!("{}:{goal}", plugin.trim_start_matches("maven-").trim_end_matches("-plugin")),
+                artifact,
+                cx,
+            );
         } else if info.starts_with("Using the MultiThreadedBuilder") {
             self.parallel = true;
         } else if info.starts_with("Reactor Summary") {
@@ -94,9 +104,11 @@ impl Maven {
         } else if let Some(time) = info.strip_prefix("Total time:") {
             cx.took(root, time::duration(time.trim_end_matches("(Wall Clock)")));
         } else if let Some([name, word, time]) = (cx.cursor == Some(root)).then(|| SUMMARY.captures(info)).flatten() {
-            let versionless = name.rsplit_once(' ').map(|(name, _)| name).filter(|name| self.modules.contains_key(*name));
+            let versionless =
+                name.rsplit_once(' ').map(|(name, _)| name).filter(|name| self.modules.contains_key(*name));
             let module = self.module(versionless.filter(|_| !self.modules.contains_key(name)).unwrap_or(name), cx);
-            cx.step(module).status = if word == "SKIPPED" { Status::Skipped } else { Status::passed_if(word == "SUCCESS") };
+            cx.step(module).status =
+                if word == "SKIPPED" { Status::Skipped } else { Status::passed_if(word == "SUCCESS") };
             cx.tree.close(module, Status::Unknown);
             cx.step(module).duration_ms = time::duration(time);
         } else {
@@ -131,7 +143,12 @@ impl Maven {
 
     fn failed_test(&mut self, text: &str, cx: &mut Cx) {
         if let Some((name, _)) = text.split_once("Time elapsed").filter(|_| !text.starts_with("Tests run:")) {
-            self.failed_tests.push(cx.leaf(cx.cursor, name.trim_end_matches([' ', '-']), StepKind::Test, Status::Failure));
+            self.failed_tests.push(cx.leaf(
+                cx.cursor,
+                name.trim_end_matches([' ', '-']),
+                StepKind::Test,
+                Status::Failure,
+            ));
         }
     }
 

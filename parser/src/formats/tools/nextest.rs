@@ -4,8 +4,11 @@ use std::collections::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format =
-    Format::new::<Nextest>("nextest", Layer::Tool, &["^Nextest run ID", "^Starting 0 test", "^PASS [", "^FAIL [", "^Summary ["]);
+pub(crate) const FORMAT: Format = Format::new::<Nextest>(
+    "nextest",
+    Layer::Tool,
+    &["^Nextest run ID", "^Starting 0 test", "^PASS [", "^FAIL [", "^Summary ["],
+);
 
 #[derive(Default)]
 struct Nextest {
@@ -16,8 +19,10 @@ struct Nextest {
 
 impl Reader for Nextest {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
-        static START: Pattern = Pattern::new(r"^ *(Nextest run ID |Starting \d+ tests? across |(PASS|FAIL|Summary) \[ *[\d.]+s\] )");
-        static STATUS: Pattern = Pattern::new(r"^ *(?:TRY \d+ )?([A-Z][A-Za-z+-]+)(?: \d+/\d+)? \[[ >]*([\d.]+s)\] (?:\([^)]*\) )?(.*)");
+        static START: Pattern =
+            Pattern::new(r"^ *(Nextest run ID |Starting \d+ tests? across |(PASS|FAIL|Summary) \[ *[\d.]+s\] )");
+        static STATUS: Pattern =
+            Pattern::new(r"^ *(?:TRY \d+ )?([A-Z][A-Za-z+-]+)(?: \d+/\d+)? \[[ >]*([\d.]+s)\] (?:\([^)]*\) )?(.*)");
         let root = match self.root {
             Some(root) => root,
             None if START.is_match(row.text) => *self.root.insert(cx.open("nextest", StepKind::Tool)),
@@ -38,7 +43,10 @@ impl Reader for Nextest {
             ("PASS" | "LEAK", Some(&test)) => cx.tolerate(test, "flaky"),
             ("PASS" | "LEAK" | "SLOW" | "SKIP" | "START" | "RETRY" | "DELAY" | "TERMINATING", _) => {}
             _ => {
-                let test = *self.failed.entry(name.into()).or_insert_with(|| cx.leaf(Some(root), name, StepKind::Test, Status::Failure));
+                let test = *self
+                    .failed
+                    .entry(name.into())
+                    .or_insert_with(|| cx.leaf(Some(root), name, StepKind::Test, Status::Failure));
                 cx.took(test, time::duration(time));
                 cx.enter(test);
                 row.role = Role::Report;

@@ -14,7 +14,9 @@ struct Npm {
 impl Reader for Npm {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         static SCRIPT: Pattern = Pattern::new(r"^> (?:@?[\w./-]+)?@(?:\d\S*)? (\S+)(?: \S.*)?$");
-        static FAILED: Pattern = Pattern::new(r"^(npm (ERR!|error) (code|Lifecycle|Test failed)|\S*\s*ELIFECYCLE|error Command failed with|Node\.js v\d+\.\d+\.\d+$)");
+        static FAILED: Pattern = Pattern::new(
+            r"^(npm (ERR!|error) (code|Lifecycle|Test failed)|\S*\s*ELIFECYCLE|error Command failed with|Node\.js v\d+\.\d+\.\d+$)",
+        );
         let text = row.text.trim_end();
         let awaits_command = std::mem::take(&mut self.awaits_command);
         if let Some([script]) = text.starts_with("> ").then(|| SCRIPT.captures(text)).flatten() {
@@ -23,7 +25,9 @@ impl Reader for Npm {
         } else if text.starts_with("yarn run v") {
             self.open("yarn run", cx);
             row.role = Role::Mark;
-        } else if let (true, Some(script), Some(("> " | "$ ", command))) = (awaits_command, cx.cursor, text.split_at_checked(2)) {
+        } else if let (true, Some(script), Some(("> " | "$ ", command))) =
+            (awaits_command, cx.cursor, text.split_at_checked(2))
+        {
             cx.note(script, command);
             row.role = Role::Echo;
         } else if text.starts_with(['n', 'N', 'e', ' ', '\u{2009}']) && text.len() < 80 && FAILED.is_match(text) {
@@ -31,7 +35,9 @@ impl Reader for Npm {
                 Some(script) => cx.close(script, Status::Failure),
                 None => _ = cx.leaf(None, "npm", StepKind::Tool, Status::Failure),
             }
-        } else if let Some((script, time)) = cx.cursor.zip(text.strip_prefix("Done in ").and_then(|time| time.strip_suffix("s."))) {
+        } else if let Some((script, time)) =
+            cx.cursor.zip(text.strip_prefix("Done in ").and_then(|time| time.strip_suffix("s.")))
+        {
             cx.took(script, time::duration(time));
             cx.close(script, Status::Success);
         }

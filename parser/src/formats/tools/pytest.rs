@@ -33,12 +33,15 @@ enum Section {
 impl Reader for Pytest {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         let text = row.text.trim_end();
-        let title = text.strip_prefix('=').and_then(|rest| rest.strip_suffix('=')).map(|rest| rest.trim_matches(['=', ' ']));
+        let title =
+            text.strip_prefix('=').and_then(|rest| rest.strip_suffix('=')).map(|rest| rest.trim_matches(['=', ' ']));
         let section = match title {
             Some("test session starts") => Some(Section::Progress),
             Some("FAILURES" | "ERRORS") => Some(Section::Failures),
             Some("short test summary info") => Some(Section::Summary),
-            Some("PASSES" | "XFAILURES" | "XPASSES" | "warnings summary") if self.root.is_some() => Some(Section::Other),
+            Some("PASSES" | "XFAILURES" | "XPASSES" | "warnings summary") if self.root.is_some() => {
+                Some(Section::Other)
+            }
             _ => None,
         };
         let may_end = section.is_none() && text.starts_with(|c: char| c == '=' || c.is_ascii_digit());
@@ -73,7 +76,9 @@ impl Pytest {
         static HEADER: Pattern = Pattern::new(r"^_+ (?:ERROR (?:collecting|at \w+ of) )?([^_ ].*?|_\w.*?) _+$");
         static SUMMARY: Pattern = Pattern::new(r"^(?:FAILED|ERROR) (\S+?(?:::(.+?))?)(?: - .*)?$");
         match self.section {
-            Section::Progress if text.contains(" PASSED") || text.contains(" SKIPPED") || text.contains(" XFAIL") => row.role = Role::Mark,
+            Section::Progress if text.contains(" PASSED") || text.contains(" SKIPPED") || text.contains(" XFAIL") => {
+                row.role = Role::Mark
+            }
             Section::Progress => {}
             Section::Failures => {
                 if let Some([name]) = text.starts_with('_').then(|| HEADER.captures(text)).flatten() {

@@ -14,7 +14,9 @@ struct Messages {
 
 impl Reader for Messages {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
-        let Some((word, attributes)) = row.text.trim().strip_prefix("##teamcity[").and_then(|rest| rest.split_once(' ')) else {
+        let Some((word, attributes)) =
+            row.text.trim().strip_prefix("##teamcity[").and_then(|rest| rest.split_once(' '))
+        else {
             return;
         };
         let get = |key: &str| attribute(attributes, key).unwrap_or_default();
@@ -26,12 +28,17 @@ impl Reader for Messages {
         match word {
             "flowStarted" => flow.extend(inherited),
             "blockOpened" | "compilationStarted" | "testSuiteStarted" | "testStarted" => {
-                let step = cx.open_under(open, &name, if word == "testStarted" { StepKind::Test } else { StepKind::Work });
+                let step =
+                    cx.open_under(open, &name, if word == "testStarted" { StepKind::Test } else { StepKind::Work });
                 cx.step(step).start_ms = cx.tree.now.or(time);
                 flow.push(step);
             }
             "blockClosed" | "compilationFinished" | "testSuiteFinished" | "testFinished" => {
-                let Some(back) = flow.iter().rev().take(200).position(|&step| cx.tree.steps()[step].name == name.trim()) else { return };
+                let Some(back) =
+                    flow.iter().rev().take(200).position(|&step| cx.tree.steps()[step].name == name.trim())
+                else {
+                    return;
+                };
                 let step = flow[flow.len() - 1 - back];
                 let spanned = time.zip(cx.step(step).start_ms).and_then(|(end, start)| u64::try_from(end - start).ok());
                 cx.took(step, get("duration").parse().ok().filter(|&ms| ms < 1 << 40).or(spanned));
@@ -57,7 +64,9 @@ impl Reader for Messages {
                 }
                 _ => {}
             },
-            "inspection" => cx.tree.annotate(Severity::Warning, (&get("file"), get("line").parse().ok(), None), &get("message")),
+            "inspection" => {
+                cx.tree.annotate(Severity::Warning, (&get("file"), get("line").parse().ok(), None), &get("message"))
+            }
             _ => {}
         }
     }
@@ -70,14 +79,19 @@ impl Reader for Messages {
 /// The value of `key`, in which `|` escapes.
 fn attribute(attributes: &str, key: &str) -> Option<String> {
     let starts_word = |&(at, _): &(usize, &str)| at == 0 || attributes[..at].ends_with("' ");
-    let value = attributes.match_indices(key).filter(starts_word).find_map(|(at, _)| attributes[at + key.len()..].strip_prefix("='"))?;
+    let value = attributes
+        .match_indices(key)
+        .filter(starts_word)
+        .find_map(|(at, _)| attributes[at + key.len()..].strip_prefix("='"))?;
     let (mut chars, mut text) = (value.chars(), String::new());
     loop {
         text.push(match chars.next()? {
             '\'' => return Some(text),
             '|' => match chars.next()? {
                 'n' | 'r' => ' ',
-                '0' => char::from_u32(u32::from_str_radix(&chars.by_ref().skip(1).take(4).collect::<String>(), 16).ok()?)?,
+                '0' => {
+                    char::from_u32(u32::from_str_radix(&chars.by_ref().skip(1).take(4).collect::<String>(), 16).ok()?)?
+                }
                 other => other,
             },
             other => other,

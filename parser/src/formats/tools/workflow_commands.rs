@@ -3,8 +3,11 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format =
-    Format::new::<Commands>("workflow-commands", Layer::Tool, &["^::error", "^::warning", "^::notice", "^::group::", "^##vso[task.logissue"]);
+pub(crate) const FORMAT: Format = Format::new::<Commands>(
+    "workflow-commands",
+    Layer::Tool,
+    &["^::error", "^::warning", "^::notice", "^::group::", "^##vso[task.logissue"],
+);
 
 #[derive(Default)]
 struct Commands;
@@ -13,7 +16,9 @@ impl Reader for Commands {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         let text = row.text.trim_start();
         let github = text.strip_prefix("::").and_then(|rest| rest.split_once("::"));
-        let Some((head, message)) = github.or_else(|| text.strip_prefix("##vso[task.")?.split_once(']')) else { return };
+        let Some((head, message)) = github.or_else(|| text.strip_prefix("##vso[task.")?.split_once(']')) else {
+            return;
+        };
         let (word, properties) = head.split_once(' ').unwrap_or((head, ""));
         let get = |keys: &[&str]| {
             let mut pairs = properties.split([',', ';']).filter_map(|pair| pair.trim().split_once('='));
@@ -43,5 +48,7 @@ impl Reader for Commands {
 }
 
 fn unescape(text: &str) -> String {
-    [("%0A", " "), ("%0D", ""), ("%3A", ":"), ("%2C", ","), ("%25", "%")].iter().fold(text.into(), |text, (code, plain)| text.replace(code, plain))
+    [("%0A", " "), ("%0D", ""), ("%3A", ":"), ("%2C", ","), ("%25", "%")]
+        .iter()
+        .fold(text.into(), |text, (code, plain)| text.replace(code, plain))
 }
