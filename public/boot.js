@@ -129,7 +129,7 @@
         /<script [^>]*data-log="[^"]*">[\w+/=]*<\/script>/,
         "",
       );
-      const at = page.indexOf("<noscript>");
+      const at = page.indexOf("<noscript");
       const tag = `<script type="application/gzip" data-log="${encodeURIComponent(name)}">`;
       return new Blob([page.slice(0, at), tag, await base64(gzipped), "</", "script>", page.slice(at)], {
         type: "text/html",

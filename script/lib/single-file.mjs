@@ -30,7 +30,7 @@ const assets = names.map(
 );
 const page = read("index.html")
   .toString()
-  .replace("<noscript>", () => `${assets.join("\n")}\n<noscript>`)
+  .replace("<noscript", (tag) => `${assets.join("\n")}\n${tag}`)
   .replace('href="icon.svg"', () => `href="data:image/svg+xml;base64,${read("icon.svg").toString("base64")}"`)
   .replace(/<link rel="stylesheet" href="([^"]+)" ?\/?>/g, (_, name) => inline("style", name))
   .replace(/<script src="([^"]+)"><\/script>/g, (_, name) => inline("script", name))

@@ -14,7 +14,7 @@ use super::{BYTES_AT_ONCE, Log, Reply, search};
 use crate::protocol::Response;
 
 /// Milliseconds between two reports of progress.
-const REPORT_EVERY: f64 = 120.0;
+const REPORT_EVERY: f64 = 250.0;
 /// The growing tree is shown up to this many steps; the rest comes with the verdict.
 const MOST_LIVE_STEPS: usize = 50_000;
 

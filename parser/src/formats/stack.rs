@@ -62,7 +62,9 @@ impl Readers {
             tree.set_time(time);
         }
         let role = if row.kind == RowKind::Wrapper { Role::Mark } else { Role::Output };
-        let mut line = Line { prefix: row.prefix, raw: row.raw, text: row.text, kind: row.kind, role, flagged: false };
+        // Terminals pad the lines that are copied from them.
+        let text = row.text.trim_ascii_end();
+        let mut line = Line { prefix: row.prefix, raw: row.raw, text, kind: row.kind, role, flagged: false };
         let host_step = self.host_step();
         let mut stamper = None;
         let closed = if row.kind == RowKind::Piece { None } else { self.offer(&mut line, tree) };

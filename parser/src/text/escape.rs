@@ -36,14 +36,27 @@ pub(super) fn is_control(byte: u8) -> bool {
     (byte < 0x20) & (byte != b'\t') | (byte == 0x7f)
 }
 
-/// Whether `bytes` holds a control byte. Written without an early exit, so that it compiles to SIMD.
+/// Where the first control byte is. It tests eight bytes at a time, since the page's build is not vectorised.
 #[inline]
-pub(super) fn has_control(bytes: &[u8]) -> bool {
-    let any = |block: &[u8; 16]| block.iter().fold(false, |found, &byte| found | is_control(byte));
-    match bytes.last_chunk() {
-        Some(last) => any(last) || bytes.as_chunks().0.iter().any(any),
-        None => bytes.iter().any(|&byte| is_control(byte)),
+pub(super) fn find_control(bytes: &[u8]) -> Option<usize> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let in_word = |word: &[u8; 8]| {
+        let word = u64::from_le_bytes(*word);
+        // Sums of seven bits carry into each byte's own top bit, and no further.
+        let low = word & (EACH * 0x7f);
+        let (printable, no_tab, delete) = (low + EACH * 0x60, (low ^ (EACH * 9)) + EACH * 0x7f, low + EACH);
+        let found = (!printable & no_tab | delete) & !word & (EACH * 0x80);
+        (found != 0).then(|| found.trailing_zeros() as usize / 8)
+    };
+    let Some(last) = bytes.last_chunk() else { return bytes.iter().position(|&byte| is_control(byte)) };
+    let mut at = 0;
+    for word in bytes.as_chunks().0 {
+        if let Some(offset) = in_word(word) {
+            return Some(at + offset);
+        }
+        at += 8;
     }
+    in_word(last).map(|offset| bytes.len() - 8 + offset)
 }
 
 impl<'a> Iterator for Tokens<'a> {
@@ -58,11 +71,7 @@ impl<'a> Iterator for Tokens<'a> {
             0x08 => (Token::Back(1), 1),
             byte if is_control(byte) => (Token::Ignored, 1),
             _ => {
-                // Escapes, returns and backspaces are nearly all the control bytes that there are.
-                let mut length = memchr::memchr3(ESC, b'\r', 0x08, rest).unwrap_or(rest.len());
-                if has_control(&rest[..length]) {
-                    length = rest.iter().position(|&byte| is_control(byte)).unwrap_or(length);
-                }
+                let length = find_control(rest).unwrap_or(rest.len());
                 (Token::Text(&rest[..length]), length)
             }
         };
@@ -152,6 +161,17 @@ mod tests {
             });
             prop_assume!(!row.contains("\x1b[8mha:"));
             prop_assert_eq!(texts.collect::<Vec<_>>().concat(), printed.0.into_bytes());
+        }
+    }
+
+    #[test]
+    fn a_control_byte_is_found_at_every_place() {
+        for (byte, filler) in (0..=255).flat_map(|byte| [b'a', b'\t', 0xff].map(|filler| (byte, filler))) {
+            for (length, at) in (1..20).flat_map(|length| (0..length).map(move |at| (length, at))) {
+                let mut bytes = vec![filler; length];
+                bytes[at] = byte;
+                assert_eq!(find_control(&bytes), is_control(byte).then_some(at), "{bytes:?}");
+            }
         }
     }
 }

@@ -10,8 +10,10 @@ const WINDOW: usize = 4;
 
 pub(super) struct Literals {
     filter: Box<[u8; 1 << (BITS - 3)]>,
-    /// By window: where in which literal it stands.
+    /// A window, and where in which literal it stands; sorted by its byte of the filter.
     windows: Vec<(u32, usize, usize)>,
+    /// For each byte of the filter, where its windows start.
+    starts: Vec<u32>,
     /// Each at least a window long, with those who wait for it.
     literals: Vec<(Vec<u8>, Vec<u32>)>,
 }
@@ -34,10 +36,13 @@ impl Literals {
                 }
             }
         }
-        windows.sort_unstable();
+        windows.sort_unstable_by_key(|window| slot(window.0).0);
+        let mut starts = vec![0; (1 << (BITS - 3)) + 1];
+        windows.iter().for_each(|window| starts[slot(window.0).0 + 1] += 1);
+        (1..starts.len()).for_each(|byte| starts[byte] += starts[byte - 1]);
         let mut filter = Box::new([0; 1 << (BITS - 3)]);
         windows.iter().map(|window| slot(window.0)).for_each(|(byte, bit)| filter[byte] |= bit);
-        Self { filter, windows, literals }
+        Self { filter, windows, starts, literals }
     }
 
     /// Adds the owners of the literals in `text`.
@@ -65,10 +70,13 @@ impl Literals {
 
     fn confirm(&self, text: &[u8], at: usize, owners: &mut Vec<u32>) {
         let window = word(&text[at..]);
-        let candidates = self.windows[self.windows.partition_point(|known| known.0 < window)..].iter();
-        for &(_, offset, index) in candidates.take_while(|known| known.0 == window) {
+        let byte = slot(window).0;
+        let candidates = self.windows[self.starts[byte] as usize..self.starts[byte + 1] as usize].iter();
+        for &(_, offset, index) in candidates.filter(|known| known.0 == window) {
             let (literal, waiting) = &self.literals[index];
-            if at.checked_sub(offset).is_some_and(|start| text[start..].starts_with(literal)) {
+            let there = at.checked_sub(offset).and_then(|start| text.get(start..start + literal.len()));
+            // The ends tell most near misses apart, without a call.
+            if there.is_some_and(|there| there[0] == literal[0] && there.last() == literal.last() && there == literal) {
                 owners.extend(waiting);
             }
         }

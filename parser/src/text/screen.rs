@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::escape::{Token, Tokens, has_control};
+use super::escape::{Token, Tokens, find_control};
 use super::{Style, decode};
 
 /// A cursor move past this column adds a single space, whatever it asks for.
@@ -60,7 +60,7 @@ impl Screen {
     /// Draws a row. Gives its text, its spans if this screen is painting, and how many rows above it it replaces.
     #[inline]
     pub fn show<'a>(&'a mut self, raw: &'a [u8]) -> (&'a [u8], Vec<Span>, usize) {
-        if self.paint.is_none() && !has_control(raw) {
+        if self.paint.is_none() && find_control(raw).is_none() {
             return (raw, Vec::new(), 0);
         }
         (self.cursor, self.moved_up) = (0, 0);

@@ -54,6 +54,7 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("fence", format!("```text\n{text}\n```\n").into()),
         ("quoted twice", each_line(&|line| format!("> > {line}")).into()),
         ("blank lines first", format!("\n  \n\n{text}").into()),
+        ("padded lines", each_line(&|line| format!("{line}  ")).into()),
         ("no last line break", text.trim_end().into()),
         ("Buildkite's API", serde_json::json!({"content": text, "size": text.len()}).to_string().into()),
     ];
@@ -117,6 +118,12 @@ fn a_recipe_in_table_borders_reads_like_the_clean_file() {
     let bordered = parse(clean.lines().map(|line| format!("| {} |\n", line.trim())).collect::<String>());
     assert_eq!(outline(&bordered, true), outline(&parse(clean), true));
     assert_eq!(bordered.notices[0].kind, NoticeKind::Repaired);
+}
+
+#[test]
+fn a_recipe_may_follow_comments() {
+    let clean = text_of("public/examples/recipe.json");
+    assert_eq!(outline(&parse(format!("// basic.json\n# trained\n{clean}")), false), outline(&parse(clean), false));
 }
 
 #[test]

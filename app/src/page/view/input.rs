@@ -103,8 +103,9 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
         ("?", _) => app.dialog.set(Some(Dialog::Keys)),
         ("o", _) => choose_files(),
         (_, Some(session)) if is_find || key == "/" => {
+            // On a narrow screen the box is not there yet. Selecting its text later would swallow a fast typist's key.
             session.shows_tree.set(false);
-            request_animation_frame(|| browser::focus("[role=searchbox]"));
+            request_animation_frame(|| browser::focus("[role=searchbox]:not(:focus)"));
             browser::focus("[role=searchbox]");
         }
         ("n" | "N", Some(session)) => session.step_match(key == "N"),

@@ -68,7 +68,9 @@ impl Scroller {
         untrack(|| {
             let last = self.last_top();
             self.top.set(top.clamp(0.0, last));
-            if let Some(node) = self.node.get() {
+            // Scrolling forces a layout, which a growing list that rests at its start can do without.
+            let rests = self.top.get() == 0.0 && self.expected.get_value() == 0.0;
+            if let Some(node) = self.node.get().filter(|_| !rests) {
                 node.scroll_to_with_x_and_y(0.0, self.top.get() / last.max(1e-9) * self.travel());
                 self.expected.set_value(f64::from(node.scroll_top()));
             }

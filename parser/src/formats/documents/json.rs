@@ -22,9 +22,12 @@ pub(super) struct Located {
     pub bytes: Range<usize>,
 }
 
-/// Where the JSON starts: after a byte order mark, white space, and the line that LUCI's API puts before a reply.
+/// Where the JSON starts: after a byte order mark, white space, comments, and the line that LUCI's API puts before a reply.
 pub(super) fn start(text: &[u8]) -> usize {
-    let rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
+    let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
+    while rest.starts_with(b"//") || rest.starts_with(b"# ") {
+        rest = rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..].trim_ascii_start();
+    }
     text.len() - rest.strip_prefix(b")]}'").unwrap_or(rest).trim_ascii_start().len()
 }
 
