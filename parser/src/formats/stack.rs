@@ -62,8 +62,7 @@ impl Readers {
             tree.set_time(time);
         }
         let role = if row.kind == RowKind::Wrapper { Role::Mark } else { Role::Output };
-        // Terminals pad the lines that are copied from them.
-        let text = row.text.trim_ascii_end();
+        let text = without_padding(row.text);
         let mut line = Line { prefix: row.prefix, raw: row.raw, text, kind: row.kind, role, flagged: false };
         let host_step = self.host_step();
         let mut stamper = None;
@@ -226,6 +225,11 @@ fn finish_late(readers: Vec<Awake>, tree: &mut Tree) {
     let now = tree.now.take();
     finish_all(readers, tree);
     tree.now = now;
+}
+
+/// Terminals pad the lines that are copied from them. One space stays where it may end the prefix of an empty line.
+fn without_padding(text: &str) -> &str {
+    if matches!(text.as_bytes(), [.., b'0'..=b':' | b']', b' ']) { text } else { text.trim_ascii_end() }
 }
 
 /// `text` without what a task runner puts before each line of a program: a time, or the name of an Ant task.

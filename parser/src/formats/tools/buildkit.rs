@@ -37,8 +37,7 @@ impl Reader for BuildKit {
         if number == 0 {
             return;
         }
-        let output = rest
-            .split_once(' ')
+        let output = Some(rest.split_once(' ').unwrap_or((rest, "")))
             .filter(|(time, _)| time.contains('.') && time.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.')));
         let name = if output.is_some() || rest.starts_with("DONE ") { "(name cut off)" } else { rest };
         let step = *self.steps.entry(number).or_insert_with(|| cx.open_under(self.root, name, StepKind::Work));
