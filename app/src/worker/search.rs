@@ -13,7 +13,7 @@ use super::{Log, Reply};
 use crate::protocol::{Filter, Found, Response, STRIP_PARTS};
 
 /// This much of the log's start is kept as it is shown, ready to be searched. The rest is cut into rows each time.
-const MOST_KEPT: usize = 200 << 20;
+const MOST_KEPT: usize = 136 << 20;
 const REPORT_EVERY: f64 = 200.0;
 const MOST_HIDDEN_RUNS: usize = 1_000_000;
 
