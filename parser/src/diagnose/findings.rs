@@ -6,7 +6,7 @@ use super::evidence::Evidence;
 use super::kinds;
 use super::rules::Strength;
 use super::weigh::{Weighed, weigh};
-use crate::model::{Blame, Build, Finding, Status, Step, StepKind, words};
+use crate::model::{Blame, Build, Finding, Status, StepKind, words};
 use crate::text::Pattern;
 
 const MOST_FINDINGS: usize = 30;
@@ -50,11 +50,13 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
         {
             continue;
         }
-        let same_test = |better: &Weighed| better.setting.step == it.setting.step && is_test(build, it.setting.step);
+        let test = test_status(build, it.setting.step);
+        let same_test =
+            |better: &Weighed| better.setting.step == it.setting.step && test.is_some_and(Status::is_failure);
         if it.evidence.rule.strength < Strength::Strong && [&cause].into_iter().chain(&others).any(same_test) {
             continue;
         }
-        if it.setting.step.map(|step| &build.steps[step]).is_some_and(is_passed_test) {
+        if test == Some(Status::Success) {
             continue;
         }
         if follows_from(&it, &cause) {
@@ -108,12 +110,10 @@ fn overlaps(a: &Evidence, b: &Evidence) -> bool {
     (a.span().0.row..=a.span().1.row).contains(&b.row())
 }
 
-fn is_test(build: &Build, step: Option<usize>) -> bool {
-    step.is_some_and(|step| build.steps[step].kind == StepKind::Test && build.steps[step].status.is_failure())
-}
-
-fn is_passed_test(step: &Step) -> bool {
-    step.kind == StepKind::Test && step.status == Status::Success
+/// The status of `step`, if it is a test.
+fn test_status(build: &Build, step: Option<usize>) -> Option<Status> {
+    let step = &build.steps[step?];
+    (step.kind == StepKind::Test).then_some(step.status)
 }
 
 /// Guesses are listed only as the runners-up. What a tool reports in a step that failed is always listed.
@@ -150,7 +150,9 @@ fn finding(
     }
     let kind = match evidence.rule.kind.name {
         _ if consequence_of.is_some() && evidence.rule.strength == Strength::Summary => kinds::named("command-failed"),
-        "exception" | "error" if is_test(build, setting.step) => kinds::named("test-failure"),
+        "exception" | "error" if test_status(build, setting.step).is_some_and(Status::is_failure) => {
+            kinds::named("test-failure")
+        }
         _ => evidence.rule.kind,
     };
     let (first, last) = evidence.span();

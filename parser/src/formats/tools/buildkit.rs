@@ -37,12 +37,13 @@ impl Reader for BuildKit {
         if number == 0 {
             return;
         }
-        let output = Some(rest.split_once(' ').unwrap_or((rest, "")))
+        let split = rest.split_once(' ').unwrap_or((rest, ""));
+        let output = Some(split)
             .filter(|(time, _)| time.contains('.') && time.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.')));
         let name = if output.is_some() || rest.starts_with("DONE ") { "(name cut off)" } else { rest };
         let step = *self.steps.entry(number).or_insert_with(|| cx.open_under(self.root, name, StepKind::Work));
         cx.enter(step);
-        match (output, rest.split_once(' ').unwrap_or((rest, ""))) {
+        match (output, split) {
             (Some((_, text)), _) => (row.text, row.role) = (text, Role::Output),
             (_, ("DONE", time)) => {
                 cx.close(step, Status::Success);
