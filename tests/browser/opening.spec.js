@@ -130,7 +130,7 @@ test("annotations, the timeline, times and features", async ({ page }) => {
   await expect(page.locator(".row.long-gap .time")).toHaveText("+41 s");
   await page.getByRole("tab", { name: /Annotations/ }).click();
   await page.getByRole("button", { name: /missing a return type/ }).click();
-  await expect(page.locator(".row.selected")).toHaveText(/shop\/legacy.py:88/);
+  await expect(page.locator(".row.selected")).toHaveText([/shop\/legacy.py:88/]);
   await page.getByRole("tab", { name: "Timeline" }).click();
   await step(page, "pip install").locator(".bar").click();
   await expect(page.locator(".crumb")).toHaveText(/pip install/);

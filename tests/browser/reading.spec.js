@@ -188,7 +188,7 @@ test("a link to lines opens their fold, lands in view, and counts lines by LF; B
   await page.goBack();
   await expect(page.locator(".row.selected")).toHaveCount(3);
   await page.goForward();
-  await expect(page.locator(".row.selected")).toHaveText(/line 206/);
+  await expect(page.locator(".row.selected")).toHaveText([/line 206/]);
 });
 
 test("the keys move by line, step and finding, and ? lists them", async ({ page }) => {
