@@ -38,7 +38,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         for (id, rule) in file {
             let precedence =
                 STRENGTHS.iter().position(|known| *known == rule.strength).ok_or(format!("{id}: no such strength"))?;
-            rules.push(((precedence, id.starts_with("any-")), id, rule));
+            // A tool's own report often starts with what looks like a count of failures.
+            let is_generic = id.starts_with("any-");
+            let precedence = precedence + usize::from(is_generic && rule.strength == "summary");
+            rules.push(((precedence, is_generic), id, rule));
         }
     }
     rules.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::blocks::{Block, Fit};
 use super::evidence::{self, Evidence};
 use super::recent::{Recent, excerpt_row};
-use super::rules::{FLAGGED, Match, RED, Rule, RuleBook, Strength, TAIL};
+use super::rules::{FLAGGED, LAST_WORDS, Match, RED, Rule, RuleBook, Strength, TAIL};
 use crate::formats::{Line, Role, Tree};
 use crate::model::{Build, ExcerptRow, Place, Status};
 use crate::text::{Pattern, RowKind};
@@ -14,7 +14,7 @@ use crate::text::{Pattern, RowKind};
 const MOST_EVIDENCE: usize = 3000;
 /// A step keeps this many of the first and of the last pieces of each strength.
 const KEPT_AT_EACH_END: usize = 24;
-const TAIL_ROWS: usize = 6;
+const TAIL_ROWS: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -122,28 +122,32 @@ impl Collector {
 
     /// What came last may be all there is to show for a failure.
     pub fn end_of_output(&mut self) {
-        static TELLING: Pattern =
-            Pattern::new(r"(?i)error|fail|fatal|cannot|can't|could ?n.t|unable|not |no such|invalid|missing|denied");
         self.open = None;
+        let command = self.command.take().map(|command| Evidence::new(&TAIL, command.clone(), vec![command]));
+        self.evidence.extend(self.last_output(&TAIL).or(command));
+        self.recent.clear();
+    }
+
+    fn last_output(&self, rule: &'static Rule) -> Option<Evidence> {
+        static TELLING: Pattern =
+            Pattern::new(r"(?i)cannot|can't|could ?n.t|unable|not |no such|invalid|missing|denied|undefined");
+        static CLOSING: Pattern = Pattern::new(
+            r"^\$ |[dD]eprecat|^(\[\w+\])? *((Total |Elapsed )?[tT]ime\b|Randomized with seed|(Done|Finished|Completed) (in|at)\b|\d+ actionable task|real\s|user\s|sys\s|$)",
+        );
         let meaningful = |row: &&ExcerptRow| {
-            row.text.contains(char::is_alphanumeric) && !row.text.starts_with("$ ") && !self.book.silences(&row.text)
+            row.text.contains(char::is_alphanumeric) && !CLOSING.is_match(&row.text) && !self.book.silences(&row.text)
         };
         let mut rows: Vec<&ExcerptRow> = Vec::new();
         for row in self.recent.iter().filter(meaningful).take(TAIL_ROWS) {
-            if rows.last().is_some_and(|next| next.place.row > row.place.row + 1) {
+            if rows.last().is_some_and(|next| next.place.row > row.place.row + 2) {
                 break;
             }
             rows.push(row);
         }
-        let command = self.command.take();
-        rows.extend(command.as_ref().filter(|_| rows.is_empty()));
-        if let Some(&last) = rows.first() {
-            let anchor = rows.iter().copied().find(|row| TELLING.is_match(&row.text)).unwrap_or(last);
-            let mut tail = Evidence::new(&TAIL, anchor.clone(), rows.into_iter().rev().cloned().collect());
-            tail.latest = last.place.row;
-            self.evidence.push(tail);
-        }
-        self.recent.clear();
+        let latest = rows.first()?.place.row;
+        // The very last row of several tends to say only that the program gives up.
+        let anchor = rows.iter().copied().find(|row| TELLING.is_match(&row.text)).unwrap_or(rows[rows.len() / 2]);
+        Some(Evidence { latest, ..Evidence::new(rule, anchor.clone(), rows.into_iter().rev().cloned().collect()) })
     }
 
     /// Ranks the evidence, and gives `build` its findings.
@@ -154,15 +158,18 @@ impl Collector {
     fn start(&mut self, rule: &'static Rule, name: Option<String>, line: &Line, place: Place, tree: &Tree) {
         self.open = None;
         self.make_room(tree);
+        let follows_output = self.recent.iter().next().is_some_and(|last| last.place.row + 1 == place.row);
+        if rule.strength == Strength::Summary && rule.kind.name == "command-failed" && follows_output {
+            self.evidence.extend(self.last_output(&LAST_WORDS));
+        }
         let mut open = Open { block: Block::new(rule, line.text), evidence: None, doubtful: Vec::new() };
         // A traceback's first row is always the same.
         let distinct = if rule.shape == super::blocks::Shape::Traceback { place.row } else { 0 };
         let key = evidence::key(rule, line.text) ^ distinct;
-        if let Some(&known) = self
-            .index
-            .get(&(key, tree.owner()))
-            .filter(|&&known| self.evidence[known].aside == (line.role == Role::Aside))
-        {
+        let known = self.index.get(&(key, tree.owner())).copied();
+        let known = known.filter(|&known| self.evidence[known].aside == (line.role == Role::Aside));
+        // Of an error that a command can survive, the last time is the one that it did not.
+        if let Some(known) = known.filter(|_| rule.strength != Strength::Likely) {
             self.evidence[known].repeat(place.row);
         } else if !self.book.silences(line.text) {
             let above = self.recent.iter().zip((0..place.row).rev());
@@ -177,16 +184,22 @@ impl Collector {
                 .iter()
                 .find(|row| row.place != place && rule.detail.as_ref().is_some_and(|detail| detail.is_match(&row.text)))
                 .cloned();
-            open.evidence = Some(self.evidence.len());
-            self.index.insert((key, tree.owner()), self.evidence.len());
-            self.evidence.push(Evidence {
+            let evidence = Evidence {
                 name,
                 detail,
                 is_red: line.is_red(),
                 flagged: line.flagged,
                 aside: line.role == Role::Aside,
                 ..Evidence::new(rule, matched, excerpt)
-            });
+            };
+            open.evidence = known.or(Some(self.evidence.len()));
+            match known {
+                Some(known) => self.evidence[known].recur(evidence),
+                None => {
+                    self.index.insert((key, tree.owner()), self.evidence.len());
+                    self.evidence.push(evidence);
+                }
+            }
         }
         self.open = Some(open);
     }

@@ -71,6 +71,16 @@ impl Evidence {
         }
     }
 
+    /// Takes a repeat, which from now on stands for all.
+    pub fn recur(&mut self, again: Self) {
+        let row = self.row();
+        let earlier = std::mem::replace(self, again);
+        (self.count, self.repeats) = (earlier.count + 1, earlier.repeats);
+        if self.repeats.len() < MOST_REPEATS {
+            self.repeats.push(row);
+        }
+    }
+
     pub fn extend(&mut self, row: ExcerptRow) {
         self.latest = self.latest.max(row.place.row);
         self.excerpt.push(row);

@@ -6,17 +6,21 @@ use super::evidence::Evidence;
 use super::kinds;
 use super::rules::Strength;
 use super::weigh::{Weighed, weigh};
-use crate::model::{Blame, Build, Finding, Status, StepKind, words};
+use crate::model::{Blame, Build, ExcerptRow, Finding, Status, StepKind, words};
 use crate::text::Pattern;
 
 const MOST_FINDINGS: usize = 30;
+/// Blocks of one rule that are no more than this many rows apart are one report.
+const REPORT_GAP: u64 = 6;
 const MOST_CONSEQUENCES: usize = 2;
 /// Evidence that scores this much below the best is not worth a reader's time.
-const MARGIN: f32 = 6.0;
+const MARGIN: f32 = 12.0;
 /// A finding that scores less is only a possible cause.
 const SURE: f32 = 3.0;
 /// What a finding loses when a better one in its step has the same rule.
 const MORE_OF_THE_SAME: f32 = 2.5;
+/// And when any better one is in its step.
+const IN_THE_SAME_STEP: f32 = 4.0;
 
 pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: bool) {
     let is_strong = |evidence: &Evidence| evidence.rule.strength >= Strength::Strong && !evidence.aside;
@@ -33,13 +37,15 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
     } else if !has_host && build.verdict.status == Status::Unknown {
         evidence.retain(|evidence| evidence.rule.strength >= Strength::Likely);
     }
-    let mut ranked = merge_repeats(weigh(build, evidence));
+    let all = weigh(build, evidence);
+    let reports = reports(&all);
+    let mut ranked = merge_repeats(all);
     if !build.verdict.status.is_failure() {
         ranked.retain(|it| it.setting.tolerated.is_none() && it.score > 0.0);
     }
     vary(&mut ranked);
     let mut ranked = ranked.into_iter();
-    let Some(cause) = ranked.next() else { return };
+    let Some(mut cause) = ranked.next() else { return };
     let (mut others, mut consequences): (Vec<Weighed>, Vec<Weighed>) = (Vec::new(), Vec::new());
     for it in ranked {
         if [&cause]
@@ -68,8 +74,22 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
             others.push(it);
         }
     }
+    // The blocks that go on from the cause stay findings of their own, but its excerpt shows the whole report.
+    let rest = reports.iter().find(|report| report.iter().any(|row| row.place == cause.evidence.matched.place));
+    let end = cause.evidence.span().1;
+    rest.into_iter().flatten().filter(|row| row.place > end).for_each(|row| cause.evidence.extend(row.clone()));
     let causes = [cause].into_iter().chain(others).map(|it| finding(it, build, None));
     build.findings = causes.chain(consequences.into_iter().map(|it| finding(it, build, Some(0)))).collect();
+}
+
+/// The rows of each run of blocks that one tool printed one after the other, such as a linter's list.
+fn reports(all: &[Weighed]) -> Vec<Vec<ExcerptRow>> {
+    let blocks: Vec<&Evidence> =
+        all.iter().map(|it| &it.evidence).filter(|evidence| evidence.rule.strength >= Strength::Likely).collect();
+    let goes_on =
+        |a: &&Evidence, b: &&Evidence| a.rule.id == b.rule.id && b.span().0.row <= a.span().1.row + REPORT_GAP;
+    let rows = |run: &[&Evidence]| run.iter().flat_map(|evidence| &evidence.excerpt).cloned().collect();
+    blocks.chunk_by(goes_on).filter(|run| run.len() > 1).map(rows).collect()
 }
 
 /// Best first, with each repeat counted towards its best occurrence.
@@ -96,12 +116,15 @@ fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
 
 /// A reader who doubts the first finding wants another explanation next, rather than more of the same.
 fn vary(ranked: &mut [Weighed]) {
-    let mut seen = HashSet::new();
-    let is_new: Vec<bool> = ranked.iter().map(|it| seen.insert((it.evidence.rule.id, it.setting.command))).collect();
-    // A guess never overtakes what a rule knows.
-    let guess = ranked.iter().find(|it| it.evidence.rule.strength < Strength::Likely).map_or(f32::MIN, |it| it.score);
-    for (it, _) in ranked.iter_mut().zip(is_new).filter(|(it, is_new)| !is_new && it.score > guess) {
-        it.score = guess.max(it.score - MORE_OF_THE_SAME);
+    let (mut rules, mut commands) = (HashSet::new(), HashSet::new());
+    for it in ranked.iter_mut() {
+        let command = it.setting.command.or(it.setting.top);
+        if !rules.insert((it.evidence.rule.id, command)) {
+            it.score -= MORE_OF_THE_SAME;
+        }
+        if !commands.insert(command) {
+            it.score -= IN_THE_SAME_STEP;
+        }
     }
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
@@ -120,10 +143,13 @@ fn test_status(build: &Build, step: Option<usize>) -> Option<Status> {
 fn is_worth_listing(it: &Weighed, cause: &Weighed, better: &[Weighed]) -> bool {
     let is_strong = it.evidence.rule.strength >= Strength::Strong;
     let is_close = it.score > cause.score - MARGIN;
-    let is_explained = it.evidence.rule.strength == Strength::Tail
+    let is_explained = it.evidence.rule.kind.name == "last-output"
         && cause.evidence.rule.strength >= Strength::Strong
         && it.evidence.row().abs_diff(cause.evidence.row()) < 100;
+    let adds_nothing = it.evidence.rule.strength == Strength::Summary && cause.evidence.rule.strength >= Strength::Strong;
+    let is_credible = is_strong || !it.setting.is_harmless() && !adds_nothing;
     !it.evidence.aside
+        && is_credible
         && !is_explained
         && (is_close && better.len() < 2 || is_strong && (is_close || it.setting.counts()))
 }
@@ -135,7 +161,7 @@ fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
         || it.evidence.rule.kind.name == "command-failed" && it.evidence.rule.strength < Strength::Strong;
     let sums_up = says_no_more && it.setting.top == cause.setting.top;
     let explains_all = cause.evidence.rule.strength == Strength::Root || cause.setting.tolerated.is_some();
-    fails_later && (explains_all || sums_up && cause.evidence.rule.strength >= Strength::Strong)
+    fails_later && (explains_all || sums_up && cause.evidence.rule.strength >= Strength::Likely)
 }
 
 fn finding(

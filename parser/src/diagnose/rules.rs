@@ -64,6 +64,7 @@ const fn unmatched(id: &'static str, kind: &'static str, strength: Strength, sha
 }
 
 pub(super) static TAIL: Rule = unmatched("last-output", "last-output", Strength::Tail, Shape::Line);
+pub(super) static LAST_WORDS: Rule = unmatched("last-words", "last-output", Strength::Weak, Shape::Line);
 pub(super) static FLAGGED: Rule = unmatched("flagged", "error", Strength::Likely, Shape::List);
 pub(super) static RED: Rule = unmatched("red", "error", Strength::Weak, Shape::Indent);
 static USER: Rule = unmatched("user", "custom", Strength::User, Shape::Indent);
@@ -126,6 +127,11 @@ impl RuleBook {
 }
 
 impl Rule {
+    /// Whether it was written for this very message, rather than for what errors tend to look like.
+    pub fn knows_the_tool(&self) -> bool {
+        !self.id.starts_with("any-") && (!self.cues.is_empty() || self.strength == Strength::User)
+    }
+
     pub fn matches(&self, text: &str) -> bool {
         self.pattern.is_match(text) && !self.unless.as_ref().is_some_and(|unless| unless.is_match(text))
     }

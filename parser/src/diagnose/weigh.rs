@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::evidence::Evidence;
 use super::rules::Strength;
 use crate::model::{Build, Status, Step, StepKind, words};
+use crate::text::Pattern;
 
 /// Evidence with its reasons.
 pub(super) struct Weighed {
@@ -66,26 +67,36 @@ pub(super) fn weigh(build: &Build, mut evidence: Vec<Evidence>) -> Vec<Weighed> 
         let counts = !it.evidence.aside && it.setting.passed.is_none() && it.setting.tolerated.is_none();
         let is_first = counts && seen.insert((it.setting.command, it.evidence.rule.strength as u8));
         it.weigh_message();
+        it.weigh_block();
         it.weigh_setting(build, &survey);
         it.weigh_position(build, &survey, is_first);
     }
     all
 }
 
-/// A try that failed as the last one did was not retried with success: it holds the first report of the failure.
+/// Where the last attempt failed too, nothing was retried with success. An attempt that failed as the last one did
+/// holds the first report of the failure.
 fn forgive_nothing_that_recurs(build: &Build, all: &mut [Weighed]) {
-    let is_final = |it: &&mut Weighed| {
-        it.setting.tolerated.is_none() && it.setting.fatal.is_some() && it.evidence.rule.strength >= Strength::Likely
+    let is_final = |it: &&mut Weighed| it.setting.counts() && it.evidence.rule.strength >= Strength::Likely;
+    let finals: Vec<(u64, Setting)> = all.iter_mut().filter(is_final).map(|it| (it.evidence.key, it.setting)).collect();
+    let by_key: HashMap<u64, Setting> = finals.iter().copied().collect();
+    let by_top: HashMap<Option<usize>, Setting> = finals.iter().map(|(_, last)| (last.top, *last)).collect();
+    let retried = |last: &Setting, attempt: usize| {
+        let mut around = std::iter::successors(last.step, |&step| build.steps[step].parent).map(|at| &build.steps[at]);
+        around.any(|step| step.kind == StepKind::Attempt && step.parent == build.steps[attempt].parent)
     };
-    let finals: HashMap<u64, Setting> =
-        all.iter_mut().filter(is_final).map(|it| (it.evidence.key, it.setting)).collect();
     for it in all {
-        let attempt = it.setting.tolerated.filter(|&step| build.steps[step].kind == StepKind::Attempt);
-        if let Some(last) =
-            attempt.and(finals.get(&it.evidence.key)).filter(|last| last.top == it.setting.top && last.top != attempt)
-        {
-            it.setting = Setting { step: it.setting.step, ..*last };
+        let Some(attempt) = it.setting.tolerated.filter(|&step| build.steps[step].kind == StepKind::Attempt) else {
+            continue;
+        };
+        let Setting { step, top, .. } = it.setting;
+        if let Some(last) = by_key.get(&it.evidence.key).filter(|last| last.top == top && top != Some(attempt)) {
+            it.setting = Setting { step, ..*last };
             it.add(0.6, "The last attempt failed in the same way.");
+        } else if let Some(last) = by_top.get(&top).filter(|last| it.setting.passed.is_none() && retried(last, attempt))
+        {
+            it.setting = Setting { step, command: Some(attempt), ..*last };
+            it.add(-2.0, "Every attempt failed, but the last one in another way.");
         }
     }
 }
@@ -94,6 +105,11 @@ impl Setting {
     /// Whether the row is in a step that failed for good, and in nothing that passed or was forgiven.
     pub fn counts(&self) -> bool {
         self.fatal.is_some() && self.passed.is_none() && self.tolerated.is_none()
+    }
+
+    /// Whether the row is in something that passed, was forgiven, or only cleans up.
+    pub fn is_harmless(&self) -> bool {
+        self.passed.is_some() || self.tolerated.is_some() || self.cleanup
     }
 
     fn of(build: &Build, row: u64) -> Self {
@@ -114,7 +130,7 @@ impl Setting {
                 setting.tolerated = setting.tolerated.or(Some(at));
             } else if ended_badly(step) {
                 setting.fatal = setting.fatal.or(Some(at));
-            } else if step.status == Status::Success && !decided {
+            } else if matches!(step.status, Status::Success | Status::Skipped) && !decided {
                 setting.passed = Some(at);
             }
             decided |= step.status != Status::Unknown;
@@ -166,28 +182,50 @@ impl Weighed {
             Strength::Root => self.add(8.0, "Running out of this makes whatever comes next fail."),
             Strength::Strong => self.add(6.0, format!("This is how a tool reports a failure (rule {}).", rule.id)),
             Strength::Likely if rule.id == "flagged" => self.add(3.0, "No rule knows this message."),
-            Strength::Likely => {
-                self.add(3.5, format!("It is an error, though builds can survive such (rule {}).", rule.id))
+            Strength::Likely if !rule.knows_the_tool() => {
+                self.add(2.6, "It reads like an error, but no rule knows the tool.")
             }
+            Strength::Likely => {
+                self.add(3.4, format!("It is an error, though builds can survive such (rule {}).", rule.id))
+            }
+            Strength::Weak if rule.id == "last-words" => self.add(1.5, "A program printed it last, and then failed."),
             Strength::Weak if rule.id == "red" => self.add(0.0, "No rule knows this message."),
-            Strength::Weak => self.add(1.0, "It has an error word, but no rule knows the message."),
+            Strength::Weak => self.add(0.7, "It has an error word, but no rule knows the message."),
             Strength::Tail => self.add(1.5, "It is the last output before the end; no rule knows it."),
-            Strength::Summary | Strength::Noise => self.add(0.5, "It says that something failed, but not why."),
+            Strength::Summary | Strength::Noise => self.add(0.0, "It says that something failed, but not why."),
         }
         if self.evidence.flagged {
             self.add(1.0, "The producer marked it as an error.");
         }
         if self.evidence.is_red && rule.strength != Strength::Summary {
-            self.add(if rule.strength >= Strength::Strong { 0.3 } else { 1.0 }, "It was printed in red.");
+            self.add(if rule.knows_the_tool() { 0.4 } else { 1.5 }, "It was printed in red.");
         }
         if self.evidence.aside {
             self.add(-4.0, "It stands in a test's own logging, or in a repeat of earlier output.");
         }
     }
 
+    /// Where no rule is sure, a report of a failure is told from a passing remark by what it holds.
+    fn weigh_block(&mut self) {
+        static SOURCE_PLACE: Pattern = Pattern::new(r"\w\.[a-zA-Z]\w*[:(] ?\d+|line \d+");
+        static ASSERTION: Pattern = Pattern::new(r"(?i)expect|assert|actual");
+        let Evidence { rule, excerpt, .. } = &self.evidence;
+        if !matches!(rule.strength, Strength::Weak | Strength::Likely) || rule.id == "last-words" {
+            return;
+        }
+        let holds = |pattern: &Pattern| excerpt.iter().any(|row| pattern.is_match(&row.text));
+        let signs = [
+            (excerpt.len() >= 3, 1.0, "Details follow it."),
+            (holds(&SOURCE_PLACE), 0.9, "It names a place in a source file."),
+            (holds(&ASSERTION), 0.6, "It says what was expected."),
+        ];
+        signs.into_iter().filter(|sign| sign.0).for_each(|(_, weight, reason)| self.add(weight, reason));
+    }
+
     fn weigh_setting(&mut self, build: &Build, survey: &Survey) {
         let Setting { fatal, tolerated, passed, top, cleanup, .. } = self.setting;
         let name = |step: usize| words::shorten(build.steps[step].title(), 60);
+        let word = |step: usize| if build.steps[step].status == Status::Skipped { "was skipped" } else { "passed" };
         let (strength, kind) = (self.evidence.rule.strength, self.evidence.rule.kind.name);
         if let Some(step) = tolerated {
             let ignored = build.steps[step].kind == StepKind::Work;
@@ -216,24 +254,24 @@ impl Weighed {
                 if matches!(build.steps[step].kind, StepKind::Tool | StepKind::Test)
                     || build.steps[step].depth > 0 && self.setting.command != Some(step)
                 {
-                    self.add(0.7, "The tool that printed it says so too.");
+                    self.add(1.2, "The tool that printed it says so too.");
                 }
             }
             (Some(step), None) => {
                 self.add(-2.0, format!("\"{}\" failed, but the step that ran it passed.", name(step)))
             }
             (Some(_), Some(step)) if top_failed && self.setting.command != Some(step) => {
-                self.add(0.0, format!("It is in \"{}\", which passed within a step that failed.", name(step)))
+                self.add(0.0, format!("It is in \"{}\", which {} within a step that failed.", name(step), word(step)))
             }
             (_, Some(step)) if survey.any_fatal => {
-                self.add(-3.5, format!("It is in \"{}\", which passed.", name(step)))
+                self.add(-3.5, format!("It is in \"{}\", which {}.", name(step), word(step)))
             }
-            (_, Some(step)) => self.add(-2.0, format!("It is in \"{}\", which passed.", name(step))),
+            (_, Some(step)) => self.add(-2.0, format!("It is in \"{}\", which {}.", name(step), word(step))),
             (None, None) if survey.any_fatal => self.add(0.0, "It is outside the steps that failed."),
             (None, None) => {}
         }
         if top_failed && top != survey.first_fatal {
-            self.add(-3.0, "An earlier step had already failed.");
+            self.add(-2.0, "An earlier step had already failed.");
         }
         if cleanup {
             self.add(-3.0, "It was printed during clean-up.");
@@ -244,7 +282,7 @@ impl Weighed {
         let (rule, command) = (self.evidence.rule, self.setting.command);
         if is_first && rule.strength >= Strength::Likely {
             self.add(
-                if rule.strength == Strength::Likely { 0.4 } else { 1.2 },
+                if rule.strength == Strength::Likely { 0.6 } else { 1.6 },
                 "It is the first of its sort in its step.",
             );
         }
@@ -260,7 +298,11 @@ impl Weighed {
             .copied()
             .unwrap_or(command.map_or(build.source.rows, |step| build.steps[step].last.row));
         let distance = end.saturating_sub(self.evidence.latest);
-        let per_decade = if rule.strength >= Strength::Strong { 0.3 } else { 1.0 };
+        let per_decade = match rule.strength {
+            Strength::Strong | Strength::Root | Strength::User => 0.25,
+            Strength::Likely => 0.9,
+            _ => 0.6,
+        };
         let weight = per_decade * (1.5 - (distance as f32 + 3.0).log10());
         match distance {
             _ if rule.strength == Strength::Tail => self.score += weight,

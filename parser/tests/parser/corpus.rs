@@ -165,7 +165,7 @@ fn excerpt_f1(cause: &Finding, label: &Value) -> f64 {
 /// Prints the figures of `docs/ranking.md` and `docs/sharing.md`, and fails if they slip.
 #[test]
 fn failures_are_found_and_fit_a_link() {
-    const LEAST: [f64; 4] = [0.745, 0.80, 0.555, 0.95];
+    const LEAST: [f64; 4] = [0.82, 0.92, 0.62, 0.95];
     let Some(failures) = shared("corpus/failures") else { return };
     let labels = labels(failures.join("labels.jsonl"));
     let projects: BTreeSet<&str> = labels.iter().filter_map(|label| label["project"].as_str()).collect();

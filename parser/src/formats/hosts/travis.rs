@@ -14,6 +14,8 @@ pub(crate) const FORMAT: Format = Format {
     ..Format::new::<Travis>("travis", Layer::Host, &["^Done. Your build exited with"])
 };
 
+const LONGEST_COMMAND: u32 = 100;
+
 #[derive(Default)]
 struct Travis {
     open: Vec<Open>,
@@ -23,6 +25,8 @@ struct Travis {
     last: Option<(Id, Place)>,
     attempts: Attempts,
     has_markers: bool,
+    /// Rows that may still belong to a command that is quoted over several.
+    quoted_rows: u32,
 }
 
 /// A fold or a timer. A timer has a step only if it is outermost and runs a command.
@@ -42,10 +46,18 @@ impl Reader for Travis {
             self.markers(row, cx);
         }
         let text = row.text.trim_end();
+        if text.starts_with("The command \"") && !text.ends_with('.') {
+            self.quoted_rows = LONGEST_COMMAND;
+        }
+        if self.quoted_rows > 0 {
+            self.quoted_rows -= 1;
+            row.role = Role::Mark;
+        }
         if let Some(command) = text.strip_prefix("$ ") {
             self.command(command, cx);
             row.role = Role::Echo;
         } else if text.ends_with('.') && (text.contains("exited with ") || text.starts_with("The command \"")) {
+            self.quoted_rows = 0;
             self.exit(text, row, cx);
         } else if text.starts_with("No output has been received in the last")
             || text.starts_with("The job exceeded the maximum")
