@@ -104,7 +104,45 @@
     return new Blob(parts);
   }
 
+  /**
+   * Adds the files at and under `entry`, named by their paths, until there are `most`.
+   * @param {FileSystemEntry} entry @param {File[]} files @param {number} most
+   */
+  async function walk(entry, files, most) {
+    if (entry.isFile) {
+      /** @type {File} */
+      const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
+      files.push(new File([file], entry.fullPath.slice(1)));
+    } else if (entry.name !== ".git") {
+      const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+      while (files.length < most) {
+        /** @type {FileSystemEntry[]} */
+        const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+        if (batch.length === 0) break;
+        await Promise.all(batch.map((inner) => walk(inner, files, most)));
+      }
+    }
+    return files;
+  }
+
   const host = {
+    /** @param {DataTransfer} data @param {number} most */
+    droppedFiles(data, most) {
+      const items = [...data.items].filter((item) => item.kind === "file");
+      return Promise.all(
+        items.map((item) => {
+          const entry = item.webkitGetAsEntry();
+          return entry?.isDirectory ? walk(entry, [], most) : [item.getAsFile()];
+        }),
+      );
+    },
+
+    /** @param {File} file */
+    withPath(file) {
+      const path = file.webkitRelativePath;
+      return path.includes("/.git/") ? undefined : path ? new File([file], path) : file;
+    },
+
     prepareWorker() {
       spare ??= startWorker();
     },

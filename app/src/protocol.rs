@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
-use whyred_parser::internal::{Growth, Redaction, ShareOptions, Shared, ShownRow};
-use whyred_parser::{Build, Place};
+use whyred_parser::internal::{Comparison, Growth, Opened, Redaction, ShareOptions, ShownRow};
+use whyred_parser::{Build, Place, Status};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -17,7 +17,11 @@ pub enum Request {
     Open {
         rules: String,
         pick: Option<usize>,
+        /// To compare: how many of the files, from the first, are the earlier side, and which of their builds.
+        before: Option<(usize, Option<usize>)>,
     },
+    /// The listed cases that have a step like this.
+    SearchEntries(String),
     Rows {
         ranges: Vec<Range<u64>>,
         raw: bool,
@@ -39,11 +43,14 @@ pub enum Request {
     Filter {
         filters: Vec<Filter>,
         context: u64,
+        /// Hide what the baseline has too.
+        only_new: bool,
     },
     Text {
         ranges: Vec<Range<u64>>,
     },
     Share(ShareOptions),
+    ShareComparison(ShareOptions),
     /// The whole log, redacted and gzipped.
     Archive(Redaction),
     CheckRules(String),
@@ -51,10 +58,13 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Response {
-    /// The names of the builds that were found; an `Entry` follows for each.
-    Listing(Vec<String>),
-    /// A build without its steps, or why it cannot be read.
-    Entry(usize, Result<Box<Build>, String>),
+    Listed(Listed),
+    /// For each entry with a match: its index, the first step that matches, and how many more do.
+    Entries(Vec<(usize, String, u64)>),
+    /// So much is done of so much, of which nothing can be shown yet.
+    Working(u64, u64, Unit),
+    /// Of two logs, `Ready` follows.
+    Compared(Box<Comparison>),
     Progress {
         done: u64,
         total: u64,
@@ -71,12 +81,43 @@ pub enum Response {
     /// A row, and which of the matches it is, from 1.
     Match(u64, u64),
     Hidden(Vec<Range<u64>>),
-    Shared(Box<Shared>, String),
+    /// A link, and what opening it gives.
+    Shared(String, Opened),
     /// The log's name, redacted like the archive that comes with it.
     Archived(String),
     /// Done; any result is the blob that comes with it.
     Done,
     Failed(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Unit {
+    Bytes,
+    Files,
+}
+
+/// Some more entries of a list of builds.
+#[derive(Serialize, Deserialize)]
+pub struct Listed {
+    pub entries: Vec<Entry>,
+    /// Files so far, and in all.
+    pub done: u64,
+    pub total: u64,
+    pub skipped: u64,
+    /// It is a folder of expectations.
+    pub recipes: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub name: String,
+    /// Which of the builds it is, and which of the files if it is all of one.
+    pub index: usize,
+    pub file: Option<usize>,
+    /// None if it cannot be read.
+    pub status: Option<Status>,
+    pub steps: u64,
+    pub said: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,8 @@
 //! The `whyred` command: a thin shell around the parser.
 
+mod diff;
 mod files;
+mod progress;
 mod terminal;
 
 use std::io::{self, Write};
@@ -8,14 +10,21 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
-use whyred_parser::internal::{Budget, LOCAL_BASE, Redaction, ShareOptions, Shared, markdown, open_link, words};
-use whyred_parser::{Build, Status};
+use whyred_parser::Status;
+use whyred_parser::internal::{
+    Budget, LOCAL_BASE, Opened, Redaction, ShareOptions, comparison_markdown, link_comparison, markdown, open_link,
+    words,
+};
+
+use crate::files::Loaded;
 
 const EXAMPLES: &str = "Examples:
   whyred build.log                     the verdict, the cause and the step tree
   whyred logs_1234.zip --json          a whole GitHub run, as a report for programs
   make 2>&1 | whyred - --exit-status   exit with 1 unless the build passed
   whyred build.log --markdown          a summary and a link, for a pull request
+  whyred red.log --baseline green.log  rank by what the passing run does not have
+  whyred diff old/ new/                what a change did to recipe expectations
   whyred link build.log --base https://example.com/whyred/
   whyred open 'https://example.com/whyred/#d=1b...'";
 
@@ -50,6 +59,9 @@ enum Action {
         #[command(flatten)]
         sharing: Sharing,
     },
+    /// Compare two recipe expectations, two folders of them, or two logs
+    #[command(after_help = "Two folders need no `diff`, so in a checkout:\n  git difftool --dir-diff --extcmd whyred")]
+    Diff(Diff),
     /// Show the digest inside a permalink
     Open {
         /// The link; - for standard input
@@ -61,6 +73,25 @@ enum Action {
 }
 
 #[derive(Args)]
+struct Diff {
+    /// The earlier file or folder, or the passing run
+    before: PathBuf,
+    /// The later file or folder, or the failing run
+    after: PathBuf,
+    /// Print the changes as JSON
+    #[arg(long, group = "form")]
+    json: bool,
+    /// Print a summary and a permalink in Markdown
+    #[arg(long, group = "form")]
+    markdown: bool,
+    /// Print a permalink
+    #[arg(long, group = "form")]
+    link: bool,
+    #[command(flatten)]
+    sharing: Sharing,
+}
+
+#[derive(Args)]
 struct Input {
     /// Build logs or recipe expectations, compressed or not; - for standard input
     #[arg(value_name = "FILE", required = true)]
@@ -68,9 +99,12 @@ struct Input {
     /// Your own rules, as the page exports them
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
+    /// A passing run of the same job: what it has too ranks lower
+    #[arg(long, value_name = "GOOD")]
+    baseline: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Links")]
 struct Sharing {
     /// The address of the page that links open in
@@ -102,17 +136,19 @@ fn main() -> ExitCode {
     let command = Command::parse();
     let outcome = match &command.action {
         Some(Action::Link { input, sharing }) => {
-            each_build(input, Some(sharing), |_, shared| shared.map_or(String::new(), |shared| shared.url + "\n"))
+            each_build(input, Some(sharing), |loaded| loaded.shared.map_or(String::new(), |shared| shared.url + "\n"))
         }
-        Some(Action::Open { link, json }) => open(link, *json),
-        None => {
-            each_build(&command.input, command.markdown.then_some(&command.sharing), |build, shared| match shared {
-                Some(shared) => markdown(&shared.digest, &shared.url),
-                None if command.json => build.to_json(),
-                None => terminal::render(build),
-            })
+        Some(Action::Diff(diff)) => compare(diff).map(Outcome::of),
+        Some(Action::Open { link, json }) => open(link, *json).map(Outcome::of),
+        // Git runs a tool for folders without a shell, so it cannot be given a subcommand.
+        None if command.input.files.len() == 2 && command.input.files.iter().all(|path| path.is_dir()) => {
+            let [before, after] = [0, 1].map(|side| command.input.files[side].clone());
+            let (json, markdown, sharing) = (command.json, command.markdown, command.sharing.clone());
+            compare(&Diff { before, after, json, markdown, link: false, sharing }).map(Outcome::of)
         }
+        None => each_build(&command.input, command.markdown.then_some(&command.sharing), |it| print(it, command.json)),
     };
+    let outcome = outcome.unwrap_or_else(|complaint| Outcome { complaints: vec![complaint], ..Outcome::default() });
     let mut complaints = outcome.complaints;
     let written = anstream::stdout().write_all(outcome.outputs.join("\n").as_bytes());
     complaints.extend(
@@ -125,36 +161,72 @@ fn main() -> ExitCode {
     ExitCode::from(if complaints.is_empty() { u8::from(command.exit_status && outcome.any_red) } else { 2 })
 }
 
-fn each_build(input: &Input, sharing: Option<&Sharing>, print: impl Fn(&Build, Option<Shared>) -> String) -> Outcome {
-    let mut outcome = Outcome::default();
-    for result in files::read(&input.files, input.rules.as_deref(), sharing.map(Sharing::options).as_ref()) {
-        match result {
-            Ok((build, shared)) => {
-                outcome.any_red |= build.verdict.status != Status::Success;
-                outcome.outputs.push(print(&build, shared));
+fn print(Loaded { build, contrast, shared }: Loaded, json: bool) -> String {
+    match (shared, contrast) {
+        (Some(shared), _) => markdown(&shared.digest, &shared.url),
+        (_, Some(contrast)) if json => build.to_json_against(&contrast.comparison, &contrast.new_lines),
+        (_, Some(contrast)) => terminal::render(&build) + &terminal::comparison::render_against(&contrast.comparison),
+        _ if json => build.to_json(),
+        _ => terminal::render(&build),
+    }
+}
+
+fn each_build(input: &Input, sharing: Option<&Sharing>, print: impl Fn(Loaded) -> String) -> Result<Outcome, String> {
+    let (mut outcome, rules) = (Outcome::default(), files::rules(input.rules.as_deref())?);
+    let baseline = input.baseline.as_deref().map(files::open).transpose()?;
+    let opened =
+        input.files.iter().filter_map(|path| files::open(path).map_err(|why| outcome.complaints.push(why)).ok());
+    for input in files::inputs(opened.collect())? {
+        let baseline = baseline.clone().map(|file| files::baseline(vec![file], &rules)).transpose()?;
+        match files::load(input, &rules, baseline, sharing.map(Sharing::options).as_ref()) {
+            Ok(loaded) => {
+                outcome.any_red |= loaded.build.verdict.status != Status::Success;
+                outcome.outputs.push(print(loaded));
             }
             Err(complaint) => outcome.complaints.push(complaint),
         }
     }
-    if sharing.is_some_and(|sharing| sharing.base.is_none()) && !outcome.outputs.is_empty() {
-        eprintln!("whyred: the link opens only on this machine, at {LOCAL_BASE}; give --base or set WHYRED_BASE_URL");
-    }
-    outcome
+    sharing.filter(|_| !outcome.outputs.is_empty()).inspect(|sharing| sharing.warn_if_local());
+    Ok(outcome)
 }
 
-fn open(link: &str, json: bool) -> Outcome {
+fn compare(diff: &Diff) -> Result<String, String> {
+    let comparison = diff::compare([&diff.before, &diff.after], &Default::default())?;
+    if !diff.link && !diff.markdown {
+        return Ok(if diff.json { comparison.to_json() } else { terminal::comparison::render(&comparison) });
+    }
+    let (url, linked) =
+        link_comparison(&comparison, &diff.sharing.options()).map_err(|error| format!("no link: {error}"))?;
+    diff.sharing.warn_if_local();
+    Ok(if diff.link { url + "\n" } else { comparison_markdown(&linked, &url) })
+}
+
+fn open(link: &str, json: bool) -> Result<String, String> {
     let text =
-        if link == "-" { io::read_to_string(io::stdin()).map_err(|error| error.to_string()) } else { Ok(link.into()) };
-    match text.and_then(|text| open_link(&text).map_err(|error| error.to_string())) {
-        Ok(digest) => Outcome {
-            outputs: vec![if json { digest.to_json() } else { terminal::render_digest(&digest) }],
-            ..Outcome::default()
-        },
-        Err(complaint) => Outcome { complaints: vec![complaint], ..Outcome::default() },
+        if link == "-" { io::read_to_string(io::stdin()).map_err(|error| error.to_string())? } else { link.into() };
+    Ok(match open_link(&text).map_err(|error| error.to_string())? {
+        Opened::Build(digest) if json => digest.to_json(),
+        Opened::Build(digest) => terminal::render_digest(&digest),
+        Opened::Comparison(comparison) if json => comparison.to_json(),
+        Opened::Comparison(comparison) => terminal::comparison::render(&comparison),
+    })
+}
+
+impl Outcome {
+    fn of(output: String) -> Self {
+        Self { outputs: vec![output], ..Self::default() }
     }
 }
 
 impl Sharing {
+    fn warn_if_local(&self) {
+        if self.base.is_none() {
+            eprintln!(
+                "whyred: the link opens only on this machine, at {LOCAL_BASE}; give --base or set WHYRED_BASE_URL"
+            );
+        }
+    }
+
     fn options(&self) -> ShareOptions {
         let [emails, addresses, homes] =
             ["emails", "ips", "homes"].map(|what| self.redact.iter().any(|chosen| chosen == what));

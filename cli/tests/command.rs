@@ -107,3 +107,41 @@ fn own_rules_apply() {
     ]);
     assert_eq!(report["findings"][0]["title"], "Schema mismatch");
 }
+
+#[test]
+fn it_compares_two_runs() {
+    let [green, red] = ["../tests/fixtures/runs/green.log", "../tests/fixtures/runs/red.log"];
+    let shown = whyred(&[red, "--baseline", green], b"").stdout;
+    assert!(text(&shown).contains("numpy 1.26.4 to 2.0.0") && text(&shown).contains("× slower"), "{}", text(&shown));
+    assert_eq!(report(&[red, "--baseline", green, "--json"])["baseline"]["new_line_ranges"], json!([[24, 26]]));
+    let diff = report(&["diff", green, red, "--json"]);
+    assert_eq!(diff["status"], json!({"before": "success", "after": "failure"}));
+    let link = whyred(&["diff", green, red, "--link"], b"").stdout;
+    assert_eq!(report(&["open", text(&link), "--json"])["changes"], diff["changes"]);
+    let refused = whyred(&["diff", green, "../public/examples/recipe.json"], b"");
+    assert_eq!(
+        text(&refused.stderr),
+        "whyred: cannot compare: green.log is a log, and recipe.json is a recipe expectation\n"
+    );
+    assert_eq!(refused.status.code(), Some(2));
+}
+
+#[test]
+fn it_is_a_difftool_for_git() {
+    let checkout = tempfile::tempdir().unwrap();
+    let git = |arguments: &[&str]| {
+        let mut git = Command::new("git");
+        git.current_dir(checkout.path()).args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        String::from_utf8(git.args(arguments).output().unwrap().stdout).unwrap()
+    };
+    let recipe = std::fs::read_to_string("../public/examples/recipe.json").unwrap();
+    let write = |text: &str| {
+        ["a", "b"].map(|case| std::fs::write(checkout.path().join(format!("r.expected/{case}.json")), text).unwrap())
+    };
+    std::fs::create_dir(checkout.path().join("r.expected")).unwrap();
+    write(&recipe);
+    [&["init"][..], &["add", "."], &["commit", "-m", "First"]].map(git);
+    write(&recipe.replace("--depth=1", "--depth=50"));
+    let shown = git(&["difftool", "--dir-diff", "--extcmd", env!("CARGO_BIN_EXE_whyred")]);
+    assert!(shown.contains("`--depth=1` became `--depth=50` in `fetch` in 2 cases"), "{shown}");
+}

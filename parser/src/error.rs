@@ -25,6 +25,8 @@ pub enum Error {
     TooLarge(String),
     /// It is an archive from which nothing can be read.
     Damaged(String),
+    /// Two inputs cannot be compared. The value says why.
+    Unlike(String),
     /// The user's rules are faulty.
     Rules(String),
     /// Reading it failed.
@@ -49,6 +51,7 @@ impl fmt::Display for Error {
             }
             Self::TooLarge(limit) => write!(f, "it is over the limit of {limit}"),
             Self::Damaged(why) => write!(f, "nothing in it can be read: {why}"),
+            Self::Unlike(why) => write!(f, "{why}"),
             Self::Rules(why) => write!(f, "your rules are faulty: {why}"),
             Self::Io(why) => write!(f, "it could not be read: {why}"),
         }

@@ -15,6 +15,7 @@
 //! # Ok::<(), whyred_parser::Error>(())
 //! ```
 
+mod compare;
 mod diagnose;
 mod error;
 mod formats;
@@ -38,10 +39,13 @@ pub use model::{
 /// What the page and the command need beyond the public API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::compare::{Baseline, FolderComparer, compare, read_expectation};
     pub use crate::diagnose::{UserRule, UserRules};
-    pub use crate::input::{Input, Source, gather};
-    pub use crate::load::{Growth, Loader};
-    pub use crate::model::{Fold, Headline, Run, words};
+    pub use crate::input::{Folder, Input, Source, gather};
+    pub use crate::load::{Contrast, Growth, Loader};
+    pub use crate::model::{
+        Case, Change, Comparison, Edit, Fold, Group, Headline, News, Run, Sign, StepPair, Subject, Word, words,
+    };
     pub use crate::share::*;
     pub use crate::text::{Color, Index, PlainText, Query, ReadText, RowSet, ShownRow, Span, Style, styled};
 

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use crate::compare::{Baseline, Lines, Novelty, Watcher, compare};
 use crate::diagnose::UserRules;
 use crate::input::{Input, Member, PartKind, Source, Text};
-use crate::model::{Build, NoticeKind, Run, Step};
+use crate::model::{Build, Comparison, Notice, NoticeKind, Run, Step};
 use crate::parse::Parser;
-use crate::text::Index;
+use crate::text::{Index, RowSet};
 use crate::{Error, limits};
 
 /// Reads one [`Input`].
@@ -41,6 +42,15 @@ pub struct Growth {
     pub formats: Vec<String>,
 }
 
+/// How a build differs from its baseline.
+#[derive(Default)]
+pub struct Contrast {
+    pub comparison: Comparison,
+    /// The rows that the baseline does not have, and the numbers of their lines.
+    pub new_rows: RowSet,
+    pub new_lines: RowSet,
+}
+
 impl Loader {
     pub fn new(input: Input, rules: &UserRules) -> Result<Self, Error> {
         let mut parser = Parser::new(rules.compile().map_err(Error::Rules)?);
@@ -71,6 +81,38 @@ impl Loader {
     /// Leaves the hash of a file that is read as it is to the caller, who can compute it after the verdict.
     pub fn defer_hash(self) -> Self {
         Self { defer_hash: true, ..self }
+    }
+
+    /// Reads the input to be a baseline: end with [`Self::into_baseline`].
+    pub fn learning(mut self) -> Self {
+        *self.parser.watcher() = Some(Watcher::Learning(Lines::default()));
+        Self { hasher: None, ..self }
+    }
+
+    pub fn into_baseline(mut self) -> Result<Baseline, Error> {
+        let build = self.finish()?;
+        let Some(Watcher::Learning(lines)) = self.parser.watcher().take() else {
+            return Ok(Baseline { build, lines: Lines::default() });
+        };
+        Ok(Baseline { build, lines })
+    }
+
+    /// Holds the input against `baseline`: after [`Self::finish`], ask for the [`Self::contrast`].
+    pub fn against(mut self, baseline: Baseline) -> Self {
+        *self.parser.watcher() = Some(Watcher::comparing(baseline));
+        self
+    }
+
+    /// None without a baseline. `build` is what [`Self::finish`] gave.
+    pub fn contrast(&mut self, build: &mut Build) -> Result<Option<Contrast>, Error> {
+        let Some(Watcher::Comparing(novelty)) = self.parser.watcher().take() else { return Ok(None) };
+        let comparison = Comparison { news: novelty.news(build), ..compare(&novelty.baseline.build, build)? };
+        if !novelty.excuses() && !build.is_document() {
+            let text = format!("{} failed too, so what both have is not ranked lower.", comparison.names[0]);
+            build.notices.push(Notice::new(NoticeKind::Baseline, text));
+        }
+        let Novelty { rows, lines, .. } = *novelty;
+        Ok(Some(Contrast { comparison, new_rows: rows, new_lines: lines }))
     }
 
     /// Reads a chunk; false at the end. Unless the text is a given file byte for byte, `keep` gets it.

@@ -1,5 +1,8 @@
 //! The streaming parser: text in, in chunks of any size; a [`Build`] out.
 
+use std::sync::{Arc, LazyLock};
+
+use crate::compare::Watcher;
 use crate::diagnose::{Collector, RuleBook, explain_document};
 use crate::formats::documents::{self, Document};
 use crate::formats::{self, FORMATS, Readers, Tree};
@@ -28,9 +31,10 @@ struct RowReader {
     mode: Mode,
     collector: Collector,
     /// Owners below the number of formats are formats, the others rules.
-    scanner: Scanner,
+    scanner: Arc<Scanner>,
     cued: Vec<u32>,
     folds: Folds,
+    watcher: Option<Watcher>,
     is_blank: bool,
 }
 
@@ -45,17 +49,16 @@ enum Mode {
 
 impl Parser {
     pub fn new(book: RuleBook) -> Self {
-        let collector = Collector::new(book);
-        let formats = FORMATS.iter().zip(0..).flat_map(|(format, at)| format.cues.iter().map(move |&cue| (cue, at)));
-        let rules = collector.book().cues().map(|(cue, number)| (cue, (FORMATS.len() + number) as u32));
-        let scanner = Scanner::new(formats.chain(rules));
+        static BUILT_IN: LazyLock<Arc<Scanner>> = LazyLock::new(|| scanner(&RuleBook::default()));
+        let scanner = if book.has_own_rules() { scanner(&book) } else { BUILT_IN.clone() };
         let rows = RowReader {
             tree: Tree::default(),
             mode: Mode::Undecided,
-            collector,
+            collector: Collector::new(book),
             scanner,
             cued: Vec::new(),
             folds: Folds::default(),
+            watcher: None,
             is_blank: true,
         };
         let (cutter, part) = (Cutter::default(), PartKind::Main);
@@ -64,6 +67,10 @@ impl Parser {
 
     pub fn tree(&mut self) -> &mut Tree {
         &mut self.rows.tree
+    }
+
+    pub fn watcher(&mut self) -> &mut Option<Watcher> {
+        &mut self.rows.watcher
     }
 
     pub fn add_notices(&mut self, notices: Vec<Notice>) {
@@ -138,7 +145,11 @@ impl Parser {
         if build.is_document() {
             explain_document(&mut build);
         } else {
-            std::mem::take(&mut self.rows.collector).finish(&mut build, self.has_host);
+            let new_rows = match &self.rows.watcher {
+                Some(Watcher::Comparing(novelty)) if novelty.excuses() => Some(&novelty.rows),
+                _ => None,
+            };
+            std::mem::take(&mut self.rows.collector).finish(&mut build, self.has_host, new_rows);
         }
         Ok(build)
     }
@@ -172,6 +183,12 @@ impl Parser {
     }
 }
 
+fn scanner(book: &RuleBook) -> Arc<Scanner> {
+    let formats = FORMATS.iter().zip(0..).flat_map(|(format, at)| format.cues.iter().map(move |&cue| (cue, at)));
+    let rules = book.cues().map(|(cue, number)| (cue, (FORMATS.len() + number) as u32));
+    Arc::new(Scanner::new(formats.chain(rules)))
+}
+
 impl RowReader {
     fn read(&mut self, row: Row) -> Option<Stamper> {
         self.is_blank = self.is_blank && row.text.trim().is_empty();
@@ -179,8 +196,12 @@ impl RowReader {
             Mode::Log(readers) => {
                 let seen = readers.read(&row, &mut self.tree, &self.scanner, &mut self.cued);
                 let rules = self.cued.iter().filter_map(|&owner| (owner as usize).checked_sub(FORMATS.len()));
-                self.collector.row(&seen.line, row.place, seen.boundary, rules, &self.tree);
-                self.folds.row(row.place.row, seen.line.text, row.replaces);
+                // Nobody asks why a baseline failed.
+                if !matches!(self.watcher, Some(Watcher::Learning(_))) {
+                    self.collector.row(&seen.line, row.place, seen.boundary, rules, &self.tree);
+                    self.folds.row(row.place.row, seen.line.text, row.replaces);
+                }
+                self.watcher.iter_mut().for_each(|watcher| watcher.row(row.place, row.text));
                 seen.stamper
             }
             Mode::Json(document, start) => {

@@ -4,7 +4,7 @@ use js_sys::{Array, Promise};
 use leptos::prelude::{document, window};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, File, HtmlAnchorElement, HtmlElement, Storage, Url};
+use web_sys::{Blob, DataTransfer, File, HtmlAnchorElement, HtmlElement, Storage, Url};
 
 /// What `public/boot.js` provides, from the server or from within a single file.
 #[wasm_bindgen(js_namespace = whyredHost)]
@@ -21,6 +21,10 @@ extern "C" {
     pub fn prepare_worker();
     #[wasm_bindgen(js_name = fetchFile)]
     fn fetch_file(path: &str) -> Promise;
+    #[wasm_bindgen(js_name = droppedFiles)]
+    fn dropped_files(data: &DataTransfer, most: usize) -> Promise;
+    #[wasm_bindgen(js_name = withPath)]
+    pub fn with_path(file: &File) -> Option<File>;
     #[wasm_bindgen(js_name = pageWithLog)]
     fn page_with_log(name: &str, gzipped: &Blob) -> Promise;
     #[wasm_bindgen(js_name = embeddedLog)]
@@ -34,6 +38,13 @@ extern "C" {
 /// A file from the page's own origin.
 pub async fn fetch(path: &str) -> Result<File, String> {
     settled(fetch_file(path)).await
+}
+
+/// For each item that was dropped, its files. It must be called while the event is handled.
+pub fn dropped(data: &DataTransfer, most: usize) -> impl Future<Output = Result<Vec<Vec<File>>, String>> + use<> {
+    let items = dropped_files(data, most);
+    let files = |item: JsValue| item.unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
+    async move { Ok(settled::<Array>(items).await?.iter().map(files).collect()) }
 }
 
 /// One HTML file that holds the page and a log.
@@ -118,6 +129,12 @@ pub fn focus(selector: &str) {
     if let Ok(Some(element)) = document().query_selector(selector) {
         let _ = element.unchecked_ref::<HtmlElement>().focus();
         element.dyn_ref::<web_sys::HtmlInputElement>().inspect(|input| input.select());
+    }
+}
+
+pub fn click(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        element.unchecked_ref::<HtmlElement>().click();
     }
 }
 

@@ -1,6 +1,8 @@
 //! The worker owns one log: it reads it, and serves its rows, searches and links. Long jobs pause often, so that
 //! requests are answered in between.
 
+mod compare;
+mod list;
 mod open;
 mod pace;
 mod search;
@@ -15,7 +17,9 @@ use gloo_events::EventListener;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessagePort};
 use whyred_parser::Build;
-use whyred_parser::internal::{Archiver, Index, Loader, ReadText, Redaction, Source, UserRules, make_link, markdown};
+use whyred_parser::internal::{
+    Archiver, Contrast, Index, Loader, Opened, ReadText, Redaction, Source, UserRules, link_comparison, make_link,
+};
 
 use self::pace::Pace;
 use self::store::Parts;
@@ -31,6 +35,8 @@ extern "C" {
 /// Rows or bytes handled between two pauses.
 const ROWS_AT_ONCE: u64 = 20_000;
 const BYTES_AT_ONCE: u64 = 1 << 20;
+/// Milliseconds between two reports of progress.
+const REPORT_EVERY: f64 = 250.0;
 
 /// The open log.
 #[derive(Default)]
@@ -42,6 +48,9 @@ struct Log {
     build: RefCell<Option<Build>>,
     is_hashed: Cell<bool>,
     search: search::Search,
+    contrast: RefCell<Option<Contrast>>,
+    /// Of a folder, instead of a log.
+    steps: list::Steps,
 }
 
 /// Where the responses to a request go.
@@ -74,14 +83,15 @@ async fn answer(
     reply: Reply,
 ) -> Result<(Response, Option<Blob>), String> {
     let response = match request {
-        Request::Open { rules, pick } => open::open(log, blobs, &rules, pick, reply).await?,
+        Request::Open { rules, pick, before } => open::open(log, blobs, &rules, pick, before, reply).await?,
+        Request::SearchEntries(query) => log.steps.search(&query)?,
         Request::Rows { ranges, raw } => {
             Response::Rows(log.with(|index, read| index.show(&ranges, log.search.query().as_ref(), raw, read))?)
         }
         Request::Locate { line, column } => Response::Place(log.with(|index, read| index.locate(line, column, read))?),
         Request::Search { query, from } => search::search(log, &query, from, reply).await?,
         Request::Seek { from, backward } => log.search.seek(from, backward),
-        Request::Filter { filters, context } => search::filter(log, &filters, context).await?,
+        Request::Filter { filters, context, only_new } => search::filter(log, &filters, context, only_new).await?,
         Request::Text { ranges } => return Ok((Response::Done, Some(text(log, ranges).await?))),
         Request::Archive(redaction) => {
             let name = log.build.borrow().as_ref().map(|build| redaction.apply(&build.source.name)).unwrap_or_default();
@@ -97,8 +107,13 @@ async fn answer(
             let shared = log
                 .with(|index, read| Ok(make_link(build, &options, index, read)))?
                 .map_err(|error| error.to_string())?;
-            let markdown = markdown(&shared.digest, &shared.url);
-            Response::Shared(Box::new(shared), markdown)
+            Response::Shared(shared.url, Opened::Build(Box::new(shared.digest)))
+        }
+        Request::ShareComparison(options) => {
+            let contrast = log.contrast.borrow();
+            let comparison = &contrast.as_ref().ok_or("nothing has been compared")?.comparison;
+            let (url, linked) = link_comparison(comparison, &options).map_err(|error| error.to_string())?;
+            Response::Shared(url, Opened::Comparison(Box::new(linked)))
         }
     };
     Ok((response, None))

@@ -5,16 +5,18 @@ use std::rc::Rc;
 use js_sys::Date;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, File};
-use whyred_parser::internal::{Input, Loader, Source, UserRules, gather, limits};
+use whyred_parser::internal::{Baseline, Contrast, Folder, Input, Loader, Source, UserRules, gather, limits};
 use whyred_parser::{Build, Error};
 
+use super::compare::{self, Side};
 use super::pace::{self, Pace};
 use super::store::FileSource;
-use super::{BYTES_AT_ONCE, Log, Reply, search};
+use super::{BYTES_AT_ONCE, Log, REPORT_EVERY, Reply, list, search};
 use crate::protocol::Response;
 
-/// Milliseconds between two reports of progress.
-const REPORT_EVERY: f64 = 250.0;
+/// Names, which in a folder are paths, and contents.
+pub type Files = Vec<(String, Rc<FileSource>)>;
+
 /// The growing tree is shown up to this many steps; the rest comes with the verdict.
 const MOST_LIVE_STEPS: usize = 50_000;
 
@@ -28,25 +30,66 @@ pub async fn open(
     blobs: Vec<Blob>,
     rules: &str,
     pick: Option<usize>,
+    before: Option<(usize, Option<usize>)>,
     reply: Reply,
 ) -> Result<Response, String> {
     let rules = UserRules::from_json(rules).map_err(|why| format!("Your rules cannot be used: {why}."))?;
     let named =
         |blob: Blob| (blob.dyn_ref::<File>().map(File::name).unwrap_or_default(), Rc::new(FileSource::new(blob)));
-    let files: Vec<(String, Rc<FileSource>)> = blobs.into_iter().map(named).collect();
-    let sources = files.iter().map(|(name, file)| (name.clone(), file.clone() as Rc<dyn Source>));
-    let mut inputs = gather(sources.collect()).map_err(|error| complaint("these files", &error))?;
-    let pick = match pick.or((inputs.len() == 1).then_some(0)).filter(|&pick| pick < inputs.len()) {
-        Some(pick) => pick,
-        None => return list(inputs, &rules, reply).await,
+    let mut earlier: Files = blobs.into_iter().map(named).collect();
+    let files = earlier.split_off(before.map_or(0, |before| before.0).min(earlier.len()));
+    let Some((_, earlier_pick)) = before else {
+        let failed = |error| complaint("these files", &error);
+        let folder = Folder::recognise(&sources(&files)).map_err(failed)?;
+        let recipes = folder.is_some();
+        let mut folder = folder
+            .map_or_else(|| gather(sources(&files)).map(|inputs| Folder { inputs, skipped: 0 }), Ok)
+            .map_err(failed)?;
+        let is_alone = folder.inputs.len() == 1 && folder.skipped == 0;
+        return match pick.or(is_alone.then_some(0)).filter(|&pick| pick < folder.inputs.len()) {
+            Some(pick) => open_one(log, folder.inputs.swap_remove(pick), None, &files, &rules, reply).await,
+            None => Ok(list::list(log, folder, recipes, &files, &rules, reply).await),
+        };
     };
-    let input = inputs.swap_remove(pick);
+    match [compare::side(&earlier, earlier_pick)?, compare::side(&files, pick)?] {
+        [Side::One(before), Side::One(after)] => {
+            let baseline = compare::baseline(before, &earlier, &rules, reply).await?;
+            open_one(log, after, Some(baseline), &files, &rules, reply).await
+        }
+        [Side::Folder(old, before), Side::Folder(new, after)] => {
+            let comparison = compare::folders([old, new], [before, after], [&earlier, &files], reply).await?;
+            reply.tell(Response::Compared(Box::new(comparison.clone())));
+            log.contrast.replace(Some(Contrast { comparison, ..Contrast::default() }));
+            Ok(Response::Done)
+        }
+        [Side::Folder(folder, _), Side::One(file)] | [Side::One(file), Side::Folder(folder, _)] => {
+            Err(format!("Cannot compare the folder {folder} with the file {}. Give two of a sort.", file.name))
+        }
+    }
+}
+
+async fn open_one(
+    log: &Log,
+    input: Input,
+    baseline: Option<Baseline>,
+    files: &Files,
+    rules: &UserRules,
+    reply: Reply,
+) -> Result<Response, String> {
     let name = input.name.clone();
-    let file = || {
-        let original = log.loader.borrow().as_ref()?.original()?;
-        files.iter().map(|file| file.1.clone()).find(|file| std::ptr::addr_eq(Rc::as_ptr(file), Rc::as_ptr(&original)))
-    };
-    let build = read(log, input, &rules, &file, reply).await.map_err(|error| complaint(&name, &error))?;
+    let failed = |error| complaint(&name, &error);
+    let loader = Loader::new(input, rules).map_err(failed)?.defer_hash();
+    log.loader.replace(Some(baseline.into_iter().fold(loader, Loader::against)));
+    let file = || original(log.loader.borrow().as_ref()?, files);
+    let mut build = read(log, &name, &file, reply).await.map_err(failed)?;
+    let contrast = log.loader.borrow_mut().as_mut().map_or(Ok(None), |loader| loader.contrast(&mut build));
+    if let Some(contrast) = contrast.map_err(|why| format!("Cannot compare these two: {why}."))? {
+        reply.tell(Response::Compared(Box::new(contrast.comparison.clone())));
+        log.contrast.replace(Some(contrast));
+        if build.is_document() {
+            return Ok(Response::Done);
+        }
+    }
     let has_hash = build.source.blake3.clone();
     log.build.replace(Some(build.clone()));
     reply.tell(Response::Ready(Box::new(build)));
@@ -62,19 +105,21 @@ pub async fn open(
     hash.map(Response::Hash)
 }
 
-fn complaint(name: &str, error: &Error) -> String {
+pub fn complaint(name: &str, error: &Error) -> String {
     format!("Cannot open {name}: {error}.")
 }
 
-async fn read(
-    log: &Log,
-    input: Input,
-    rules: &UserRules,
-    file: &dyn Fn() -> Option<Rc<FileSource>>,
-    reply: Reply,
-) -> Result<Build, Error> {
-    let name = input.name.clone();
-    log.loader.replace(Some(Loader::new(input, rules)?.defer_hash()));
+pub fn sources(files: &Files) -> Vec<(String, Rc<dyn Source>)> {
+    files.iter().map(|(name, file)| (name.clone(), file.clone() as Rc<dyn Source>)).collect()
+}
+
+/// The one of `files` that `loader` reads as it is.
+pub fn original(loader: &Loader, files: &Files) -> Option<Rc<FileSource>> {
+    let original = loader.original()?;
+    files.iter().map(|file| file.1.clone()).find(|file| std::ptr::addr_eq(Rc::as_ptr(file), Rc::as_ptr(&original)))
+}
+
+async fn read(log: &Log, name: &str, file: &dyn Fn() -> Option<Rc<FileSource>>, reply: Reply) -> Result<Build, Error> {
     let mut keep = |text: &[u8]| match log.kept.size() + text.len() as u64 {
         ..=limits::DECODED_BYTES_IN_PAGE => log.kept.push(text).map_err(Error::Io),
         _ => Err(Error::TooLarge("2 GiB for a compressed log in the page; unpack it first".into())),
@@ -93,7 +138,7 @@ async fn read(
                 let mut growth = loader.growth();
                 growth.steps.retain(|(id, _)| *id < MOST_LIVE_STEPS);
                 growth.runs.retain(|run| run.step < Some(MOST_LIVE_STEPS));
-                reply.tell(Response::Progress { done, total, rows, name: name.clone(), growth });
+                reply.tell(Response::Progress { done, total, rows, name: name.into(), growth });
                 reported = Date::now();
             }
             (done, is_due && is_first)
@@ -121,17 +166,4 @@ async fn hash(file: &FileSource) -> Result<String, String> {
     }
     file.rest();
     Ok(hasher.finalize().to_hex().to_string())
-}
-
-async fn list(inputs: Vec<Input>, rules: &UserRules, reply: Reply) -> Result<Response, String> {
-    reply.tell(Response::Listing(inputs.iter().map(|input| input.name.clone()).collect()));
-    for (index, input) in inputs.into_iter().enumerate() {
-        let entry = Loader::new(input, rules).and_then(|loader| loader.defer_hash().run()).map(|mut build| {
-            (build.steps, build.runs, build.folds, build.annotations) = Default::default();
-            build.findings.truncate(1);
-            Box::new(build)
-        });
-        reply.tell(Response::Entry(index, entry.map_err(|error| error.to_string())));
-    }
-    Ok(Response::Done)
 }

@@ -98,7 +98,7 @@ pub async fn search(log: &Log, typed: &str, from: u64, reply: Reply) -> Result<R
 }
 
 /// The rows to hide: a row stays if it matches any filter that includes, or none does, and no filter that excludes.
-pub async fn filter(log: &Log, filters: &[Filter], context: u64) -> Result<Response, String> {
+pub async fn filter(log: &Log, filters: &[Filter], context: u64, only_new: bool) -> Result<Response, String> {
     let number = log.search.filters.replace(log.search.filters.get() + 1) + 1;
     let queries =
         filters.iter().map(|filter| Query::new(&filter.query).map_err(|why| format!("{}: {why}", filter.query)));
@@ -109,14 +109,18 @@ pub async fn filter(log: &Log, filters: &[Filter], context: u64) -> Result<Respo
             query.find(plain, if filter.exclude { &mut excluded } else { &mut included });
         }
     };
-    if !scan(log, 0..u64::MAX, || log.search.filters.get() == number, each).await? {
+    if !filters.is_empty() && !scan(log, 0..u64::MAX, || log.search.filters.get() == number, each).await? {
         return Ok(Response::Done);
     }
     let (rows, includes) = (log.rows(), filters.iter().any(|filter| !filter.exclude));
-    let context = if includes { context } else { 0 };
+    let contrast = log.contrast.borrow();
+    let new = contrast.as_ref().map(|contrast| &contrast.new_rows).filter(|_| only_new);
+    let context = if includes || only_new { context } else { 0 };
     let (mut hidden, mut shown_until) = (Vec::new(), 0);
     for row in (0..rows)
-        .filter(|&row| (!includes || included.contains(row)) && !excluded.contains(row))
+        .filter(|&row| {
+            (!includes || included.contains(row)) && !excluded.contains(row) && new.is_none_or(|new| new.contains(row))
+        })
         .chain([rows + context])
     {
         hidden.extend(Some(shown_until..row.saturating_sub(context)).filter(|gap| !gap.is_empty()));

@@ -62,6 +62,7 @@ impl FileSource {
     pub fn rest(&self) {
         self.arrived.take();
         self.pending.take();
+        self.last.take();
     }
 }
 

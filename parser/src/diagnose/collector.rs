@@ -8,7 +8,7 @@ use super::recent::{Recent, excerpt_row};
 use super::rules::{FLAGGED, LAST_WORDS, Match, RED, Rule, RuleBook, Strength, TAIL};
 use crate::formats::{Line, Role, Tree};
 use crate::model::{Build, ExcerptRow, Place, Status};
-use crate::text::{Pattern, RowKind};
+use crate::text::{Pattern, RowKind, RowSet};
 
 /// When this much is held, the less promising half goes.
 const MOST_EVIDENCE: usize = 3000;
@@ -48,10 +48,6 @@ impl Open {
 impl Collector {
     pub fn new(book: RuleBook) -> Self {
         Self { book, ..Self::default() }
-    }
-
-    pub fn book(&self) -> &RuleBook {
-        &self.book
     }
 
     /// Takes a row. `cued` are the rules whose literals it holds; at a `boundary` the host has left a step.
@@ -150,8 +146,11 @@ impl Collector {
         Some(Evidence { latest, ..Evidence::new(rule, anchor.clone(), rows.into_iter().rev().cloned().collect()) })
     }
 
-    /// Ranks the evidence, and gives `build` its findings.
-    pub fn finish(self, build: &mut Build, has_host: bool) {
+    /// Ranks the evidence, and gives `build` its findings. `new_rows` are those that a passing run does not have.
+    pub fn finish(mut self, build: &mut Build, has_host: bool, new_rows: Option<&RowSet>) {
+        for (evidence, new) in self.evidence.iter_mut().zip(new_rows.into_iter().cycle()) {
+            evidence.is_new = Some(new.contains(evidence.row()) || new.contains(evidence.matched.place.row));
+        }
         super::findings::explain(build, self.evidence, has_host);
     }
 

@@ -29,6 +29,8 @@ pub(super) struct Evidence {
     pub flagged: bool,
     pub is_red: bool,
     pub aside: bool,
+    /// Whether a passing run lacks it, if one is known.
+    pub is_new: Option<bool>,
 }
 
 impl Evidence {
@@ -47,6 +49,7 @@ impl Evidence {
             flagged: false,
             is_red: false,
             aside: false,
+            is_new: None,
         }
     }
 

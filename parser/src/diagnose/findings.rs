@@ -146,8 +146,10 @@ fn is_worth_listing(it: &Weighed, cause: &Weighed, better: &[Weighed]) -> bool {
     let is_explained = it.evidence.rule.kind.name == "last-output"
         && cause.evidence.rule.strength >= Strength::Strong
         && it.evidence.row().abs_diff(cause.evidence.row()) < 100;
-    let adds_nothing = it.evidence.rule.strength == Strength::Summary && cause.evidence.rule.strength >= Strength::Strong;
-    let is_credible = is_strong || !it.setting.is_harmless() && !adds_nothing;
+    let adds_nothing =
+        it.evidence.rule.strength == Strength::Summary && cause.evidence.rule.strength >= Strength::Strong;
+    let is_bystander = cause.evidence.rule.strength >= Strength::Strong && cause.setting.counts() && !it.setting.counts();
+    let is_credible = is_strong || !it.setting.is_harmless() && !adds_nothing && !is_bystander;
     !it.evidence.aside
         && is_credible
         && !is_explained
@@ -160,8 +162,9 @@ fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
     let says_no_more = it.evidence.rule.strength == Strength::Summary
         || it.evidence.rule.kind.name == "command-failed" && it.evidence.rule.strength < Strength::Strong;
     let sums_up = says_no_more && it.setting.top == cause.setting.top;
+    let is_exit_code = it.evidence.rule.id == "sh-exit-code" && cause.evidence.rule.strength > Strength::Summary;
     let explains_all = cause.evidence.rule.strength == Strength::Root || cause.setting.tolerated.is_some();
-    fails_later && (explains_all || sums_up && cause.evidence.rule.strength >= Strength::Likely)
+    fails_later && (explains_all || sums_up && (cause.evidence.rule.strength >= Strength::Likely || is_exit_code))
 }
 
 fn finding(

@@ -83,6 +83,10 @@ pub(super) struct Match<'a> {
 }
 
 impl RuleBook {
+    pub fn has_own_rules(&self) -> bool {
+        !self.user.is_empty()
+    }
+
     /// Each cue with the number of its rule. Lower numbers take precedence.
     pub fn cues(&self) -> impl Iterator<Item = (&str, usize)> {
         let user =

@@ -64,7 +64,8 @@ pub(super) fn weigh(build: &Build, mut evidence: Vec<Evidence>) -> Vec<Weighed> 
     forgive_nothing_that_recurs(build, &mut all);
     let mut seen = HashSet::new();
     for it in &mut all {
-        let counts = !it.evidence.aside && it.setting.passed.is_none() && it.setting.tolerated.is_none();
+        let is_cleared = it.evidence.is_new == Some(false);
+        let counts = !it.evidence.aside && !is_cleared && it.setting.passed.is_none() && it.setting.tolerated.is_none();
         let is_first = counts && seen.insert((it.setting.command, it.evidence.rule.strength as u8));
         it.weigh_message();
         it.weigh_block();
@@ -199,6 +200,11 @@ impl Weighed {
         }
         if self.evidence.is_red && rule.strength != Strength::Summary {
             self.add(if rule.knows_the_tool() { 0.4 } else { 1.5 }, "It was printed in red.");
+        }
+        match self.evidence.is_new {
+            Some(true) => self.add(0.5, "The passing run does not have this line."),
+            Some(false) => self.add(-6.0, "The passing run has this line too."),
+            None => {}
         }
         if self.evidence.aside {
             self.add(-4.0, "It stands in a test's own logging, or in a repeat of earlier output.");

@@ -63,7 +63,8 @@ impl Readers {
         }
         let role = if row.kind == RowKind::Wrapper { Role::Mark } else { Role::Output };
         let text = without_padding(row.text);
-        let mut line = Line { prefix: row.prefix, raw: row.raw, text, kind: row.kind, role, flagged: false };
+        let prefix = row.prefix.strip_prefix("\u{feff}".as_bytes()).unwrap_or(row.prefix);
+        let mut line = Line { prefix, raw: row.raw, text, kind: row.kind, role, flagged: false };
         let host_step = self.host_step();
         let mut stamper = None;
         let closed = if row.kind == RowKind::Piece { None } else { self.offer(&mut line, tree) };

@@ -48,8 +48,7 @@ pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error>
     }
     let mut found = Found::default();
     for (name, source) in files {
-        let member = Member { name, window: Window::new(source), deflated: false, crc: None, original: true };
-        found.add(member, &[], 0);
+        found.add(Member::given(name, source), &[], 0);
     }
     if found.inputs.len() + found.companions.len() > limits::FILES {
         return Err(archive::too_many());

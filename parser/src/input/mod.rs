@@ -6,12 +6,14 @@ mod bundle;
 mod compression;
 mod encoding;
 mod envelope;
+mod folder;
 mod repair;
 mod source;
 mod stream;
 
 pub(crate) use bundle::PartKind;
 pub use bundle::{Input, gather};
+pub use folder::Folder;
 pub(crate) use source::Member;
 pub use source::Source;
 pub(crate) use stream::Text;

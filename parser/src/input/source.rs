@@ -103,6 +103,11 @@ pub(crate) struct Member {
 }
 
 impl Member {
+    /// A file that the shell gave.
+    pub(super) fn given(name: String, source: Rc<dyn Source>) -> Self {
+        Self { name, window: Window::new(source), deflated: false, crc: None, original: true }
+    }
+
     pub(super) fn in_memory(name: String, bytes: Vec<u8>) -> Self {
         Self { name, window: Window::new(Rc::new(bytes)), deflated: false, crc: None, original: false }
     }

@@ -139,6 +139,8 @@ pub enum NoticeKind {
     Limit,
     /// Some files were left out.
     Skipped,
+    /// The run that this one was compared with did not pass.
+    Baseline,
 }
 
 /// Where a row starts.

@@ -34,6 +34,8 @@ pub struct Details {
     pub output: Vec<String>,
     /// All other keys, with JSON values.
     pub other: Vec<Field>,
+    /// Its `luci_context` is the one among the build's fields.
+    pub(crate) shares_context: bool,
 }
 
 impl Details {

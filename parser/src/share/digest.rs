@@ -253,5 +253,6 @@ fn unpack(stored: wire::Details) -> Details {
         properties: fields(stored.properties),
         output: stored.output,
         other: fields(stored.other),
+        shares_context: false,
     }
 }

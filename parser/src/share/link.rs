@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::frames::{self, Frames};
 use super::select::Selection;
-use super::{Digest, Redaction};
-use crate::model::{Build, Place};
+use super::{Digest, Redaction, comparison};
+use crate::model::{Build, Comparison, Place};
 use crate::text::{Index, ReadText};
 use crate::{Error, limits};
 
@@ -16,6 +16,7 @@ pub const LOCAL_BASE: &str = "http://127.0.0.1:8080/";
 const MARK: &str = "#d=";
 const VERSION: u8 = b'1';
 const KIND_BUILD: u8 = b'b';
+pub(super) const KIND_COMPARISON: u8 = b'c';
 /// Rows read back on either side of the cause, and of the sender's selection at most.
 const CONTEXT_ROWS: u64 = 400;
 const SELECTED_ROWS: u64 = 2000;
@@ -53,10 +54,17 @@ impl Default for ShareOptions {
 }
 
 /// A link, and what opening it gives.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Shared {
     pub url: String,
     pub digest: Digest,
+}
+
+/// What a link holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Opened {
+    Build(Box<Digest>),
+    Comparison(Box<Comparison>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,37 +98,48 @@ pub fn make_link(build: &Build, options: &ShareOptions, index: Index, read: Read
     let (selected, context) = (index.excerpt(selected, read)?, index.excerpt(around, read)?);
     let selection = Selection::new(build, options, &selected, &context);
 
-    let base = options.base.split('#').next().unwrap_or_default();
     let attempt = |count: usize, longest: usize| {
-        let contents = [
-            postcard::to_allocvec(&selection.head(longest)).ok()?,
-            postcard::to_allocvec(&selection.body(count, longest)).ok()?,
-        ];
-        let small = contents[0].len() + contents[1].len() <= limits::LINK_BYTES;
-        let url = small.then(|| {
-            format!("{base}{MARK}{}{}{}", char::from(VERSION), char::from(KIND_BUILD), frames::pack(&contents))
-        });
-        url.filter(|url| url.len() <= options.max_length)
+        let (head, body) = (selection.head(longest), selection.body(count, longest));
+        url(KIND_BUILD, [postcard::to_allocvec(&head).ok()?, postcard::to_allocvec(&body).ok()?], options)
     };
-    let too_short =
-        || Error::TooLarge(format!("{} characters for a link: not even the verdict fits", options.max_length));
-    let (longest, mut url) =
-        [240, 100, 30].into_iter().find_map(|longest| Some((longest, attempt(0, longest)?))).ok_or_else(too_short)?;
+    let shortest = [240, 100, 30].into_iter().find_map(|longest| Some((longest, attempt(0, longest)?)));
+    let (longest_text, shortest) = shortest.ok_or_else(|| too_short(options))?;
+    let url = longest(shortest, selection.len(), |count| attempt(count, longest_text));
+    match open_link(&url) {
+        Ok(Opened::Build(digest)) => Ok(Shared { url, digest: *digest }),
+        _ => Err(Error::Damaged("the link does not open".into())),
+    }
+}
+
+/// The link with these frames, unless it is too long.
+pub(super) fn url(kind: u8, contents: [Vec<u8>; 2], options: &ShareOptions) -> Option<String> {
+    let base = options.base.split('#').next().unwrap_or_default();
+    let is_small = contents[0].len() + contents[1].len() <= limits::LINK_BYTES;
+    let url =
+        is_small.then(|| format!("{base}{MARK}{}{}{}", char::from(VERSION), char::from(kind), frames::pack(&contents)));
+    url.filter(|url| url.len() <= options.max_length)
+}
+
+/// The link with as many of `items` as fit. `url` has none; `attempt` gives the link with so many.
+pub(super) fn longest(mut url: String, items: usize, attempt: impl Fn(usize) -> Option<String>) -> String {
     // Doubling first keeps the work in step with the link's length, not the build's size.
-    let (mut fits, mut too_many) = (0, selection.len() + 1);
+    let (mut fits, mut too_many) = (0, items + 1);
     while too_many - fits > 1 {
         let count = (fits * 2 + 32).min(fits.midpoint(too_many));
-        match attempt(count, longest) {
+        match attempt(count) {
             Some(longer) => (fits, url) = (count, longer),
             None => too_many = count,
         }
     }
-    let digest = open_link(&url).map_err(|error| Error::Damaged(error.to_string()))?;
-    Ok(Shared { url, digest })
+    url
 }
 
-/// The digest in `text`: a link or its fragment, perhaps percent-encoded, wrapped over lines, or with text after it.
-pub fn open_link(text: &str) -> Result<Digest, LinkError> {
+pub(super) fn too_short(options: &ShareOptions) -> Error {
+    Error::TooLarge(format!("{} characters for a link: not even the verdict fits", options.max_length))
+}
+
+/// What is in `text`: a link or its fragment, perhaps percent-encoded, wrapped over lines, or with text after it.
+pub fn open_link(text: &str) -> Result<Opened, LinkError> {
     let mut text = text.as_bytes()[..text.len().min(2 * limits::LINK_BYTES)].to_vec();
     for _ in 0..3 {
         text = percent_decoded(&text);
@@ -131,6 +150,9 @@ pub fn open_link(text: &str) -> Result<Digest, LinkError> {
     let mut frames = match digits[..] {
         [] | [VERSION] => return Err(LinkError::CutShort),
         [VERSION, KIND_BUILD, ref rest @ ..] => Frames::new(rest),
+        [VERSION, KIND_COMPARISON, ref rest @ ..] => {
+            return comparison::open(Frames::new(rest)).map(|opened| Opened::Comparison(Box::new(opened)));
+        }
         [VERSION, b'a'..=b'z', ..] | [b'2'..=b'9', ..] => return Err(LinkError::Newer),
         _ => return Err(LinkError::Damaged),
     };
@@ -141,7 +163,7 @@ pub fn open_link(text: &str) -> Result<Digest, LinkError> {
         Err(LinkError::CutShort | LinkError::Damaged) => digest.cut_short = true,
         Err(error) => return Err(error),
     }
-    Ok(digest)
+    Ok(Opened::Build(Box::new(digest)))
 }
 
 fn percent_decoded(mut text: &[u8]) -> Vec<u8> {
@@ -175,11 +197,25 @@ mod tests {
             for (at, byte) in edits {
                 *at.get_mut(&mut contents[usize::from(!in_head)]) = byte;
             }
-            if let Ok(digest) = open_link(&format!("#d=1b{}", frames::pack(&contents))) {
+            if let Ok(Opened::Build(digest)) = open_link(&format!("#d=1b{}", frames::pack(&contents))) {
                 let build = &digest.build;
                 let _ = (build.to_json(), digest.coverage(), crate::share::markdown(&digest, ""));
                 prop_assert!(build.steps.iter().enumerate().all(|(at, step)| step.parent < Some(at)));
                 prop_assert!(build.runs.iter().map(|run| run.step).chain(build.findings.iter().map(|f| f.step)).all(|step| step < Some(build.steps.len())));
+            }
+        }
+
+        #[test]
+        fn no_forged_comparison_panics(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6)) {
+            let link = include_str!("../../../tests/fixtures/links/version-1-comparison.txt");
+            let mut frames = Frames::new(link.trim().split_once("#d=1c").unwrap().1.as_bytes());
+            let mut contents = [frames.next().unwrap(), frames.next().unwrap()];
+            for (at, byte) in edits {
+                *at.get_mut(&mut contents[1]) = byte;
+            }
+            if let Ok(Opened::Comparison(opened)) = open_link(&format!("#d=1c{}", frames::pack(&contents))) {
+                let _ = (opened.to_json(), crate::share::comparison_markdown(&opened, ""));
+                prop_assert!(opened.cases.iter().all(|case| case.condensed().len() <= case.steps.len()));
             }
         }
     }

@@ -1,9 +1,11 @@
-//! A digest as Markdown for a pull request or a chat. Text from the log stands only in code spans and fences.
+//! A digest or a comparison as Markdown for a pull request or a chat. Text from the log stands only in code spans and fences.
 
 use super::Digest;
 use crate::model::words::{self, printable};
+use crate::model::{Case, Change, Comparison, Group, Sign, Subject, Word};
 
 const EXCERPT_ROWS: usize = 20;
+const LIST_ROWS: usize = 40;
 
 /// `url` is the digest's link.
 pub fn markdown(digest: &Digest, url: &str) -> String {
@@ -18,7 +20,7 @@ pub fn markdown(digest: &Digest, url: &str) -> String {
     )];
     blocks.extend(digest.note.iter().map(|note| format!("> {}", escaped(note))));
     blocks.extend(headline.caveat.map(String::from));
-    blocks.extend(build.verdict.reason.iter().map(|reason| fenced(reason.lines())));
+    blocks.extend(build.verdict.reason.iter().map(|reason| fenced("text", reason.lines())));
     let cause = build.findings.first();
     if let Some(cause) = cause {
         let qualifiers =
@@ -44,10 +46,10 @@ pub fn markdown(digest: &Digest, url: &str) -> String {
     };
     if !rows.is_empty() {
         let more = (rows.len() > EXCERPT_ROWS).then_some("…");
-        blocks.push(fenced(rows.iter().take(EXCERPT_ROWS).map(|row| row.text.as_str()).chain(more)));
+        blocks.push(fenced("text", rows.iter().take(EXCERPT_ROWS).map(|row| row.text.as_str()).chain(more)));
     }
     blocks.extend(cause.and_then(|cause| cause.advice.as_deref()).map(escaped));
-    blocks.push(format!("[Open in whyred](<{}>)", printable(url).replace(['<', '>', ' '], "")));
+    blocks.push(open_in(url));
     blocks.join("\n\n") + "\n"
 }
 
@@ -62,13 +64,78 @@ fn code(text: &str) -> String {
     format!("{ticks}{padding}{text}{padding}{ticks}")
 }
 
-fn fenced<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+fn fenced<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> String {
     let text =
         lines.map(|line| printable(&words::shorten(&line.replace('\t', "    "), 200))).collect::<Vec<_>>().join("\n");
     let fence = backticks(&text, 3);
-    format!("{fence}text\n{text}\n{fence}")
+    format!("{fence}{language}\n{text}\n{fence}")
 }
 
 fn escaped(text: &str) -> String {
     printable(text).chars().flat_map(|c| [r"\`*_[]<>|#!&~@".contains(c).then_some('\\'), Some(c)]).flatten().collect()
+}
+
+/// A comparison for a review comment. `url` is its link.
+pub fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
+    let [before, after] = comparison.names.each_ref().map(|name| code(name));
+    let mut blocks = vec![format!("**{}**: {before} → {after}", comparison.summary())];
+    blocks.extend(comparison.news.cause.iter().map(|cause| code(cause)));
+    let case = |case: &Case| format!("{} {}", code(case.path()), sentence(case.sentence()));
+    blocks.extend(bullets(comparison.leading_cases().map(case)));
+    let group = |group: &Group| {
+        let cases = group.cases.iter().filter(|_| comparison.subject == Subject::Folders && group.case_count <= 3);
+        let paths: Vec<String> = cases.map(|&case| code(comparison.cases[case as usize].path())).collect();
+        let colon = if paths.is_empty() { "" } else { ": " };
+        format!("{}{colon}{}", sentence(group.sentence(comparison.subject)), paths.join(", "))
+    };
+    blocks.extend(bullets(comparison.telling_groups().map(group)));
+    for case in comparison.cases.iter().filter(|_| comparison.subject != Subject::Folders) {
+        blocks.extend(case.has_new_result().then(|| format!("Result: {}", sentence(case.sentence()))));
+        let mut lines = Vec::new();
+        for step in case.steps.iter().filter(|step| step.is_notable()) {
+            let said: String = step
+                .sentence(comparison.subject)
+                .into_iter()
+                .map(|(Word::Plain(text) | Word::Quoted(text))| text)
+                .collect();
+            let name = step.names.iter().rev().flatten().next().unwrap_or(&step.title);
+            lines.push(format!("{} {name} ({said})", step.change().map_or('!', Change::mark)));
+            for edit in step.edits.iter().filter(|edit| !edit.is_white_space && !step.names.contains(&None)) {
+                let changed = edit.lines.iter().filter(|line| matches!(line.0, Sign::Added | Sign::Removed)).take(8);
+                lines.extend(changed.map(|(sign, line)| {
+                    format!("{}     {} {}: {line}", sign.mark(), edit.part, edit.name).replacen(" : ", ": ", 1)
+                }));
+            }
+        }
+        let more = (lines.len() > LIST_ROWS).then_some("…");
+        let shown = lines.iter().take(LIST_ROWS).map(String::as_str).chain(more);
+        blocks.extend((!lines.is_empty()).then(|| fenced("diff", shown)));
+    }
+    let version =
+        |(name, [old, new]): &(String, [String; 2])| format!("{} {} to {}", code(name), escaped(old), escaped(new));
+    blocks.extend(bullets(comparison.news.versions.iter().map(version)));
+    blocks.extend(bullets(comparison.news.warnings.iter().map(|(_, text)| format!("New: {}", code(text)))));
+    blocks.extend(Some(comparison.remarks().join(", ")).filter(|remarks| !remarks.is_empty()));
+    blocks.push(open_in(url));
+    blocks.join("\n\n") + "\n"
+}
+
+fn open_in(url: &str) -> String {
+    format!("[Open in whyred](<{}>)", printable(url).replace(['<', '>', ' '], ""))
+}
+
+fn sentence(words: Vec<Word>) -> String {
+    let word = |word| match word {
+        Word::Plain(text) => text,
+        Word::Quoted(text) => code(&text),
+    };
+    words.into_iter().map(word).collect()
+}
+
+fn bullets(items: impl Iterator<Item = String>) -> Option<String> {
+    let mut items: Vec<String> = items.collect();
+    if let Some(more) = items.len().checked_sub(LIST_ROWS).filter(|&more| more > 0) {
+        items.splice(LIST_ROWS.., [format!("and {} more", words::number(more as u64))]);
+    }
+    (!items.is_empty()).then(|| format!("- {}", items.join("\n- ")))
 }

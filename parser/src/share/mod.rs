@@ -2,6 +2,7 @@
 //! `docs/link-format.md` specifies the link.
 
 mod archive;
+mod comparison;
 mod digest;
 mod frames;
 mod link;
@@ -11,7 +12,8 @@ mod select;
 mod wire;
 
 pub use archive::Archiver;
+pub use comparison::link_comparison;
 pub use digest::{Digest, DigestRow, Omitted};
-pub use link::{Budget, LOCAL_BASE, LinkError, ShareOptions, Shared, make_link, open_link};
-pub use markdown::markdown;
+pub use link::{Budget, LOCAL_BASE, LinkError, Opened, ShareOptions, Shared, make_link, open_link};
+pub use markdown::{comparison_markdown, markdown};
 pub use redact::{REDACTED, Redaction};

@@ -24,13 +24,14 @@ pub(super) const STEP_KINDS: [StepKind; 7] = [
     StepKind::Attempt,
 ];
 pub(super) const BLAMES: [Blame; 3] = [Blame::Unknown, Blame::Code, Blame::Infra];
-pub(super) const NOTICE_KINDS: [NoticeKind; 6] = [
+pub(super) const NOTICE_KINDS: [NoticeKind; 7] = [
     NoticeKind::Truncated,
     NoticeKind::Repaired,
     NoticeKind::Decoded,
     NoticeKind::Damaged,
     NoticeKind::Limit,
     NoticeKind::Skipped,
+    NoticeKind::Baseline,
 ];
 
 pub(super) fn code<T: PartialEq>(table: &[T], value: T) -> u8 {

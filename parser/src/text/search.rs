@@ -31,6 +31,10 @@ impl Query {
         Ok(Self { regex: builder.build().map_err(last_line)? })
     }
 
+    pub fn is_in(&self, text: &str) -> bool {
+        self.regex.is_match(text.as_bytes())
+    }
+
     /// Adds the rows of `plain` that match.
     pub fn find(&self, plain: &PlainText, matches: &mut RowSet) {
         let (text, mut at, mut row) = (&plain.text[..], 0, plain.rows.start);

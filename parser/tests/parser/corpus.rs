@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde_json::Value;
-use whyred_parser::internal::ShareOptions;
+use whyred_parser::internal::{ShareOptions, compare};
 use whyred_parser::{Build, Finding, NoticeKind, Status};
 
 use crate::fixtures::assert_sound;
@@ -201,4 +201,50 @@ fn failures_are_found_and_fit_a_link() {
         means(true)
     );
     assert!(means(false).iter().zip(LEAST).all(|(mean, least)| *mean >= least));
+}
+
+#[test]
+fn each_pair_of_recipes_reads_as_its_name_says() {
+    let Some(pairs) = shared("corpus/recipes/pairs") else { return };
+    for (name, summary) in [
+        ("annotations-changed", "1 step changed"),
+        ("build-status-changed", "Only the result differs"),
+        ("duplicates-renumbered", "1 step added, 1 renumbered"),
+        ("env-changed-everywhere", "12 steps changed"),
+        ("one-cmd-changed", "1 step changed"),
+        ("reordered", "1 step moved"),
+        ("step-added", "4 steps added"),
+        ("step-removed", "1 step removed"),
+        ("step-renamed", "2 steps renamed"),
+        ("step-status-changed", "1 step changed"),
+        ("whitespace-only-logs", "8 steps with other white space"),
+        ("wrapped-in-parent", "1 step added, 5 moved"),
+    ] {
+        let [before, after] = ["before.json", "after.json"].map(|file| read(pairs.join(name).join(file)).build);
+        let comparison = compare(&before, &after).unwrap();
+        assert_eq!(comparison.summary(), summary, "{name}");
+        assert!(name != "env-changed-everywhere" || comparison.groups.len() == 1);
+    }
+}
+
+/// Prints the figures of `docs/comparing.md`, and fails if they slip.
+#[test]
+fn a_passing_run_hides_most_lines_but_never_the_cause() {
+    let Some(failures) = shared("corpus/failures") else { return };
+    let (mut hidden, mut alone, mut helped) = (Vec::new(), 0, 0);
+    for label in labels(failures.join("labels.jsonl")).iter().filter(|label| label["baseline"].is_string()) {
+        let [green, red] =
+            ["baseline", "path"].map(|key| std::fs::read(failures.join(label[key].as_str().unwrap())).unwrap());
+        alone += usize::from(hits(&parse(red.clone()).findings[0], label));
+        let (build, contrast) = against(green, red);
+        helped += usize::from(hits(&build.findings[0], label));
+        assert!(spans(label).iter().any(|&(first, last)| contrast.new_lines.count(first..last + 1) > 0), "{label}");
+        hidden.push(1.0 - contrast.comparison.news.new_lines as f64 / build.source.lines as f64);
+    }
+    hidden.sort_by(f64::total_cmp);
+    let (pairs, median) = (hidden.len(), hidden[hidden.len() / 2]);
+    eprintln!(
+        "{pairs} pairs: the cause is first in {helped}, alone in {alone}; a median of {median:.3} of the lines is hidden"
+    );
+    assert!(helped * 10 >= pairs * 9 && helped >= alone && median >= 0.93);
 }

@@ -3,9 +3,16 @@
 use std::io::Read;
 
 use proptest::prelude::*;
-use whyred_parser::internal::{Archiver, LinkError, Redaction, ShareOptions, markdown, open_link};
+use whyred_parser::internal::{self, Archiver, Digest, LinkError, Redaction, ShareOptions, markdown};
 
 use crate::support::*;
+
+fn open_link(link: &str) -> Result<Digest, LinkError> {
+    internal::open_link(link).map(|opened| match opened {
+        internal::Opened::Build(digest) => *digest,
+        internal::Opened::Comparison(_) => panic!("{link} is a comparison"),
+    })
+}
 
 fn stored_link() -> String {
     text_of("tests/fixtures/links/version-1-log.txt").trim().into()
@@ -14,11 +21,14 @@ fn stored_link() -> String {
 /// These links were made by the first release. They are never made again.
 #[test]
 fn links_of_version_1_open_whole() {
-    for kind in ["log", "recipe"] {
-        let digest = open_link(&text_of(&format!("tests/fixtures/links/version-1-{kind}.txt"))).unwrap();
+    for kind in ["log", "recipe", "comparison", "runs"] {
+        let json = match internal::open_link(&text_of(&format!("tests/fixtures/links/version-1-{kind}.txt"))).unwrap() {
+            internal::Opened::Build(digest) => digest.to_json(),
+            internal::Opened::Comparison(comparison) => comparison.to_json(),
+        };
         let stored: serde_json::Value =
             serde_json::from_str(&text_of(&format!("tests/fixtures/links/version-1-{kind}.json"))).unwrap();
-        assert_holds(&serde_json::from_str(&digest.to_json()).unwrap(), &stored);
+        assert_holds(&serde_json::from_str(&json).unwrap(), &stored);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The parser from outside: bytes in, a build out. One binary, so that it links once.
 
+mod compare;
 mod corpus;
 mod diagnosis;
 mod fixtures;

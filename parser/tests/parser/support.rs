@@ -5,7 +5,7 @@ use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use whyred_parser::internal::{Loader, ShareOptions, Shared, Source, UserRules, gather, make_link};
+use whyred_parser::internal::{Contrast, Loader, ShareOptions, Shared, Source, UserRules, gather, make_link};
 use whyred_parser::{Build, Error};
 
 pub fn repository() -> &'static Path {
@@ -60,6 +60,19 @@ pub fn open(files: Vec<(&str, Vec<u8>)>, rules: &UserRules) -> Vec<Result<Opened
 
 pub fn open_one(name: &str, bytes: impl Into<Vec<u8>>) -> Opened {
     open(vec![(name, bytes.into())], &UserRules::default()).remove(0).unwrap()
+}
+
+/// `red` as it reads with `green` for a baseline.
+pub fn against(green: Vec<u8>, red: Vec<u8>) -> (Build, Contrast) {
+    let loader = |bytes: Vec<u8>| {
+        Loader::new(gather(vec![("input".into(), Rc::new(bytes))]).unwrap().remove(0), &UserRules::default()).unwrap()
+    };
+    let mut learner = loader(green).learning();
+    while learner.step(&mut |_| Ok(())).unwrap() {}
+    let mut loader = loader(red).against(learner.into_baseline().unwrap());
+    let mut build = loader.run().unwrap();
+    let contrast = loader.contrast(&mut build).unwrap().unwrap();
+    (build, contrast)
 }
 
 impl Opened {

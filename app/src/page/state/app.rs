@@ -5,14 +5,13 @@ use std::rc::Rc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::{Blob, File};
-use whyred_parser::Build;
 use whyred_parser::internal::{UserRules, open_link};
 
 use super::settings::{self, Settings};
-use super::{Phase, Session};
+use super::{Listing, Origin, Phase, Session};
 use crate::page::browser;
 use crate::page::client::Client;
-use crate::protocol::{Request, Response};
+use crate::protocol::{Listed, Request, Response, Unit};
 
 /// The state of the whole page.
 #[derive(Clone, Copy)]
@@ -24,6 +23,8 @@ pub struct App {
     /// A log that was dropped on a link, but is not the one that the link was made from.
     pub stranger: RwSignal<Option<Session>>,
     pub listing: RwSignal<Option<Listing>>,
+    /// What has been chosen to be compared.
+    pub sides: RwSignal<[Option<Origin>; 2], LocalStorage>,
     pub error: RwSignal<Option<String>>,
     pub toast: RwSignal<Option<String>>,
     pub dialog: RwSignal<Option<Dialog>>,
@@ -36,22 +37,9 @@ pub enum Dialog {
     Share,
     Keys,
     GoTo,
+    Compare,
     /// With the pattern of a rule to add.
     Rules(String),
-}
-
-/// Several builds that were opened together.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Listing {
-    pub entries: RwSignal<Vec<Entry>>,
-    /// The session that reads them all, and has their files.
-    reader: Session,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Entry {
-    pub name: String,
-    pub outcome: Option<Result<Box<Build>, String>>,
 }
 
 impl App {
@@ -62,6 +50,7 @@ impl App {
             loading: RwSignal::default(),
             stranger: RwSignal::default(),
             listing: RwSignal::default(),
+            sides: RwSignal::new_local([None, None]),
             error: RwSignal::default(),
             toast: RwSignal::default(),
             dialog: RwSignal::default(),
@@ -89,13 +78,7 @@ impl App {
 
     pub fn open_files(self, files: Vec<File>) {
         if !files.is_empty() {
-            self.load(files.into_iter().map(Blob::from).collect(), None);
-        }
-    }
-
-    pub fn open_entry(self, index: usize) {
-        if let Some(listing) = self.listing.get_untracked() {
-            self.load(listing.reader.files.get_value(), Some(index));
+            self.load(Origin::of(files), None);
         }
     }
 
@@ -123,9 +106,9 @@ impl App {
     /// `is_own` marks the digest of the log that this tab had open before a reload.
     pub fn open_digest(self, link: &str, is_own: bool) {
         match open_link(link) {
-            Ok(digest) => {
+            Ok(opened) => {
                 self.cancel();
-                let session = self.owner.get_value().with(|| Session::of_digest(self, digest, link, is_own));
+                let session = self.owner.get_value().with(|| Session::of_link(self, opened, link, is_own));
                 self.replace(Some(session));
                 session.arrive();
             }
@@ -135,8 +118,8 @@ impl App {
 
     /// Reads the open files again: the rules have changed, or the files have.
     pub fn reopen(self) {
-        if let Some(session) = self.open.get_untracked().filter(|session| !session.is_digest()) {
-            self.load(session.files.get_value(), session.pick);
+        if let Some(session) = self.open.get_untracked().filter(|session| !session.is_linked()) {
+            self.load(session.origin.get_value(), session.before.get_value());
         }
     }
 
@@ -152,7 +135,7 @@ impl App {
     /// Goes back to the list of builds, or to the empty page.
     pub fn close(self) {
         self.cancel();
-        if self.open.get_untracked().is_none_or(|session| session.pick.is_none()) {
+        if self.open.get_untracked().is_none_or(|session| !session.is_listed()) {
             self.set_listing(None);
         }
         self.replace(None);
@@ -215,12 +198,18 @@ impl App {
             .for_each(|(checker, (request, handler))| checker.ask(request, &[], handler));
     }
 
-    fn load(self, files: Vec<Blob>, pick: Option<usize>) {
+    /// Opens `origin`, or compares it with `before`.
+    pub fn load(self, origin: Origin, before: Option<Origin>) {
         self.cancel();
         self.error.set(None);
-        let session = self.owner.get_value().with(|| Session::of_files(self, files.clone(), pick));
+        let files: Vec<Blob> = before.iter().chain([&origin]).flat_map(|side| side.files.clone()).collect();
+        let request = Request::Open {
+            rules: self.rules.read_untracked().to_json(),
+            pick: origin.pick,
+            before: before.as_ref().map(|before| (before.files.len(), before.pick)),
+        };
+        let session = self.owner.get_value().with(|| Session::of_files(self, origin, before));
         self.loading.set(Some(session));
-        let request = Request::Open { rules: self.rules.read_untracked().to_json(), pick };
         session.ask_with(request, &files, move |response, _| self.hear(session, response));
     }
 
@@ -229,7 +218,8 @@ impl App {
         let link = self
             .open
             .get_untracked()
-            .filter(|open| open.is_digest() && open.build.read_untracked().source.blake3.is_some());
+            .filter(|open| open.is_digest() && open.build.read_untracked().source.blake3.is_some())
+            .filter(|_| session.before.read_value().is_none());
         match response {
             Response::Progress { done, total, rows, name, growth } => session.grow(done, total, rows, name, growth),
             Response::Ready(build) => {
@@ -246,26 +236,39 @@ impl App {
                     None => session.remember(),
                 }
             }
-            Response::Listing(names) => {
-                let entries = names.into_iter().map(|name| Entry { name, outcome: None }).collect();
-                let entries = self.owner.get_value().with(|| RwSignal::new(entries));
-                self.replace(None);
-                self.set_listing(Some(Listing { entries, reader: session }));
+            Response::Working(done, total, unit) => session.advance(done, total, unit),
+            Response::Compared(comparison) => {
+                session.comparison.set(Some(comparison.into()));
+                if session.only_compares() {
+                    session.phase.set(Phase::Ready);
+                    self.show(session);
+                }
             }
-            Response::Entry(index, outcome) => {
-                self.listing
-                    .get_untracked()
-                    .inspect(|listing| listing.entries.update(|entries| entries[index].outcome = Some(outcome)));
-            }
+            Response::Listed(listed) => self.list(session, listed),
             Response::Failed(why) if is_loading => {
                 self.cancel();
                 self.fail(why);
                 browser::prepare_worker();
             }
             Response::Failed(why) => session.lose(&why),
-            _ if is_loading => self.loading.set(None),
             _ => {}
         }
+    }
+
+    fn list(self, reader: Session, listed: Listed) {
+        let listing = self.listing.get_untracked().filter(|listing| listing.reader == reader).unwrap_or_else(|| {
+            let listing = self.owner.get_value().with(|| Listing::new(reader, listed.recipes));
+            self.replace(None);
+            self.set_listing(Some(listing));
+            browser::set_fragment("", false);
+            browser::prepare_worker();
+            listing
+        });
+        reader.advance(listed.done, listed.total, Unit::Files);
+        if listed.done == listed.total && self.loading.get_untracked() == Some(reader) {
+            self.loading.set(None);
+        }
+        listing.grow(listed);
     }
 
     fn reconnect(self, link: Session, log: Session) {
@@ -281,9 +284,9 @@ impl App {
 
     fn show(self, session: Session) {
         let is_same_file =
-            self.open.get_untracked().is_none_or(|open| open.files.get_value() == session.files.get_value());
+            self.open.get_untracked().is_none_or(|open| open.origin.get_value() == session.origin.get_value());
         self.loading.set(None);
-        if session.pick.is_none() {
+        if !session.is_listed() {
             self.set_listing(None);
         }
         self.replace(Some(session));

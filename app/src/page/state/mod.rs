@@ -1,13 +1,16 @@
 //! What the user has opened and done: a few `Copy` structs of signals, changed through methods named for the deed.
 
 mod app;
+mod compare;
+mod listing;
 mod log;
 mod navigation;
 mod search;
 mod session;
 mod settings;
 
-pub use app::{App, Dialog, Entry, Listing};
+pub use app::{App, Dialog};
+pub use listing::Listing;
 pub use log::{Align, LogState};
-pub use session::{Pane, Phase, Session, Tab};
+pub use session::{Origin, Pane, Phase, Session, Tab};
 pub use settings::{Settings, Theme};

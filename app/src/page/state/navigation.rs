@@ -32,7 +32,7 @@ impl App {
         let fragment = browser::fragment();
         let session = self.open.get_untracked();
         match (address::parse(&fragment), session) {
-            (Fragment::Digest, Some(session)) if session.link().is_some_and(|link| link == fragment) => {}
+            (Fragment::Digest, Some(session)) if session.link.read_value().as_ref() == Some(&fragment) => {}
             (Fragment::Digest, _) => self.open_digest(&fragment, false),
             (Fragment::Source(path), _) => self.open_path(path.into()),
             (Fragment::Lines(first, last), Some(session)) => session.go_to_lines(first, last, false),
@@ -69,12 +69,13 @@ impl Session {
     /// Keeps a digest for this tab, redacted like any other, since a reload loses the file.
     pub(super) fn remember(self) {
         Memory::Tab.set(TAB_KEY, "");
-        if self.build.read_untracked().source.blake3.is_some() {
+        if self.build.read_untracked().source.blake3.is_some() || self.only_compares() {
             let options =
                 ShareOptions { base: String::new(), max_length: TAB_DIGEST_LENGTH, ..ShareOptions::default() };
-            self.ask(Request::Share(options), |response| {
-                if let Response::Shared(shared, _) = response {
-                    Memory::Tab.set(TAB_KEY, &shared.url);
+            let request = if self.only_compares() { Request::ShareComparison } else { Request::Share };
+            self.ask(request(options), |response| {
+                if let Response::Shared(url, _) = response {
+                    Memory::Tab.set(TAB_KEY, &url);
                 }
             });
         }

@@ -17,6 +17,8 @@ pub struct SearchState {
     pub current: RwSignal<Option<(u64, u64)>>,
     pub filters: RwSignal<Vec<Filter>>,
     pub context: RwSignal<u64>,
+    /// Rows that the baseline has too are hidden.
+    pub only_new: RwSignal<bool>,
     /// What the filters hide, sorted.
     pub hidden: RwSignal<Vec<Range<u64>>>,
     pub filter_fault: RwSignal<Option<String>>,
@@ -99,15 +101,22 @@ impl Session {
             search.hidden.set(hidden);
             self.conceal_again();
         };
-        if filters.is_empty() {
+        let only_new = search.only_new.get_untracked();
+        if filters.is_empty() && !only_new {
             return show(Vec::new());
         }
-        self.ask(Request::Filter { filters: filters.clone(), context }, move |response| match response {
-            _ if *search.filters.read_untracked() != filters => {}
+        self.ask(Request::Filter { filters: filters.clone(), context, only_new }, move |response| match response {
+            _ if *search.filters.read_untracked() != filters || search.only_new.get_untracked() != only_new => {}
             Response::Hidden(hidden) => show(hidden),
             Response::Failed(why) => search.filter_fault.set(Some(why)),
             _ => {}
         });
+    }
+
+    pub fn toggle_only_new(self) {
+        self.search.only_new.update(|only| *only = !*only);
+        self.pane.set(super::Pane::Log);
+        self.change_filters(|_| {});
     }
 
     fn hear_of(self, found: Found) {

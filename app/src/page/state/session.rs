@@ -1,25 +1,29 @@
 //! One open build: a log in a worker, or the digest of a link.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use leptos::prelude::*;
-use web_sys::Blob;
-use whyred_parser::internal::{Digest, Growth};
+use web_sys::{Blob, File};
+use whyred_parser::internal::{Comparison, Digest, Growth, Opened, Subject, words};
 use whyred_parser::{Build, Status, Step};
 
 use super::search::SearchState;
 use super::{Align, App, LogState};
 use crate::page::client::Client;
 use crate::page::logic::outline::Openness;
-use crate::protocol::{Request, Response};
+use crate::protocol::{Request, Response, Unit};
 
 #[derive(Clone, Copy)]
 pub struct Session {
     pub app: App,
     client: StoredValue<Option<Rc<Client>>, LocalStorage>,
-    pub files: StoredValue<Vec<Blob>, LocalStorage>,
-    /// Which of the builds in `files` this is.
-    pub pick: Option<usize>,
+    pub origin: StoredValue<Origin, LocalStorage>,
+    /// What it is compared with, and how the two differ.
+    pub before: StoredValue<Option<Origin>, LocalStorage>,
+    pub comparison: RwSignal<Option<Arc<Comparison>>>,
+    /// The link that it came in.
+    pub link: StoredValue<Option<String>>,
     /// Without its build, which is in `build`.
     pub digest: StoredValue<Option<Linked>>,
     pub build: RwSignal<Build>,
@@ -36,21 +40,41 @@ pub struct Session {
     pub search: SearchState,
 }
 
-/// A digest, and the link that it came in.
+/// Files that were given together, or one of the builds in them.
+#[derive(Clone, Default, PartialEq)]
+pub struct Origin {
+    pub name: String,
+    pub files: Vec<Blob>,
+    pub pick: Option<usize>,
+}
+
+impl Origin {
+    pub fn of(files: Vec<File>) -> Self {
+        let first = files.first().map(File::name).unwrap_or_default();
+        let name = match first.split_once('/') {
+            Some((folder, _)) => format!("{folder}/"),
+            None if files.len() > 1 => words::count(files.len() as u64, "file"),
+            None => first,
+        };
+        Self { name, files: files.into_iter().map(Blob::from).collect(), pick: None }
+    }
+}
+
+/// The digest that a link holds.
 #[derive(Clone)]
 pub struct Linked {
     pub digest: Digest,
-    pub link: String,
     /// It is this tab's own, from before a reload.
     pub is_own: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
-    /// Bytes, and when reading began.
+    /// With the time at which reading began.
     Loading {
         done: u64,
         total: u64,
+        unit: Unit,
         since: f64,
     },
     Ready,
@@ -71,6 +95,7 @@ pub enum Tab {
 pub enum Pane {
     Log,
     Details,
+    Comparison,
 }
 
 impl PartialEq for Session {
@@ -80,8 +105,9 @@ impl PartialEq for Session {
 }
 
 impl Session {
-    pub(super) fn of_files(app: App, files: Vec<Blob>, pick: Option<usize>) -> Self {
-        let session = Self { pick, ..Self::new(app, Phase::Loading { done: 0, total: 0, since: js_sys::Date::now() }) };
+    pub(super) fn of_files(app: App, origin: Origin, before: Option<Origin>) -> Self {
+        let session =
+            Self::new(app, Phase::Loading { done: 0, total: 0, unit: Unit::Bytes, since: js_sys::Date::now() });
         let on_death = move |why: String| {
             if app.loading.get_untracked() == Some(session) {
                 app.cancel();
@@ -90,14 +116,21 @@ impl Session {
             app.fail(format!("The log reader stopped ({why}). It may have run out of memory: close other tabs and open the file again."));
         };
         session.client.set_value(Some(Rc::new(Client::new(on_death))));
-        session.files.set_value(files);
+        session.origin.set_value(origin);
+        session.before.set_value(before);
         session
     }
 
-    pub(super) fn of_digest(app: App, digest: Digest, link: &str, is_own: bool) -> Self {
+    pub(super) fn of_link(app: App, opened: Opened, link: &str, is_own: bool) -> Self {
         let session = Self::new(app, Phase::Ready);
-        session.build.set(digest.build.clone());
-        session.digest.set_value(Some(Linked { digest, link: link.into(), is_own }));
+        session.link.set_value(Some(link.into()));
+        match opened {
+            Opened::Build(digest) => {
+                session.build.set(digest.build.clone());
+                session.digest.set_value(Some(Linked { digest: *digest, is_own }));
+            }
+            Opened::Comparison(comparison) => session.comparison.set(Some(comparison.into())),
+        }
         session
     }
 
@@ -105,8 +138,10 @@ impl Session {
         Self {
             app,
             client: StoredValue::new_local(None),
-            files: StoredValue::new_local(Vec::new()),
-            pick: None,
+            origin: StoredValue::new_local(Origin::default()),
+            before: StoredValue::new_local(None),
+            comparison: RwSignal::default(),
+            link: StoredValue::default(),
             digest: StoredValue::new(None),
             build: RwSignal::default(),
             phase: RwSignal::new(phase),
@@ -126,6 +161,7 @@ impl Session {
     pub(super) fn close(self) {
         self.client.set_value(None);
         self.digest.set_value(None);
+        self.comparison.update_untracked(|comparison| *comparison = None);
         self.build.update_untracked(|build| *build = Build::default());
         self.log.rows.update_untracked(|rows| *rows = Default::default());
         self.search.hidden.update_untracked(|hidden| *hidden = Vec::new());
@@ -135,8 +171,18 @@ impl Session {
         self.digest.read_value().is_some()
     }
 
-    pub fn link(self) -> Option<String> {
-        self.digest.read_value().as_ref().map(|linked| linked.link.clone())
+    pub fn is_linked(self) -> bool {
+        self.link.read_value().is_some()
+    }
+
+    /// Whether it was opened from a list, which stays.
+    pub fn is_listed(self) -> bool {
+        self.origin.read_value().pick.is_some()
+    }
+
+    /// Whether there is a comparison, and no log beside it.
+    pub fn only_compares(self) -> bool {
+        self.comparison.read_untracked().as_ref().is_some_and(|it| it.subject != Subject::Logs || self.is_linked())
     }
 
     pub fn ask(self, request: Request, handler: impl Fn(Response) + 'static) {
@@ -165,14 +211,24 @@ impl Session {
             }
             build.runs.extend(growth.runs);
         });
-        self.phase.update(|phase| {
-            if let Phase::Loading { since, .. } = *phase {
-                *phase = Phase::Loading { done, total, since };
-            }
-        });
+        self.advance(done, total, Unit::Bytes);
         if !self.has_rows.get_untracked() {
             self.has_rows.set(true);
         }
+    }
+
+    pub(super) fn advance(self, done: u64, total: u64, unit: Unit) {
+        self.phase.update(|phase| {
+            if let Phase::Loading { since, done: earlier, .. } = *phase {
+                // The second log of a comparison starts afresh.
+                *phase = Phase::Loading {
+                    done,
+                    total,
+                    unit,
+                    since: if done < earlier { js_sys::Date::now() } else { since },
+                };
+            }
+        });
     }
 
     /// The verdict is in: opens on the cause, unless the reader has already gone somewhere.
@@ -211,6 +267,10 @@ impl Session {
         if self.log.top_row.get_value() == 0 && self.log.selection.get_untracked().is_none() {
             self.show_finding(0);
         }
+        if self.comparison.read_untracked().is_some() {
+            self.pane.set(Pane::Comparison);
+            self.shows_tree.set(false);
+        }
         if let Some((first, last)) = self.digest.read_value().as_ref().and_then(|linked| linked.digest.selection) {
             self.log.selection.set(Some((first, last)));
             self.go_to_row(first.row);
@@ -224,6 +284,7 @@ impl Session {
             return;
         };
         self.finding.set(index);
+        self.leave_comparison();
         self.shows_tree.set(false);
         self.show_row(anchor.row, Align::Middle);
         step.into_iter().for_each(|step| self.reveal_step(step));
@@ -255,7 +316,19 @@ impl Session {
         drop(build);
         finding.into_iter().for_each(|index| self.finding.set(index));
         self.step.set(Some(step));
+        self.leave_comparison();
         self.show_row(anchor.unwrap_or(first), if anchor.is_some() { Align::Middle } else { Align::Top });
+    }
+
+    fn leave_comparison(self) {
+        if self.pane.get_untracked() == Pane::Comparison {
+            self.pane.set(Pane::Log);
+        }
+    }
+
+    pub fn go_to_step(self, step: usize) {
+        self.reveal_step(step);
+        self.choose_step(step);
     }
 
     /// Opens or closes a step, in the tree and in the log alike.

@@ -6,13 +6,13 @@ use whyred_parser::{Build, Details, Field, NamedLog, Step};
 
 use super::icon::{self, icon, status_icon};
 use super::markdown::markdown;
+use super::paged::{lazy_fold, paged};
 use super::text::{self, with_placeholders};
 use crate::page::logic::json::{self, Node};
 use crate::page::state::Session;
 
-/// A named log starts open if it has no more lines than this, and shows this many more at a time.
+/// A named log starts open if it has no more lines than this.
 const SHORT_LOG: usize = 30;
-const LINES_AT_ONCE: usize = 1000;
 
 pub fn details(session: Session) -> impl IntoView {
     let content = move || {
@@ -121,17 +121,8 @@ fn fields(fields: &[Field], open: bool) -> Vec<AnyView> {
     fields.iter().map(field).collect()
 }
 
-/// Its content is built when it is first opened.
 fn fold(name: String, about: String, text: String, open: bool) -> AnyView {
-    let was_opened = RwSignal::new(open);
-    let opened = move |_| was_opened.maybe_update(|opened| !std::mem::replace(opened, true));
-    view! {
-        <details class="log-fold" open=open on:toggle=opened>
-            <summary>{name} " " <span class="muted">{about}</span></summary>
-            {move || was_opened.get().then(|| content(text.clone()))}
-        </details>
-    }
-    .into_any()
+    lazy_fold(view! { {name} " " <span class="muted">{about}</span> }.into_any(), open, move || content(text.clone()))
 }
 
 fn content(text: String) -> AnyView {
@@ -142,46 +133,35 @@ fn content(text: String) -> AnyView {
 }
 
 fn lines(text: String) -> impl IntoView {
-    let (lines, shown) = (styled(&text), RwSignal::new(LINES_AT_ONCE));
+    let lines = styled(&text);
     let count = lines.len();
-    let line = |spans: &Vec<whyred_parser::internal::Span>| match &spans[..] {
+    let line = move |at: usize| match &lines[at][..] {
         [plain] if plain.style == Default::default() && !plain.text.contains("://") => {
-            view! { <div>{with_placeholders(&plain.text)}</div> }
+            view! { <div>{with_placeholders(&plain.text)}</div> }.into_any()
         }
-        _ => view! { <div>{text::spans(spans)}</div> },
+        spans => view! { <div>{text::spans(spans)}</div> }.into_any(),
     };
-    view! { <div class="code">{move || lines.iter().take(shown.get()).map(line).collect_view()} {more(shown, count)}</div> }
+    view! { <div class="code">{paged(count, line)}</div> }
 }
 
 fn json_node(Node { text, children, closing }: Node, depth: usize) -> AnyView {
     if children.is_empty() {
         return view! { <div>{with_placeholders(&text)} {closing}</div> }.into_any();
     }
-    let (count, shown) = (children.len(), RwSignal::new(LINES_AT_ONCE));
+    let (count, children) = (children.len(), std::sync::Arc::new(children));
     let is_open = RwSignal::new(depth == 0 || depth < 4 && count <= 20);
     let toggled =
         move |event: web_sys::Event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
     let inner = move || {
-        children
-            .iter()
-            .take(if is_open.get() { shown.get() } else { 0 })
-            .map(|child| json_node(child.clone(), depth + 1))
-            .collect_view()
+        let children = children.clone();
+        is_open.get().then(|| paged(count, move |at| json_node(children[at].clone(), depth + 1)))
     };
     view! {
         <details class="json" open=is_open.get_untracked() on:toggle=toggled>
             <summary>{text} <span class="folded">" … " {count} " " {closing.clone()}</span></summary>
-            <div class="nested">{inner} {more(shown, count)}</div>
+            <div class="nested">{inner}</div>
             <div>{closing}</div>
         </details>
     }
     .into_any()
-}
-
-fn more(shown: RwSignal<usize>, count: usize) -> impl IntoView {
-    move || {
-        (shown.get() < count).then(
-            || view! { <button on:click=move |_| shown.update(|shown| *shown += LINES_AT_ONCE)>"Show more"</button> },
-        )
-    }
 }

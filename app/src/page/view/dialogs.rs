@@ -5,11 +5,11 @@ use leptos::prelude::*;
 use web_sys::{Element, MouseEvent, SubmitEvent};
 
 use super::icon::{self, icon_button};
-use super::{rules, share};
+use super::{rules, share, sides};
 use crate::page::logic::address;
 use crate::page::state::{App, Dialog, Session};
 
-const KEYS: [(&str, &str); 16] = [
+const KEYS: [(&str, &str); 17] = [
     ("/ Ctrl+F", "Search"),
     ("n N", "Next and previous match"),
     ("e E", "Next and previous finding"),
@@ -24,6 +24,7 @@ const KEYS: [(&str, &str); 16] = [
     ("t l", "Focus the tree, or the log"),
     ("w r", "Wrap; raw text"),
     ("o", "Open a file"),
+    ("c", "Compare"),
     ("s", "Share"),
     ("?", "This list"),
 ];
@@ -32,6 +33,7 @@ pub fn dialogs(app: App) -> impl IntoView {
     move || match (app.dialog.get()?, untrack(|| app.shown())) {
         (Dialog::Share, Some(session)) => Some(frame(app, "Share", share::share(session).into_any())),
         (Dialog::GoTo, Some(session)) => Some(frame(app, "Go to line", go_to(session).into_any())),
+        (Dialog::Compare, _) => Some(frame(app, "Compare", sides::sides(app).into_any())),
         (Dialog::Rules(pattern), _) => Some(frame(app, "Your rules", rules::rules(app, pattern).into_any())),
         _ => Some(frame(app, "Keys", keys().into_any())),
     }

@@ -9,12 +9,7 @@ use super::input;
 use crate::page::state::{App, Dialog, Session, Theme};
 
 pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
-    let chosen = move |event| {
-        let input: HtmlInputElement = event_target(&event);
-        app.open_files(input::files(input.files()));
-        // So that choosing the same file again is a change.
-        input.set_value("");
-    };
+    let chosen = move |event: web_sys::Event| app.open_files(input::chosen(&event_target::<HtmlInputElement>(&event)));
     let next_theme = move || {
         let (theme, name) = match app.settings.read_untracked().theme {
             Theme::System => (Theme::Dark, "Dark theme"),
@@ -26,14 +21,16 @@ pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
     };
     let show = move |dialog: Dialog| move |_| app.dialog.set(Some(dialog.clone()));
     let back =
-        move || view! { <button class="quiet" on:click=move |_| app.close()>{icon(icon::BACK)} "All files"</button> };
+        move || view! { <button class="quiet" aria-label="All files" on:click=move |_| app.close()>{icon(icon::BACK)} <span class="wide-only">"All files"</span></button> };
     view! {
         <header>
             <h1><button class="brand" title="Close this build" on:click=move |_| app.close()>"why"<span>"red"</span></button></h1>
-            {move || shown.get().and_then(|session| session.pick).map(|_| back())}
-            <div class="source">{move || shown.get().map(source)}</div>
+            {move || shown.get().filter(|session| session.is_listed() && app.listing.read().is_some()).map(|_| back())}
+            <div class="source">{move || shown.get().filter(|session| !session.only_compares()).map(source)}</div>
             <input type="file" multiple hidden on:change=chosen />
+            {view! { <input id="folder" type="file" hidden on:change=chosen /> }.attr("webkitdirectory", "")}
             <button on:click=move |_| input::choose_files()>"Open"</button>
+            <button class="quiet" on:click=move |_| app.start_comparing()>"Compare"</button>
             <button class="quiet wide-only" on:click=show(Dialog::Rules(String::new()))>"Rules"</button>
             <Show when=move || shown.get().is_some()>
                 <button class="primary" disabled=move || app.loading.read().is_some() on:click=show(Dialog::Share)>"Share"</button>

@@ -2,11 +2,13 @@
 
 use gloo_events::{EventListener, EventListenerOptions};
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
-use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, FileList, KeyboardEvent};
+use web_sys::{ClipboardEvent, DragEvent, Element, Event, File, FileList, HtmlInputElement, KeyboardEvent};
+use whyred_parser::internal::limits;
 
 use crate::page::browser;
-use crate::page::state::{App, Dialog, Pane};
+use crate::page::state::{App, Dialog, Origin, Pane};
 
 /// Listens for as long as the page lives. The signal is true while files are dragged over it.
 pub fn listen(app: App) -> RwSignal<bool> {
@@ -22,10 +24,12 @@ pub fn listen(app: App) -> RwSignal<bool> {
     });
     on("drop", move |event: &DragEvent| {
         is_dragging.set(false);
-        if let Some(data) = event.data_transfer().filter(|data| data.files().is_some_and(|files| files.length() > 0)) {
-            event.prevent_default();
-            open_transfer(app, &data);
-        }
+        let is_comparing = app.dialog.get_untracked() == Some(Dialog::Compare);
+        take_drop(
+            app,
+            event,
+            move |files| if is_comparing { app.set_side(None, files) } else { app.open_files(files) },
+        );
     });
     on("paste", move |event: &ClipboardEvent| {
         if let Some(data) =
@@ -33,7 +37,7 @@ pub fn listen(app: App) -> RwSignal<bool> {
         {
             match data.get_data("text/plain") {
                 Ok(text) if files(data.files()).is_empty() => app.open_pasted(&text),
-                _ => open_transfer(app, &data),
+                _ => app.open_files(files(data.files())),
             }
         }
     });
@@ -55,14 +59,47 @@ pub fn listen(app: App) -> RwSignal<bool> {
     is_dragging
 }
 
-pub fn files(list: Option<FileList>) -> Vec<File> {
+/// Gives `then` the dropped files and all in the dropped folders, unless another handler has taken them.
+/// Two folders are compared.
+pub fn take_drop(app: App, event: &DragEvent, then: impl FnOnce(Vec<File>) + 'static) {
+    let data = event.data_transfer().filter(|data| data.files().is_some_and(|files| files.length() > 0));
+    let Some(data) = data.filter(|_| !event.default_prevented()) else { return };
+    event.prevent_default();
+    let dropped = browser::dropped(&data, limits::FILES + 1);
+    spawn_local(async move {
+        match dropped.await {
+            Ok(items) if items.iter().all(Vec::is_empty) => app.fail("Cannot open that folder: it is empty.".into()),
+            Ok(mut items)
+                if items.len() == 2
+                    && items.iter().all(|files| files.first().is_some_and(|file| file.name().contains('/'))) =>
+            {
+                items.sort_by_key(|files| !["before", "old"].iter().any(|word| files[0].name().starts_with(word)));
+                items
+                    .into_iter()
+                    .zip(0..)
+                    .for_each(|(files, side)| app.sides.update(|sides| sides[side] = Some(Origin::of(files))));
+                app.compare_sides();
+            }
+            Ok(items) => then(items.concat()),
+            Err(why) => app.fail(format!("Cannot open that folder: {why}")),
+        }
+    });
+}
+
+/// The files that were chosen in `input`; those of a folder are named by their paths.
+pub fn chosen(input: &HtmlInputElement) -> Vec<File> {
+    let files = files(input.files()).iter().filter_map(browser::with_path).collect();
+    // So that choosing the same again is a change.
+    input.set_value("");
+    files
+}
+
+fn files(list: Option<FileList>) -> Vec<File> {
     list.map_or(Vec::new(), |list| (0..list.length()).filter_map(|index| list.get(index)).collect())
 }
 
 pub fn choose_files() {
-    if let Ok(Some(input)) = document().query_selector("input[type=file]") {
-        input.unchecked_ref::<web_sys::HtmlElement>().click();
-    }
+    browser::click("input[type=file]");
 }
 
 /// Whether `event` belongs to a field.
@@ -80,17 +117,6 @@ fn on<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) {
     .forget();
 }
 
-fn open_transfer(app: App, data: &DataTransfer) {
-    let items = data.items();
-    let entries = (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?);
-    match entries.into_iter().find(|entry| entry.is_directory()) {
-        Some(folder) => {
-            app.fail(format!("Cannot open {}: it is a folder. Drop the files in it, or a zip of it.", folder.name()))
-        }
-        None => app.open_files(files(data.files())),
-    }
-}
-
 /// True if the key was one of the page's. Those that move within the log or the tree are handled there.
 fn key(app: App, event: &KeyboardEvent) -> bool {
     let (key, session) = (event.key(), untrack(|| app.shown()));
@@ -99,9 +125,10 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
     if !is_find && (has_modifier || event.alt_key() || is_typing(event)) {
         return false;
     }
-    match (key.as_str(), session) {
+    match (key.as_str(), session.filter(|session| !session.only_compares() || key == "s")) {
         ("?", _) => app.dialog.set(Some(Dialog::Keys)),
         ("o", _) => choose_files(),
+        ("c", _) => app.start_comparing(),
         (_, Some(session)) if is_find || key == "/" => {
             // On a narrow screen the box is not there yet. Selecting its text later would swallow a fast typist's key.
             session.shows_tree.set(false);

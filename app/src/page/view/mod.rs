@@ -1,5 +1,6 @@
 //! The components. Text from a log reaches the DOM only as text nodes.
 
+mod comparison;
 mod details;
 mod dialogs;
 mod header;
@@ -10,10 +11,12 @@ mod lists;
 mod log;
 mod log_row;
 mod markdown;
+mod paged;
 mod rules;
 mod scroller;
 mod share;
 mod shell;
+mod sides;
 mod strip;
 mod text;
 mod toolbar;

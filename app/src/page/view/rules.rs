@@ -55,12 +55,11 @@ pub fn rules(app: App, pattern: String) -> impl IntoView {
     };
     let import = move |event| {
         let input: HtmlInputElement = event_target(&event);
-        for file in input::files(input.files()) {
+        for file in input::chosen(&input) {
             spawn_local(
                 async move { browser::text_of(&file).await.map_or_else(|why| _ = fault.try_set(Some(why)), adopt) },
             );
         }
-        input.set_value("");
     };
     view! {
         <p class="muted">"A rule is a regular expression for one line of output; echoed commands and a CI's own marks are not looked at. Rules stay in this browser; the command takes an exported file as " <code>"--rules FILE"</code> "."</p>

@@ -2,20 +2,24 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use whyred_parser::internal::{Budget, Digest, DigestRow, REDACTED, Redaction, ShareOptions, Shared, markdown, words};
+use whyred_parser::internal::{
+    Budget, Digest, DigestRow, Opened, REDACTED, Redaction, ShareOptions, comparison_markdown, markdown, open_link,
+    words,
+};
 
 use super::text::with_placeholders;
 use crate::page::browser;
 use crate::page::logic::address;
-use crate::page::state::{Session, Settings};
+use crate::page::state::{Pane, Session, Settings};
 use crate::protocol::{Request, Response};
 
-/// A link, and the same as Markdown.
-type Made = Option<Result<(Shared, String), String>>;
+/// A link, and what opening it gives.
+type Made = Option<Result<(String, Opened), String>>;
 
 pub fn share(session: Session) -> impl IntoView {
     let (app, made) = (session.app, RwSignal::<Made>::new(None));
     let (note, texts) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let compares = session.only_compares() || session.pane.get_untracked() == Pane::Comparison;
     let is_private = address::is_private(&browser::own_address());
     let base = Memo::new(move |_| {
         Some(app.settings.read().public_address.clone())
@@ -41,35 +45,37 @@ pub fn share(session: Session) -> impl IntoView {
             selection: session.selected_places(),
             redaction: redaction(),
         };
-        if let Some(linked) = session.digest.get_value() {
-            return made.set(Some(Ok(passed_on(linked.digest, &options.base, &linked.link))));
+        if session.is_linked() {
+            return made.set(passed_on(session, &options.base).map(Ok));
         }
         // A link that was made for other choices must not be copied meanwhile.
         made.set(None);
         asked.update_value(|number| *number += 1);
         let number = asked.get_value();
-        session.ask(Request::Share(options), move |response| match response {
-            _ if asked.try_get_value() != Some(number) => {}
-            Response::Shared(shared, markdown) => made.set(Some(Ok((*shared, markdown)))),
-            Response::Failed(why) => made.set(Some(Err(why))),
-            _ => {}
+        session.ask(if compares { Request::ShareComparison } else { Request::Share }(options), move |response| {
+            match response {
+                _ if asked.try_get_value() != Some(number) => {}
+                Response::Shared(url, opened) => made.set(Some(Ok((url, opened)))),
+                Response::Failed(why) => made.set(Some(Err(why))),
+                _ => {}
+            }
         });
     });
     let ready = move || made.get().and_then(Result::ok);
-    let last = Memo::new(move |last: Option<&Option<Digest>>| {
-        ready().map(|(shared, _)| shared.digest).or_else(|| last.cloned().flatten())
-    });
+    let last =
+        Memo::new(move |last: Option<&Option<Opened>>| ready().map(|made| made.1).or_else(|| last.cloned().flatten()));
     let copy = move |as_markdown: bool| {
-        move |_| {
-            ready()
-                .into_iter()
-                .for_each(|(shared, text)| app.copy(if as_markdown { text } else { shared.url }, "Copied.".into()))
-        }
+        let text = move |(url, opened): (String, Opened)| match opened {
+            Opened::Build(digest) if as_markdown => markdown(&digest, &url),
+            Opened::Comparison(comparison) if as_markdown => comparison_markdown(&comparison, &url),
+            _ => url,
+        };
+        move |_| ready().into_iter().for_each(|made| app.copy(text(made), "Copied.".into()))
     };
     let select_all = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
     let link = move || {
         match made.get() {
-        Some(Ok((shared, _))) => view! { <input type="text" class="mono" readonly data-share-url aria-label="Permalink" value=shared.url on:focus=select_all /> }.into_any(),
+        Some(Ok((url, _))) => view! { <input type="text" class="mono" readonly data-share-url aria-label="Permalink" value=url on:focus=select_all /> }.into_any(),
         Some(Err(why)) => view! { <p class="fault" role="alert">"No link: " {why} "."</p> }.into_any(),
         None => view! { <input type="text" disabled aria-label="Permalink" value="Making the link…" /> }.into_any(),
     }
@@ -77,25 +83,23 @@ pub fn share(session: Session) -> impl IntoView {
     view! {
         <div class="fields">{link} <button class="primary" on:click=copy(false)>"Copy link"</button></div>
         {is_private.then(|| public_address(session, base))}
-        {(!session.is_digest()).then(|| choices(session, note, texts))}
+        {(!session.is_linked()).then(|| choices(session, (!compares).then_some(note), texts))}
         <h3>"What the link holds"</h3>
-        {move || last.get().map(|digest| preview(&digest))}
+        {move || last.get().map(|opened| preview(&opened))}
         <div class="fields">
             <button on:click=copy(true)>"Copy as Markdown"</button>
-            {(!session.is_digest()).then(|| view! { <button on:click=move |_| save_page(session, redaction())>"Save as one HTML file"</button> })}
+            {(!session.is_linked() && !compares).then(|| view! { <button on:click=move |_| save_page(session, redaction())>"Save as one HTML file"</button> })}
             <span class="spacer" />
-            <span class="muted">{move || ready().map(|(shared, _)| words::count(shared.url.len() as u64, "character"))}</span>
+            <span class="muted">{move || ready().map(|(url, _)| words::count(url.len() as u64, "character"))}</span>
         </div>
     }
 }
 
 /// The link that is open, at this page's address.
-fn passed_on(digest: Digest, base: &str, link: &str) -> (Shared, String) {
-    let url = link
-        .split_once("#d=")
-        .map_or(link.trim().into(), |(_, rest)| format!("{base}#d={}", rest.split_whitespace().collect::<String>()));
-    let text = markdown(&digest, &url);
-    (Shared { url, digest }, text)
+fn passed_on(session: Session, base: &str) -> Option<(String, Opened)> {
+    let link = session.link.get_value()?;
+    let rebased = |(_, rest): (&str, &str)| format!("{base}#d={}", rest.split_whitespace().collect::<String>());
+    Some((link.split_once("#d=").map_or(link.trim().into(), rebased), open_link(&link).ok()?))
 }
 
 fn public_address(session: Session, base: Memo<String>) -> impl IntoView {
@@ -111,7 +115,7 @@ fn public_address(session: Session, base: Memo<String>) -> impl IntoView {
     }
 }
 
-fn choices(session: Session, note: RwSignal<String>, texts: RwSignal<String>) -> impl IntoView {
+fn choices(session: Session, note: Option<RwSignal<String>>, texts: RwSignal<String>) -> impl IntoView {
     let app = session.app;
     let length = move |(length, name): (usize, &'static str)| {
         let choose = move |_| app.change_settings(|settings| settings.link_length = length);
@@ -125,8 +129,10 @@ fn choices(session: Session, note: RwSignal<String>, texts: RwSignal<String>) ->
         <div class="choices">
             <span id="fits">"Fits in"</span>
             <div role="radiogroup" aria-labelledby="fits">{Budget::ALL.map(length)}</div>
-            <label for="note">"Note"</label>
-            <input id="note" type="text" maxlength="240" placeholder="Optional" bind:value=note />
+            {note.map(|note| view! {
+                <label for="note">"Note"</label>
+                <input id="note" type="text" maxlength="240" placeholder="Optional" bind:value=note />
+            })}
             <span id="redact">"Also redact"</span>
             <div role="group" aria-labelledby="redact">
                 {switch("E-mail addresses", |it| &mut it.redact_emails)}
@@ -139,14 +145,19 @@ fn choices(session: Session, note: RwSignal<String>, texts: RwSignal<String>) ->
     }
 }
 
-fn preview(digest: &Digest) -> impl IntoView + use<> {
-    let text = contents(digest).join("\n");
+fn preview(opened: &Opened) -> impl IntoView + use<> {
+    let (coverage, text) = match opened {
+        Opened::Build(digest) => (digest.coverage(), contents(digest).join("\n")),
+        Opened::Comparison(comparison) => {
+            (format!("The comparison. {}", comparison.omissions()), comparison.texts().join("\n"))
+        }
+    };
     let redacted = Some(text.matches(REDACTED).count() as u64).filter(|&count| count > 0);
     let redacted = redacted.map_or("Nothing in it looked like a secret.".into(), |count| {
         format!("{} redacted.", words::count(count, "place"))
     });
     view! {
-        <p class="muted">{digest.coverage()} " " {redacted}</p>
+        <p class="muted">{coverage} " " {redacted}</p>
         <pre class="preview" tabindex="0" aria-label="What the link holds">{with_placeholders(&text)}</pre>
     }
 }

@@ -4,8 +4,9 @@ use leptos::prelude::*;
 use whyred_parser::internal::words;
 
 use super::icon::{self, icon, icon_button};
-use super::{dialogs, header, input, listing, welcome, workspace};
+use super::{comparison, dialogs, header, input, listing, welcome, workspace};
 use crate::page::state::{App, Phase, Session, Theme};
+use crate::protocol::Unit;
 
 #[component]
 pub fn Shell() -> impl IntoView {
@@ -23,13 +24,17 @@ pub fn Shell() -> impl IntoView {
         document().document_element().inspect(|root| drop(root.set_attribute("data-theme", theme)));
     });
     Effect::new(move || {
-        let title = |session: Session| {
-            session.build.with(|build| format!("{}: {} · whyred", build.source.name, build.headline().outcome))
+        let title = |session: Session| match session.comparison.get().filter(|_| session.only_compares()) {
+            Some(comparison) => format!("{} · whyred", comparison.summary()),
+            None => session.build.with(|build| format!("{}: {} · whyred", build.source.name, build.headline().outcome)),
         };
         document().set_title(&app.open.get().map_or("whyred: why is the build red?".into(), title));
     });
 
+    let is_compared =
+        Memo::new(move |_| shown.get().is_some_and(|it| it.comparison.read().is_some() && it.only_compares()));
     let content = move || match (shown.get(), app.listing.get()) {
+        (Some(session), _) if is_compared.get() => comparison::comparison(session).into_any(),
         (Some(session), _) => workspace::workspace(session).into_any(),
         (None, Some(listing)) => listing::listing(app, listing).into_any(),
         (None, None) => welcome::welcome(app).into_any(),
@@ -43,14 +48,14 @@ pub fn Shell() -> impl IntoView {
             {content}
             {dialogs::dialogs(app)}
             <div class="toast" role="status">{move || app.toast.get()}</div>
-            <div class="drop" hidden=move || !is_dragging.get()>{icon(icon::DROP)} "Drop to open"</div>
+            <div class="drop" hidden=move || !is_dragging.get() || app.dialog.read().is_some()>{icon(icon::DROP)} "Drop to open"</div>
         </main>
     }
 }
 
 fn progress(session: Session) -> impl IntoView {
     let numbers = move || match session.phase.get() {
-        Phase::Loading { done, total, since } => (done, total, js_sys::Date::now() - since),
+        Phase::Loading { done, total, since, .. } => (done, total, js_sys::Date::now() - since),
         Phase::Ready => (1, 1, 0.0),
     };
     let text = move || match numbers() {
@@ -59,7 +64,11 @@ fn progress(session: Session) -> impl IntoView {
         (done, total, elapsed) => {
             let left = (elapsed * total.saturating_sub(done) as f64 / done as f64 / 1000.0).ceil() as u64;
             let left = (elapsed > 400.0).then(|| format!(", {} left", words::duration(left * 1000).replace(".0", "")));
-            format!("Read {} of {}{}", words::size(done), words::size(total), left.unwrap_or_default())
+            let (done, total) = match session.phase.get() {
+                Phase::Loading { unit: Unit::Files, .. } => (words::number(done), words::count(total, "file")),
+                _ => (words::size(done), words::size(total)),
+            };
+            format!("Read {done} of {total}{}", left.unwrap_or_default())
         }
     };
     view! {

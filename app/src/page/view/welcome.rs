@@ -5,6 +5,7 @@ use whyred_parser::Status;
 
 use super::icon::{self, icon, status_icon};
 use super::input;
+use crate::page::browser;
 use crate::page::state::App;
 
 const EXAMPLES: [(&str, Status, &str, &str); 4] = [
@@ -31,6 +32,10 @@ pub fn welcome(app: App) -> impl IntoView {
                 <strong>"Choose a file"</strong>
                 <span>"A log from any CI, a run's zip, a failure e-mail or a LUCI recipe expectation"</span>
             </button>
+            <p class="others">
+                <button class="place" on:click=move |_| browser::click("#folder")>"Open a folder of expectations"</button>
+                <button class="place" on:click=move |_| app.start_comparing()>"Compare two runs or recipes"</button>
+            </p>
             <h3>"Or try an example"</h3>
             <div class="examples">{EXAMPLES.map(example)}</div>
         </section>

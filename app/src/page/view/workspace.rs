@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 use whyred_parser::internal::words;
 
-use super::{details, lists, log, toolbar, tree, verdict};
+use super::{comparison, details, lists, log, toolbar, tree, verdict};
 use crate::page::state::{Pane, Phase, Session, Tab};
 
 pub fn workspace(session: Session) -> impl IntoView {
@@ -65,6 +65,7 @@ pub fn workspace(session: Session) -> impl IntoView {
                 {toolbar::toolbar(session)}
                 <div class="pane" hidden=move || session.pane.get() != Pane::Log>{log::log(session)}</div>
                 <Show when=move || session.pane.get() == Pane::Details>{details::details(session)}</Show>
+                <Show when=move || session.pane.get() == Pane::Comparison>{comparison::comparison(session)}</Show>
             </section>
             <div class="sides">{side("Steps", true)} {side(if session.build.read_untracked().is_document() { "Details" } else { "Log" }, false)}</div>
         </div>

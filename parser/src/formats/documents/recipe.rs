@@ -165,7 +165,9 @@ fn share_boilerplate(entries: &[Entry], tree: &mut Tree) {
         counts.into_iter().max_by_key(|&(_, count)| count).filter(|&(_, count)| count > 1 && count * 2 > commands);
     let Some(value) = commonest.map(|(value, _)| value.to_string()) else { return };
     for entry in entries {
-        tree.step(entry.id).details_mut().other.retain(|field| !is_context(field) || field.value != value);
+        let details = tree.step(entry.id).details_mut();
+        let shared = details.other.extract_if(.., |field| is_context(field) && field.value == value);
+        details.shares_context = shared.count() > 0;
     }
     tree.build.fields.insert(0, Field { name: "luci_context".into(), value });
 }

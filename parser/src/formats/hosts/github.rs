@@ -107,7 +107,6 @@ impl Reader for GitHub {
 
 impl GitHub {
     fn follow_columns(&mut self, prefix: &[u8], cx: &mut Cx) {
-        let prefix = prefix.strip_prefix("\u{feff}".as_bytes()).unwrap_or(prefix);
         let Some(end) = memchr::memrchr(b'\t', prefix).filter(|&end| prefix[..end] != self.columns) else { return };
         let columns = decode(&prefix[..end]);
         let (job, step) = columns.split_once('\t').unwrap_or_default();

@@ -1,17 +1,26 @@
 //! The JSON report. Other programs rely on it: keys may be added, never changed or removed.
 
+mod comparison;
+
 use serde_json::{Value, json};
 
-use crate::model::{Annotation, Build, Details, ExcerptRow, Field, Finding, Step};
+use crate::model::{Annotation, Build, Comparison, Details, ExcerptRow, Field, Finding, Step};
 use crate::share::Digest;
+use crate::text::RowSet;
 
 impl Build {
     /// The report that `whyred --json` prints, as `docs/report.md` describes it.
     pub fn to_json(&self) -> String {
-        self.report(None)
+        self.report(None, None)
     }
 
-    fn report(&self, digest: Option<Value>) -> String {
+    /// The report of a build that was held against a passing run. `new_lines` has their numbers.
+    #[doc(hidden)]
+    pub fn to_json_against(&self, comparison: &Comparison, new_lines: &RowSet) -> String {
+        self.report(None, Some(comparison.baseline_json(new_lines)))
+    }
+
+    fn report(&self, digest: Option<Value>, baseline: Option<Value>) -> String {
         let (source, verdict) = (&self.source, &self.verdict);
         let features = self.features.iter().map(|of| {
             let language: Vec<Value> =
@@ -43,9 +52,16 @@ impl Build {
             ("fields", one(fields(&self.fields))),
             ("features", list(features)),
             ("digest", one(json!(digest))),
+            ("baseline", one(json!(baseline))),
         ];
-        format!("{{\n{}\n}}\n", members.map(|(key, value)| format!("  \"{key}\": {value}")).join(",\n"))
+        document(&members)
     }
+}
+
+/// An object with these keys and JSON values, one a line.
+fn document(members: &[(&str, String)]) -> String {
+    let lines: Vec<String> = members.iter().map(|(key, value)| format!("  \"{key}\": {value}")).collect();
+    format!("{{\n{}\n}}\n", lines.join(",\n"))
 }
 
 impl Digest {
@@ -53,7 +69,7 @@ impl Digest {
     pub fn to_json(&self) -> String {
         let rows: Vec<Value> = self.texts().map(row).collect();
         let selection = self.selection.map(|(first, last)| json!({"first_line": first.line, "last_line": last.line}));
-        self.build.report(Some(json!({"note": self.note, "selection": selection, "omitted": self.omitted, "cut_short": self.cut_short, "rows": rows})))
+        self.build.report(Some(json!({"note": self.note, "selection": selection, "omitted": self.omitted, "cut_short": self.cut_short, "rows": rows})), None)
     }
 }
 

@@ -1,5 +1,7 @@
 //! A build as text for a terminal. All that comes from the log passes through `printable`.
 
+pub mod comparison;
+
 use anstyle::{AnsiColor, Style};
 use whyred_parser::internal::Digest;
 use whyred_parser::internal::words::{self, printable};

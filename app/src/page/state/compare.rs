@@ -1,0 +1,49 @@
+//! Choosing the two sides of a comparison.
+
+use leptos::prelude::*;
+use web_sys::File;
+
+use super::{App, Dialog, Origin, Session};
+
+impl App {
+    /// Asks for the other side of what is open.
+    pub fn start_comparing(self) {
+        let listing = self.listing.get_untracked().filter(|listing| listing.has_recipes);
+        let session = self.open.get_untracked().filter(|session| !session.is_linked());
+        let session = session.or(listing.map(|listing| listing.reader));
+        let open = session.map(|session| session.origin.get_value());
+        let has_passed = |session: Session| {
+            let build = session.build.read_untracked();
+            !build.is_document() && build.verdict.status == whyred_parser::Status::Success
+        };
+        self.sides.set(if session.is_some_and(has_passed) { [open, None] } else { [None, open] });
+        self.dialog.set(Some(Dialog::Compare));
+    }
+
+    /// Makes `files` one side; without `side`, the first that is empty. Once both are there, they are compared.
+    pub fn set_side(self, side: Option<usize>, files: Vec<File>) {
+        if files.is_empty() {
+            return;
+        }
+        self.sides.update(|sides| {
+            let side = side.unwrap_or(usize::from(sides[0].is_some()));
+            sides[side] = Some(Origin::of(files));
+        });
+        self.compare_sides();
+    }
+
+    pub fn compare_sides(self) {
+        if let [Some(before), Some(after)] = self.sides.get_untracked() {
+            self.dialog.set(None);
+            self.load(after, Some(before));
+        }
+    }
+}
+
+impl Session {
+    pub fn swap_sides(self) {
+        if let Some(before) = self.before.get_value() {
+            self.app.load(before, Some(self.origin.get_value()));
+        }
+    }
+}

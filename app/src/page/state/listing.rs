@@ -1,0 +1,91 @@
+//! Several builds that were opened together, or the cases of a folder of expectations.
+
+use leptos::prelude::*;
+
+use super::{App, Origin, Session};
+use crate::protocol::{Entry, Listed, Request, Response};
+
+/// For each entry with a match: its index, the first step that matches, and how many more do.
+pub type Matches = Vec<(usize, String, u64)>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Listing {
+    pub entries: RwSignal<Vec<Entry>>,
+    pub skipped: RwSignal<u64>,
+    pub has_recipes: bool,
+    /// What was typed to narrow the list by name, and to search the steps.
+    pub filter: RwSignal<String>,
+    pub query: RwSignal<String>,
+    pub matches: RwSignal<Option<Result<Matches, String>>>,
+    /// The entries that are ticked to be compared: two at most.
+    pub chosen: RwSignal<Vec<usize>>,
+    /// The session that reads them all, and has their files.
+    pub(super) reader: Session,
+}
+
+impl Listing {
+    pub(super) fn new(reader: Session, has_recipes: bool) -> Self {
+        let (entries, skipped, filter, query, matches, chosen) = Default::default();
+        Self { entries, skipped, has_recipes, filter, query, matches, chosen, reader }
+    }
+
+    pub(super) fn grow(self, listed: Listed) {
+        self.entries.update(|entries| entries.extend(listed.entries));
+        self.skipped.set(listed.skipped);
+        self.search(self.query.get_untracked());
+    }
+
+    pub fn search(self, query: String) {
+        self.query.set(query.clone());
+        if query.trim().is_empty() {
+            return self.matches.set(None);
+        }
+        self.reader.ask(Request::SearchEntries(query.clone()), move |response| match response {
+            _ if *self.query.read_untracked() != query => {}
+            Response::Entries(found) => self.matches.set(Some(Ok(found))),
+            Response::Failed(why) => self.matches.set(Some(Err(why))),
+            _ => {}
+        });
+    }
+
+    pub fn choose(self, entry: usize, is_chosen: bool) {
+        self.chosen.update(|chosen| {
+            chosen.retain(|&other| other != entry);
+            chosen.extend(is_chosen.then_some(entry));
+            chosen.drain(..chosen.len().saturating_sub(2));
+        });
+    }
+
+    /// The two that are ticked, or the only two; the one that seems to be from before comes first.
+    pub fn pair(self) -> Option<[usize; 2]> {
+        let entries = self.entries.read();
+        let pair = if entries.len() == 2 { vec![0, 1] } else { self.chosen.get() };
+        let mut pair: [usize; 2] = pair.try_into().ok()?;
+        let is_later = |&entry: &usize| {
+            let (name, status) = (entries[entry].name.to_lowercase(), entries[entry].status);
+            let is_red = !self.has_recipes && status.is_some_and(|status| status.is_failure());
+            (!["before", "old"].iter().any(|word| name.starts_with(word)), is_red)
+        };
+        pair.sort_by_key(is_later);
+        Some(pair)
+    }
+
+    pub fn origin(self, entry: usize) -> Option<Origin> {
+        let (entry, all) = (self.entries.read_untracked().get(entry)?.clone(), self.reader.origin.read_value());
+        let (files, pick) = match entry.file {
+            Some(file) => (vec![all.files.get(file)?.clone()], 0),
+            None => (all.files.clone(), entry.index),
+        };
+        Some(Origin { name: entry.name, files, pick: Some(pick) })
+    }
+}
+
+impl App {
+    pub fn compare_entries(self, listing: Listing) {
+        if let Some([Some(before), Some(after)]) =
+            untrack(|| listing.pair()).map(|pair| pair.map(|at| listing.origin(at)))
+        {
+            self.load(after, Some(before));
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! A comparison: its summary, what is rare before what is common, and the steps of both sides as one tree.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use whyred_parser::internal::{Case, Change, Comparison, Edit, Group, Sign, StepPair, Subject, Word, words};
+
+use super::icon::status_icon;
+use super::paged::{lazy_fold, paged};
+use super::text::with_placeholders;
+use crate::page::state::Session;
+
+/// With no more changed steps than this, their edits start open.
+const FEW: usize = 8;
+
+/// All that one comparison's parts need.
+#[derive(Clone)]
+struct Scene {
+    session: Session,
+    comparison: Arc<Comparison>,
+}
+
+pub fn comparison(session: Session) -> Option<impl IntoView> {
+    let scene = Scene { session, comparison: session.comparison.get_untracked()? };
+    let comparison = &*scene.comparison;
+    let [before, after] = comparison.names.clone();
+    let is_linked = session.is_linked();
+    let (leading, all) = (comparison.leading_cases().count(), comparison.cases.len());
+    let cases = |from: usize, to: usize| scene.list(to - from, move |scene, at| scene.case(from + at));
+    let groups: Vec<Group> = comparison.telling_groups().cloned().collect();
+    let news = &comparison.news;
+    let body = match comparison.subject {
+        Subject::Folders => vec![
+            section("Added, removed, renamed, or with another result", leading, cases(0, leading)),
+            section("Changes to steps, the rarest first", groups.len(), scene.groups(groups)),
+            section("Other cases that changed", all - leading, cases(leading, all)),
+        ],
+        _ => vec![
+            section("The same change in several steps", groups.len(), scene.groups(groups)),
+            section("Changed versions", news.versions.len(), scene.list(news.versions.len(), Scene::version)),
+            section("New warnings", news.warnings.len(), scene.list(news.warnings.len(), Scene::warning)),
+            comparison
+                .cases
+                .first()
+                .and_then(|case| section("Steps", case.steps.len().max(case.result.len()), scene.tree(0))),
+        ],
+    };
+    Some(view! {
+        <div class="comparison" tabindex="0" role="region" aria-label="Comparison">
+            <div class="overview">
+                <h2 data-comparison role="status">{comparison.summary()}</h2>
+                <p>
+                    <code>{before}</code> " → " <code>{after}</code> " "
+                    {(!is_linked).then(|| view! { <button on:click=move |_| session.swap_sides()>"Swap"</button> })}
+                </p>
+                {news.cause.clone().filter(|_| is_linked).map(|cause| view! { <p><strong>{cause}</strong></p> })}
+                <p class="muted">{comparison.remarks().join(" · ")} {is_linked.then_some(" This is the sender's excerpt, not proof.")}</p>
+            </div>
+            {body}
+        </div>
+    })
+}
+
+fn section(title: &'static str, count: usize, content: AnyView) -> Option<AnyView> {
+    (count > 0).then(|| view! { <section><h3>{title}</h3> <div class="sheet">{content}</div></section> }.into_any())
+}
+
+impl Scene {
+    fn list(&self, count: usize, item: impl Fn(&Self, usize) -> AnyView + Send + Sync + 'static) -> AnyView {
+        let scene = self.clone();
+        paged(count, move |at| item(&scene, at))
+    }
+
+    fn groups(&self, groups: Vec<Group>) -> AnyView {
+        self.list(groups.len(), move |scene, at| {
+            let (scene, group) = (scene.clone(), groups[at].clone());
+            let is_rare = scene.comparison.subject == Subject::Folders && group.case_count == 1;
+            let only = group.cases.first().filter(|_| is_rare).map(|&case| scene.comparison.cases[case as usize].path());
+            let only = only.map(|path| view! { <span class="muted">{path.to_string()}</span> });
+            let said = view! { {sentence(group.sentence(scene.comparison.subject))} " " {only} };
+            let head = row(Some(group.change), 0, said.into_any(), ().into_any());
+            lazy_fold(head, false, move || {
+                let titles = (group.title_count > 2).then(|| format!("In {}", group.titles.join(", ")));
+                let more = (group.title_count as usize > group.titles.len().max(2)).then_some(" and more");
+                let cases = if scene.comparison.subject == Subject::Folders { group.cases.clone() } else { Vec::new() };
+                view! {
+                    <div class="within">
+                        {group.edit.as_ref().map(edit)}
+                        {titles.map(|titles| view! { <p class="muted">{titles} {more}</p> })}
+                        {scene.list(cases.len(), move |scene, at| scene.case(cases[at] as usize))}
+                    </div>
+                }
+                .into_any()
+            })
+        })
+    }
+
+    fn case(&self, index: usize) -> AnyView {
+        let (scene, case) = (self.clone(), &self.comparison.cases[index]);
+        let title = view! { <span class="title">{case.path().to_string()}</span> <span class="said">{sentence(case.sentence())}</span> };
+        let head = row(case.change(), 0, title.into_any(), both(case.status, [None; 2]));
+        match case.steps.is_empty() && case.result.is_empty() {
+            true => view! { <div class="leaf">{head}</div> }.into_any(),
+            false => {
+                lazy_fold(head, false, move || view! { <div class="within sheet">{scene.tree(index)}</div> }.into_any())
+            }
+        }
+    }
+
+    /// Runs of unchanged steps are one row until they are asked for.
+    fn tree(&self, index: usize) -> AnyView {
+        let case: &Case = &self.comparison.cases[index];
+        let (notable, is_log) = (case.notable_paths(), self.comparison.subject == Subject::Logs);
+        let mut runs: Vec<(std::ops::Range<usize>, bool)> = Vec::new();
+        for (at, step) in case.steps.iter().enumerate() {
+            let is_shown = notable[at] || is_log && step.depth == 0 && step.left_out == 0;
+            match runs.last_mut() {
+                Some((run, false)) if !is_shown && case.steps[run.start].depth <= step.depth => run.end += 1,
+                // What is below a step that is shown only for its status and time is left to the log's own tree.
+                Some((run, true)) if !is_shown && !notable[run.start] && step.depth > 0 => {}
+                _ => runs.push((at..at + 1, is_shown)),
+            }
+        }
+        let is_open = case.steps.iter().filter(|step| step.change() == Some(Change::Changed)).count() <= FEW;
+        let result = case.has_new_result().then(|| {
+            let title = view! { <span class="title">"The build's result"</span> <span class="said">{sentence(case.sentence())}</span> };
+            let head = row(Some(Change::Changed), 0, title.into_any(), both(case.status, [None; 2]));
+            with_edits(head, case.result.clone(), true)
+        });
+        let steps = self.list(runs.len(), move |scene, at| {
+            let (run, is_shown) = runs[at].clone();
+            let steps = &scene.comparison.cases[index].steps[run.clone()];
+            let count = steps.iter().map(|step| u64::from(step.left_out.max(1))).sum();
+            let said = view! { <span class="muted">{words::count(count, "unchanged step")}</span> }.into_any();
+            let (head, scene) = (row(None, steps[0].depth, said, ().into_any()), scene.clone());
+            match (is_shown, steps[0].left_out) {
+                (true, _) => scene.step(&steps[0], is_open),
+                (false, 1..) => view! { <div class="leaf">{head}</div> }.into_any(),
+                (false, 0) => lazy_fold(head, false, move || {
+                    scene.list(run.len(), move |scene, at| {
+                        scene.step(&scene.comparison.cases[index].steps[run.start + at], false)
+                    })
+                }),
+            }
+        });
+        let sides = view! { <span class="side-by-side">"Before"</span> <span class="side-by-side">"After"</span> };
+        view! { <div class="leaf heading">{row(None, 0, ().into_any(), sides.into_any())}</div> {result} {steps} }
+            .into_any()
+    }
+
+    fn step(&self, step: &StepPair, is_open: bool) -> AnyView {
+        let (session, subject) = (self.session, self.comparison.subject);
+        let title = match step.index.filter(|_| subject == Subject::Logs) {
+            Some(index) => {
+                let go = move |_| session.go_to_step(index as usize);
+                view! { <button class="place title" on:click=go>{step.title.clone()}</button> }.into_any()
+            }
+            None => view! { <span class="title" title=step.names.iter().rev().flatten().next().cloned()>{step.title.clone()}</span> }.into_any(),
+        };
+        let title = view! { {title} <span class="said" class:slower=step.slowdown().is_some()>{sentence(step.sentence(subject))}</span> };
+        let head = row(step.change(), step.depth, title.into_any(), both(step.status, step.duration_ms));
+        let edits = step.edits.iter().filter(|edit| edit.part != "status").cloned().collect();
+        with_edits(head, edits, is_open && step.change() == Some(Change::Changed))
+    }
+
+    fn version(&self, at: usize) -> AnyView {
+        let (name, [before, after]) = self.comparison.news.versions[at].clone();
+        view! { <div class="item"><strong>{name}</strong> " " <code>{before}</code> " to " <code>{after}</code></div> }
+            .into_any()
+    }
+
+    fn warning(&self, at: usize) -> AnyView {
+        let (session, (line, text)) = (self.session, self.comparison.news.warnings[at].clone());
+        let go = move |_| session.go_to_lines((line, 0), (line, 0), true);
+        view! { <div class="item"><button class="place" disabled=session.is_linked() on:click=go>"line " {words::number(line)}</button> " " <code>{text}</code></div> }.into_any()
+    }
+}
+
+fn row(change: Option<Change>, depth: u32, title: AnyView, sides: AnyView) -> AnyView {
+    let class =
+        ["added", "removed", "moved", "moved", "changed", "trivial", "trivial", ""][change.map_or(7, |it| it as usize)];
+    view! {
+        <span class=format!("pair {class}") data-change=change.map(Change::word)>
+            <span class="mark" aria-hidden="true">{change.map(|change| change.mark().to_string())}</span>
+            <span class="what" style:padding-left=format!("{}px", 14 * depth.min(14))>{title}</span>
+            {sides}
+        </span>
+    }
+    .into_any()
+}
+
+fn both(status: [Option<whyred_parser::Status>; 2], duration_ms: [Option<u64>; 2]) -> AnyView {
+    let side = |side: usize| view! { <span class="side-by-side">{status[side].map(status_icon)} {duration_ms[side].map(words::duration)}</span> };
+    [0, 1].map(side).into_any()
+}
+
+fn with_edits(head: AnyView, edits: Vec<Edit>, is_open: bool) -> AnyView {
+    if edits.is_empty() {
+        return view! { <div class="leaf">{head}</div> }.into_any();
+    }
+    lazy_fold(head, is_open, move || {
+        view! { <div class="within">{edits.iter().map(edit).collect_view()}</div> }.into_any()
+    })
+}
+
+fn edit(edit: &Edit) -> AnyView {
+    let lines = edit.lines.clone();
+    let line = move |at: usize| match &lines[at] {
+        (Sign::Added, text) => view! { <ins>{with_placeholders(text)}</ins> }.into_any(),
+        (Sign::Removed, text) => view! { <del>{with_placeholders(text)}</del> }.into_any(),
+        (Sign::Same, text) => view! { <div>{with_placeholders(text)}</div> }.into_any(),
+        (Sign::Gap, _) => view! { <div>"…"</div> }.into_any(),
+    };
+    let remark = match edit.present {
+        [false, _] => " (new)",
+        [_, false] => " (gone)",
+        _ if edit.is_white_space => " (white space only)",
+        _ => "",
+    };
+    view! { <div class="edit"><p>{sentence(edit.subject())} {remark}</p> <div class="code">{paged(edit.lines.len(), line)}</div></div> }.into_any()
+}
+
+fn sentence(words: Vec<Word>) -> AnyView {
+    let word = |word| match word {
+        Word::Plain(text) => text.into_any(),
+        Word::Quoted(text) => view! { <code>{text}</code> }.into_any(),
+    };
+    view! { <span>{words.into_iter().map(word).collect_view()}</span> }.into_any()
+}

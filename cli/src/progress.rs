@@ -1,0 +1,35 @@
+//! A progress bar, which draws only on a terminal and clears itself when dropped.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// A shorter job shows no progress.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+pub struct Progress {
+    template: &'static str,
+    started: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn of_bytes() -> Self {
+        Self::new("{bar:30} {decimal_bytes} of {decimal_total_bytes}, {eta} left")
+    }
+
+    pub fn of_files() -> Self {
+        Self::new("{bar:30} {human_pos} of {human_len} files, {eta} left")
+    }
+
+    fn new(template: &'static str) -> Self {
+        Self { template, started: Instant::now(), bar: None }
+    }
+
+    pub fn show(&mut self, (done, total): (u64, u64)) {
+        if self.started.elapsed() > PATIENCE {
+            let style = || ProgressStyle::with_template(self.template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            self.bar.get_or_insert_with(|| ProgressBar::new(total).with_style(style())).set_position(done);
+        }
+    }
+}

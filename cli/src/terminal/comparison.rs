@@ -1,0 +1,140 @@
+//! A comparison as text for a terminal.
+
+use anstyle::{AnsiColor, Style};
+use whyred_parser::internal::words::{self, printable};
+use whyred_parser::internal::{Case, Change, Comparison, Edit, Sign, StepPair, Subject, Word};
+
+use super::{BOLD, DIM};
+
+/// No more than this many lines of an edit are shown, and this many items of a list.
+const EDIT_LINES: usize = 24;
+const ITEMS: usize = 30;
+/// A change that was made in no more cases than this has them listed.
+const FEW_CASES: u64 = 5;
+
+pub fn render(comparison: &Comparison) -> String {
+    let [before, after] = comparison.names.each_ref().map(|name| printable(name));
+    let mut lines =
+        vec![format!("{BOLD}{}{BOLD:#}", comparison.summary()), format!("  {DIM}{before} → {after}{DIM:#}")];
+    lines.extend(comparison.remarks().iter().map(|remark| format!("  {DIM}{remark}{DIM:#}")));
+    lines.extend(comparison.news.cause.iter().map(|cause| format!("  {}", printable(cause))));
+    let leading =
+        |case: &Case| format!("{} {}  {}", mark(case.change()), printable(case.path()), sentence(case.sentence()));
+    let mut sections: Vec<Vec<String>> =
+        vec![lines, comparison.leading_cases().map(leading).collect(), groups(comparison)];
+    sections.extend(
+        comparison
+            .cases
+            .iter()
+            .filter(|_| comparison.subject != Subject::Folders)
+            .map(|case| tree(case, comparison.subject)),
+    );
+    sections.push(news(comparison));
+    sections.retain(|section| !section.is_empty());
+    sections.iter().map(|section| section.join("\n") + "\n").collect::<Vec<_>>().join("\n")
+}
+
+/// What follows a build that was held against a passing run.
+pub fn render_against(comparison: &Comparison) -> String {
+    let mut lines =
+        vec![format!("{BOLD}Against {}:{BOLD:#} {}", printable(&comparison.names[0]), comparison.summary())];
+    let slower = comparison.cases.iter().flat_map(|case| &case.steps).filter(|step| step.slowdown().is_some());
+    lines.extend(slower.take(ITEMS).map(|step| format!("  {}", line_of(step, Subject::Logs))));
+    lines.extend(news(comparison).into_iter().map(|line| format!("  {line}")));
+    format!("\n{}\n", lines.join("\n"))
+}
+
+fn groups(comparison: &Comparison) -> Vec<String> {
+    let mut lines = Vec::new();
+    for group in comparison.telling_groups() {
+        lines.push(format!("{} {}", mark(Some(group.change)), sentence(group.sentence(comparison.subject))));
+        if comparison.subject == Subject::Folders && group.case_count <= FEW_CASES {
+            let path = |&case: &u32| format!("    {DIM}{}{DIM:#}", printable(comparison.cases[case as usize].path()));
+            lines.extend(group.cases.iter().map(path));
+            lines.extend(group.edit.iter().flat_map(|it| edit(it, "    ").into_iter().skip(1)));
+        }
+    }
+    lines
+}
+
+fn tree(case: &Case, subject: Subject) -> Vec<String> {
+    let mut lines = Vec::new();
+    if case.has_new_result() {
+        lines.push(format!("{} Result: {}", mark(Some(Change::Changed)), sentence(case.sentence())));
+        lines.extend(case.result.iter().flat_map(|it| edit(it, "    ")));
+    }
+    for step in case.condensed().iter().filter(|_| case.steps.iter().any(StepPair::is_notable)) {
+        let indent = "  ".repeat(step.depth as usize);
+        if step.left_out > 0 {
+            lines.push(format!("{indent}  {DIM}{}{DIM:#}", words::count(step.left_out.into(), "unchanged step")));
+            continue;
+        }
+        lines.push(format!("{indent}{}", line_of(step, subject)));
+        let told =
+            step.edits.iter().filter(|it| !it.is_white_space && it.part != "status" && !step.names.contains(&None));
+        lines.extend(told.flat_map(|it| edit(it, &format!("{indent}    "))));
+    }
+    lines
+}
+
+fn line_of(step: &StepPair, subject: Subject) -> String {
+    let mut said = vec![sentence(step.sentence(subject))];
+    if let [Some(before), Some(after)] = step.status {
+        said.extend((before != after).then(|| format!("{} → {}", before.word(), after.word())));
+    }
+    if let ([Some(before), Some(after)], Some(_)) = (step.duration_ms, step.slowdown()) {
+        said.push(format!("{} → {}", words::duration(before), words::duration(after)));
+    }
+    let title = printable(&words::shorten(&step.title, 120));
+    format!("{} {title}  {}", mark(step.change()), said.join(", ")).trim_end().into()
+}
+
+fn edit(edit: &Edit, indent: &str) -> Vec<String> {
+    let line = |(sign, text): &(Sign, String)| {
+        let style = match sign {
+            Sign::Added => AnsiColor::Green.on_default(),
+            Sign::Removed => AnsiColor::Red.on_default(),
+            _ => DIM,
+        };
+        format!("{indent}  {style}{} {}{style:#}", sign.mark(), printable(&words::shorten(text, 200)))
+    };
+    let more = (edit.lines.len() > EDIT_LINES).then(|| format!("{indent}  {DIM}… more in --json{DIM:#}"));
+    let head = format!("{indent}{}", sentence(edit.subject()));
+    [head].into_iter().chain(edit.lines.iter().take(EDIT_LINES).map(line)).chain(more).collect()
+}
+
+fn news(comparison: &Comparison) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut list = |title: &str, items: Vec<String>| {
+        lines.extend((!items.is_empty()).then(|| format!("{title}:")));
+        lines.extend(items.iter().take(ITEMS).map(|item| format!("  {}", printable(item))));
+        lines
+            .extend((items.len() > ITEMS).then(|| format!("  {DIM}and {} more in --json{DIM:#}", items.len() - ITEMS)));
+    };
+    let news = &comparison.news;
+    list("Changed versions", news.versions.iter().map(|(name, [old, new])| format!("{name} {old} to {new}")).collect());
+    list(
+        "New warnings",
+        news.warnings.iter().map(|(line, text)| format!("{line}: {}", words::shorten(text, 160))).collect(),
+    );
+    lines
+}
+
+fn mark(change: Option<Change>) -> String {
+    let style: Style = match change {
+        Some(Change::Added) => AnsiColor::Green.on_default(),
+        Some(Change::Removed) => AnsiColor::Red.on_default(),
+        Some(Change::Changed) => AnsiColor::Yellow.on_default(),
+        Some(Change::Renamed | Change::Moved) => AnsiColor::Blue.on_default(),
+        _ => DIM,
+    };
+    format!("{style}{}{style:#}", change.map_or(' ', Change::mark))
+}
+
+fn sentence(words: Vec<Word>) -> String {
+    let word = |word| match word {
+        Word::Plain(text) => text,
+        Word::Quoted(text) => format!("{BOLD}`{}`{BOLD:#}", printable(&text)),
+    };
+    words.into_iter().map(word).collect()
+}

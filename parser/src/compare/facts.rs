@@ -1,0 +1,132 @@
+//! A step as named lists of lines, which is the form in which two are compared.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::align::{common, key};
+use crate::model::{Build, Details, Edit, Field, Sign, Step, words};
+
+/// The lines of each part, by part and name.
+pub(super) type Facts = BTreeMap<(&'static str, String), Vec<String>>;
+
+/// An edit keeps this many unchanged lines around a change, and this many lines in all.
+const CONTEXT: usize = 2;
+const MOST_LINES: usize = 2000;
+
+pub(super) fn of_step(build: &Build, step: &Step) -> Facts {
+    let mut facts = Facts::new();
+    let mut add = |part, name: &str, lines: Vec<String>| facts.entry((part, name.into())).or_default().extend(lines);
+    add("status", "", vec![step.status.word().into()]);
+    // What a log's step has attached differs from run to run.
+    let Some(details) = step.details.as_deref().filter(|_| build.is_document()) else { return facts };
+    let Details { command, directory, environment, timeout_ms, stdin, infra, summary, text, output, .. } = details;
+    for (part, lines) in [("arguments", command), ("output", output)].into_iter().filter(|part| !part.1.is_empty()) {
+        add(part, "", lines.clone());
+    }
+    for (part, text) in [("directory", directory), ("input", stdin), ("summary", summary), ("text", text)] {
+        text.iter().for_each(|text| add(part, "", split(text)));
+    }
+    for (name, value) in environment {
+        add("variable", name, vec![value.clone().unwrap_or("(unset)".into())]);
+    }
+    timeout_ms.iter().for_each(|ms| add("timeout", "", vec![format!("{} s", *ms as f64 / 1000.0)]));
+    infra.then(|| add("key", "infra_step", vec!["true".into()]));
+    details.links.iter().for_each(|link| add("link", &link.name, vec![link.url.clone()]));
+    details.logs.iter().for_each(|log| add("log", &log.name, split(log.url.as_ref().unwrap_or(&log.text))));
+    details.properties.iter().for_each(|field| add("property", &field.name, pretty(field)));
+    let shared = build.fields.iter().filter(|field| details.shares_context && field.name == "luci_context");
+    for field in details.other.iter().chain(shared) {
+        let added_paths = field.name.strip_prefix("env_").filter(|end| matches!(*end, "prefixes" | "suffixes"));
+        match added_paths.zip(serde_json::from_str::<BTreeMap<String, Vec<String>>>(&field.value).ok()) {
+            Some((end, lists)) => {
+                lists.into_iter().for_each(|(name, paths)| add("variable", &format!("{name} {end}"), paths))
+            }
+            None => add("key", &field.name, pretty(field)),
+        }
+    }
+    facts
+}
+
+pub(super) fn of_result(build: &Build) -> Facts {
+    let reason = build.verdict.reason.iter().map(|reason| (("reason", String::new()), split(reason)));
+    let fields = build.fields.iter().filter(|field| field.name != "luci_context");
+    let facts = reason.chain(fields.map(|field| (("key", field.name.clone()), pretty(field))));
+    facts.filter(|_| build.is_document()).collect()
+}
+
+/// The same for facts that differ in nothing but the white space of their JSON.
+pub(super) fn content(facts: &Facts) -> u64 {
+    facts.iter().fold(0, |sum, (label, lines)| match dense(label.0, lines) {
+        Some(json) => key((sum, label, json)),
+        None => key((sum, label, lines)),
+    })
+}
+
+/// A sorted key for each line of what the step runs, or else of what it shows.
+pub(super) fn traits(facts: &Facts) -> Vec<u64> {
+    let runs = facts.contains_key(&("arguments", String::new()));
+    let telling = facts.iter().filter(|((part, _), _)| if runs { *part == "arguments" } else { *part != "status" });
+    let keys: BTreeSet<u64> =
+        telling.flat_map(|(label, lines)| lines.iter().map(move |line| key((label, line)))).collect();
+    keys.into_iter().collect()
+}
+
+pub(super) fn edits(before: &Facts, after: &Facts) -> Vec<Edit> {
+    let labels: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+    let edit = |label: &(&str, String)| {
+        let sides = [before.get(label), after.get(label)];
+        let [old, new] = sides.map(|lines| lines.map_or(&[][..], Vec::as_slice));
+        (sides[0] != sides[1]).then(|| Edit {
+            part: label.0.into(),
+            name: label.1.clone(),
+            present: sides.map(|lines| lines.is_some()),
+            lines: differing_lines(old, new),
+            is_white_space: dense(label.0, old).is_some_and(|old| Some(old) == dense(label.0, new)),
+        })
+    };
+    labels.into_iter().filter_map(edit).collect()
+}
+
+fn differing_lines(old: &[String], new: &[String]) -> Vec<(Sign, String)> {
+    let keys = |lines: &[String]| lines.iter().map(key).collect::<Vec<_>>();
+    let (mut all, mut next) = (Vec::new(), (0, 0));
+    for (in_old, in_new) in common(&keys(old), &keys(new)).into_iter().chain([(old.len(), new.len())]) {
+        all.extend(old[next.0..in_old].iter().map(|line| (Sign::Removed, line)));
+        all.extend(new[next.1..in_new].iter().map(|line| (Sign::Added, line)));
+        all.extend(new.get(in_new).map(|line| (Sign::Same, line)));
+        next = (in_old + 1, in_new + 1);
+    }
+    let mut lines = Vec::new();
+    for (at, &(sign, line)) in all.iter().enumerate() {
+        let near = &all[at.saturating_sub(CONTEXT)..all.len().min(at + CONTEXT + 1)];
+        if lines.len() < MOST_LINES && near.iter().any(|line| line.0 != Sign::Same) {
+            lines.push((sign, words::shorten(line, 4000)));
+        } else if lines.last().is_none_or(|last| last.0 != Sign::Gap) {
+            lines.push((Sign::Gap, String::new()));
+        }
+    }
+    lines
+}
+
+fn split(text: &str) -> Vec<String> {
+    text.split_terminator('\n').map(String::from).collect()
+}
+
+/// A value over several lines, without the commas that would make its neighbours differ too.
+fn pretty(field: &Field) -> Vec<String> {
+    let value = serde_json::from_str::<serde_json::Value>(&field.value).map(|value| format!("{value:#}"));
+    value.as_ref().unwrap_or(&field.value).lines().map(|line| line.trim_end_matches(',').into()).collect()
+}
+
+/// A log without the white space between its tokens, if it is JSON.
+fn dense(part: &str, lines: &[String]) -> Option<Vec<u8>> {
+    lines.first().filter(|first| part == "log" && first.trim_start().starts_with(['{', '[']))?;
+    let text = lines.join("\n");
+    serde_json::from_str::<serde::de::IgnoredAny>(&text).ok()?;
+    let (mut quoted, mut escaped) = (false, false);
+    let counts = |byte: &u8| {
+        quoted ^= *byte == b'"' && !escaped;
+        escaped = *byte == b'\\' && !escaped;
+        quoted || !byte.is_ascii_whitespace()
+    };
+    Some(text.bytes().filter(counts).collect())
+}

@@ -1,0 +1,166 @@
+//! Reduces a line to what stays the same from run to run: its words, less times, sizes, counters, hashes and the
+//! names of temporary files.
+
+pub(super) struct Fingerprint {
+    pub key: u64,
+    /// It has two dots that each follow a digit, as a version does.
+    pub may_have_version: bool,
+}
+
+const LETTER: u8 = 1;
+const DIGIT: u8 = 2;
+/// With `LETTER`: it is none of a to f.
+const NOT_HEX: u8 = 4;
+
+static CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'0'..=b'9' => DIGIT,
+            b'a'..=b'f' | b'A'..=b'F' => LETTER,
+            b'g'..=b'z' | b'G'..=b'Z' | 0xc3..=0xe1 | 0xe3..=0xef => LETTER | NOT_HEX,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+pub(super) fn fingerprint(text: &str) -> Fingerprint {
+    let bytes = text.as_bytes();
+    let (mut key, mut at, mut dots) = (0u64, 0, 0);
+    let (mut after_number, mut in_temporary) = (false, false);
+    while at < bytes.len() {
+        if CLASSES[usize::from(bytes[at])] == 0 {
+            in_temporary &= !bytes[at].is_ascii_whitespace();
+            at += 1;
+            continue;
+        }
+        let (start, mut seen, mut letters) = (at, 0, 0u64);
+        while let Some(&byte) = bytes.get(at) {
+            // The bytes that continue a letter of another script.
+            let class = if byte & 0xc0 == 0x80 { LETTER } else { CLASSES[usize::from(byte)] };
+            if class == 0 {
+                break;
+            }
+            seen |= class;
+            letters = letters.rotate_left(7) ^ u64::from(byte);
+            at += 1;
+        }
+        let word = &bytes[start..at];
+        let is_number = seen & DIGIT != 0;
+        let counts = match is_number {
+            _ if in_temporary => false,
+            true => is_name(word, seen) || is_lone_zero(bytes, start, at),
+            false => {
+                !(after_number && is_unit(word)) && !is_calendar(word) && !(word.len() >= 7 && seen & NOT_HEX == 0)
+            }
+        };
+        if counts {
+            key = (key.rotate_left(23) ^ letters).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        }
+        let next = bytes.get(at).copied();
+        dots += usize::from(is_number && next == Some(b'.'));
+        let opens_temporary = matches!(word, b"tmp" | b"temp" | b"Temp" | b"TEMP" | b"folders");
+        in_temporary = opens_temporary && matches!(next, Some(b'/' | b'\\' | b'.' | b'-' | b'_'))
+            || in_temporary && !matches!(next, Some(b'/' | b'\\'));
+        after_number = is_number;
+    }
+    Fingerprint { key, may_have_version: dots >= 2 }
+}
+
+/// `amd64`, `E0308` and `test12` are names. `12ms`, `3f9a1c7`, `v1` and `tmpx8k2j9` are not.
+fn is_name(word: &[u8], seen: u8) -> bool {
+    let letters = word.iter().take_while(|byte| !byte.is_ascii_digit()).count();
+    let digits = &word[letters..];
+    let is_hash = seen & NOT_HEX == 0 && word.len() >= 6;
+    let is_code = letters > 0 && word[0].is_ascii_uppercase() && digits.len() >= 3;
+    (letters > 1 || is_code) && digits.len() <= 4 && digits.iter().all(u8::is_ascii_digit) && !is_hash
+}
+
+/// "0 failed" is not "3 failed", and "exit code 0" not "exit code 1".
+fn is_lone_zero(bytes: &[u8], start: usize, end: usize) -> bool {
+    let follows = matches!(bytes[..start], [.., b'a'..=b'z', b'='] | [.., b'a'..=b'z' | b':' | b',', b' ']);
+    let says = |word: &[u8]| bytes[end..].starts_with(word);
+    bytes[start..end] == *b"0"
+        && (follows && matches!(bytes[end..], [] | [b'.'] | [b',', ..]) || says(b" fail") || says(b" error"))
+}
+
+fn is_unit(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"s" | b"m"
+            | b"h"
+            | b"ms"
+            | b"us"
+            | b"ns"
+            | b"sec"
+            | b"secs"
+            | b"second"
+            | b"seconds"
+            | b"min"
+            | b"mins"
+            | b"minute"
+            | b"minutes"
+            | b"B"
+            | b"kB"
+            | b"KB"
+            | b"MB"
+            | b"GB"
+            | b"KiB"
+            | b"MiB"
+            | b"GiB"
+            | b"bytes"
+            | b"AM"
+            | b"PM"
+    )
+}
+
+fn is_calendar(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"Mon"
+            | b"Tue"
+            | b"Wed"
+            | b"Thu"
+            | b"Fri"
+            | b"Sat"
+            | b"Sun"
+            | b"Jan"
+            | b"Feb"
+            | b"Mar"
+            | b"Apr"
+            | b"May"
+            | b"Jun"
+            | b"Jul"
+            | b"Aug"
+            | b"Sep"
+            | b"Oct"
+            | b"Nov"
+            | b"Dec"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_differs_from_run_to_run_is_disregarded_and_nothing_else() {
+        for (a, b, same) in [
+            ("2026-01-02T03:04:05Z built in 1m 3s", "2026-11-12T13:14:15Z built in 950 ms", true),
+            ("Date: Mon Jan  5 09:00:00 UTC", "Date: Fri Dec 25 17:30:00 UTC", true),
+            ("HEAD is now at 3f9a1c7", "HEAD is now at ab12345", true),
+            ("wrote /tmp/pip-build-xkqjw/a.o", "wrote /tmp/pip-build-zzr_a/a.o", true),
+            ("[12/340] 1.2 MB ....", "[13/341] 900 kB .", true),
+            ("wrote /tmp/x/a.o", "wrote /tmp/x/b.o", false),
+            ("exit code 0", "exit code 1", false),
+            ("5 passed, 0 failed", "4 passed, 1 failed", false),
+            ("error[E0308]", "error[E0425]", false),
+            ("ошибка", "успех", false),
+            ("a before b", "b before a", false),
+        ] {
+            assert_eq!(fingerprint(a).key == fingerprint(b).key, same, "{a} and {b}");
+        }
+    }
+}

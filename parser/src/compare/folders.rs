@@ -1,0 +1,180 @@
+//! Compares two folders of expectations, a pair of files at a time.
+
+use std::collections::BTreeMap;
+
+use super::align::{key, likeness};
+use super::{case, facts, groups};
+use crate::Error;
+use crate::diagnose::UserRules;
+use crate::input::{Folder, Input};
+use crate::load::Loader;
+use crate::model::{Build, Case, Comparison, Subject};
+
+/// A case that went and one that came are one, renamed, if they have this share of their steps in common.
+const ALIKE: f32 = 0.8;
+/// Past this many steps in all, runs of unchanged ones are left out of each further case.
+const MOST_STEPS: usize = 50_000;
+/// Past this many pairs of a removed and an added case, only those with one file name are held against each other.
+const MOST_PAIRS: usize = 250_000;
+
+pub struct FolderComparer {
+    comparison: Comparison,
+    /// By path, the last first.
+    waiting: Vec<(String, [Option<Input>; 2])>,
+    total: usize,
+    steps: usize,
+    /// The cases that only one side has.
+    single: [Vec<Single>; 2],
+}
+
+struct Single {
+    path: String,
+    input: Input,
+    status: crate::Status,
+    /// A sorted key for each step.
+    steps: Vec<u64>,
+}
+
+/// The expectation in `input`; None if it is something else.
+pub fn read_expectation(input: Input) -> Result<Option<Build>, Error> {
+    let is_expected = input.name.contains(".expected/");
+    match Loader::new(input, &UserRules::default()).and_then(|mut loader| loader.run()) {
+        Ok(build) => Ok(Some(build).filter(|build| build.formats.iter().any(|name| name == "recipe"))),
+        Err(error) if is_expected || matches!(error, Error::Io(_)) => Err(error),
+        Err(_) => Ok(None),
+    }
+}
+
+impl FolderComparer {
+    pub fn new(names: [String; 2], folders: [Folder; 2]) -> Self {
+        let mut comparison = Comparison { subject: Subject::Folders, names, ..Comparison::default() };
+        comparison.tally.skipped = folders[0].skipped + folders[1].skipped;
+        let depths = root_depths(&folders);
+        let mut by_path = BTreeMap::<String, [Option<Input>; 2]>::new();
+        for (side, folder) in folders.into_iter().enumerate() {
+            for input in folder.inputs {
+                let path = relative(&input.name, depths[side]).into();
+                by_path.entry(path).or_default()[side] = Some(input);
+            }
+        }
+        let waiting: Vec<_> = by_path.into_iter().rev().collect();
+        Self { comparison, total: waiting.len(), waiting, steps: 0, single: Default::default() }
+    }
+
+    /// Paths done, and in all.
+    pub fn progress(&self) -> (u64, u64) {
+        ((self.total - self.waiting.len()) as u64, self.total as u64)
+    }
+
+    /// Compares the files of one path; false at the end. An error names the file.
+    pub fn step(&mut self) -> Result<bool, (String, Error)> {
+        let Some((path, inputs)) = self.waiting.pop() else { return Ok(false) };
+        let mut builds = [None, None];
+        for (side, input) in inputs.iter().enumerate() {
+            let Some(input) = input else { continue };
+            builds[side] = self.read(input, side)?;
+            self.comparison.tally.skipped += u64::from(builds[side].is_none());
+        }
+        if let [Some(before), Some(after)] = &builds {
+            self.add([path.clone(), path], before, after);
+            return Ok(true);
+        }
+        for (side, (build, input)) in builds.into_iter().zip(inputs).enumerate() {
+            let Some((build, input)) = build.zip(input) else { continue };
+            let step_key = |step| key((facts::content(&facts::of_step(&build, step)), &step.name));
+            let mut steps: Vec<u64> =
+                build.steps.iter().map(step_key).chain([key(build.verdict.status.name())]).collect();
+            steps.sort_unstable();
+            self.single[side].push(Single { path: path.clone(), input, status: build.verdict.status, steps });
+        }
+        Ok(true)
+    }
+
+    pub fn finish(mut self) -> Result<Comparison, (String, Error)> {
+        let mut single = std::mem::take(&mut self.single).map(|side| side.into_iter().map(Some).collect::<Vec<_>>());
+        for (before, after) in renames(&single) {
+            if single[0][before].is_some()
+                && let Some(new) = single[1][after].take()
+                && let Some(old) = single[0][before].take()
+                && let (Some(a), Some(b)) = (self.read(&old.input, 0)?, self.read(&new.input, 1)?)
+            {
+                self.add([old.path, new.path], &a, &b);
+            }
+        }
+        let Comparison { cases, tally, names, .. } = &mut self.comparison;
+        for (side, single) in single.into_iter().enumerate() {
+            for Single { path, status, .. } in single.into_iter().flatten() {
+                let mut case = Case::default();
+                (case.paths[side], case.status[side]) = (Some(path), Some(status));
+                cases.push(case);
+            }
+        }
+        if cases.is_empty() && tally.unchanged == 0 {
+            return Err((names.join(" and "), Error::Unlike("neither holds a recipe expectation".into())));
+        }
+        cases.sort_by_cached_key(|case| {
+            (!case.leads(), case.change().map(|change| change as u8), case.path().to_string())
+        });
+        cases.iter().for_each(|case| tally.count(case.change()));
+        tally.results = cases.iter().filter(|case| case.has_new_result()).count() as u64;
+        Ok(Comparison { groups: groups::of(&self.comparison.cases), ..self.comparison })
+    }
+
+    fn read(&self, input: &Input, side: usize) -> Result<Option<Build>, (String, Error)> {
+        let named = |error| (format!("{} in {}", input.name, self.comparison.names[side]), error);
+        let build = read_expectation(input.clone()).map_err(named)?;
+        build.as_ref().and_then(super::damage).map_or(Ok(build), |why| Err(named(Error::Unlike(why))))
+    }
+
+    fn add(&mut self, paths: [String; 2], before: &Build, after: &Build) {
+        let is_same_file = paths[0] == paths[1] && before.source.blake3 == after.source.blake3;
+        let case = (!is_same_file).then(|| Case { paths: paths.map(Some), ..case(before, after) });
+        let Some(mut case) = case.filter(|case| case.change().is_some()) else {
+            return self.comparison.tally.count(None);
+        };
+        self.steps += case.steps.len();
+        if self.steps > MOST_STEPS {
+            case.steps = case.condensed();
+        }
+        self.comparison.cases.push(case);
+    }
+}
+
+/// The pairs of a removed and an added case that may be one, the likeliest first.
+fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
+    fn file_name(single: &Single) -> &str {
+        single.path.rsplit('/').next().unwrap_or_default()
+    }
+    let (mut found, are_few) = (Vec::new(), old.len() * new.len() <= MOST_PAIRS);
+    for (before, a) in old.iter().flatten().enumerate() {
+        let mut own = Vec::new();
+        for (after, b) in new.iter().flatten().enumerate() {
+            let keeps_name = file_name(a) == file_name(b);
+            let score = if are_few || keeps_name { likeness(&a.steps, &b.steps) } else { 0.0 };
+            own.extend((score >= ALIKE).then(|| (score + if keeps_name { 0.1 } else { 0.0 }, before, after)));
+        }
+        own.sort_by(|a, b| b.0.total_cmp(&a.0));
+        found.extend(own.into_iter().take(50));
+    }
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    found.into_iter().map(|(_, before, after)| (before, after)).collect()
+}
+
+/// How many leading folders to take off each side's paths so that most of them pair: a zip may wrap all in one more.
+fn root_depths(folders: &[Folder; 2]) -> [usize; 2] {
+    let has_root = |side: usize| {
+        let mut roots = folders[side].inputs.iter().map(|input| input.name.split_once('/').map(|(root, _)| root));
+        roots.next().flatten().is_some_and(|first| roots.all(|root| root == Some(first)))
+    };
+    let paired = |depths: &[usize; 2]| {
+        let paths = |side: usize| folders[side].inputs.iter().map(move |input| relative(&input.name, depths[side]));
+        let before: std::collections::HashSet<&str> = paths(0).collect();
+        paths(1).filter(|path| before.contains(path)).count()
+    };
+    let possible = |depths: &[usize; 2]| (0..2).all(|side| depths[side] == 0 || has_root(side));
+    [[0, 1], [1, 0], [1, 1], [0, 0]].into_iter().filter(possible).max_by_key(paired).unwrap_or_default()
+}
+
+fn relative(path: &str, depth: usize) -> &str {
+    path.splitn(depth + 1, '/').last().unwrap_or(path)
+}

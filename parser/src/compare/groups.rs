@@ -1,0 +1,71 @@
+//! Gathers the same change from wherever it was made, so that the rare ones stand out.
+
+use std::collections::HashMap;
+
+use super::align::key;
+use crate::model::{Case, Change, Edit, Group, Sign, StepPair, unnumbered};
+
+const MOST_TITLES: usize = 20;
+
+pub(super) fn of(cases: &[Case]) -> Vec<Group> {
+    // One group for each change to each title, with a key for the change alone.
+    let (mut by_title, mut index) = (Vec::<(u64, Group)>::new(), HashMap::new());
+    for (number, case) in (0..).zip(cases) {
+        for step in &case.steps {
+            let title = unnumbered(&step.title);
+            for (change, edit) in changes(step) {
+                let old_title = step.old_title.as_deref().map(unnumbered).filter(|_| change == Change::Renamed);
+                let what = key((change, edit.map(signature), old_title));
+                let at = *index.entry((what, title)).or_insert(by_title.len());
+                if at == by_title.len() {
+                    let (edit, old_title, titles) = (edit.cloned(), old_title.map(String::from), vec![title.into()]);
+                    let group = Group { change, edit, old_title, titles, title_count: 1, cases: vec![], case_count: 0 };
+                    by_title.push((what, group));
+                }
+                let cases = &mut by_title[at].1.cases;
+                cases.extend(Some(number).filter(|number| cases.last() != Some(number)));
+            }
+        }
+    }
+    let (mut groups, mut index) = (Vec::<Group>::new(), HashMap::new());
+    for (what, group) in by_title {
+        let is_trivial = matches!(group.change, Change::WhiteSpace | Change::Renumbered);
+        let at = *index.entry(key((what, (!is_trivial).then_some(&group.cases)))).or_insert(groups.len());
+        match groups.get_mut(at) {
+            Some(known) => {
+                known.title_count += 1;
+                known.titles.extend(group.titles.into_iter().filter(|_| known.title_count <= MOST_TITLES as u64));
+                known.cases.extend(group.cases.into_iter().filter(|_| is_trivial));
+            }
+            None => groups.push(group),
+        }
+    }
+    for group in &mut groups {
+        group.cases.sort_unstable();
+        group.cases.dedup();
+        group.case_count = group.cases.len() as u64;
+    }
+    // Changes that mean nothing go last, however rare.
+    groups.sort_by_key(|group| (group.change.max(Change::Changed), group.case_count));
+    groups
+}
+
+fn changes(step: &StepPair) -> Vec<(Change, Option<&Edit>)> {
+    let Some(gravest) = step.change() else { return Vec::new() };
+    if matches!(gravest, Change::Added | Change::Removed) {
+        return vec![(gravest, None)];
+    }
+    let renaming =
+        step.old_title.as_ref().map(|_| if gravest == Change::Renamed { gravest } else { Change::Renumbered });
+    let edits = step.edits.iter();
+    let edits =
+        edits.map(|edit| if edit.is_white_space { (Change::WhiteSpace, None) } else { (Change::Changed, Some(edit)) });
+    renaming.into_iter().chain(step.moved.then_some(Change::Moved)).map(|change| (change, None)).chain(edits).collect()
+}
+
+/// The same for the same lines added and removed, whatever stands around them.
+fn signature(edit: &Edit) -> u64 {
+    let mut lines: Vec<_> = edit.lines.iter().filter(|line| matches!(line.0, Sign::Added | Sign::Removed)).collect();
+    lines.sort();
+    key((&edit.part, &edit.name, edit.present, lines))
+}

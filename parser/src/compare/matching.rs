@@ -1,0 +1,168 @@
+//! Decides which step of one build is which of the other: first by the surest sign, then by ever weaker ones.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::align::{common, key, likeness};
+use super::facts::{self, Facts};
+use super::fingerprint::fingerprint;
+use crate::model::{Build, Step, unnumbered};
+
+/// Steps whose commands have this share of their arguments in common may be one.
+const ALIKE: f32 = 0.6;
+/// A step is held against this many others at most.
+const MOST_CANDIDATES: usize = 64;
+
+pub(super) struct Side<'a> {
+    pub build: &'a Build,
+    pub keys: Vec<Keys>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Keys {
+    /// Of its title, without what differs from run to run.
+    pub title: u64,
+    /// Of that and the titles above it.
+    path: u64,
+    content: u64,
+    /// It has nothing but a status, so its content says nothing about who it is.
+    is_bare: bool,
+    has_children: bool,
+}
+
+/// For each step of either side, its index on the other.
+pub(super) type Partners = [Vec<Option<usize>>; 2];
+
+impl<'a> Side<'a> {
+    pub fn of(build: &'a Build) -> Self {
+        let mut keys: Vec<Keys> = Vec::with_capacity(build.steps.len());
+        for step in &build.steps {
+            let facts = facts::of_step(build, step);
+            let (title, content) = match build.is_document() {
+                true => (key(unnumbered(step.title())), facts::content(&facts)),
+                false => (fingerprint(step.title()).key, key(step.title())),
+            };
+            let path = key((step.parent.map(|parent| keys[parent].path), title));
+            step.parent.into_iter().for_each(|parent| keys[parent].has_children = true);
+            keys.push(Keys { title, path, content, is_bare: facts.len() == 1, has_children: false });
+        }
+        Self { build, keys }
+    }
+
+    pub fn step(&self, index: usize) -> &'a Step {
+        &self.build.steps[index]
+    }
+
+    pub fn facts(&self, index: usize) -> Facts {
+        facts::of_step(self.build, self.step(index))
+    }
+}
+
+pub(super) fn partners(sides: &[Side; 2]) -> Partners {
+    let mut matcher = Matcher { sides, partners: sides.each_ref().map(|side| vec![None; side.keys.len()]) };
+    matcher.pair_by(|keys| Some(key((keys.path, keys.content))));
+    if !sides[1].build.is_document() {
+        matcher.pair_by(|keys| Some(keys.path));
+        return matcher.partners;
+    }
+    matcher.pair_by(|keys| (!keys.is_bare).then(|| key((keys.title, keys.content))));
+    matcher.pair_alike(|a, b| a.path == b.path);
+    matcher.pair_by(|keys| Some(keys.path));
+    matcher.pair_in_order(|keys| Some(key((keys.title, keys.content))));
+    matcher.pair_by(|keys| (!keys.is_bare).then_some(keys.content));
+    matcher.pair_in_order(|keys| Some(keys.title));
+    matcher.pair_parents();
+    matcher.pair_by(|keys| keys.is_bare.then(|| key((keys.title, keys.content))));
+    matcher.pair_in_order(|keys| (!keys.has_children).then_some(keys.content));
+    matcher.pair_alike(|_, _| true);
+    matcher.partners
+}
+
+struct Matcher<'a> {
+    sides: &'a [Side<'a>; 2],
+    partners: Partners,
+}
+
+impl Matcher<'_> {
+    fn pair(&mut self, before: usize, after: usize) {
+        if self.partners[0][before].is_none() && self.partners[1][after].is_none() {
+            (self.partners[0][before], self.partners[1][after]) = (Some(after), Some(before));
+        }
+    }
+
+    fn single(&self, side: usize) -> impl Iterator<Item = usize> {
+        (0..self.partners[side].len()).filter(move |&at| self.partners[side][at].is_none())
+    }
+
+    /// Pairs the steps with equal keys: those in their old place first, and then the others.
+    fn pair_by(&mut self, key_of: fn(&Keys) -> Option<u64>) {
+        self.pair_in_order(key_of);
+        let mut waiting = HashMap::<Option<u64>, VecDeque<usize>>::new();
+        self.single(0).for_each(|at| waiting.entry(key_of(&self.sides[0].keys[at])).or_default().push_back(at));
+        waiting.remove(&None);
+        for after in self.single(1).collect::<Vec<_>>() {
+            if let Some(before) = waiting.get_mut(&key_of(&self.sides[1].keys[after])).and_then(VecDeque::pop_front) {
+                self.pair(before, after);
+            }
+        }
+    }
+
+    /// Pairs the steps with equal keys that lie between the same pairs.
+    fn pair_in_order(&mut self, key_of: fn(&Keys) -> Option<u64>) {
+        for gap in self.gaps() {
+            let keys = |side: usize| -> Vec<u64> {
+                gap[side].iter().map(|&at| key_of(&self.sides[side].keys[at]).unwrap_or(key((side, at)))).collect()
+            };
+            common(&keys(0), &keys(1)).into_iter().for_each(|(a, b)| self.pair(gap[0][a], gap[1][b]));
+        }
+    }
+
+    /// Within each gap, pairs the steps that `may_be_one` and run much the same, the most alike first.
+    fn pair_alike(&mut self, may_be_one: fn(&Keys, &Keys) -> bool) {
+        for gap in self.gaps() {
+            let [old, new] = [0, 1].map(|side| {
+                let traits = |&at: &usize| (at, facts::traits(&self.sides[side].facts(at)));
+                gap[side].iter().take(MOST_CANDIDATES).map(traits).collect::<Vec<_>>()
+            });
+            let mut candidates = Vec::new();
+            for (before, a) in &old {
+                let allowed =
+                    new.iter().filter(|new| may_be_one(&self.sides[0].keys[*before], &self.sides[1].keys[new.0]));
+                candidates.extend(allowed.map(|(after, b)| (likeness(a, b), *before, *after)));
+            }
+            candidates.retain(|candidate| candidate.0 >= ALIKE);
+            candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+            candidates.into_iter().for_each(|(_, before, after)| self.pair(before, after));
+        }
+    }
+
+    /// A parent that has lost its name is known by its children.
+    fn pair_parents(&mut self) {
+        for before in (0..self.partners[0].len()).rev() {
+            let Some(after) = self.partners[0][before] else { continue };
+            if let (Some(old), Some(new)) = (self.sides[0].step(before).parent, self.sides[1].step(after).parent) {
+                self.pair(old, new);
+            }
+        }
+    }
+
+    /// The steps without a partner that lie between two pairs which kept their order, where both sides have some.
+    fn gaps(&self) -> Vec<[Vec<usize>; 2]> {
+        let ids = |side: usize| -> Vec<u64> {
+            let id = |(at, partner): (usize, &Option<usize>)| match partner {
+                Some(before) => (if side == 0 { at } else { *before }) as u64,
+                None => key((side, at)),
+            };
+            self.partners[side].iter().enumerate().map(id).collect()
+        };
+        let ends = (self.partners[0].len(), self.partners[1].len());
+        let mut next = [0, 0];
+        let gap = |(before, after): (usize, usize)| {
+            let (starts, ends) = (std::mem::replace(&mut next, [before + 1, after + 1]), [before, after]);
+            [0, 1].map(|side| {
+                (starts[side]..ends[side]).filter(|&at| self.partners[side][at].is_none()).collect::<Vec<_>>()
+            })
+        };
+        let gaps = common(&ids(0), &ids(1)).into_iter().chain([ends]).map(gap);
+        gaps.filter(|gap| !gap[0].is_empty() && !gap[1].is_empty()).collect()
+    }
+}

@@ -1,0 +1,88 @@
+//! Makes one tree of two: the later build's, with each removed step where it used to be.
+
+use super::align::common;
+use super::facts;
+use super::matching::{Partners, Side};
+use crate::model::{Step, StepPair, unnumbered};
+
+pub(super) fn tree(sides: &[Side; 2], partners: &Partners) -> Vec<StepPair> {
+    let children = sides.each_ref().map(|side| {
+        let mut children = vec![Vec::new(); side.keys.len() + 1];
+        for (index, step) in side.build.steps.iter().enumerate() {
+            children[step.parent.map_or(0, |parent| parent + 1)].push(index);
+        }
+        children
+    });
+    let merger = Merger { sides, partners, children };
+    let (mut merged, mut waiting) = (Vec::new(), merger.below([Some(0), Some(0)], 0));
+    while let Some(node) = waiting.pop() {
+        merged.push(merger.pair(&node));
+        waiting.extend(merger.below(node.steps.map(|step| step.map(|step| step + 1)), node.depth + 1));
+    }
+    merged
+}
+
+struct Merger<'a> {
+    sides: &'a [Side<'a>; 2],
+    partners: &'a Partners,
+    /// On each side, the children of the root and then those of each step.
+    children: [Vec<Vec<usize>>; 2],
+}
+
+struct Node {
+    steps: [Option<usize>; 2],
+    depth: u32,
+    moved: bool,
+}
+
+impl<'a> Merger<'a> {
+    /// What lies under the two `parents`, which index `children`; the last comes first.
+    fn below(&self, parents: [Option<usize>; 2], depth: u32) -> Vec<Node> {
+        let [old, new] = [0, 1].map(|side| parents[side].map_or(&[][..], |parent| &self.children[side][parent]));
+        if old.is_empty() && new.is_empty() {
+            return Vec::new();
+        }
+        let old_ids: Vec<u64> = old.iter().map(|&step| step as u64).collect();
+        let new_ids: Vec<u64> =
+            new.iter().map(|&step| self.partners[1][step].map_or(u64::MAX, |old| old as u64)).collect();
+        let later = |step: usize, stayed: bool| {
+            let earlier = self.partners[1][step];
+            Node { steps: [earlier, Some(step)], depth, moved: earlier.is_some() && !stayed }
+        };
+        let (mut nodes, mut next) = (Vec::new(), (0, 0));
+        for (in_old, in_new) in common(&old_ids, &new_ids).into_iter().chain([(old.len(), new.len())]) {
+            let removed = old[next.0..in_old].iter().filter(|&&step| self.partners[0][step].is_none());
+            nodes.extend(removed.map(|&step| Node { steps: [Some(step), None], depth, moved: false }));
+            nodes.extend(new[next.1..in_new].iter().map(|&step| later(step, false)));
+            nodes.extend(new.get(in_new).map(|&step| later(step, true)));
+            next = (in_old + 1, in_new + 1);
+        }
+        nodes.reverse();
+        nodes
+    }
+
+    fn pair(&self, node: &Node) -> StepPair {
+        let steps = [0, 1].map(|side| node.steps[side].map(|at| self.sides[side].step(at)));
+        let facts = |side: usize| node.steps[side].map(|at| self.sides[side].facts(at)).unwrap_or_default();
+        let title = steps.iter().rev().flatten().next().map_or("", |step| step.title());
+        let shown = |step: &'a Step| if unnumbered(step.title()).is_empty() { &step.name } else { step.title() };
+        // In a log, steps that run side by side come in any order, and their titles hold numbers that differ.
+        let is_recipe = self.sides[1].build.is_document();
+        let mut edits = facts::edits(&facts(0), &facts(1));
+        if node.steps.contains(&None) {
+            edits.retain(|edit| edit.part == "arguments");
+        }
+        StepPair {
+            names: steps.map(|step| step.map(|step| step.name.clone())),
+            title: title.into(),
+            depth: node.depth,
+            status: steps.map(|step| step.map(|step| step.status)),
+            duration_ms: steps.map(|step| step?.duration_ms),
+            index: node.steps[1].map(|index| index as u32),
+            old_title: steps[0].filter(|old| is_recipe && old.title() != title).map(|old| shown(old).into()),
+            moved: node.moved && is_recipe,
+            edits,
+            left_out: 0,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Two builds, step by step; two folders of expectations, case by case; and a log against a passing run.
+
+mod align;
+mod baseline;
+mod facts;
+mod fingerprint;
+mod folders;
+mod groups;
+mod matching;
+mod merge;
+mod versions;
+
+pub use baseline::Baseline;
+pub(crate) use baseline::{Lines, Novelty, Watcher};
+pub use folders::{FolderComparer, read_expectation};
+
+use crate::Error;
+use crate::model::{Build, Case, Comparison, NoticeKind, Subject, Tally};
+
+/// What differs between two recipes or two logs. What is new in a log's lines is left to [`crate::load::Loader`].
+pub fn compare(before: &Build, after: &Build) -> Result<Comparison, Error> {
+    let sort = |build: &Build| match build.is_document() {
+        true if build.verdict.expected || build.formats.iter().any(|name| name == "recipe") => "a recipe expectation",
+        true => "a Buildbucket build",
+        false => "a log",
+    };
+    if sort(before) != sort(after) {
+        let [before, after] = [before, after].map(|build| format!("{} is {}", build.source.name, sort(build)));
+        return Err(Error::Unlike(format!("{before}, and {after}")));
+    }
+    // Half a document would read as steps that were removed.
+    for build in [before, after].into_iter().filter(|build| build.is_document()) {
+        damage(build).map_or(Ok(()), |why| Err(Error::Unlike(format!("{}: {why}", build.source.name))))?;
+    }
+    let cases = vec![case(before, after)];
+    let mut tally = Tally { results: u64::from(cases[0].has_new_result()), ..Tally::default() };
+    cases[0].steps.iter().for_each(|step| tally.count(step.change()));
+    Ok(Comparison {
+        subject: if after.is_document() { Subject::Recipes } else { Subject::Logs },
+        names: [before, after].map(|build| build.source.name.clone()),
+        tally,
+        groups: groups::of(&cases),
+        cases,
+        ..Comparison::default()
+    })
+}
+
+fn damage(build: &Build) -> Option<String> {
+    let notice =
+        build.notices.iter().find(|notice| matches!(notice.kind, NoticeKind::Damaged | NoticeKind::Truncated))?;
+    Some(format!("it is not whole ({})", notice.text.split(". ").next().unwrap_or_default().trim_end_matches('.')))
+}
+
+fn case(before: &Build, after: &Build) -> Case {
+    let sides = [before, after].map(matching::Side::of);
+    Case {
+        paths: [None, None],
+        status: [before, after].map(|build| Some(build.verdict.status)),
+        result: facts::edits(&facts::of_result(before), &facts::of_result(after)),
+        steps: merge::tree(&sides, &matching::partners(&sides)),
+    }
+}
+
+impl Tally {
+    fn count(&mut self, change: Option<crate::model::Change>) {
+        *change.map_or(&mut self.unchanged, |change| &mut self.changes[change as usize]) += 1;
+    }
+}

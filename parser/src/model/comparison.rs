@@ -1,0 +1,223 @@
+//! What differs between two builds, or two folders of expectations.
+//!
+//! A link holds these types as `postcard` writes them, so they are frozen: a change needs a new version of the link.
+
+use serde::{Deserialize, Serialize};
+
+use super::Status;
+
+/// Wherever there are two of something, the first is from before and the second from after.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub subject: Subject,
+    pub names: [String; 2],
+    /// Counts what a link may have had to leave out, too.
+    pub tally: Tally,
+    /// One, unless folders are compared. Then: those added, removed, renamed or with another result come first.
+    pub cases: Vec<Case>,
+    /// Rarest first.
+    pub groups: Vec<Group>,
+    pub news: News,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Subject {
+    #[default]
+    Recipes,
+    Logs,
+    Folders,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    /// The steps, or of folders the cases, with each [`Change`].
+    pub changes: [u64; 7],
+    pub unchanged: u64,
+    /// Cases whose result differs.
+    pub results: u64,
+    /// Files that are no expectations.
+    pub skipped: u64,
+    /// Entries that a link had no room for.
+    pub omitted: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Change {
+    Added,
+    Removed,
+    Renamed,
+    Moved,
+    Changed,
+    /// Only the ` (2)` that tells steps of one name apart differs.
+    Renumbered,
+    /// Only white space in JSON differs.
+    WhiteSpace,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Case {
+    /// Within the folders.
+    pub paths: [Option<String>; 2],
+    pub status: [Option<Status>; 2],
+    /// To the result's reason, and to what else belongs to the whole build.
+    pub result: Vec<Edit>,
+    /// Both trees as one, parents first.
+    pub steps: Vec<StepPair>,
+}
+
+/// A step, on one side or on both.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StepPair {
+    pub names: [Option<String>; 2],
+    pub title: String,
+    pub depth: u32,
+    pub status: [Option<Status>; 2],
+    pub duration_ms: [Option<u64>; 2],
+    /// Its index among the steps of the later build.
+    pub index: Option<u32>,
+    /// Its title before, if that was another.
+    pub old_title: Option<String>,
+    /// It has another parent, or another place among its siblings.
+    pub moved: bool,
+    pub edits: Vec<Edit>,
+    /// If not 0, this entry only stands for so many unchanged steps.
+    pub left_out: u32,
+}
+
+/// A difference in one part of a step.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    /// `arguments`, `variable`, `log`...
+    pub part: String,
+    /// Which variable or log; empty for a part that a step has once.
+    pub name: String,
+    pub present: [bool; 2],
+    pub lines: Vec<(Sign, String)>,
+    pub is_white_space: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Sign {
+    Same,
+    Removed,
+    Added,
+    /// Lines are left out here.
+    Gap,
+}
+
+/// One change, wherever it was made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub change: Change,
+    pub edit: Option<Edit>,
+    /// The title before, for a step that was renamed.
+    pub old_title: Option<String>,
+    /// The titles of its first steps, and how many titles there are.
+    pub titles: Vec<String>,
+    pub title_count: u64,
+    /// Indexes into the cases, as far as those are there, and how many cases there are.
+    pub cases: Vec<u32>,
+    pub case_count: u64,
+}
+
+/// What a log has that the passing run has not.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct News {
+    /// The first finding's headline.
+    pub cause: Option<String>,
+    pub new_lines: u64,
+    pub lines: u64,
+    /// A name, and its versions in each run.
+    pub versions: Vec<(String, [String; 2])>,
+    /// A line's number and text.
+    pub warnings: Vec<(u64, String)>,
+}
+
+/// A step is much slower if it takes twice as long, and this many milliseconds more.
+const SLOWDOWN_MS: u64 = 10_000;
+
+impl StepPair {
+    /// The gravest thing that happened to it.
+    pub fn change(&self) -> Option<Change> {
+        let is_renumbered = |old: &String| unnumbered(old) == unnumbered(&self.title);
+        match &self.names {
+            _ if self.left_out > 0 => None,
+            [None, _] => Some(Change::Added),
+            [_, None] => Some(Change::Removed),
+            _ if self.old_title.as_ref().is_some_and(|old| !is_renumbered(old)) => Some(Change::Renamed),
+            _ if self.moved => Some(Change::Moved),
+            _ if self.edits.iter().any(|edit| !edit.is_white_space) => Some(Change::Changed),
+            _ if self.old_title.is_some() => Some(Change::Renumbered),
+            _ => (!self.edits.is_empty()).then_some(Change::WhiteSpace),
+        }
+    }
+
+    /// How many times as long it took, if that is much slower.
+    pub fn slowdown(&self) -> Option<u64> {
+        let [Some(before), Some(after)] = self.duration_ms else { return None };
+        (after / 2 >= before && after - before >= SLOWDOWN_MS).then(|| after / before.max(1000))
+    }
+
+    pub fn is_notable(&self) -> bool {
+        self.change().is_some() || self.slowdown().is_some()
+    }
+}
+
+impl Case {
+    pub fn path(&self) -> &str {
+        self.paths.iter().rev().flatten().next().map_or("", String::as_str)
+    }
+
+    pub fn has_new_result(&self) -> bool {
+        matches!(self.status, [Some(before), Some(after)] if before != after || !self.result.is_empty())
+    }
+
+    /// What happened to it within a folder.
+    pub fn change(&self) -> Option<Change> {
+        let changes = || self.steps.iter().filter_map(StepPair::change);
+        match &self.paths {
+            [None, Some(_)] => Some(Change::Added),
+            [Some(_), None] => Some(Change::Removed),
+            [before, after] if before != after => Some(Change::Renamed),
+            _ if self.has_new_result() || changes().any(|change| change != Change::WhiteSpace) => Some(Change::Changed),
+            _ => changes().next(),
+        }
+    }
+
+    /// For each step, whether it or a step under it is notable.
+    pub fn notable_paths(&self) -> Vec<bool> {
+        let mut wanted_depth = 0;
+        let mut leads = |step: &StepPair| {
+            let is_wanted = step.is_notable() || step.depth < wanted_depth;
+            wanted_depth = if is_wanted { step.depth } else { wanted_depth };
+            is_wanted
+        };
+        let mut notable: Vec<bool> = self.steps.iter().rev().map(&mut leads).collect();
+        notable.reverse();
+        notable
+    }
+
+    /// Its steps, with one entry for each run of unchanged ones.
+    pub fn condensed(&self) -> Vec<StepPair> {
+        let mut steps: Vec<StepPair> = Vec::new();
+        for (step, is_notable) in self.steps.iter().zip(self.notable_paths()) {
+            let count = step.left_out.max(1);
+            match steps.last_mut() {
+                _ if is_notable => steps.push(step.clone()),
+                Some(run) if run.left_out > 0 && run.depth <= step.depth => {
+                    run.left_out = run.left_out.saturating_add(count)
+                }
+                _ => steps.push(StepPair { depth: step.depth, left_out: count, ..StepPair::default() }),
+            }
+        }
+        steps
+    }
+}
+
+/// `title` without the number that a recipe's engine gives to the second step of a name.
+pub(crate) fn unnumbered(title: &str) -> &str {
+    let numbered = title.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    let numbered =
+        numbered.filter(|(_, number)| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()));
+    numbered.and_then(|(name, _)| name.strip_suffix(' ')).unwrap_or(title)
+}

@@ -1,0 +1,218 @@
+//! Two recipes, two folders, and a log against a passing run.
+
+use std::rc::Rc;
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use whyred_parser::internal::{
+    Change, Comparison, Folder, FolderComparer, Opened, ShareOptions, Source, Subject, Word, compare,
+    comparison_markdown, link_comparison, open_link,
+};
+
+use crate::support::*;
+
+/// A step of a recipe that is made up.
+#[derive(Clone, Debug)]
+struct Node {
+    title: String,
+    command: Vec<String>,
+    children: Vec<Node>,
+}
+
+fn leaf(title: &str, command: &[&str]) -> Node {
+    Node { title: title.into(), command: command.iter().map(|word| word.to_string()).collect(), children: Vec::new() }
+}
+
+/// As an engine writes it: a second step of one name is numbered.
+fn expectation(nodes: &[Node]) -> String {
+    fn write(nodes: &[Node], parent: &str, level: usize, steps: &mut Vec<Value>) {
+        for (at, node) in nodes.iter().enumerate() {
+            let number = 1 + nodes[..at].iter().filter(|earlier| earlier.title == node.title).count();
+            let name = format!("{parent}{}{}", node.title, if number > 1 { format!(" ({number})") } else { "".into() });
+            let annotations: Vec<String> =
+                (level > 0).then(|| format!("@@@STEP_NEST_LEVEL@{level}@@@")).into_iter().collect();
+            steps.push(json!({"cmd": node.command, "name": name, "~followup_annotations": annotations}));
+            write(&node.children, &format!("{name}."), level + 1, steps);
+        }
+    }
+    let mut steps = Vec::new();
+    write(nodes, "", 0, &mut steps);
+    steps.push(json!({"name": "$result"}));
+    format!("{:#}", json!(steps))
+}
+
+fn diff(before: &[Node], after: &[Node]) -> Comparison {
+    compare(&parse(expectation(before)), &parse(expectation(after))).unwrap()
+}
+
+/// Each change but for renumbering, with the step's title less its number.
+fn changes(comparison: &Comparison) -> Vec<(Change, String)> {
+    let change =
+        |step: &whyred_parser::internal::StepPair| Some((step.change()?, step.title.split(" (").next()?.into()));
+    comparison.cases[0].steps.iter().filter_map(change).filter(|change| change.0 != Change::Renumbered).collect()
+}
+
+/// Titles repeat, but no two commands are alike.
+fn recipes() -> impl Strategy<Value = Vec<Node>> {
+    let title = || prop::sample::select(vec!["fetch", "compile", "test", "upload"]);
+    prop::collection::vec((title(), prop::collection::vec(title(), 0..4)), 3..9).prop_map(|shapes| {
+        let step = |title: &str, id: String| {
+            leaf(title, &[&format!("tool{id}"), &format!("--in={id}"), &format!("--out={id}")])
+        };
+        let node = |(at, (title, children)): (usize, (&str, Vec<&str>))| {
+            let children: Vec<Node> =
+                children.iter().zip(0..).map(|(title, n)| step(title, format!("{at}-{n}"))).collect();
+            if children.is_empty() {
+                step(title, at.to_string())
+            } else {
+                Node { children, ..leaf(&format!("phase {at}"), &[]) }
+            }
+        };
+        shapes.into_iter().enumerate().map(node).collect()
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn one_edit_is_reported_as_exactly_that(before in recipes(), sort in 0..7, picks: [prop::sample::Index; 3], is_nested: bool) {
+        let mut after = before.clone();
+        let top = picks[0].index(after.len());
+        let siblings = if is_nested && after[top].children.len() > 1 { &mut after[top].children } else { &mut after };
+        let at = picks[1].index(siblings.len());
+        let node = siblings[at].clone();
+        let all = |change: Change| [&node].into_iter().chain(&node.children).map(|it| (change, it.title.clone())).collect::<Vec<_>>();
+        let expected = match sort {
+            0 => {
+                siblings.insert(at, leaf("test", &["another", "tool"]));
+                vec![(Change::Added, "test".to_string())]
+            }
+            1 => {
+                siblings.remove(at);
+                all(Change::Removed)
+            }
+            2 => {
+                siblings[at].title = "new name".into();
+                vec![(Change::Renamed, "new name".into())]
+            }
+            3 if !node.command.is_empty() => {
+                siblings[at].command.push("--flag".into());
+                vec![(Change::Changed, node.title.clone())]
+            }
+            4 => {
+                // Two neighbours that change places may be read either way.
+                let to = picks[2].index(siblings.len());
+                prop_assume!(to.abs_diff(at) > 1);
+                siblings.remove(at);
+                siblings.insert(to, node.clone());
+                vec![(Change::Moved, node.title.clone())]
+            }
+            5 => {
+                siblings[at] = Node { children: vec![node.clone()], ..leaf("wrapper", &[]) };
+                vec![(Change::Added, "wrapper".into()), (Change::Moved, node.title.clone())]
+            }
+            _ => Vec::new(),
+        };
+        prop_assert_eq!(changes(&diff(&before, &after)), expected);
+    }
+}
+
+fn text(words: Vec<Word>) -> String {
+    words.into_iter().map(|(Word::Plain(text) | Word::Quoted(text))| text).collect()
+}
+
+fn folders(sides: [Vec<(String, String)>; 2]) -> Result<Comparison, String> {
+    let folder = |files: Vec<(String, String)>| {
+        let source = |(name, text): (String, String)| (name, Rc::new(text.into_bytes()) as Rc<dyn Source>);
+        Folder::new(&files.into_iter().map(source).collect::<Vec<_>>()).unwrap()
+    };
+    let mut comparer = FolderComparer::new(["old".into(), "new".into()], sides.map(folder));
+    let said = |(name, error)| format!("{name}: {error}");
+    while comparer.step().map_err(said)? {}
+    comparer.finish().map_err(said)
+}
+
+/// Twenty cases get a flag, one of them a secret too; one case is added, one removed and one renamed.
+fn two_checkouts() -> Comparison {
+    let case = |name: &str, flags: &[&str]| {
+        let steps = [leaf("fetch", &["git", "fetch", name]), leaf("compile", &[&["ninja"], flags].concat())];
+        (format!("recipes/build.expected/{name}.json"), expectation(&steps))
+    };
+    let numbered = |flags: &'static [&'static str]| (0..19).map(move |number| case(&format!("case{number}"), flags));
+    let rest = [case("same", &[]), ("README.md".into(), "Recipes".into()), ("infra/config.json".into(), "{}".into())];
+    let mut before: Vec<_> =
+        numbered(&[]).chain(rest.clone()).chain([case("odd", &[]), case("gone", &[]), case("first", &[])]).collect();
+    let mut after: Vec<_> = numbered(&["--flag"]).chain(rest).chain([case("come", &["-j"])]).collect();
+    after.push(case("odd", &["--token", "s3cr3t-value-1234"]));
+    after.push(("recipes/build.expected/second.json".into(), case("first", &[]).1));
+    // As in a zip, one side has a folder around it.
+    before.iter_mut().for_each(|file| file.0.insert_str(0, "checkout-1/"));
+    folders([before, after]).unwrap()
+}
+
+#[test]
+fn across_folders_the_rare_changes_come_first_and_the_common_one_is_one_row() {
+    let comparison = two_checkouts();
+    let leading: Vec<String> =
+        comparison.leading_cases().map(|case| format!("{} {}", case.path(), text(case.sentence()))).collect();
+    assert_eq!(
+        leading.join("\n").replace("recipes/build.expected/", ""),
+        "come.json added\ngone.json removed\nsecond.json renamed from first.json"
+    );
+    let groups: Vec<String> = comparison.groups.iter().map(|group| text(group.sentence(Subject::Folders))).collect();
+    assert_eq!(groups, ["--token s3cr3t-value-1234 added to compile in 1 case", "--flag added to compile in 19 cases"]);
+    assert_eq!(comparison.remarks(), ["1 case unchanged", "4 other files skipped"]);
+}
+
+#[test]
+fn what_cannot_be_compared_says_why() {
+    let recipe = expectation(&[leaf("a", &["x"]), leaf("b", &["y"])]);
+    let refusal = |before: &str, after: &str| compare(&parse(before), &parse(after)).unwrap_err().to_string();
+    assert_eq!(refusal(&recipe, "make: done\n"), "input is a recipe expectation, and input is a log");
+    assert!(refusal(&recipe, &recipe[..recipe.len() * 2 / 3]).starts_with("input: it is not whole"));
+    let one = |name: &str, text: &str| vec![(name.to_string(), text.to_string())];
+    assert_eq!(folders([one("a.txt", "a"), vec![]]).unwrap_err(), "old and new: neither holds a recipe expectation");
+    let broken = folders([one("a.expected/b.json", &recipe), one("a.expected/b.json", "[{\"cmd\": [")]);
+    assert!(broken.unwrap_err().starts_with("a.expected/b.json in new: the JSON"));
+}
+
+#[test]
+fn a_shared_context_differs_only_where_it_changed() {
+    let recipe = |realms: [&str; 3]| {
+        let step = |(realm, name): (&str, &str)| json!({"cmd": [name], "name": name, "luci_context": {"realm": realm}});
+        parse(realms.into_iter().zip(["a", "b", "c"]).map(step).collect::<Value>().to_string())
+    };
+    let comparison = compare(&recipe(["ci", "ci", "try"]), &recipe(["ci", "try", "try"])).unwrap();
+    assert_eq!(changes(&comparison), [(Change::Changed, "b".into())]);
+}
+
+#[test]
+fn a_comparisons_link_fits_leaks_nothing_and_says_what_it_left_out() {
+    let comparison = two_checkouts();
+    for (max_length, is_whole) in [(500, false), (4000, true)] {
+        let (url, linked) = link_comparison(&comparison, &ShareOptions { max_length, ..Default::default() }).unwrap();
+        assert!(url.len() <= max_length && (linked.tally.omitted == 0) == is_whole);
+        assert_eq!((linked.summary(), linked.groups.len()), (comparison.summary(), 2));
+        assert!(!(linked.texts().concat() + &comparison_markdown(&linked, &url)).contains("s3cr3t"));
+        let Ok(Opened::Comparison(cut)) = open_link(&url[..url.len() - 30]) else { panic!("{url}") };
+        assert!(cut.summary() == comparison.summary() && cut.tally.omitted > 0);
+    }
+}
+
+#[test]
+fn a_passing_run_clears_what_it_has_too_and_shows_what_is_new() {
+    let [green, red] =
+        ["green.log", "red.log"].map(|name| text_of(&format!("tests/fixtures/runs/{name}")).into_bytes());
+    assert!(parse(red.clone()).findings[0].text.contains("optional plugin"));
+    let (build, contrast) = against(green, red);
+    let (cause, cleared) = (&build.findings[0], &build.findings[1]);
+    assert!(cause.text.contains("np.float_") && cleared.text.contains("optional plugin"));
+    assert!(cleared.reasons.contains(&"The passing run has this line too.".into()));
+    let news = &contrast.comparison.news;
+    assert_eq!(news.versions, [("numpy".into(), ["1.26.4".into(), "2.0.0".into()])]);
+    assert!(news.warnings.iter().map(|warning| &warning.1).eq(["plot.py:3: FutureWarning: the default will change"]));
+    assert_eq!(news.new_lines, 3);
+    let slower = contrast.comparison.cases[0].steps.iter().filter(|step| step.slowdown().is_some());
+    assert!(slower.map(|step| &step.title).eq(["Run pip install -r requirements.txt"]));
+}

@@ -1,0 +1,88 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { button, example, expect, file, fresh, line, open, path, share, state, step, test, verdict } from "./support.js";
+
+const recipe = readFileSync(example("recipe.json"), "utf8");
+const deeper = recipe.replace("--depth=1", "--depth=50");
+const summary = (page) => page.locator("[data-comparison]");
+const side = (page, name, index = 0) => page.getByRole("group", { name }).locator("input").nth(index);
+
+/** Writes `files`, which are paths and texts, into a new folder. */
+function folder(name, files) {
+  const root = test.info().outputPath(name);
+  for (const [file, text] of files) {
+    mkdirSync(dirname(join(root, file)), { recursive: true });
+    writeFileSync(join(root, file), text);
+  }
+  return root;
+}
+
+const cases = (count, text) =>
+  Array.from({ length: count }, (_, at) => [`recipes/r${Math.floor(at / 10)}.expected/case${at}.json`, text]);
+
+test("a folder of 5,000 cases is listed, filtered and searched, and two of its cases compared", async ({ page }) => {
+  const odd = ["recipes/a.expected/odd.json", deeper];
+  await page.locator("#folder").setInputFiles(folder("checkout", [...cases(4999, recipe), odd, ["a.py", ""], ["b.json", "{}"]]));
+  await expect(page.locator(".progress")).toContainText("of 5,001 files");
+  await state(page, "ready");
+  await expect(page.getByRole("heading", { name: "5,000 cases of 501 recipes" })).toBeVisible();
+  await expect(page.getByText("2 other files skipped")).toBeVisible();
+  await page.getByLabel("Search steps and commands").fill("git fetch depth=50");
+  await expect(page.locator(".entry")).toHaveText([/odd\s*checkout.fetch\s*\d+ steps/]);
+  await page.getByLabel("Compare odd").check();
+  await page.getByLabel("Search steps and commands").fill("");
+  await page.getByLabel("Filter by name or status").fill("case4998");
+  await page.getByLabel("Compare case4998").check();
+  await button(page, "Compare two").click();
+  await expect(summary(page)).toHaveText("1 step changed");
+  await button(page, "All files").click();
+  await page.locator(".entry").click();
+  await expect(step(page, "checkout")).toBeVisible();
+});
+
+test("two recipes become one tree, which has a link", async ({ page, browser }) => {
+  await open(page, [file(deeper.replace("install tools", "get tools"), "after.json"), file(recipe, "before.json")]);
+  await button(page, "Compare two").click();
+  for (const shown of [page, await fresh(browser, await state(page, "ready").then(() => share(page)))]) {
+    await expect(summary(shown)).toHaveText("1 step renamed, 1 changed");
+    await expect(shown.locator("del, ins")).toHaveText(["--depth=1", "--depth=50"]);
+    await expect(shown.locator("[data-change=renamed]")).toContainText("get tools renamed from install tools");
+  }
+  await page.keyboard.press("Escape");
+  await page.getByText(/^\d+ unchanged steps$/).last().click();
+  await expect(page.locator(".fold .pair .title").last()).toBeVisible();
+  await button(page, "Swap").click();
+  await expect(page.locator("del, ins")).toHaveText(["--depth=50", "--depth=1"]);
+});
+
+test("across two folders the same change is one row", async ({ page }) => {
+  const after = [...cases(30, deeper), ["recipes/r0.expected/case0.json", recipe.replace("rev-parse", "show")]];
+  await button(page, "Compare").click();
+  await side(page, "Before", 1).setInputFiles(folder("old", cases(31, recipe)));
+  await side(page, "After", 1).setInputFiles(folder("new", after));
+  await expect(summary(page)).toHaveText("1 case removed, 30 changed");
+  await expect(page.locator("section", { hasText: "the rarest first" }).locator(".sheet > .fold > summary")).toHaveText([
+    /rev-parse became show in read revision in 1 case/,
+    /--depth=1 became --depth=50 in fetch in 29 cases/,
+  ]);
+});
+
+test("green against red: steps side by side, versions, and only the new lines", async ({ page }) => {
+  await open(page, path("tests/fixtures/runs/red.log"));
+  await expect(verdict(page)).toContainText("optional plugin");
+  await button(page, "Compare").click();
+  await side(page, "Before").setInputFiles(example("recipe.json"));
+  await expect(page.getByRole("alert")).toContainText("recipe.json is a recipe expectation, and red.log is a log");
+  await expect(verdict(page)).toContainText("optional plugin");
+  await button(page, "Compare").click();
+  await side(page, "Before").setInputFiles(path("tests/fixtures/runs/green.log"));
+  await expect(verdict(page)).toContainText("np.float_");
+  await expect(page.getByText("numpy 1.26.4 to 2.0.0")).toBeVisible();
+  await expect(page.locator(".pair", { hasText: "pip install" })).toContainText(/× slower.*9\.\d s.*1 min 21 s/s);
+  await button(page, "New lines only").click();
+  await expect(page.locator("[data-line]")).toHaveCount(3);
+  await expect(line(page, 25)).toContainText("np.float_");
+  await button(page, "Next finding").click();
+  await button(page, "Why?").click();
+  await expect(page.getByText("The passing run has this line too.")).toBeVisible();
+});
