@@ -25,8 +25,8 @@ struct Rule {
     no: Vec<String>,
 }
 
-/// Of the rules that match a row, the one whose strength comes first here has it.
-const STRENGTHS: [&str; 6] = ["root", "summary", "strong", "noise", "likely", "weak"];
+/// Of the rules that match a row, the one whose strength comes first here has it. Noise only overrules the last two.
+const STRENGTHS: [&str; 6] = ["noise", "root", "summary", "strong", "likely", "weak"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
@@ -48,8 +48,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let (mut table, mut samples) = (String::new(), String::new());
     for (_, id, rule) in &rules {
-        let cues =
-            cues::of(&rule.pattern).inspect_err(|why| println!("cargo::error=rule {id}: {why}")).unwrap_or_default();
+        let cues = if rule.strength == "noise" { Ok(Vec::new()) } else { cues::of(&rule.pattern) };
+        let cues = cues.inspect_err(|why| println!("cargo::error=rule {id}: {why}")).unwrap_or_default();
         let optional = |pattern: &Option<String>| {
             pattern.as_ref().map_or("None".into(), |text| format!("Some(Pattern::new({text:?}))"))
         };

@@ -7,6 +7,8 @@
 (() => {
   /** The file as it was loaded, if it is a single one that holds all assets. */
   const pristine = embedded("page_bg.wasm") && `<!doctype html>${document.documentElement.outerHTML}`;
+  /** This script's address, beside which lies the rest of its release. */
+  const RELEASE = /** @type {HTMLScriptElement} */ (document.currentScript).src;
   /** A module of one function that uses a SIMD instruction. */
   const SIMD_PROBE = [
     0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 10, 1, 8, 0, 65, 0, 253, 15, 253, 98, 11,
@@ -34,31 +36,53 @@
     return bytes;
   }
 
-  /** @param {string} path @returns {Promise<Blob>} */
-  async function asset(path) {
+  /**
+   * `onProgress` hears the bytes so far and in all, or 0 if that is not known; it returns false to stop.
+   * @param {string} path @param {string} base @param {(done: number, total: number) => boolean} [onProgress]
+   * @returns {Promise<Blob>}
+   */
+  async function asset(path, base = location.href, onProgress = () => true) {
     const element = embedded(path);
     if (element)
       return new Response(new Blob([bytesOf(element)]).stream().pipeThrough(new DecompressionStream("gzip"))).blob();
-    const url = new URL(path, location.href);
+    const url = new URL(path, base);
     if (url.origin !== location.origin || !url.protocol.startsWith("http")) {
       throw new Error("only files from this page's own site can be opened by address");
     }
-    const response = await fetch(url).catch(() => Promise.reject(new Error("the server cannot be reached")));
+    const response = await fetch(url).catch(() => refuse("the server cannot be reached, or points to another site"));
     if (!response.ok)
-      throw new Error(response.status === 404 ? "there is no such file" : `the server answered ${response.status}`);
-    return response.blob();
+      refuse(response.status === 404 ? "there is no such file" : `the server answered ${response.status}`);
+    const total = response.headers.has("content-encoding") ? 0 : Number(response.headers.get("content-length"));
+    let done = 0;
+    const counter = new TransformStream({
+      transform(chunk, next) {
+        if (onProgress((done += chunk.length), total)) next.enqueue(chunk);
+        else next.terminate();
+      },
+    });
+    return new Response(response.body?.pipeThrough(counter)).blob().catch(() => refuse("the download broke off"));
   }
 
-  /** @param {string} path */
-  async function compiled(path) {
-    return WebAssembly.compile(await (await asset(path)).arrayBuffer());
+  /** @param {string} why @returns {never} */
+  function refuse(why) {
+    throw new Error(why);
+  }
+
+  /** A file of this release. @param {string} name */
+  function own(name) {
+    return asset(name, RELEASE).catch((error) => refuse(`${name}: ${error.message}; reload the page`));
+  }
+
+  /** @param {string} name */
+  async function compiled(name) {
+    return WebAssembly.compile(await (await own(name)).arrayBuffer());
   }
 
   /** Messages wait in the port until the worker is up. @returns {WorkerHandle} */
   function startWorker() {
     const { port1, port2 } = new MessageChannel();
     workerCode ??= Promise.all([
-      asset("worker.js").then((script) =>
+      own("worker.js").then((script) =>
         URL.createObjectURL(new Blob([script, WORKER_START], { type: "text/javascript" })),
       ),
       compiled("worker_bg.wasm"),
@@ -111,7 +135,9 @@
   async function walk(entry, files, most) {
     if (entry.isFile) {
       /** @type {File} */
-      const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
+      const file = await new Promise((resolve, reject) =>
+        /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject),
+      );
       files.push(new File([file], entry.fullPath.slice(1)));
     } else if (entry.name !== ".git") {
       const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
@@ -144,7 +170,9 @@
     },
 
     prepareWorker() {
-      spare ??= startWorker();
+      // The next worker can wait until the log that has just opened is ready to be searched.
+      if (workerCode) setTimeout(() => (spare ??= startWorker()), 5000);
+      else spare = startWorker();
     },
 
     /** @param {(why: string) => void} onDeath */
@@ -154,10 +182,23 @@
       return handle;
     },
 
-    /** @param {string} path */
-    async fetchFile(path) {
-      const name = decodeURIComponent(path.split("?")[0]?.split("/").pop() ?? "");
-      return new File([await asset(path)], name);
+    /** @param {string} path @param {(done: number, total: number) => boolean} onProgress */
+    async fetchFile(path, onProgress) {
+      const name = new URLSearchParams(`=${path.split("?")[0]?.split("/").pop()?.replaceAll("+", "%2B")}`).get("");
+      return new File([await asset(path, location.href, onProgress)], name || path);
+    },
+
+    /** Takes logs from the page that opened or framed this one, and tells it nothing but "ready". @param {(file: File) => void} open */
+    acceptLogs(open) {
+      const senders = [opener, parent].filter((sender) => sender && sender !== window);
+      addEventListener("message", ({ source, data }) => {
+        const log = data instanceof Blob ? data : data?.log;
+        const isContent =
+          typeof log === "string" || log instanceof Blob || log instanceof ArrayBuffer || ArrayBuffer.isView(log);
+        if (!isContent || !senders.includes(source)) return;
+        open(new File([/** @type {BlobPart} */ (log)], String(data.name ?? "log").replaceAll("/", " ")));
+      });
+      senders.forEach((sender) => sender.postMessage("ready", "*"));
     },
 
     /** @param {string} name @param {Blob} gzipped */
@@ -203,6 +244,14 @@
     }
     Object.assign(globalThis, { whyredHost: host });
     await wasm_bindgen({ module_or_path: compiled("page_bg.wasm") });
+    if (!pristine) setTimeout(keepForOffline, 1000);
+  }
+
+  async function keepForOffline() {
+    // Without HTTPS or storage, the page works all the same while there is a network.
+    await Promise.resolve()
+      .then(() => navigator.serviceWorker.register("offline.js"))
+      .catch(() => {});
   }
 
   start().catch((error) => {

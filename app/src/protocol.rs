@@ -71,6 +71,7 @@ pub enum Response {
         rows: u64,
         name: String,
         growth: Growth,
+        first_rows: Vec<ShownRow>,
     },
     /// The hash may follow.
     Ready(Box<Build>),
@@ -94,6 +95,8 @@ pub enum Response {
 pub enum Unit {
     Bytes,
     Files,
+    /// Bytes that have come from the server.
+    Downloaded,
 }
 
 /// Some more entries of a list of builds.

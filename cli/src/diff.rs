@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use whyred_parser::internal::{Comparison, Folder, FolderComparer, Source, UserRules, limits};
 
-use crate::files::{self, Files, complaint};
+use crate::files::{self, Files, Wanted, complaint};
 use crate::progress::Progress;
 
 /// What differs, or a line that says why the two cannot be compared.
@@ -23,7 +23,7 @@ pub fn compare(paths: [&Path; 2], rules: &UserRules) -> Result<Comparison, Strin
         }
         [Side::File(before), Side::File(after)] => {
             let baseline = files::baseline(before, rules)?;
-            let read = files::load(files::only_input(after)?, rules, Some(baseline), None)?;
+            let read = files::load(files::only_input(after)?, rules, Some(baseline), Wanted::Text)?;
             read.contrast.map(|contrast| Comparison { names, ..contrast.comparison }).ok_or_else(String::new)
         }
         [before, _] => {

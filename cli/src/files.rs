@@ -19,6 +19,15 @@ const PIPE_IN_MEMORY: usize = 32 << 20;
 /// Names and contents.
 pub type Files = Vec<(String, Rc<dyn Source>)>;
 
+/// What is to be printed.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// It shows no hash.
+    Text,
+    Report,
+    Link(&'a ShareOptions),
+}
+
 /// A build, with what else was asked for.
 pub struct Loaded {
     pub build: Build,
@@ -80,15 +89,14 @@ pub fn baseline(files: Files, rules: &UserRules) -> Result<Baseline, String> {
     read().map_err(|error| format!("{name}: {error}"))
 }
 
-pub fn load(
-    input: Input,
-    rules: &UserRules,
-    baseline: Option<Baseline>,
-    sharing: Option<&ShareOptions>,
-) -> Result<Loaded, String> {
+pub fn load(input: Input, rules: &UserRules, baseline: Option<Baseline>, wanted: Wanted) -> Result<Loaded, String> {
     let name = input.name.clone();
+    let sharing = if let Wanted::Link(options) = wanted { Some(options) } else { None };
     let read = || {
         let mut loader = baseline.into_iter().fold(Loader::new(input, rules)?, Loader::against);
+        if matches!(wanted, Wanted::Text) {
+            loader = loader.defer_hash();
+        }
         // A link holds the rows around the cause, so decoded text is kept to read them back.
         let mut kept = tempfile::spooled_tempfile(PIPE_IN_MEMORY);
         drain(&mut loader, &mut |text| if sharing.is_some() { Ok(kept.write_all(text)?) } else { Ok(()) })?;

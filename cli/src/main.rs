@@ -16,7 +16,7 @@ use whyred_parser::internal::{
     words,
 };
 
-use crate::files::Loaded;
+use crate::files::{Loaded, Wanted};
 
 const EXAMPLES: &str = "Examples:
   whyred build.log                     the verdict, the cause and the step tree
@@ -135,9 +135,9 @@ struct Outcome {
 fn main() -> ExitCode {
     let command = Command::parse();
     let outcome = match &command.action {
-        Some(Action::Link { input, sharing }) => {
-            each_build(input, Some(sharing), |loaded| loaded.shared.map_or(String::new(), |shared| shared.url + "\n"))
-        }
+        Some(Action::Link { input, sharing }) => each_build(input, Some(sharing), false, |loaded| {
+            loaded.shared.map_or(String::new(), |shared| shared.url + "\n")
+        }),
         Some(Action::Diff(diff)) => compare(diff).map(Outcome::of),
         Some(Action::Open { link, json }) => open(link, *json).map(Outcome::of),
         // Git runs a tool for folders without a shell, so it cannot be given a subcommand.
@@ -146,7 +146,9 @@ fn main() -> ExitCode {
             let (json, markdown, sharing) = (command.json, command.markdown, command.sharing.clone());
             compare(&Diff { before, after, json, markdown, link: false, sharing }).map(Outcome::of)
         }
-        None => each_build(&command.input, command.markdown.then_some(&command.sharing), |it| print(it, command.json)),
+        None => each_build(&command.input, command.markdown.then_some(&command.sharing), command.json, |it| {
+            print(it, command.json)
+        }),
     };
     let outcome = outcome.unwrap_or_else(|complaint| Outcome { complaints: vec![complaint], ..Outcome::default() });
     let mut complaints = outcome.complaints;
@@ -171,14 +173,21 @@ fn print(Loaded { build, contrast, shared }: Loaded, json: bool) -> String {
     }
 }
 
-fn each_build(input: &Input, sharing: Option<&Sharing>, print: impl Fn(Loaded) -> String) -> Result<Outcome, String> {
+fn each_build(
+    input: &Input,
+    sharing: Option<&Sharing>,
+    json: bool,
+    print: impl Fn(Loaded) -> String,
+) -> Result<Outcome, String> {
     let (mut outcome, rules) = (Outcome::default(), files::rules(input.rules.as_deref())?);
+    let options = sharing.map(Sharing::options);
+    let wanted = options.as_ref().map_or(if json { Wanted::Report } else { Wanted::Text }, Wanted::Link);
     let baseline = input.baseline.as_deref().map(files::open).transpose()?;
     let opened =
         input.files.iter().filter_map(|path| files::open(path).map_err(|why| outcome.complaints.push(why)).ok());
     for input in files::inputs(opened.collect())? {
         let baseline = baseline.clone().map(|file| files::baseline(vec![file], &rules)).transpose()?;
-        match files::load(input, &rules, baseline, sharing.map(Sharing::options).as_ref()) {
+        match files::load(input, &rules, baseline, wanted) {
             Ok(loaded) => {
                 outcome.any_red |= loaded.build.verdict.status != Status::Success;
                 outcome.outputs.push(print(loaded));

@@ -47,7 +47,9 @@ pub mod internal {
         Case, Change, Comparison, Edit, Fold, Group, Headline, News, Run, Sign, StepPair, Subject, Word, words,
     };
     pub use crate::share::*;
-    pub use crate::text::{Color, Index, PlainText, Query, ReadText, RowSet, ShownRow, Span, Style, styled};
+    pub use crate::text::{
+        Color, Index, PackedText, PlainText, Query, ReadText, RowSet, ShownRow, Span, Style, styled,
+    };
 
     pub mod limits {
         pub use crate::limits::*;

@@ -24,6 +24,10 @@ pub struct Loader {
     defer_hash: bool,
     original: Option<Rc<dyn Source>>,
     bytes: u64,
+    /// For text that is no given file byte for byte, and the refusal.
+    unpacked_limit: (u64, Error),
+    /// The current file is known to be no bomb.
+    is_sized_up: bool,
     has_begun: bool,
     ends_line: bool,
     /// Stored bytes: of the files that are done, and of all.
@@ -71,6 +75,8 @@ impl Loader {
             defer_hash: false,
             original: None,
             bytes: 0,
+            unpacked_limit: (limits::LOG_BYTES, Error::too_large("a log", limits::LOG_BYTES)),
+            is_sized_up: false,
             has_begun: false,
             ends_line: true,
             done: 0,
@@ -81,6 +87,15 @@ impl Loader {
     /// Leaves the hash of a file that is read as it is to the caller, who can compute it after the verdict.
     pub fn defer_hash(self) -> Self {
         Self { defer_hash: true, ..self }
+    }
+
+    /// For the page, which has to keep what it unpacks.
+    pub fn in_page(self) -> Self {
+        let limit = limits::DECODED_BYTES_IN_PAGE;
+        Self {
+            unpacked_limit: (limit, Error::too_large("a compressed log in the page; unpack it first", limit)),
+            ..self
+        }
     }
 
     /// Reads the input to be a baseline: end with [`Self::into_baseline`].
@@ -118,6 +133,12 @@ impl Loader {
     /// Reads a chunk; false at the end. Unless the text is a given file byte for byte, `keep` gets it.
     pub fn step(&mut self, keep: &mut dyn FnMut(&[u8]) -> Result<(), Error>) -> Result<bool, Error> {
         let Some((text, member)) = &mut self.current else { return self.open_next(keep) };
+        if !self.is_sized_up && text.is_suspicious() {
+            self.is_sized_up = true;
+            if Text::exceeds(member, self.unpacked_limit.0) {
+                return Err(self.unpacked_limit.1.clone());
+            }
+        }
         match text.next() {
             Ok(Some(chunk)) => {
                 self.bytes += chunk.raw.len() as u64;
@@ -125,6 +146,9 @@ impl Loader {
                     return Err(Error::too_large("a log", limits::LOG_BYTES));
                 }
                 if !chunk.verbatim || !self.is_single {
+                    if self.bytes > self.unpacked_limit.0 {
+                        return Err(self.unpacked_limit.1.clone());
+                    }
                     keep(chunk.text)?;
                 } else {
                     self.original = Some(member.source());
@@ -196,7 +220,7 @@ impl Loader {
             self.parser.begin_part(kind);
         }
         match Text::open(&member) {
-            Ok(text) => self.current = Some((text, member)),
+            Ok(text) => (self.current, self.is_sized_up) = (Some((text, member)), false),
             Err(error) if self.is_single => return Err(error),
             Err(error) => {
                 self.parser.tree().notice(NoticeKind::Skipped, format!("{} was left out: {error}.", member.name))

@@ -4,12 +4,13 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "@playwright/test";
 
-const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-  (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)),
-);
+/** Where programs of these names would be. @param {string[]} names */
+export const onPath = (...names) =>
+  names.flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)));
+
 const candidates = [
   process.env.CHROMIUM ?? "",
-  ...onPath,
+  ...onPath("chromium", "google-chrome", "chromium-browser"),
   "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
   chromium.executablePath(),
 ];

@@ -1,28 +1,34 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { button, example, expect, file, fresh, line, open, path, share, state, step, test, verdict } from "./support.js";
+import { readFileSync } from "node:fs";
+import {
+  button,
+  example,
+  expect,
+  file,
+  folder,
+  fresh,
+  line,
+  open,
+  path,
+  share,
+  side,
+  state,
+  step,
+  test,
+  verdict,
+} from "./support.js";
 
 const recipe = readFileSync(example("recipe.json"), "utf8");
 const deeper = recipe.replace("--depth=1", "--depth=50");
 const summary = (page) => page.locator("[data-comparison]");
-const side = (page, name, index = 0) => page.getByRole("group", { name }).locator("input").nth(index);
-
-/** Writes `files`, which are paths and texts, into a new folder. */
-function folder(name, files) {
-  const root = test.info().outputPath(name);
-  for (const [file, text] of files) {
-    mkdirSync(dirname(join(root, file)), { recursive: true });
-    writeFileSync(join(root, file), text);
-  }
-  return root;
-}
 
 const cases = (count, text) =>
   Array.from({ length: count }, (_, at) => [`recipes/r${Math.floor(at / 10)}.expected/case${at}.json`, text]);
 
 test("a folder of 5,000 cases is listed, filtered and searched, and two of its cases compared", async ({ page }) => {
   const odd = ["recipes/a.expected/odd.json", deeper];
-  await page.locator("#folder").setInputFiles(folder("checkout", [...cases(4999, recipe), odd, ["a.py", ""], ["b.json", "{}"]]));
+  await page
+    .locator("#folder")
+    .setInputFiles(folder("checkout", [...cases(4999, recipe), odd, ["a.py", ""], ["b.json", "{}"]]));
   await expect(page.locator(".progress")).toContainText("of 5,001 files");
   await state(page, "ready");
   await expect(page.getByRole("heading", { name: "5,000 cases of 501 recipes" })).toBeVisible();
@@ -49,7 +55,10 @@ test("two recipes become one tree, which has a link", async ({ page, browser }) 
     await expect(shown.locator("[data-change=renamed]")).toContainText("get tools renamed from install tools");
   }
   await page.keyboard.press("Escape");
-  await page.getByText(/^\d+ unchanged steps$/).last().click();
+  await page
+    .getByText(/^\d+ unchanged steps$/)
+    .last()
+    .click();
   await expect(page.locator(".fold .pair .title").last()).toBeVisible();
   await button(page, "Swap").click();
   await expect(page.locator("del, ins")).toHaveText(["--depth=50", "--depth=1"]);
@@ -61,10 +70,9 @@ test("across two folders the same change is one row", async ({ page }) => {
   await side(page, "Before", 1).setInputFiles(folder("old", cases(31, recipe)));
   await side(page, "After", 1).setInputFiles(folder("new", after));
   await expect(summary(page)).toHaveText("1 case removed, 30 changed");
-  await expect(page.locator("section", { hasText: "the rarest first" }).locator(".sheet > .fold > summary")).toHaveText([
-    /rev-parse became show in read revision in 1 case/,
-    /--depth=1 became --depth=50 in fetch in 29 cases/,
-  ]);
+  await expect(page.locator("section", { hasText: "the rarest first" }).locator(".sheet > .fold > summary")).toHaveText(
+    [/rev-parse became show in read revision in 1 case/, /--depth=1 became --depth=50 in fetch in 29 cases/],
+  );
 });
 
 test("green against red: steps side by side, versions, and only the new lines", async ({ page }) => {

@@ -1,5 +1,6 @@
 import { test as base, expect } from "@playwright/test";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export { expect };
@@ -13,12 +14,11 @@ export const numbered = (count) => Array.from({ length: count }, (_, at) => `lin
 export const test = base.extend({
   page: async ({ page, baseURL }, use) => {
     const faults = [];
+    const isForeign = (url) => /^(http|ws)s?:/.test(url) && !url.startsWith(baseURL);
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-    page.on(
-      "request",
-      (request) => /^https?:/.test(request.url()) && !request.url().startsWith(baseURL) && faults.push(request.url()),
-    );
+    // Workers' requests reach the context, not the page.
+    page.context().on("request", (request) => isForeign(request.url()) && faults.push(request.url()));
     await page.goto("./");
     await expect(page.locator("main")).toHaveAttribute("data-state", "idle");
     await use(page);
@@ -68,4 +68,16 @@ export async function fresh(browser, url, options = {}) {
   const page = await (await browser.newContext(options)).newPage();
   await page.goto(url);
   return page;
+}
+
+export const side = (page, name, index = 0) => page.getByRole("group", { name }).locator("input").nth(index);
+
+/** Writes `files`, which are paths and texts, into a new folder. */
+export function folder(name, files) {
+  const root = test.info().outputPath(name);
+  for (const [file, text] of files) {
+    mkdirSync(dirname(join(root, file)), { recursive: true });
+    writeFileSync(join(root, file), text);
+  }
+  return root;
 }

@@ -20,7 +20,9 @@ extern "C" {
     #[wasm_bindgen(js_name = prepareWorker)]
     pub fn prepare_worker();
     #[wasm_bindgen(js_name = fetchFile)]
-    fn fetch_file(path: &str) -> Promise;
+    fn fetch_file(path: &str, on_progress: &JsValue) -> Promise;
+    #[wasm_bindgen(js_name = acceptLogs)]
+    fn on_log(open: &JsValue);
     #[wasm_bindgen(js_name = droppedFiles)]
     fn dropped_files(data: &DataTransfer, most: usize) -> Promise;
     #[wasm_bindgen(js_name = withPath)]
@@ -35,9 +37,14 @@ extern "C" {
     fn copy_text(text: &str) -> Promise;
 }
 
-/// A file from the page's own origin.
-pub async fn fetch(path: &str) -> Result<File, String> {
-    settled(fetch_file(path)).await
+/// A file from the page's own origin. `on_progress` hears the bytes so far and in all, and returns false to stop.
+pub async fn fetch(path: &str, on_progress: impl Fn(f64, f64) -> bool + 'static) -> Result<File, String> {
+    settled(fetch_file(path, &Closure::<dyn Fn(f64, f64) -> bool>::new(on_progress).into_js_value())).await
+}
+
+/// `open` gets each log that the page which opened or framed this one hands over.
+pub fn accept_logs(open: impl Fn(File) + 'static) {
+    on_log(&Closure::<dyn Fn(File)>::new(open).into_js_value());
 }
 
 /// For each item that was dropped, its files. It must be called while the event is handled.

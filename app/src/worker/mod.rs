@@ -47,6 +47,7 @@ struct Log {
     /// Set once all is read.
     build: RefCell<Option<Build>>,
     is_hashed: Cell<bool>,
+    is_asked: Cell<bool>,
     search: search::Search,
     contrast: RefCell<Option<Contrast>>,
     /// Of a folder, instead of a log.
@@ -59,9 +60,12 @@ struct Reply(u32);
 
 pub fn start() {
     let log = Rc::new(Log::default());
+    let idle = log.clone();
+    wasm_bindgen_futures::spawn_local(async move { open::warm_up(&idle).await });
     let port = PORT.with(Clone::clone);
     let listener = EventListener::new(&port, "message", move |event| {
         if let Some((Envelope { id, body, .. }, blobs)) = protocol::receive(event.unchecked_ref()) {
+            log.is_asked.set(true);
             let (log, reply) = (log.clone(), Reply(id));
             wasm_bindgen_futures::spawn_local(async move {
                 match answer(&log, body, blobs, reply).await {
@@ -73,7 +77,6 @@ pub fn start() {
     });
     listener.forget();
     port.start();
-    open::warm_up();
 }
 
 async fn answer(

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use js_sys::Date;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, File};
-use whyred_parser::internal::{Baseline, Contrast, Folder, Input, Loader, Source, UserRules, gather, limits};
+use whyred_parser::internal::{Baseline, Contrast, Folder, Input, Loader, Source, UserRules, gather};
 use whyred_parser::{Build, Error};
 
 use super::compare::{self, Side};
@@ -17,12 +17,24 @@ use crate::protocol::Response;
 /// Names, which in a folder are paths, and contents.
 pub type Files = Vec<(String, Rc<FileSource>)>;
 
+/// So many rows come unasked with the first report.
+const FIRST_ROWS: u64 = 120;
 /// The growing tree is shown up to this many steps; the rest comes with the verdict.
 const MOST_LIVE_STEPS: usize = 50_000;
 
-/// Has the browser compile the parser's code, and the parser its commonest patterns, before a file waits for them.
-pub fn warm_up() {
-    let _ = whyred_parser::parse("", include_bytes!("../../../public/examples/jenkins-pipeline.log").into());
+/// Has the browser optimise the parser's code, and the parser compile its commonest patterns, before a file waits.
+pub async fn warm_up(log: &Log) {
+    let examples = [
+        &include_bytes!("../../../public/examples/jenkins-pipeline.log")[..],
+        include_bytes!("../../../public/examples/github-actions.log"),
+    ];
+    for text in examples.iter().cycle().take(8) {
+        pace::sleep().await;
+        if log.is_asked.get() {
+            return;
+        }
+        let _ = whyred_parser::parse("", text.repeat(24));
+    }
 }
 
 pub async fn open(
@@ -78,7 +90,7 @@ async fn open_one(
 ) -> Result<Response, String> {
     let name = input.name.clone();
     let failed = |error| complaint(&name, &error);
-    let loader = Loader::new(input, rules).map_err(failed)?.defer_hash();
+    let loader = Loader::new(input, rules).map_err(failed)?.defer_hash().in_page();
     log.loader.replace(Some(baseline.into_iter().fold(loader, Loader::against)));
     let file = || original(log.loader.borrow().as_ref()?, files);
     let mut build = read(log, &name, &file, reply).await.map_err(failed)?;
@@ -97,7 +109,7 @@ async fn open_one(
     pace::sleep().await;
     search::prepare(log, file().as_deref()).await;
     let hash = match (has_hash, file()) {
-        (None, Some(file)) => hash(&file).await,
+        (None, Some(file)) => hash(log, &file).await,
         (known, _) => known.ok_or(String::new()),
     };
     log.build.borrow_mut().iter_mut().for_each(|build| build.source.blake3 = hash.clone().ok());
@@ -120,10 +132,7 @@ pub fn original(loader: &Loader, files: &Files) -> Option<Rc<FileSource>> {
 }
 
 async fn read(log: &Log, name: &str, file: &dyn Fn() -> Option<Rc<FileSource>>, reply: Reply) -> Result<Build, Error> {
-    let mut keep = |text: &[u8]| match log.kept.size() + text.len() as u64 {
-        ..=limits::DECODED_BYTES_IN_PAGE => log.kept.push(text).map_err(Error::Io),
-        _ => Err(Error::TooLarge("2 GiB for a compressed log in the page; unpack it first".into())),
-    };
+    let mut keep = |text: &[u8]| log.kept.push(text).map_err(Error::Io);
     let (mut pace, mut reported) = (Pace::new(), f64::MIN);
     loop {
         let (done, is_first) = {
@@ -138,14 +147,17 @@ async fn read(log: &Log, name: &str, file: &dyn Fn() -> Option<Rc<FileSource>>, 
                 let mut growth = loader.growth();
                 growth.steps.retain(|(id, _)| *id < MOST_LIVE_STEPS);
                 growth.runs.retain(|run| run.step < Some(MOST_LIVE_STEPS));
-                reply.tell(Response::Progress { done, total, rows, name: name.into(), growth });
+                let text: Rc<dyn Source> = loader.original().unwrap_or_else(|| log.kept.clone());
+                let first_rows = 0..if is_first { rows.min(FIRST_ROWS) } else { 0 };
+                let first_rows = loader.index().show(&[first_rows], None, false, &|range| text.read_range(range))?;
+                reply.tell(Response::Progress { done, total, rows, name: name.into(), growth, first_rows });
                 reported = Date::now();
             }
             (done, is_due && is_first)
         };
         if is_first {
-            // The page asks for its first rows now.
-            pace::next_task().await;
+            // The page has the machine to itself while it draws its first rows.
+            pace::sleep().await;
         }
         if let Some(file) = file() {
             file.read_ahead(done).await;
@@ -154,10 +166,13 @@ async fn read(log: &Log, name: &str, file: &dyn Fn() -> Option<Rc<FileSource>>, 
     }
 }
 
-async fn hash(file: &FileSource) -> Result<String, String> {
+async fn hash(log: &Log, file: &FileSource) -> Result<String, String> {
     let (mut hasher, mut pace) = (blake3::Hasher::new(), Pace::new());
     file.rest();
     for start in (0..file.size()).step_by(BYTES_AT_ONCE as usize) {
+        while log.search.is_busy() {
+            pace::sleep().await;
+        }
         file.read_ahead(start).await;
         hasher.update(
             &file.read_range(start..file.size().min(start + BYTES_AT_ONCE)).map_err(|error| error.to_string())?,

@@ -2,31 +2,32 @@
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
-use std::rc::Rc;
 
 use js_sys::Date;
-use whyred_parser::internal::{PlainText, Query, RowSet};
+use whyred_parser::internal::{PackedText, PlainText, Query, RowSet};
 
 use super::pace::{self, Pace};
 use super::store::FileSource;
 use super::{Log, Reply};
 use crate::protocol::{Filter, Found, Response, STRIP_PARTS};
 
-/// This much of the log's start is kept as it is shown, ready to be searched. The rest is cut into rows each time.
-const MOST_KEPT: usize = 136 << 20;
+/// The log's start is kept as it is shown, packed into this much memory. The rest is cut into rows for each search.
+const MOST_KEPT: usize = 256 << 20;
 const REPORT_EVERY: f64 = 200.0;
 const MOST_HIDDEN_RUNS: usize = 1_000_000;
 
 #[derive(Default)]
 pub struct Search {
     /// From row 0 on, without gaps.
-    kept: RefCell<Vec<Rc<PlainText>>>,
+    kept: RefCell<Vec<PackedText>>,
     kept_bytes: Cell<usize>,
     query: RefCell<Option<Query>>,
     matches: RefCell<RowSet>,
     /// Each new search or filter counts up, which ends the one before.
     searches: Cell<u32>,
     filters: Cell<u32>,
+    /// How many searches and filters are under way.
+    scans: Cell<u32>,
 }
 
 impl Search {
@@ -43,6 +44,11 @@ impl Search {
         row.map_or(Response::Done, |row| Response::Match(row, matches.count(0..row + 1)))
     }
 
+    /// Work that can wait does so while this is true.
+    pub fn is_busy(&self) -> bool {
+        self.scans.get() > 0
+    }
+
     fn kept_rows(&self) -> u64 {
         self.kept.borrow().last().map_or(0, |plain| plain.rows.end)
     }
@@ -57,7 +63,7 @@ pub async fn prepare(log: &Log, file: Option<&FileSource>) {
         {
             file.read_ahead(offset).await;
         }
-        if plain_text(log, log.search.kept_rows()).is_err() {
+        if fill(log, log.search.kept_rows(), &mut PlainText::default()).is_err() {
             return;
         }
         pace.breathe().await;
@@ -139,11 +145,11 @@ async fn scan(
     is_current: impl Fn() -> bool,
     mut each: impl FnMut(&PlainText),
 ) -> Result<bool, String> {
-    let (mut row, mut pace) = (rows.start, Pace::new());
-    while is_current() && row < rows.end {
+    let (mut row, mut plain, mut pace, mut result) = (rows.start, PlainText::default(), Pace::new(), Ok(()));
+    log.search.scans.update(|scans| scans + 1);
+    while is_current() && row < rows.end && result.is_ok() {
         if row < log.rows() {
-            let plain = plain_text(log, row)?;
-            each(&plain);
+            result = fill(log, row, &mut plain).map(|()| each(&plain));
             row = plain.rows.end;
             pace.breathe().await;
         } else if log.build.borrow().is_none() {
@@ -152,25 +158,28 @@ async fn scan(
             break;
         }
     }
-    Ok(is_current())
+    log.search.scans.update(|scans| scans - 1);
+    result.map(|()| is_current())
 }
 
-/// Some text that holds `row`.
-fn plain_text(log: &Log, row: u64) -> Result<Rc<PlainText>, String> {
+/// Makes `plain` some text that holds `row`.
+fn fill(log: &Log, row: u64, plain: &mut PlainText) -> Result<(), String> {
     let (search, kept_rows) = (&log.search, log.search.kept_rows());
     let mut kept = search.kept.borrow_mut();
     if row < kept_rows {
-        return Ok(kept[kept.partition_point(|plain| plain.rows.end <= row)].clone());
+        kept[kept.partition_point(|packed| packed.rows.end <= row)].unpack(plain);
+        return Ok(());
     }
-    let plain = Rc::new(log.with(|index, read| index.plain_text(row, read))?);
+    *plain = log.with(|index, read| index.plain_text(row, read))?;
     if plain.rows.is_empty() {
         return Err("the file has changed on disk since it was opened".into());
     }
     if row == kept_rows && search.kept_bytes.get() < MOST_KEPT {
-        search.kept_bytes.update(|bytes| bytes + plain.text.len());
-        kept.push(plain.clone());
+        let packed = plain.pack();
+        search.kept_bytes.update(|bytes| bytes + packed.bytes.len());
+        kept.push(packed);
     }
-    Ok(plain)
+    Ok(())
 }
 
 fn found(log: &Log, from: u64, has_first: bool, is_complete: bool) -> Found {

@@ -5,64 +5,88 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::io;
 
-use js_sys::{Array, Promise, Uint8Array};
-use wasm_bindgen::{JsCast, JsValue};
+use js_sys::{Array, Object, Promise, Reflect, Uint8Array};
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, DomException, FileReaderSync};
 use whyred_parser::internal::Source;
 
-/// Reading ahead keeps this many slices of this size in flight.
-const SLICE: u64 = 4 << 20;
-const IN_FLIGHT: usize = 3;
+/// Reading ahead takes slices of this size, and has them ready this far past the position.
+const SLICE: u32 = 512 << 10;
+const AHEAD: u64 = 5 << 18;
 /// A read that has to wait fetches at least this much.
 const LEAST_READ: u64 = 256 << 10;
+
+/// Bytes of a file, and their offset.
+type Slice = (u64, Uint8Array);
 
 pub struct FileSource {
     blob: Blob,
     size: u64,
-    /// Slices that have arrived, by offset, oldest first.
-    arrived: RefCell<VecDeque<(u64, Uint8Array)>>,
+    /// Slices that have been read ahead, by offset.
+    arrived: RefCell<VecDeque<Slice>>,
     /// The last slice that was waited for.
-    last: RefCell<Option<(u64, Uint8Array)>>,
-    pending: RefCell<VecDeque<(u64, Promise)>>,
+    last: RefCell<Option<Slice>>,
+    /// The stream that reads ahead, and its position.
+    stream: RefCell<Option<(Reader, u64)>>,
+    /// To fill again: new buffers would pile up by the hundred megabytes until the collector comes.
+    spare: RefCell<Vec<Uint8Array>>,
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// A `ReadableStreamBYOBReader`, which fills the buffers that it is given.
+    #[wasm_bindgen(js_name = ReadableStreamBYOBReader)]
+    type Reader;
+    #[wasm_bindgen(constructor, catch, js_class = ReadableStreamBYOBReader)]
+    fn new(stream: &JsValue) -> Result<Reader, JsValue>;
+    #[wasm_bindgen(method)]
+    fn read(this: &Reader, into: &Uint8Array) -> Promise;
+    #[wasm_bindgen(method)]
+    fn cancel(this: &Reader) -> Promise;
 }
 
 impl FileSource {
     pub fn new(blob: Blob) -> Self {
-        Self {
-            size: blob.size() as u64,
-            blob,
-            arrived: RefCell::default(),
-            last: RefCell::default(),
-            pending: RefCell::default(),
-        }
+        let (arrived, last, stream, spare) = Default::default();
+        Self { size: blob.size() as u64, blob, arrived, last, stream, spare }
     }
 
-    /// Waits until the slices up to a slice past `position` are here, and asks for the next ones.
-    pub async fn read_ahead(&self, position: u64) {
-        let first = position / SLICE * SLICE;
-        self.arrived.borrow_mut().retain(|slice| (first..first + 2 * SLICE).contains(&slice.0));
-        self.pending.borrow_mut().retain(|slice| slice.0 >= first);
-        let known =
-            self.pending.borrow().back().map(|slice| slice.0).or(self.arrived.borrow().back().map(|slice| slice.0));
-        let wanted = known.map_or(first, |known| known + SLICE)..self.size.min(first + (IN_FLIGHT as u64 + 1) * SLICE);
-        let request = |start| Some((start, slice(&self.blob, start, SLICE).ok()?.array_buffer()));
-        self.pending.borrow_mut().extend(wanted.step_by(SLICE as usize).filter_map(request));
-        loop {
-            let due = self.pending.borrow_mut().pop_front_if(|slice| slice.0 < position + SLICE / 2);
-            let Some((start, promise)) = due else { return };
-            // A failure shows again, with its message, when the slice is read.
-            if let Ok(buffer) = JsFuture::from(promise).await {
-                self.arrived.borrow_mut().push_back((start, Uint8Array::new(&buffer)));
-            }
+    /// Waits until what lies just past `position` is here. Meanwhile the browser reads further on another thread.
+    /// Where that fails, or the browser cannot do it, the bytes are read when they are asked for.
+    pub async fn read_ahead(&self, position: u64) -> Option<()> {
+        let is_behind = |slice: &mut Slice| slice.0 + u64::from(slice.1.length()) <= position;
+        while let Some((_, used)) = self.arrived.borrow_mut().pop_front_if(is_behind) {
+            self.spare.borrow_mut().push(Uint8Array::new(&used.buffer()));
         }
+        let start = self.arrived.borrow().front().map(|slice| slice.0);
+        if !self.stream.borrow().as_ref().is_some_and(|&(_, next)| (start.unwrap_or(next)..=next).contains(&position)) {
+            self.rest();
+            let reader = Reader::new(&slice(&self.blob, position, self.size).ok()?.stream()).ok()?;
+            self.stream.replace(Some((reader, position)));
+        }
+        let (reader, mut next) = self.stream.take()?;
+        while next < self.size.min(position + AHEAD) {
+            let buffer = self.spare.borrow_mut().pop().unwrap_or_else(|| Uint8Array::new_with_length(SLICE));
+            let result: Object = JsFuture::from(reader.read(&buffer)).await.ok()?.into();
+            let bytes: Uint8Array = Reflect::get(&result, &"value".into()).ok()?.dyn_into().ok()?;
+            let length = Some(u64::from(bytes.length())).filter(|&length| length > 0)?;
+            self.arrived.borrow_mut().push_back((next, bytes));
+            next += length;
+        }
+        self.stream.replace(Some((reader, next)));
+        Some(())
     }
 
-    /// Drops what was read ahead.
+    /// Drops what was read.
     pub fn rest(&self) {
         self.arrived.take();
-        self.pending.take();
         self.last.take();
+        self.spare.take();
+        if let Some((reader, _)) = self.stream.take() {
+            // It is refused if the stream has failed, which nobody needs to hear.
+            wasm_bindgen_futures::spawn_local(async move { drop(JsFuture::from(reader.cancel()).await) });
+        }
     }
 }
 
@@ -75,7 +99,7 @@ impl Source for FileSource {
         if offset >= self.size {
             return Ok(0);
         }
-        let holds = |(start, bytes): &&(u64, Uint8Array)| (*start..start + u64::from(bytes.length())).contains(&offset);
+        let holds = |(start, bytes): &&Slice| (*start..start + u64::from(bytes.length())).contains(&offset);
         let known = self.arrived.borrow().iter().chain(&*self.last.borrow()).find(holds).cloned();
         let (start, bytes) = match known {
             Some(known) => known,

@@ -87,7 +87,7 @@ impl Collector {
         let found = match found {
             Some((rule, _)) if line.flagged && rule.strength == Strength::Weak => Some((&FLAGGED, None)),
             None if line.flagged && least == Strength::Noise && !line.text.trim().is_empty() => Some((&FLAGGED, None)),
-            None if least == Strength::Noise && line.is_red() && line.text.contains(char::is_alphabetic) => {
+            None if least == Strength::Noise && line.is_red && line.text.contains(char::is_alphabetic) => {
                 Some((&RED, None))
             }
             found => found,
@@ -186,7 +186,7 @@ impl Collector {
             let evidence = Evidence {
                 name,
                 detail,
-                is_red: line.is_red(),
+                is_red: line.is_red,
                 flagged: line.flagged,
                 aside: line.role == Role::Aside,
                 ..Evidence::new(rule, matched, excerpt)

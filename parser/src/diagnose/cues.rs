@@ -57,7 +57,7 @@ fn best(hir: &Hir) -> Option<Vec<String>> {
         }
         _ => {}
     }
-    let worth = |cue: &String| cue.strip_prefix('^').map_or(cue.len(), |start| start.len() + START_BONUS).min(10);
+    let worth = |cue: &String| cue.strip_prefix('^').map_or(cue.len(), |start| start.len() + START_BONUS).min(12);
     let quality = |cues: &Vec<String>| {
         (cues.iter().map(worth).min(), cues.iter().all(|cue| cue.starts_with('^')), usize::MAX - cues.len())
     };

@@ -148,7 +148,8 @@ fn is_worth_listing(it: &Weighed, cause: &Weighed, better: &[Weighed]) -> bool {
         && it.evidence.row().abs_diff(cause.evidence.row()) < 100;
     let adds_nothing =
         it.evidence.rule.strength == Strength::Summary && cause.evidence.rule.strength >= Strength::Strong;
-    let is_bystander = cause.evidence.rule.strength >= Strength::Strong && cause.setting.counts() && !it.setting.counts();
+    let is_bystander =
+        cause.evidence.rule.strength >= Strength::Strong && cause.setting.counts() && !it.setting.counts();
     let is_credible = is_strong || !it.setting.is_harmless() && !adds_nothing && !is_bystander;
     !it.evidence.aside
         && is_credible

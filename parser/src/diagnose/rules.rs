@@ -103,8 +103,7 @@ impl RuleBook {
         text: &str,
         least: Strength,
     ) -> Option<Match<'_>> {
-        let mut cued = cued.peekable();
-        while let Some(number) = cued.next() {
+        for number in cued {
             if let Some(user) = self.user.get(number) {
                 if user.regex.is_match(text.as_bytes()) {
                     return Some(Match { rule: &USER, name: Some(&user.name) });
@@ -112,14 +111,11 @@ impl RuleBook {
                 continue;
             }
             let rule = &RULES[number - self.user.len()];
-            // Noise is only worth looking for where a weaker rule might match.
-            let wanted = match rule.strength {
-                Strength::Noise => least <= Strength::Likely && cued.peek().is_some(),
-                Strength::Summary => least <= Strength::Strong,
-                strength => strength >= least,
-            };
+            let wanted =
+                if rule.strength == Strength::Summary { least <= Strength::Strong } else { rule.strength >= least };
             if wanted && rule.matches(text) {
-                return Some(Match { rule, name: None });
+                let may_be_noise = matches!(rule.strength, Strength::Weak | Strength::Likely);
+                return Some(Match { rule: may_be_noise.then(|| noise(text)).flatten().unwrap_or(rule), name: None });
             }
         }
         None
@@ -128,6 +124,11 @@ impl RuleBook {
     pub(super) fn silences(&self, text: &str) -> bool {
         self.silenced.iter().any(|pattern| pattern.is_match(text.as_bytes()))
     }
+}
+
+/// Noise is common, so it has no cues: it is looked for only in a row that would otherwise count.
+fn noise(text: &str) -> Option<&'static Rule> {
+    RULES.iter().take_while(|rule| rule.strength == Strength::Noise).find(|rule| rule.matches(text))
 }
 
 impl Rule {
@@ -159,6 +160,7 @@ mod tests {
                 let winner = book
                     .first_match(cued.iter().map(|&number| number as usize), line, Strength::Noise)
                     .map(|found| found.rule.id);
+                let winner = winner.or_else(|| noise(line).map(|noise| noise.id));
                 if winner != Some(rule.id) {
                     faults.push(format!("{} loses {line:?} to {winner:?}", rule.id));
                 }

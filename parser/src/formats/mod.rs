@@ -138,18 +138,7 @@ pub(crate) struct Line<'a> {
     pub role: Role,
     /// The producer itself calls this row an error.
     pub flagged: bool,
-}
-
-impl Line<'_> {
-    /// Whether the row sets the text's colour to red.
-    pub fn is_red(&self) -> bool {
-        let is_red = |at: usize| {
-            let codes = self.raw[at + 1..].iter().skip(1).take_while(|byte| matches!(byte, b'0'..=b'9' | b';')).count();
-            let codes = self.raw.get(at + 2..at + 2 + codes).unwrap_or_default();
-            !codes.starts_with(b"38;") && codes.split(|&byte| byte == b';').any(|code| code == b"31" || code == b"91")
-        };
-        self.raw.len() > self.text.len() + 3 && memchr::memchr_iter(0x1b, self.raw).take(6).any(is_red)
-    }
+    pub is_red: bool,
 }
 
 /// What a row is to the build. Any role but `Output` hides it from the readers further in.

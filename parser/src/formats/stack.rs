@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::context::Cx;
 use super::tree::{Id, Tree};
 use super::{FORMATS, Layer, Line, Reader, Role, detect};
-use crate::model::{Status, StepKind, Verdict};
+use crate::model::{NoticeKind, Status, StepKind, Verdict, words};
 use crate::text::stamp::Stamper;
 use crate::text::{Row, RowKind, Scanner, decode};
 
@@ -24,6 +24,8 @@ pub(crate) struct Readers {
     /// The tools of steps that are open, while another step prints.
     parked: BTreeMap<Id, Vec<Awake>>,
     has_host: bool,
+    /// Another host has been seen after this one's verdict.
+    is_joined: bool,
 }
 
 struct Awake {
@@ -46,8 +48,15 @@ impl Readers {
     pub fn new(host: Option<usize>, root: Option<Id>, tree: &mut Tree) -> Self {
         let asleep = FORMATS.iter().map(|_| None).collect();
         let first_step = tree.steps().len();
-        let mut readers =
-            Self { root, first_step, awake: Vec::new(), asleep, parked: BTreeMap::new(), has_host: false };
+        let mut readers = Self {
+            root,
+            first_step,
+            awake: Vec::new(),
+            asleep,
+            parked: BTreeMap::new(),
+            has_host: false,
+            is_joined: false,
+        };
         tree.now = None;
         if let Some(host) = host {
             readers.start_host(host, tree);
@@ -64,7 +73,7 @@ impl Readers {
         let role = if row.kind == RowKind::Wrapper { Role::Mark } else { Role::Output };
         let text = without_padding(row.text);
         let prefix = row.prefix.strip_prefix("\u{feff}".as_bytes()).unwrap_or(row.prefix);
-        let mut line = Line { prefix, raw: row.raw, text, kind: row.kind, role, flagged: false };
+        let mut line = Line { prefix, raw: row.raw, text, kind: row.kind, role, flagged: false, is_red: row.is_red };
         let host_step = self.host_step();
         let mut stamper = None;
         let closed = if row.kind == RowKind::Piece { None } else { self.offer(&mut line, tree) };
@@ -76,6 +85,14 @@ impl Readers {
         for format in cued.iter().map(|&owner| owner as usize).take_while(|&owner| owner < FORMATS.len()) {
             match FORMATS[format].layer {
                 Layer::Host if !self.has_host => stamper = self.start_late_host(format, &mut line, tree),
+                Layer::Host if tree.verdict.is_some() && self.awake[0].format != format && !self.is_joined => {
+                    self.is_joined = true;
+                    let text = format!(
+                        "The log of another CI seems to be joined to this one, at about line {}. Open each job's log on its own for its verdict.",
+                        words::number(row.place.line)
+                    );
+                    tree.notice(NoticeKind::Skipped, text);
+                }
                 Layer::Tool if line.role == Role::Output && row.kind != RowKind::Piece && closed != Some(format) => {
                     self.wake(format, &mut line, tree)
                 }

@@ -15,6 +15,9 @@ const CHUNK: usize = 1 << 20;
 /// Decoders lose what they decoded in the call that fails, so they are asked for little at a time.
 const DECODER_STEP: usize = 4096;
 
+/// Once this much has come from a hundredth as much, the rest is sized up before it is read.
+const SUSPICIOUS_BYTES: u64 = 16 << 20;
+
 /// A file's content, decompressed, in UTF-8 and repaired.
 pub(crate) struct Text {
     reader: Box<dyn Read>,
@@ -82,6 +85,26 @@ impl Text {
     /// How much of the stored file has been read.
     pub fn progress(&self) -> u64 {
         self.stored_bytes_read.get()
+    }
+
+    /// Whether it has unpacked so well that it may be a bomb.
+    pub fn is_suspicious(&self) -> bool {
+        self.bytes >= SUSPICIOUS_BYTES && self.bytes / 100 > self.progress()
+    }
+
+    /// Whether `member` unpacks to over `limit` bytes. Unpacking alone is far quicker than reading rows.
+    pub fn exceeds(member: &Member, limit: u64) -> bool {
+        let Ok(mut text) = Self::open(member) else { return false };
+        let mut room = vec![0; CHUNK];
+        while let Ok(count @ 1..) = text.reader.read(&mut room) {
+            text.bytes += count as u64;
+            // At this rate it would be far over, even if the rest were packed a good deal less well.
+            let projected = u128::from(text.bytes) * u128::from(member.size()) / u128::from(text.progress().max(1));
+            if text.bytes > limit || text.bytes > limit / 8 && projected > u128::from(limit) * 4 {
+                return true;
+            }
+        }
+        false
     }
 
     pub fn next(&mut self) -> Result<Option<Chunk<'_>>, Error> {

@@ -166,6 +166,20 @@ pub fn open_link(text: &str) -> Result<Opened, LinkError> {
     Ok(Opened::Build(Box::new(digest)))
 }
 
+/// The kind of a link that is whole, and its frames.
+#[cfg(any(test, fuzzing))]
+pub fn unforged(link: &str) -> Option<(char, [Vec<u8>; 2])> {
+    let (kind, digits) = link.trim().split_once("#d=1")?.1.split_at_checked(1)?;
+    let mut frames = Frames::new(digits.as_bytes());
+    Some((kind.chars().next()?, [frames.next().ok()?, frames.next().ok()?]))
+}
+
+/// A link with any content and the right checksums.
+#[cfg(any(test, fuzzing))]
+pub fn forge(kind: char, contents: &[Vec<u8>]) -> String {
+    format!("{MARK}1{kind}{}", frames::pack(contents))
+}
+
 fn percent_decoded(mut text: &[u8]) -> Vec<u8> {
     let mut decoded = Vec::with_capacity(text.len());
     while let [first, rest @ ..] = text {
@@ -192,12 +206,11 @@ mod tests {
         #[test]
         fn no_forged_content_panics(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6), in_head: bool) {
             let link = include_str!("../../../tests/fixtures/links/version-1-log.txt");
-            let mut frames = Frames::new(link.trim().split_once("#d=1b").unwrap().1.as_bytes());
-            let mut contents = [frames.next().unwrap(), frames.next().unwrap()];
+            let (kind, mut contents) = unforged(link).unwrap();
             for (at, byte) in edits {
                 *at.get_mut(&mut contents[usize::from(!in_head)]) = byte;
             }
-            if let Ok(Opened::Build(digest)) = open_link(&format!("#d=1b{}", frames::pack(&contents))) {
+            if let Ok(Opened::Build(digest)) = open_link(&forge(kind, &contents)) {
                 let build = &digest.build;
                 let _ = (build.to_json(), digest.coverage(), crate::share::markdown(&digest, ""));
                 prop_assert!(build.steps.iter().enumerate().all(|(at, step)| step.parent < Some(at)));
@@ -208,12 +221,11 @@ mod tests {
         #[test]
         fn no_forged_comparison_panics(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6)) {
             let link = include_str!("../../../tests/fixtures/links/version-1-comparison.txt");
-            let mut frames = Frames::new(link.trim().split_once("#d=1c").unwrap().1.as_bytes());
-            let mut contents = [frames.next().unwrap(), frames.next().unwrap()];
+            let (kind, mut contents) = unforged(link).unwrap();
             for (at, byte) in edits {
                 *at.get_mut(&mut contents[1]) = byte;
             }
-            if let Ok(Opened::Comparison(opened)) = open_link(&format!("#d=1c{}", frames::pack(&contents))) {
+            if let Ok(Opened::Comparison(opened)) = open_link(&forge(kind, &contents)) {
                 let _ = (opened.to_json(), crate::share::comparison_markdown(&opened, ""));
                 prop_assert!(opened.cases.iter().all(|case| case.condensed().len() <= case.steps.len()));
             }

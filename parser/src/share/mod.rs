@@ -15,5 +15,7 @@ pub use archive::Archiver;
 pub use comparison::link_comparison;
 pub use digest::{Digest, DigestRow, Omitted};
 pub use link::{Budget, LOCAL_BASE, LinkError, Opened, ShareOptions, Shared, make_link, open_link};
+#[cfg(any(test, fuzzing))]
+pub use link::{forge, unforged};
 pub use markdown::{comparison_markdown, markdown};
 pub use redact::{REDACTED, Redaction};

@@ -2,12 +2,13 @@
 //!
 //! What it emits depends only on the bytes, never on how they were chunked.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::embedded::{self, Embedding};
 use super::escape::{Token, Tokens};
-use super::screen::{Screen, Span};
+use super::screen::{Drawn, Screen, Span};
 use super::stamp::{self, Stamper};
 use super::{Recovery, Style, char_boundary, decode};
 use crate::model::Place;
@@ -18,6 +19,7 @@ const LONGEST_SEGMENT: usize = 1 << 20;
 const LONGEST_ROW: usize = 4096;
 /// Bytes from one checkpoint to the next.
 const CHECKPOINT_SPACING: u64 = 1 << 16;
+const CHECKED_AT_ONCE: usize = 4096;
 
 /// How the lines of a log are built.
 #[derive(Clone, Default)]
@@ -57,6 +59,8 @@ pub(crate) struct Row<'a> {
     pub spans: Vec<Span>,
     /// How many of the rows above a terminal would draw this one over.
     pub replaces: usize,
+    /// It sets the text's colour to red.
+    pub is_red: bool,
 }
 
 /// All that is needed to cut from the middle of a log.
@@ -91,6 +95,7 @@ pub(crate) struct Cutter {
 struct Segment<'a> {
     /// Without the line's ending.
     bytes: &'a [u8],
+    valid: &'a str,
     /// The length of the prefix, and its time: both belong to the first row.
     stamp: Option<(usize, Option<i64>)>,
 }
@@ -142,25 +147,32 @@ impl Cutter {
     pub fn finish(&mut self, sink: &mut impl Sink) {
         let carry = std::mem::take(&mut self.carry);
         if !carry.is_empty() {
-            self.segment(&carry, true, sink);
+            self.segment(&carry, "", true, sink);
         }
     }
 
     /// Cuts all of `bytes` that is known to be whole, and says how much that was.
     fn whole_segments(&mut self, bytes: &[u8], sink: &mut impl Sink) -> usize {
-        let mut rest = bytes;
+        // One check that many rows are UTF-8 takes a fraction of the time that one of each row does.
+        let (mut rest, mut valid) = (bytes, "");
         loop {
             let (length, ends_line) = match memchr::memchr(b'\n', &rest[..rest.len().min(LONGEST_SEGMENT + 1)]) {
                 Some(at) => (at + 1, true),
                 None if rest.len() > LONGEST_SEGMENT => (segment_length(rest), false),
                 None => return bytes.len() - rest.len(),
             };
-            self.segment(&rest[..length], ends_line, sink);
-            rest = &rest[length..];
+            if valid.len() < length {
+                let ahead = &rest[..rest.len().min(length + CHECKED_AT_ONCE)];
+                valid =
+                    str::from_utf8(ahead).or_else(|fault| str::from_utf8(&ahead[..fault.valid_up_to()])).unwrap_or("");
+            }
+            self.segment(&rest[..length], valid, ends_line, sink);
+            (rest, valid) = (&rest[length..], valid.get(length..).unwrap_or(""));
         }
     }
 
-    fn segment(&mut self, whole: &[u8], ends_line: bool, sink: &mut impl Sink) {
+    /// `valid` starts like `whole`, as far as that is known to be UTF-8.
+    fn segment(&mut self, whole: &[u8], valid: &str, ends_line: bool, sink: &mut impl Sink) {
         if self.state.offset >= self.next_checkpoint {
             self.checkpoints.push(Checkpoint { style: self.screen.style, ..self.state.clone() });
             self.next_checkpoint = self.state.offset + CHECKPOINT_SPACING;
@@ -172,7 +184,7 @@ impl Cutter {
         let starts_line = self.state.place.column == 0;
         let stamp = starts_line.then(|| self.read_prefix(bytes));
         let start = stamp.map_or(0, |(length, _)| length);
-        let mut segment = Segment { bytes, stamp };
+        let mut segment = Segment { bytes, valid, stamp };
         if self.state.embedding.is_some() {
             self.embedded(&mut segment, start, sink);
         } else if let Some(recovery) = &self.state.layout.recovery {
@@ -263,16 +275,17 @@ impl Cutter {
             Some((length, time)) => (&segment.bytes[..length], time, 0),
             None => (&[][..], None, range.start as u64),
         };
-        let mut raw = &segment.bytes[range];
+        let (valid, mut raw) = (segment.valid.get(range.clone()), &segment.bytes[range]);
         if kind == RowKind::Inner {
             embedded::unescape(raw, &mut self.unescaped);
             raw = self.unescaped.strip_suffix(b"\r").unwrap_or(&self.unescaped);
         }
         let place = Place { column: self.state.place.column + start, ..self.state.place };
         let offset = self.state.offset + start;
-        let (text, spans, replaces) = self.screen.show(raw);
+        let Drawn { text, spans, replaces, is_red } = self.screen.show(raw);
+        let text = valid.filter(|valid| std::ptr::eq(valid.as_bytes(), text)).map_or_else(|| decode(text), Cow::from);
         if let Some(stamper) =
-            sink(Row { place, offset, kind, prefix, raw, text: &decode(text), time, spans, replaces })
+            sink(Row { place, offset, kind, prefix, raw, text: &text, time, spans, replaces, is_red })
         {
             self.state.layout.stamper = Some(stamper);
             self.next_checkpoint = 0;

@@ -37,7 +37,7 @@ pub(super) fn is_control(byte: u8) -> bool {
 }
 
 /// Where the first control byte is. It tests eight bytes at a time, since the page's build is not vectorised.
-#[inline]
+#[inline(always)]
 pub(super) fn find_control(bytes: &[u8]) -> Option<usize> {
     const EACH: u64 = 0x0101_0101_0101_0101;
     let in_word = |word: &[u8; 8]| {
@@ -62,10 +62,13 @@ pub(super) fn find_control(bytes: &[u8]) -> Option<usize> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Token<'a>> {
         let rest = self.rest;
         let (token, length) = match *rest.first()? {
+            // The commonest escapes by far.
+            ESC if matches!(rest, [_, b'[', b'0'..=b'7', b'm', ..]) => (Token::Style(&rest[2..3]), 4),
+            ESC if matches!(rest, [_, b'[', b'0'..=b'9', b'0'..=b'9', b'm', ..]) => (Token::Style(&rest[2..4]), 5),
             ESC => escape(rest),
             b'\r' => (Token::Column(0), 1),
             0x08 => (Token::Back(1), 1),

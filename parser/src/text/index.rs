@@ -14,9 +14,34 @@ use crate::model::{ExcerptRow, Place};
 pub type ReadText<'a> = &'a dyn Fn(Range<u64>) -> io::Result<Vec<u8>>;
 
 /// Rows as they are shown, each ended by LF: what a search runs over.
+#[derive(Default)]
 pub struct PlainText {
     pub rows: Range<u64>,
     pub text: Vec<u8>,
+}
+
+/// A [`PlainText`] in about an eighth of the room.
+pub struct PackedText {
+    pub rows: Range<u64>,
+    length: usize,
+    pub bytes: Box<[u8]>,
+}
+
+impl PlainText {
+    pub fn pack(&self) -> PackedText {
+        let mut room = vec![0; lz4_flex::block::get_maximum_output_size(self.text.len())];
+        let size = lz4_flex::block::compress_into(&self.text, &mut room).expect("there is room for the worst case");
+        PackedText { rows: self.rows.clone(), length: self.text.len(), bytes: room[..size].into() }
+    }
+}
+
+impl PackedText {
+    /// Reuses the memory of `plain`.
+    pub fn unpack(&self, plain: &mut PlainText) {
+        plain.rows = self.rows.clone();
+        plain.text.resize(self.length, 0);
+        lz4_flex::block::decompress_into(&self.bytes, &mut plain.text).expect("it was packed here");
+    }
 }
 
 /// Locates the rows of a log that has been read, or as far as it has. It holds no text.
@@ -71,7 +96,8 @@ impl Index<'_> {
         raw: bool,
         read: ReadText,
     ) -> io::Result<Vec<ShownRow>> {
-        let mut blocks: Vec<usize> = ranges.iter().flat_map(|rows| self.blocks_of(rows)).collect();
+        let mut blocks: Vec<usize> =
+            ranges.iter().filter(|rows| !rows.is_empty()).flat_map(|rows| self.blocks_of(rows)).collect();
         blocks.dedup();
         let mut shown = Vec::new();
         for block in blocks {
@@ -142,7 +168,6 @@ impl Index<'_> {
                 }
             });
         }
-        plain.text.shrink_to_fit();
         Ok(plain)
     }
 

@@ -20,7 +20,7 @@ pub(crate) mod time;
 pub(crate) use cutter::{Cutter, Layout, Row, RowKind};
 pub(crate) use embedded::Embedding;
 pub(crate) use folds::Folds;
-pub use index::{Index, PlainText, ReadText, ShownRow};
+pub use index::{Index, PackedText, PlainText, ReadText, ShownRow};
 pub(crate) use pattern::Pattern;
 pub(crate) use recovery::Recovery;
 pub use row_set::RowSet;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::escape::{Token, Tokens, find_control};
-use super::{Style, decode};
+use super::{Color, Style, decode};
 
 /// A cursor move past this column adds a single space, whatever it asks for.
 const WIDEST_PADDING: usize = 256;
@@ -22,13 +22,23 @@ pub struct Span {
 
 /// What a terminal would show of `raw`, without colours.
 pub(crate) fn plain(raw: &[u8]) -> String {
-    decode(Screen::default().show(raw).0).into_owned()
+    decode(Screen::default().show(raw).text).into_owned()
 }
 
 /// What a terminal would show of each line of `text`.
 pub fn styled(text: &str) -> Vec<Vec<Span>> {
     let mut screen = Screen::painting();
-    text.lines().map(|line| screen.show(line.as_bytes()).1).collect()
+    text.lines().map(|line| screen.show(line.as_bytes()).spans).collect()
+}
+
+/// A row once its escapes have acted.
+pub(super) struct Drawn<'a> {
+    pub text: &'a [u8],
+    /// Empty unless the screen is painting.
+    pub spans: Vec<Span>,
+    /// How many rows above it it replaces.
+    pub replaces: usize,
+    pub is_red: bool,
 }
 
 #[derive(Default)]
@@ -37,6 +47,8 @@ pub(super) struct Screen {
     pub style: Style,
     /// How many rows the last one moved up before it wrote: those were redrawn.
     moved_up: usize,
+    /// The last row set the colour to red.
+    turned_red: bool,
     text: Vec<u8>,
     /// A byte offset into `text`, at a character's start.
     cursor: usize,
@@ -57,13 +69,16 @@ impl Screen {
         Self { paint: Some(Paint::default()), ..Self::default() }
     }
 
-    /// Draws a row. Gives its text, its spans if this screen is painting, and how many rows above it it replaces.
-    #[inline]
-    pub fn show<'a>(&'a mut self, raw: &'a [u8]) -> (&'a [u8], Vec<Span>, usize) {
+    #[inline(always)]
+    pub fn show<'a>(&'a mut self, raw: &'a [u8]) -> Drawn<'a> {
         if self.paint.is_none() && find_control(raw).is_none() {
-            return (raw, Vec::new(), 0);
+            return Drawn { text: raw, spans: Vec::new(), replaces: 0, is_red: false };
         }
-        (self.cursor, self.moved_up) = (0, 0);
+        self.draw(raw)
+    }
+
+    fn draw(&mut self, raw: &[u8]) -> Drawn<'_> {
+        (self.cursor, self.moved_up, self.turned_red) = (0, 0, false);
         self.truncate();
         if let Some(paint) = &mut self.paint {
             paint.pens.clear();
@@ -74,7 +89,7 @@ impl Screen {
         for token in (Tokens { rest: decoded.as_ref().map_or(raw, |text| text.as_bytes()) }) {
             self.act(token);
         }
-        (&self.text, self.spans(), self.moved_up)
+        Drawn { text: &self.text, spans: self.spans(), replaces: self.moved_up, is_red: self.turned_red }
     }
 
     fn spans(&self) -> Vec<Span> {
@@ -88,10 +103,16 @@ impl Screen {
         paint.bytes.chunk_by(|a, b| a == b).map(span).collect()
     }
 
+    #[inline(always)]
     fn act(&mut self, token: Token) {
         match token {
             Token::Text(text) => self.write(text),
-            Token::Style(parameters) => self.style.apply(parameters),
+            Token::Style(parameters) => {
+                let before = self.style.foreground;
+                self.style.apply(parameters);
+                self.turned_red |=
+                    self.style.foreground != before && matches!(self.style.foreground, Color::Indexed(1 | 9));
+            }
             Token::Link(target) => {
                 if let Some(paint) = &mut self.paint {
                     paint.link = (1..LONGEST_LINK).contains(&target.len()).then(|| decode(target).into_owned());
@@ -118,7 +139,17 @@ impl Screen {
         }
     }
 
+    #[inline(always)]
     fn write(&mut self, text: &[u8]) {
+        if self.cursor == self.text.len() && self.paint.is_none() {
+            self.text.extend_from_slice(text);
+            self.cursor += text.len();
+        } else {
+            self.overwrite(text);
+        }
+    }
+
+    fn overwrite(&mut self, text: &[u8]) {
         let start = self.cursor;
         let end = if start == self.text.len() { start } else { self.overwritten_by(text) };
         if end == self.text.len() {
@@ -186,7 +217,6 @@ fn count_chars(text: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::Color;
 
     #[test]
     fn rows_show_what_a_terminal_would() {

@@ -1,6 +1,9 @@
 //! Search over the text as it is shown.
 
+use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::HirKind;
 
 use super::{PlainText, RowSet, Span};
 
@@ -8,6 +11,8 @@ use super::{PlainText, RowSet, Span};
 #[derive(Clone)]
 pub struct Query {
     regex: Regex,
+    /// In lower case: text that every match holds. The regular expression's own scan for it has no SIMD in wasm.
+    needle: Option<Finder<'static>>,
 }
 
 impl Query {
@@ -28,7 +33,8 @@ impl Query {
         let last_line = |error: regex::Error| {
             error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string()
         };
-        Ok(Self { regex: builder.build().map_err(last_line)? })
+        let regex = builder.build().map_err(last_line)?;
+        Ok(Self { regex, needle: needle(&pattern).map(|needle| Finder::new(&needle).into_owned()) })
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -38,8 +44,13 @@ impl Query {
     /// Adds the rows of `plain` that match.
     pub fn find(&self, plain: &PlainText, matches: &mut RowSet) {
         let (text, mut at, mut row) = (&plain.text[..], 0, plain.rows.start);
-        // Where the earliest match ends tells its row, without the cost of finding where it starts.
-        while let Some(end) = self.regex.shortest_match_at(text, at).filter(|_| at < text.len()) {
+        let lower = self.needle.as_ref().map(|_| lower_case(text)).unwrap_or_default();
+        let next = |at: usize| match &self.needle {
+            Some(needle) => needle.find(&lower[at..]).map(|found| at + found),
+            // Where the earliest match ends tells its row, without the cost of finding where it starts.
+            None => self.regex.shortest_match_at(text, at).filter(|_| at < text.len()),
+        };
+        while let Some(end) = next(at) {
             let start = memchr::memrchr(b'\n', &text[at..end]).map_or(at, |before| at + before + 1);
             let Some(length) = memchr::memchr(b'\n', &text[start..]) else { return };
             row += memchr::memchr_iter(b'\n', &text[at..start]).count() as u64;
@@ -73,6 +84,33 @@ impl Query {
         }
         marked
     }
+}
+
+/// The longest run of plain characters in `pattern`, if it is worth looking for first.
+fn needle(pattern: &str) -> Option<Vec<u8>> {
+    // Beyond ASCII, `k` and `s` have further forms in other cases.
+    let hir =
+        ParserBuilder::new().unicode(false).utf8(false).build().parse(pattern).ok().filter(|_| pattern.is_ascii())?;
+    let parts = if let HirKind::Concat(parts) = hir.kind() { &parts[..] } else { std::slice::from_ref(&hir) };
+    let literals =
+        parts.iter().filter_map(|part| if let HirKind::Literal(it) = part.kind() { Some(&it.0) } else { None });
+    let longest = literals.max_by_key(|literal| literal.len())?;
+    (longest.len() >= 2 && !pattern.contains("(?")).then(|| longest.to_ascii_lowercase())
+}
+
+/// Eight bytes at a time.
+fn lower_case(text: &[u8]) -> Vec<u8> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let mut lower = text.to_vec();
+    let (words, rest) = lower.as_chunks_mut();
+    for word in words {
+        let bytes = u64::from_le_bytes(*word);
+        let low = bytes & (EACH * 0x7f);
+        let capitals = (low + EACH * (0x80 - 0x41)) & !(low + EACH * (0x7f - 0x5a)) & !bytes & (EACH * 0x80);
+        *word = (bytes | capitals >> 2).to_le_bytes();
+    }
+    rest.make_ascii_lowercase();
+    lower
 }
 
 #[cfg(test)]
@@ -110,8 +148,8 @@ mod tests {
 
         #[test]
         fn the_whole_text_gives_what_each_row_does(
-            pattern in r"\^?([ab.]|\\s|\[\^a\]|b\*){1,3}\$?",
-            lines in prop::collection::vec("[ab ]{0,4}", 1..8),
+            pattern in r"\^?([abB.|]|ab|\\s|\[\^a\]|b\*){1,4}\$?",
+            lines in prop::collection::vec("[abAB @\\[]{0,6}", 1..8),
         ) {
             let query = Query::new(&format!("/{pattern}/")).unwrap();
             let one_by_one: Vec<u64> = (0..).zip(&lines).filter(|(_, line)| query.regex.is_match(line.as_bytes())).map(|(row, _)| row).collect();

@@ -31,6 +31,11 @@ impl Style {
 
     /// Applies the parameters of `ESC [ ... m`.
     pub(super) fn apply(&mut self, parameters: &[u8]) {
+        match *parameters {
+            [] | [b'0'] => return *self = Self::default(),
+            [b'3', digit @ b'0'..=b'7'] => return self.foreground = Color::Indexed(digit - b'0'),
+            _ => {}
+        }
         let mut parts = parameters.split(|&byte| byte == b';');
         while let Some(part) = parts.next() {
             let mut colon_parts = part.split(|&byte| byte == b':');

@@ -232,3 +232,10 @@ fn bad_input_is_named() {
         assert!(refusal(bytes).contains(message), "{:?} is not {message:?}", refusal(bytes));
     }
 }
+
+#[test]
+fn the_log_of_another_ci_after_the_verdict_gets_a_notice() {
+    let (first, second) = (fixture("travis/retry-then-script-fails.log"), fixture("github/one-step.log"));
+    let is_noticed = |text: Vec<u8>| parse(text).notices.iter().any(|notice| notice.text.contains("another CI"));
+    assert!(!is_noticed(first.clone()) && is_noticed([first, second].concat()));
+}

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::{Blob, File};
-use whyred_parser::internal::{UserRules, open_link};
+use whyred_parser::internal::{LinkError, UserRules, open_link};
 
 use super::settings::{self, Settings};
 use super::{Listing, Origin, Phase, Session};
@@ -84,10 +84,23 @@ impl App {
 
     /// Opens a file from the page's own origin.
     pub fn open_path(self, path: String) {
+        self.cancel();
+        self.error.set(None);
+        let download = self.owner.get_value().with(|| Session::waiting(self, Unit::Downloaded));
+        self.loading.set(Some(download));
+        let is_wanted = move || self.loading.get_untracked() == Some(download);
+        let on_progress = move |done: f64, total: f64| {
+            download.advance(done as u64, total as u64, Unit::Downloaded);
+            is_wanted()
+        };
         spawn_local(async move {
-            match browser::fetch(&path).await {
+            match browser::fetch(&path, on_progress).await {
+                _ if !is_wanted() => {}
                 Ok(file) => self.open_files(vec![file]),
-                Err(why) => self.fail(format!("Cannot open {path}: {why}.")),
+                Err(why) => {
+                    self.cancel();
+                    self.fail(format!("Cannot open {path}: {why}."));
+                }
             }
         });
     }
@@ -105,15 +118,20 @@ impl App {
 
     /// `is_own` marks the digest of the log that this tab had open before a reload.
     pub fn open_digest(self, link: &str, is_own: bool) {
-        match open_link(link) {
-            Ok(opened) => {
+        match self.session_of(link, is_own) {
+            Ok(session) => {
                 self.cancel();
-                let session = self.owner.get_value().with(|| Session::of_link(self, opened, link, is_own));
                 self.replace(Some(session));
-                session.arrive();
             }
             Err(error) => self.fail(error.to_string()),
         }
+    }
+
+    pub fn session_of(self, link: &str, is_own: bool) -> Result<Session, LinkError> {
+        let opened = open_link(link)?;
+        let session = self.owner.get_value().with(|| Session::of_link(self, opened, link, is_own));
+        session.arrive();
+        Ok(session)
     }
 
     /// Reads the open files again: the rules have changed, or the files have.
@@ -221,7 +239,10 @@ impl App {
             .filter(|open| open.is_digest() && open.build.read_untracked().source.blake3.is_some())
             .filter(|_| session.before.read_value().is_none());
         match response {
-            Response::Progress { done, total, rows, name, growth } => session.grow(done, total, rows, name, growth),
+            Response::Progress { done, total, rows, name, growth, first_rows } => {
+                session.keep_rows(first_rows, 0, &[]);
+                session.grow(done, total, rows, name, growth);
+            }
             Response::Ready(build) => {
                 session.build.set(*build);
                 session.phase.set(Phase::Ready);

@@ -83,30 +83,35 @@ impl Session {
         if log.is_fetching.get() || missing.is_empty() {
             return;
         }
-        let store = move |rows: Vec<ShownRow>, keep: &[u64]| {
-            if !log.has_times.get_untracked() && rows.iter().any(|row| row.time.is_some()) {
-                log.has_times.set(true);
-            }
-            log.rows.update(|known| {
-                if known.len() > MOST_ROWS {
-                    known.retain(|row, _| keep.binary_search(row).is_ok());
-                }
-                known.extend(rows.into_iter().map(|row| (row.place.row, (edition, Arc::new(row)))));
-            });
-        };
         if self.is_digest() {
-            return store(missing.iter().filter_map(|&row| self.digest_row(row)).collect(), wanted);
+            return self.keep_rows(missing.iter().filter_map(|&row| self.digest_row(row)).collect(), edition, wanted);
         }
         let ranges = missing.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u64).collect();
         let keep = wanted.to_vec();
         log.is_fetching.set(true);
         self.ask(Request::Rows { ranges, raw: log.raw.get_untracked() }, move |response| match response {
             Response::Rows(rows) if !rows.is_empty() => {
-                store(rows, &keep);
+                self.keep_rows(rows, edition, &keep);
                 log.is_fetching.set(false);
             }
             Response::Failed(why) => self.lose(&why),
             _ => self.lose("the file has changed on disk"),
+        });
+    }
+
+    /// Where there are too many, only these and those in `wanted` stay.
+    pub(super) fn keep_rows(self, rows: Vec<ShownRow>, edition: u32, wanted: &[u64]) {
+        if rows.is_empty() {
+            return;
+        }
+        if !self.log.has_times.get_untracked() && rows.iter().any(|row| row.time.is_some()) {
+            self.log.has_times.set(true);
+        }
+        self.log.rows.update(|known| {
+            if known.len() > MOST_ROWS {
+                known.retain(|row, _| wanted.binary_search(row).is_ok());
+            }
+            known.extend(rows.into_iter().map(|row| (row.place.row, (edition, Arc::new(row)))));
         });
     }
 

@@ -25,6 +25,7 @@ impl App {
             _ => self.follow_address(),
         }
         browser::prepare_worker();
+        browser::accept_logs(move |log| self.open_files(vec![log]));
     }
 
     /// Shows what the fragment names.

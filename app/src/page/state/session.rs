@@ -105,9 +105,12 @@ impl PartialEq for Session {
 }
 
 impl Session {
+    pub(super) fn waiting(app: App, unit: Unit) -> Self {
+        Self::new(app, Phase::Loading { done: 0, total: 0, unit, since: js_sys::Date::now() })
+    }
+
     pub(super) fn of_files(app: App, origin: Origin, before: Option<Origin>) -> Self {
-        let session =
-            Self::new(app, Phase::Loading { done: 0, total: 0, unit: Unit::Bytes, since: js_sys::Date::now() });
+        let session = Self::waiting(app, Unit::Bytes);
         let on_death = move |why: String| {
             if app.loading.get_untracked() == Some(session) {
                 app.cancel();

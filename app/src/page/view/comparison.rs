@@ -48,7 +48,7 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
     Some(view! {
         <div class="comparison" tabindex="0" role="region" aria-label="Comparison">
             <div class="overview">
-                <h2 data-comparison role="status">{comparison.summary()}</h2>
+                <h2 data-comparison>{comparison.summary()}</h2>
                 <p>
                     <code>{before}</code> " → " <code>{after}</code> " "
                     {(!is_linked).then(|| view! { <button on:click=move |_| session.swap_sides()>"Swap"</button> })}
@@ -75,7 +75,8 @@ impl Scene {
         self.list(groups.len(), move |scene, at| {
             let (scene, group) = (scene.clone(), groups[at].clone());
             let is_rare = scene.comparison.subject == Subject::Folders && group.case_count == 1;
-            let only = group.cases.first().filter(|_| is_rare).map(|&case| scene.comparison.cases[case as usize].path());
+            let only =
+                group.cases.first().filter(|_| is_rare).map(|&case| scene.comparison.cases[case as usize].path());
             let only = only.map(|path| view! { <span class="muted">{path.to_string()}</span> });
             let said = view! { {sentence(group.sentence(scene.comparison.subject))} " " {only} };
             let head = row(Some(group.change), 0, said.into_any(), ().into_any());

@@ -20,8 +20,7 @@ pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
         app.say(name);
     };
     let show = move |dialog: Dialog| move |_| app.dialog.set(Some(dialog.clone()));
-    let back =
-        move || view! { <button class="quiet" aria-label="All files" on:click=move |_| app.close()>{icon(icon::BACK)} <span class="wide-only">"All files"</span></button> };
+    let back = move || view! { <button class="quiet" aria-label="All files" on:click=move |_| app.close()>{icon(icon::BACK)} <span class="wide-only">"All files"</span></button> };
     view! {
         <header>
             <h1><button class="brand" title="Close this build" on:click=move |_| app.close()>"why"<span>"red"</span></button></h1>

@@ -22,6 +22,7 @@ mod text;
 mod toolbar;
 mod tree;
 mod verdict;
+mod warm_up;
 mod welcome;
 mod workspace;
 

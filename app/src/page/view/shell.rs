@@ -14,6 +14,7 @@ pub fn Shell() -> impl IntoView {
     let shown = Memo::new(move |_| app.shown());
     let is_dragging = input::listen(app);
     app.start();
+    super::warm_up::warm_up(app);
 
     Effect::new(move || {
         let theme = match app.settings.read().theme {
@@ -33,7 +34,8 @@ pub fn Shell() -> impl IntoView {
 
     let is_compared =
         Memo::new(move |_| shown.get().is_some_and(|it| it.comparison.read().is_some() && it.only_compares()));
-    let content = move || match (shown.get(), app.listing.get()) {
+    let listed = Memo::new(move |_| app.listing.get().filter(|_| shown.read().is_none()));
+    let content = move || match (shown.get(), listed.get()) {
         (Some(session), _) if is_compared.get() => comparison::comparison(session).into_any(),
         (Some(session), _) => workspace::workspace(session).into_any(),
         (None, Some(listing)) => listing::listing(app, listing).into_any(),
@@ -47,9 +49,20 @@ pub fn Shell() -> impl IntoView {
             {move || app.stranger.get().map(stranger)}
             {content}
             {dialogs::dialogs(app)}
+            <p class="unseen" aria-live="polite">{move || app.open.get().map(announcement)}</p>
             <div class="toast" role="status">{move || app.toast.get()}</div>
             <div class="drop" hidden=move || !is_dragging.get() || app.dialog.read().is_some()>{icon(icon::DROP)} "Drop to open"</div>
         </main>
+    }
+}
+
+/// What a screen reader says when something has opened.
+fn announcement(session: Session) -> String {
+    let build = session.build.read();
+    let cause = build.findings.get(session.finding.get()).map(|cause| format!(" {}: {}", cause.label(), cause.summary));
+    match session.comparison.get().filter(|_| session.only_compares()) {
+        Some(comparison) => format!("Compared: {}.", comparison.summary()),
+        None => format!("{}.{}", build.headline().outcome, cause.unwrap_or_default()),
     }
 }
 
@@ -58,9 +71,12 @@ fn progress(session: Session) -> impl IntoView {
         Phase::Loading { done, total, since, .. } => (done, total, js_sys::Date::now() - since),
         Phase::Ready => (1, 1, 0.0),
     };
+    let is_download = move || matches!(session.phase.get(), Phase::Loading { unit: Unit::Downloaded, .. });
     let text = move || match numbers() {
-        (1, 1, _) => "Checking that this is the link's log…".into(),
+        _ if session.phase.get() == Phase::Ready => "Checking that this is the link's log…".into(),
+        (0, ..) if is_download() => "Downloading…".into(),
         (0, ..) => "Reading…".into(),
+        (done, 0, _) => format!("Downloaded {}", words::size(done)),
         (done, total, elapsed) => {
             let left = (elapsed * total.saturating_sub(done) as f64 / done as f64 / 1000.0).ceil() as u64;
             let left = (elapsed > 400.0).then(|| format!(", {} left", words::duration(left * 1000).replace(".0", "")));
@@ -68,7 +84,11 @@ fn progress(session: Session) -> impl IntoView {
                 Phase::Loading { unit: Unit::Files, .. } => (words::number(done), words::count(total, "file")),
                 _ => (words::size(done), words::size(total)),
             };
-            format!("Read {done} of {total}{}", left.unwrap_or_default())
+            format!(
+                "{} {done} of {total}{}",
+                if is_download() { "Downloaded" } else { "Read" },
+                left.unwrap_or_default()
+            )
         }
     };
     view! {

@@ -44,7 +44,7 @@ fn headline(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
             false => "Nothing here looks like a failure.",
         });
     view! {
-        <div class="headline" data-verdict=build.verdict.status.name() role="status">
+        <div class="headline" data-verdict=build.verdict.status.name()>
             <span class="outcome">{status_icon(build.verdict.status)} <strong>{headline.outcome}</strong> " " <span>{headline.qualifiers.join(", ")}</span></span>
             {headline.caveat.map(|caveat| view! { " " <span class="cause"><strong>{caveat}</strong> " " {build.job.url.clone().map(|url| text::link("Open the build".into(), url))}</span> })}
             {cause}
