@@ -82,7 +82,7 @@ pub fn baseline(files: Files, rules: &UserRules) -> Result<Baseline, String> {
     let input = only_input(files)?;
     let name = input.name.clone();
     let read = || {
-        let mut loader = Loader::new(input, rules)?.learning();
+        let mut loader = loader(input, rules)?.learning();
         drain(&mut loader, &mut |_| Ok(()))?;
         loader.into_baseline()
     };
@@ -93,7 +93,7 @@ pub fn load(input: Input, rules: &UserRules, baseline: Option<Baseline>, wanted:
     let name = input.name.clone();
     let sharing = if let Wanted::Link(options) = wanted { Some(options) } else { None };
     let read = || {
-        let mut loader = baseline.into_iter().fold(Loader::new(input, rules)?, Loader::against);
+        let mut loader = baseline.into_iter().fold(loader(input, rules)?, Loader::against);
         if matches!(wanted, Wanted::Text) {
             loader = loader.defer_hash();
         }
@@ -110,6 +110,11 @@ pub fn load(input: Input, rules: &UserRules, baseline: Option<Baseline>, wanted:
         Error::Unlike(why) => format!("cannot compare: {why}"),
         error => format!("{name}: {error}"),
     })
+}
+
+fn loader(input: Input, rules: &UserRules) -> Result<Loader, Error> {
+    let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+    Loader::new(input, rules).map(|loader| if has_cores { loader.on_two_threads() } else { loader })
 }
 
 fn drain(loader: &mut Loader, keep: &mut dyn FnMut(&[u8]) -> Result<(), Error>) -> Result<(), Error> {

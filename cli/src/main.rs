@@ -5,7 +5,7 @@ mod files;
 mod progress;
 mod terminal;
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -124,79 +124,85 @@ struct Sharing {
     redact_text: Vec<String>,
 }
 
-/// What to print, and what went wrong.
-#[derive(Default)]
-struct Outcome {
-    outputs: Vec<String>,
-    complaints: Vec<String>,
+/// Standard output, and what else the exit status depends on.
+struct Console {
+    out: BufWriter<anstream::Stdout>,
+    has_printed: bool,
+    has_complained: bool,
     any_red: bool,
 }
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    let outcome = match &command.action {
-        Some(Action::Link { input, sharing }) => each_build(input, Some(sharing), false, |loaded| {
-            loaded.shared.map_or(String::new(), |shared| shared.url + "\n")
-        }),
-        Some(Action::Diff(diff)) => compare(diff).map(Outcome::of),
-        Some(Action::Open { link, json }) => open(link, *json).map(Outcome::of),
-        // Git runs a tool for folders without a shell, so it cannot be given a subcommand.
-        None if command.input.files.len() == 2 && command.input.files.iter().all(|path| path.is_dir()) => {
-            let [before, after] = [0, 1].map(|side| command.input.files[side].clone());
-            let (json, markdown, sharing) = (command.json, command.markdown, command.sharing.clone());
-            compare(&Diff { before, after, json, markdown, link: false, sharing }).map(Outcome::of)
-        }
-        None => each_build(&command.input, command.markdown.then_some(&command.sharing), command.json, |it| {
-            print(it, command.json)
-        }),
-    };
-    let outcome = outcome.unwrap_or_else(|complaint| Outcome { complaints: vec![complaint], ..Outcome::default() });
-    let mut complaints = outcome.complaints;
-    let written = anstream::stdout().write_all(outcome.outputs.join("\n").as_bytes());
-    complaints.extend(
-        written
-            .err()
-            .filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
-            .map(|error| format!("cannot write: {error}")),
-    );
-    complaints.iter().for_each(|complaint| eprintln!("whyred: {}", words::printable(complaint)));
-    ExitCode::from(if complaints.is_empty() { u8::from(command.exit_status && outcome.any_red) } else { 2 })
-}
-
-fn print(Loaded { build, contrast, shared }: Loaded, json: bool) -> String {
-    match (shared, contrast) {
-        (Some(shared), _) => markdown(&shared.digest, &shared.url),
-        (_, Some(contrast)) if json => build.to_json_against(&contrast.comparison, &contrast.new_lines),
-        (_, Some(contrast)) => terminal::render(&build) + &terminal::comparison::render_against(&contrast.comparison),
-        _ if json => build.to_json(),
-        _ => terminal::render(&build),
+    let out = BufWriter::with_capacity(1 << 16, anstream::stdout());
+    let mut console = Console { out, has_printed: false, has_complained: false, any_red: false };
+    if let Err(complaint) = run(&command, &mut console) {
+        console.complain(&complaint);
     }
+    ExitCode::from(if console.has_complained { 2 } else { u8::from(command.exit_status && console.any_red) })
 }
 
-fn each_build(
-    input: &Input,
-    sharing: Option<&Sharing>,
-    json: bool,
-    print: impl Fn(Loaded) -> String,
-) -> Result<Outcome, String> {
-    let (mut outcome, rules) = (Outcome::default(), files::rules(input.rules.as_deref())?);
-    let options = sharing.map(Sharing::options);
-    let wanted = options.as_ref().map_or(if json { Wanted::Report } else { Wanted::Text }, Wanted::Link);
+fn run(command: &Command, console: &mut Console) -> Result<(), String> {
+    let Command { input, json, markdown, sharing, .. } = command;
+    let text = match &command.action {
+        Some(Action::Link { input, sharing }) => return each_build(input, sharing, Form::Link, console),
+        Some(Action::Diff(diff)) => compare(diff)?,
+        Some(Action::Open { link, json }) => open(link, *json)?,
+        // Git runs a tool for folders without a shell, so it cannot be given a subcommand.
+        None if input.files.len() == 2 && input.files.iter().all(|path| path.is_dir()) => {
+            let [before, after] = [0, 1].map(|side| input.files[side].clone());
+            compare(&Diff { before, after, json: *json, markdown: *markdown, link: false, sharing: sharing.clone() })?
+        }
+        None if *json => return each_build(input, sharing, Form::Json, console),
+        None => return each_build(input, sharing, if *markdown { Form::Markdown } else { Form::Text }, console),
+    };
+    console.print(|out| out.write_all(text.as_bytes()));
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Text,
+    Json,
+    Markdown,
+    Link,
+}
+
+fn each_build(input: &Input, sharing: &Sharing, form: Form, console: &mut Console) -> Result<(), String> {
+    let (rules, options) = (files::rules(input.rules.as_deref())?, sharing.options());
+    let wanted = match form {
+        Form::Text => Wanted::Text,
+        Form::Json => Wanted::Report,
+        Form::Markdown | Form::Link => Wanted::Link(&options),
+    };
     let baseline = input.baseline.as_deref().map(files::open).transpose()?;
-    let opened =
-        input.files.iter().filter_map(|path| files::open(path).map_err(|why| outcome.complaints.push(why)).ok());
+    let opened = input.files.iter().filter_map(|path| files::open(path).map_err(|why| console.complain(&why)).ok());
     for input in files::inputs(opened.collect())? {
         let baseline = baseline.clone().map(|file| files::baseline(vec![file], &rules)).transpose()?;
         match files::load(input, &rules, baseline, wanted) {
             Ok(loaded) => {
-                outcome.any_red |= loaded.build.verdict.status != Status::Success;
-                outcome.outputs.push(print(loaded));
+                console.any_red |= loaded.build.verdict.status != Status::Success;
+                console.print(|out| print(loaded, form, out));
             }
-            Err(complaint) => outcome.complaints.push(complaint),
+            Err(complaint) => console.complain(&complaint),
         }
     }
-    sharing.filter(|_| !outcome.outputs.is_empty()).inspect(|sharing| sharing.warn_if_local());
-    Ok(outcome)
+    if matches!(wanted, Wanted::Link(_)) && console.has_printed {
+        sharing.warn_if_local();
+    }
+    Ok(())
+}
+
+fn print(Loaded { build, contrast, shared }: Loaded, form: Form, out: &mut dyn Write) -> io::Result<()> {
+    match (form, shared) {
+        (Form::Json, _) => build.write_json(contrast.as_ref(), out),
+        (Form::Link, Some(shared)) => writeln!(out, "{}", shared.url),
+        (_, Some(shared)) => write!(out, "{}", markdown(&shared.digest, &shared.url)),
+        (_, None) => {
+            let against = contrast.map(|it| terminal::comparison::render_against(&it.comparison));
+            write!(out, "{}{}", terminal::render(&build), against.unwrap_or_default())
+        }
+    }
 }
 
 fn compare(diff: &Diff) -> Result<String, String> {
@@ -221,9 +227,20 @@ fn open(link: &str, json: bool) -> Result<String, String> {
     })
 }
 
-impl Outcome {
-    fn of(output: String) -> Self {
-        Self { outputs: vec![output], ..Self::default() }
+impl Console {
+    /// A blank line stands between two outputs. A reader that has left, as `head` does, is no fault.
+    fn print(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+        let gap = if std::mem::replace(&mut self.has_printed, true) { "\n" } else { "" };
+        let out = &mut self.out;
+        let written = out.write_all(gap.as_bytes()).and_then(|()| write(out)).and_then(|()| out.flush());
+        if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            self.complain(&format!("cannot write: {error}"));
+        }
+    }
+
+    fn complain(&mut self, complaint: &str) {
+        self.has_complained = true;
+        let _ = writeln!(io::stderr(), "whyred: {}", words::printable(complaint));
     }
 }
 

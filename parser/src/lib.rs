@@ -23,6 +23,7 @@ mod input;
 mod limits;
 mod load;
 mod model;
+mod order;
 mod parse;
 mod report;
 mod share;
@@ -39,10 +40,10 @@ pub use model::{
 /// What the page and the command need beyond the public API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::compare::{Baseline, FolderComparer, compare, read_expectation};
+    pub use crate::compare::{Baseline, Contrast, FolderComparer, compare, read_expectation};
     pub use crate::diagnose::{UserRule, UserRules};
     pub use crate::input::{Folder, Input, Source, gather};
-    pub use crate::load::{Contrast, Growth, Loader};
+    pub use crate::load::{Growth, Loader};
     pub use crate::model::{
         Case, Change, Comparison, Edit, Fold, Group, Headline, News, Run, Sign, StepPair, Subject, Word, words,
     };

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use crate::compare::{Baseline, Lines, Novelty, Watcher, compare};
+use crate::compare::{Baseline, Contrast, Lines, Novelty, Watcher, compare};
 use crate::diagnose::UserRules;
 use crate::input::{Input, Member, PartKind, Source, Text};
 use crate::model::{Build, Comparison, Notice, NoticeKind, Run, Step};
 use crate::parse::Parser;
-use crate::text::{Index, RowSet};
+use crate::text::Index;
 use crate::{Error, limits};
 
 /// Reads one [`Input`].
@@ -46,15 +46,6 @@ pub struct Growth {
     pub formats: Vec<String>,
 }
 
-/// How a build differs from its baseline.
-#[derive(Default)]
-pub struct Contrast {
-    pub comparison: Comparison,
-    /// The rows that the baseline does not have, and the numbers of their lines.
-    pub new_rows: RowSet,
-    pub new_lines: RowSet,
-}
-
 impl Loader {
     pub fn new(input: Input, rules: &UserRules) -> Result<Self, Error> {
         let mut parser = Parser::new(rules.compile().map_err(Error::Rules)?);
@@ -87,6 +78,12 @@ impl Loader {
     /// Leaves the hash of a file that is read as it is to the caller, who can compute it after the verdict.
     pub fn defer_hash(self) -> Self {
         Self { defer_hash: true, ..self }
+    }
+
+    /// Takes a second core. The index is then empty until the end.
+    pub fn on_two_threads(mut self) -> Self {
+        self.parser.use_two_threads();
+        self
     }
 
     /// For the page, which has to keep what it unpacks.

@@ -9,7 +9,7 @@ use crate::formats::{self, FORMATS, Readers, Tree};
 use crate::input::{HEAD, PartKind};
 use crate::model::{Build, Notice, Status, Verdict};
 use crate::text::stamp::Stamper;
-use crate::text::{Cutter, Folds, Row, Scanner};
+use crate::text::{Cutter, Folds, Pipeline, Row, Scanner};
 use crate::{Error, limits};
 
 /// Reads the parts of one build, one after the other. Their lines are numbered through.
@@ -23,6 +23,9 @@ pub(crate) struct Parser {
     rows: RowReader,
     verdict: Option<Verdict>,
     has_host: bool,
+    may_take_thread: bool,
+    /// While it runs, it has the cutter.
+    pipeline: Option<Pipeline>,
 }
 
 /// What happens to each row.
@@ -62,11 +65,26 @@ impl Parser {
             is_blank: true,
         };
         let (cutter, part) = (Cutter::default(), PartKind::Main);
-        Self { cutter, head: Some(Vec::new()), part, job: None, rows, verdict: None, has_host: false }
+        Self {
+            cutter,
+            head: Some(Vec::new()),
+            part,
+            job: None,
+            rows,
+            verdict: None,
+            has_host: false,
+            may_take_thread: false,
+            pipeline: None,
+        }
     }
 
     pub fn tree(&mut self) -> &mut Tree {
         &mut self.rows.tree
+    }
+
+    /// Cuts and scans each chunk on a second thread, while this one reads the rows of earlier ones.
+    pub fn use_two_threads(&mut self) {
+        self.may_take_thread = true;
     }
 
     pub fn watcher(&mut self) -> &mut Option<Watcher> {
@@ -100,6 +118,9 @@ impl Parser {
 
     pub fn end_part(&mut self) -> Result<(), Error> {
         self.read_head()?;
+        if let Some(pipeline) = self.pipeline.take() {
+            self.cutter = pipeline.finish(|row| _ = self.rows.read(row));
+        }
         self.cutter.finish(&mut |row: Row| self.rows.read(row));
         let tree = &mut self.rows.tree;
         let verdict = match std::mem::take(&mut self.rows.mode) {
@@ -178,7 +199,15 @@ impl Parser {
             }
             document.text.extend_from_slice(text);
         }
-        self.cutter.push(text, &mut |row: Row| self.rows.read(row));
+        // Until the host is known, a row may still change how the next ones are cut.
+        let is_settled = matches!(&self.rows.mode, Mode::Log(readers) if readers.has_host());
+        if cfg!(not(target_family = "wasm")) && self.may_take_thread && is_settled && self.pipeline.is_none() {
+            self.pipeline = Some(Pipeline::start(std::mem::take(&mut self.cutter), self.rows.scanner.clone())?);
+        }
+        match &mut self.pipeline {
+            Some(pipeline) => pipeline.push(text, |row| _ = self.rows.read(row)),
+            None => self.cutter.push(text, &mut |row: Row| self.rows.read(row)),
+        }
         Ok(())
     }
 }
@@ -224,6 +253,9 @@ mod tests {
 
     fn parse_in_chunks(text: &[u8], sizes: &[usize]) -> (Result<Build, Error>, Vec<crate::text::ShownRow>) {
         let mut parser = Parser::new(RuleBook::default());
+        if sizes.iter().sum::<usize>() > 20_000 && sizes.len() > 2 {
+            parser.use_two_threads();
+        }
         let (mut rest, mut sizes) = (text, sizes.iter().cycle());
         let mut read = || {
             while let Some(&size) = sizes.next().filter(|_| !rest.is_empty()) {

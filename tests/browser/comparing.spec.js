@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import {
   button,
+  dropPaths,
   example,
   expect,
   file,
@@ -66,9 +67,7 @@ test("two recipes become one tree, which has a link", async ({ page, browser }) 
 
 test("across two folders the same change is one row", async ({ page }) => {
   const after = [...cases(30, deeper), ["recipes/r0.expected/case0.json", recipe.replace("rev-parse", "show")]];
-  await button(page, "Compare").click();
-  await side(page, "Before", 1).setInputFiles(folder("old", cases(31, recipe)));
-  await side(page, "After", 1).setInputFiles(folder("new", after));
+  await dropPaths(page, [folder("new", after), folder("old", cases(31, recipe))]);
   await expect(summary(page)).toHaveText("1 case removed, 30 changed");
   await expect(page.locator("section", { hasText: "the rarest first" }).locator(".sheet > .fold > summary")).toHaveText(
     [/rev-parse became show in read revision in 1 case/, /--depth=1 became --depth=50 in fetch in 29 cases/],

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { execFileSync } from "node:child_process";
-import { createServer } from "node:http";
+import { createServer, get } from "node:http";
 import { once } from "node:events";
 import { join } from "node:path";
 import { serve } from "../../script/lib/serve.mjs";
@@ -82,14 +82,12 @@ test("#src shows its progress, can be canceled, and names what is wrong", async 
     await expect(page.getByRole("alert")).toContainText(why);
   }
   // A server that sends half of a log, and the rest when it is told to.
-  const files = await site();
+  const dist = await serve(path("dist"));
   let finish;
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => {
     if (request.url !== "/slow.log") {
-      const file = await fetch(files.url + request.url.slice(1));
-      return response
-        .writeHead(file.status, Object.fromEntries(file.headers))
-        .end(Buffer.from(await file.arrayBuffer()));
+      const relay = (file) => file.pipe(response.writeHead(file.statusCode, file.headers));
+      return get(dist.url + request.url.slice(1), relay).on("error", () => response.destroy());
     }
     const half = numbered(100_000);
     response.writeHead(200, { "content-length": half.length * 2 }).write(half);
@@ -107,7 +105,7 @@ test("#src shows its progress, can be canceled, and names what is wrong", async 
   await expect(other.locator("header")).toContainText("200,000 lines");
   await other.close();
   server.close().closeAllConnections();
-  files.close();
+  dist.close();
 });
 
 test("a page of another origin hands over a log, and hears nothing but ready", async ({ browser, baseURL }) => {

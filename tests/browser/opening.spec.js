@@ -5,10 +5,12 @@ import { gzipSync } from "node:zlib";
 import {
   button,
   choose,
+  dropPaths,
   example,
   expect,
   file,
   fixture,
+  folder,
   line,
   numbered,
   open,
@@ -57,11 +59,8 @@ test("bad input names its cause and keeps what was open", async ({ page }) => {
     await state(page, "error");
     await expect(verdict(page)).toHaveText(/mismatched types/);
   }
-  const session = await page.context().newCDPSession(page);
-  const data = { items: [], files: [example("")], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"])
-    await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
-  await expect(page.getByRole("alert")).toContainText("it is a folder");
+  await dropPaths(page, [folder("nothing", [])]);
+  await expect(page.getByRole("alert")).toContainText("Cannot open that folder: it is empty");
   await page.getByRole("searchbox").fill("rayon");
   await expect(page.locator("[data-matches]")).toHaveAttribute("data-matches", "1");
 });

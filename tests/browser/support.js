@@ -53,6 +53,14 @@ export async function drop(page, source, name) {
   await state(page, "ready");
 }
 
+/** Drops files or folders from disk, as the system would. */
+export async function dropPaths(page, files) {
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files, dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await session.send("Input.dispatchDragEvent", { type, x: 600, y: 700, data });
+}
+
 export async function paste(page, text) {
   await page.evaluate((text) => navigator.clipboard.writeText(text), text);
   await page.keyboard.press("Control+V");
@@ -75,6 +83,7 @@ export const side = (page, name, index = 0) => page.getByRole("group", { name })
 /** Writes `files`, which are paths and texts, into a new folder. */
 export function folder(name, files) {
   const root = test.info().outputPath(name);
+  mkdirSync(root, { recursive: true });
   for (const [file, text] of files) {
     mkdirSync(dirname(join(root, file)), { recursive: true });
     writeFileSync(join(root, file), text);

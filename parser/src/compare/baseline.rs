@@ -5,7 +5,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use super::fingerprint::fingerprint;
 use super::versions::Versions;
-use crate::model::{Build, News, Place, words};
+use crate::model::{Build, Comparison, News, Place, words};
 use crate::text::{Pattern, RowSet};
 
 /// Distinct lines that are remembered. Any further ones count as new.
@@ -16,6 +16,15 @@ const MOST_WARNINGS: usize = 200;
 pub struct Baseline {
     pub build: Build,
     pub(crate) lines: Lines,
+}
+
+/// How a build differs from its baseline.
+#[derive(Default)]
+pub struct Contrast {
+    pub comparison: Comparison,
+    /// The rows that the baseline does not have, and the numbers of their lines.
+    pub new_rows: RowSet,
+    pub new_lines: RowSet,
 }
 
 #[derive(Default)]

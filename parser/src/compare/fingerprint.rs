@@ -11,6 +11,8 @@ const LETTER: u8 = 1;
 const DIGIT: u8 = 2;
 /// With `LETTER`: it is none of a to f.
 const NOT_HEX: u8 = 4;
+/// A later byte of a character: part of a word only within one.
+const CONTINUES: u8 = 8;
 
 static CLASSES: [u8; 256] = {
     let (mut classes, mut byte) = ([0; 256], 0);
@@ -18,6 +20,7 @@ static CLASSES: [u8; 256] = {
         classes[byte] = match byte as u8 {
             b'0'..=b'9' => DIGIT,
             b'a'..=b'f' | b'A'..=b'F' => LETTER,
+            0x80..=0xbf => CONTINUES,
             b'g'..=b'z' | b'G'..=b'Z' | 0xc3..=0xe1 | 0xe3..=0xef => LETTER | NOT_HEX,
             _ => 0,
         };
@@ -28,45 +31,42 @@ static CLASSES: [u8; 256] = {
 
 pub(super) fn fingerprint(text: &str) -> Fingerprint {
     let bytes = text.as_bytes();
+    let class = |byte: u8| CLASSES[usize::from(byte)];
     let (mut key, mut at, mut dots) = (0u64, 0, 0);
-    let (mut after_number, mut in_temporary) = (false, false);
-    while at < bytes.len() {
-        if CLASSES[usize::from(bytes[at])] == 0 {
-            in_temporary &= !bytes[at].is_ascii_whitespace();
-            at += 1;
-            continue;
-        }
-        let (start, mut seen, mut letters) = (at, 0, 0u64);
-        while let Some(&byte) = bytes.get(at) {
-            // The bytes that continue a letter of another script.
-            let class = if byte & 0xc0 == 0x80 { LETTER } else { CLASSES[usize::from(byte)] };
-            if class == 0 {
-                break;
-            }
-            seen |= class;
+    let mut after_number = false;
+    while let Some(gap) = bytes[at..].iter().position(|&byte| class(byte) & (LETTER | DIGIT) != 0) {
+        let (start, mut seen, mut letters) = (at + gap, 0, 0u64);
+        at = start;
+        while let Some(&byte) = bytes.get(at).filter(|&&byte| class(byte) != 0) {
+            seen |= class(byte);
             letters = letters.rotate_left(7) ^ u64::from(byte);
             at += 1;
         }
-        let word = &bytes[start..at];
-        let is_number = seen & DIGIT != 0;
-        let counts = match is_number {
-            _ if in_temporary => false,
-            true => is_name(word, seen) || is_lone_zero(bytes, start, at),
-            false => {
-                !(after_number && is_unit(word)) && !is_calendar(word) && !(word.len() >= 7 && seen & NOT_HEX == 0)
-            }
+        let (word, is_number) = (&bytes[start..at], seen & DIGIT != 0);
+        let counts = if is_number {
+            dots += usize::from(bytes.get(at) == Some(&b'.'));
+            if word[0].is_ascii_digit() { is_lone_zero(bytes, start, at) } else { is_name(word, seen) }
+        } else {
+            // The cheap halves go first: this runs for every word of a log.
+            !(after_number && is_unit(word))
+                && !((word.len() == 3) & (word[0] < b'a') && is_calendar(word))
+                && !((word.len() >= 7) & (seen & NOT_HEX == 0))
         };
         if counts {
             key = (key.rotate_left(23) ^ letters).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
-        let next = bytes.get(at).copied();
-        dots += usize::from(is_number && next == Some(b'.'));
-        let opens_temporary = matches!(word, b"tmp" | b"temp" | b"Temp" | b"TEMP" | b"folders");
-        in_temporary = opens_temporary && matches!(next, Some(b'/' | b'\\' | b'.' | b'-' | b'_'))
-            || in_temporary && !matches!(next, Some(b'/' | b'\\'));
+        if (word[0] | 0x20 == b't') & (word.len().wrapping_sub(3) < 2) && is_temporary(word, &bytes[at..]) {
+            let name = bytes[at + 1..].iter().take_while(|byte| !matches!(byte, b'/' | b'\\' | b' ' | b'\t'));
+            at += 1 + name.count();
+        }
         after_number = is_number;
     }
     Fingerprint { key, may_have_version: dots >= 2 }
+}
+
+/// Whether the name of a temporary file or folder follows `word`.
+fn is_temporary(word: &[u8], rest: &[u8]) -> bool {
+    matches!(word, b"tmp" | b"temp" | b"Temp" | b"TEMP") && matches!(rest, [b'/' | b'\\' | b'.' | b'-' | b'_', ..])
 }
 
 /// `amd64`, `E0308` and `test12` are names. `12ms`, `3f9a1c7`, `v1` and `tmpx8k2j9` are not.
@@ -152,6 +152,7 @@ mod tests {
             ("Date: Mon Jan  5 09:00:00 UTC", "Date: Fri Dec 25 17:30:00 UTC", true),
             ("HEAD is now at 3f9a1c7", "HEAD is now at ab12345", true),
             ("wrote /tmp/pip-build-xkqjw/a.o", "wrote /tmp/pip-build-zzr_a/a.o", true),
+            ("in /tmp/tmp.Qx_k/a", "in /tmp/tmp.zzB/a", true),
             ("[12/340] 1.2 MB ....", "[13/341] 900 kB .", true),
             ("wrote /tmp/x/a.o", "wrote /tmp/x/b.o", false),
             ("exit code 0", "exit code 1", false),

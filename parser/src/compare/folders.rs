@@ -9,6 +9,7 @@ use crate::diagnose::UserRules;
 use crate::input::{Folder, Input};
 use crate::load::Loader;
 use crate::model::{Build, Case, Comparison, Subject};
+use crate::order::Order;
 
 /// A case that went and one that came are one, renamed, if they have this share of their steps in common.
 const ALIKE: f32 = 0.8;
@@ -84,7 +85,7 @@ impl FolderComparer {
             let step_key = |step| key((facts::content(&facts::of_step(&build, step)), &step.name));
             let mut steps: Vec<u64> =
                 build.steps.iter().map(step_key).chain([key(build.verdict.status.name())]).collect();
-            steps.sort_unstable();
+            steps.order();
             self.single[side].push(Single { path: path.clone(), input, status: build.verdict.status, steps });
         }
         Ok(true)
@@ -112,8 +113,9 @@ impl FolderComparer {
         if cases.is_empty() && tally.unchanged == 0 {
             return Err((names.join(" and "), Error::Unlike("neither holds a recipe expectation".into())));
         }
-        cases.sort_by_cached_key(|case| {
-            (!case.leads(), case.change().map(|change| change as u8), case.path().to_string())
+        cases.order_by(|a, b| a.path().cmp(b.path()));
+        cases.order_by_key(|case| {
+            (!case.leads(), case.paths[0] == case.paths[1], case.paths[0].is_some(), case.paths[1].is_some())
         });
         cases.iter().for_each(|case| tally.count(case.change()));
         tally.results = cases.iter().filter(|case| case.has_new_result()).count() as u64;
@@ -153,10 +155,10 @@ fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
             let score = if are_few || keeps_name { likeness(&a.steps, &b.steps) } else { 0.0 };
             own.extend((score >= ALIKE).then(|| (score + if keeps_name { 0.1 } else { 0.0 }, before, after)));
         }
-        own.sort_by(|a, b| b.0.total_cmp(&a.0));
+        own.order_by(|a, b| b.0.total_cmp(&a.0));
         found.extend(own.into_iter().take(50));
     }
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    found.order_by(|a, b| b.0.total_cmp(&a.0));
     found.into_iter().map(|(_, before, after)| (before, after)).collect()
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::align::key;
 use crate::model::{Case, Change, Edit, Group, Sign, StepPair, unnumbered};
+use crate::order::Order;
 
 const MOST_TITLES: usize = 20;
 
@@ -41,12 +42,12 @@ pub(super) fn of(cases: &[Case]) -> Vec<Group> {
         }
     }
     for group in &mut groups {
-        group.cases.sort_unstable();
+        group.cases.order();
         group.cases.dedup();
         group.case_count = group.cases.len() as u64;
     }
     // Changes that mean nothing go last, however rare.
-    groups.sort_by_key(|group| (group.change.max(Change::Changed), group.case_count));
+    groups.order_by_key(|group| (group.change.max(Change::Changed), group.case_count));
     groups
 }
 
@@ -66,6 +67,6 @@ fn changes(step: &StepPair) -> Vec<(Change, Option<&Edit>)> {
 /// The same for the same lines added and removed, whatever stands around them.
 fn signature(edit: &Edit) -> u64 {
     let mut lines: Vec<_> = edit.lines.iter().filter(|line| matches!(line.0, Sign::Added | Sign::Removed)).collect();
-    lines.sort();
+    lines.order();
     key((&edit.part, &edit.name, edit.present, lines))
 }

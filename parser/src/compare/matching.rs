@@ -6,6 +6,7 @@ use super::align::{common, key, likeness};
 use super::facts::{self, Facts};
 use super::fingerprint::fingerprint;
 use crate::model::{Build, Step, unnumbered};
+use crate::order::Order;
 
 /// Steps whose commands have this share of their arguments in common may be one.
 const ALIKE: f32 = 0.6;
@@ -130,7 +131,7 @@ impl Matcher<'_> {
                 candidates.extend(allowed.map(|(after, b)| (likeness(a, b), *before, *after)));
             }
             candidates.retain(|candidate| candidate.0 >= ALIKE);
-            candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+            candidates.order_by(|a, b| b.0.total_cmp(&a.0));
             candidates.into_iter().for_each(|(_, before, after)| self.pair(before, after));
         }
     }

@@ -10,7 +10,7 @@ mod matching;
 mod merge;
 mod versions;
 
-pub use baseline::Baseline;
+pub use baseline::{Baseline, Contrast};
 pub(crate) use baseline::{Lines, Novelty, Watcher};
 pub use folders::{FolderComparer, read_expectation};
 

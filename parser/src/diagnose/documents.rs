@@ -1,6 +1,7 @@
 //! Findings for a recipe or a Buildbucket build. They hold no output, so a finding is a step that the producer marked.
 
 use crate::model::{Blame, Build, Finding, Status, Step, words};
+use crate::order::Order;
 
 const MOST_FINDINGS: usize = 30;
 
@@ -13,7 +14,7 @@ pub(crate) fn explain_document(build: &mut Build) {
     let ended_badly = |step: &Step| step.status.is_failure() || step.status == Status::Canceled;
     let mut failed: Vec<(usize, &Step)> = build.steps.iter().enumerate().rev().collect();
     failed.retain(|(_, step)| ended_badly(step) && (!step.contains_failure || is_named(step)));
-    failed.sort_by_key(|(_, step)| !is_named(step));
+    failed.order_by_key(|(_, step)| !is_named(step));
     let finding = |(index, step): (usize, &Step)| {
         let (expected, infra) = (build.verdict.expected, step.status == Status::InfraFailure);
         let why = if is_named(step) {

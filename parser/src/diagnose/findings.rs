@@ -7,6 +7,7 @@ use super::kinds;
 use super::rules::Strength;
 use super::weigh::{Weighed, weigh};
 use crate::model::{Blame, Build, ExcerptRow, Finding, Status, StepKind, words};
+use crate::order::Order;
 use crate::text::Pattern;
 
 const MOST_FINDINGS: usize = 30;
@@ -94,7 +95,7 @@ fn reports(all: &[Weighed]) -> Vec<Vec<ExcerptRow>> {
 
 /// Best first, with each repeat counted towards its best occurrence.
 fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
-    all.sort_by(|a, b| b.score.total_cmp(&a.score));
+    all.order_by(|a, b| b.score.total_cmp(&a.score));
     let (mut merged, mut by_key) = (Vec::<Weighed>::new(), HashMap::new());
     for it in all {
         let at = *by_key.entry(it.evidence.key).or_insert(merged.len());
@@ -126,7 +127,7 @@ fn vary(ranked: &mut [Weighed]) {
             it.score -= IN_THE_SAME_STEP;
         }
     }
-    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    ranked.order_by(|a, b| b.score.total_cmp(&a.score));
 }
 
 fn overlaps(a: &Evidence, b: &Evidence) -> bool {
@@ -173,7 +174,7 @@ fn finding(
     build: &Build,
     consequence_of: Option<usize>,
 ) -> Finding {
-    reasons.sort_by(|a, b| b.0.total_cmp(&a.0));
+    reasons.order_by(|a, b| b.0.total_cmp(&a.0));
     let mut reasons: Vec<String> = reasons.into_iter().map(|(_, reason)| reason).collect();
     if consequence_of.is_some() {
         reasons.insert(0, "It follows from the first finding.".into());
@@ -188,7 +189,7 @@ fn finding(
     let (first, last) = evidence.span();
     let infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
     let mut repeats = evidence.repeats.clone();
-    repeats.sort_unstable();
+    repeats.order();
     Finding {
         kind: kind.name.into(),
         title: evidence.name.clone().filter(|name| !name.is_empty()).unwrap_or(kind.title.into()),

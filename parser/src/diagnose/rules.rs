@@ -156,7 +156,7 @@ mod tests {
         for (rule, (yes, no)) in RULES.iter().zip(SAMPLES) {
             assert!(!yes.is_empty() && !no.is_empty(), "{} needs lines of both sorts", rule.id);
             for line in yes {
-                scanner.scan(line, &mut cued);
+                scanner.scan(line, None, &mut cued);
                 let winner = book
                     .first_match(cued.iter().map(|&number| number as usize), line, Strength::Noise)
                     .map(|found| found.rule.id);

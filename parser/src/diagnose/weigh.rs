@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::evidence::Evidence;
 use super::rules::Strength;
 use crate::model::{Build, Status, Step, StepKind, words};
+use crate::order::Order;
 use crate::text::Pattern;
 
 /// Evidence with its reasons.
@@ -46,7 +47,7 @@ struct Survey {
 }
 
 pub(super) fn weigh(build: &Build, mut evidence: Vec<Evidence>) -> Vec<Weighed> {
-    evidence.sort_by_key(Evidence::row);
+    evidence.order_by_key(Evidence::row);
     let placed = |evidence: Evidence| Weighed {
         setting: Setting::of(build, evidence.row()),
         evidence,

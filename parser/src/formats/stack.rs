@@ -6,6 +6,7 @@ use super::context::Cx;
 use super::tree::{Id, Tree};
 use super::{FORMATS, Layer, Line, Reader, Role, detect};
 use crate::model::{NoticeKind, Status, StepKind, Verdict, words};
+use crate::order::Order;
 use crate::text::stamp::Stamper;
 use crate::text::{Row, RowKind, Scanner, decode};
 
@@ -80,7 +81,7 @@ impl Readers {
         cued.clear();
         if !matches!(line.role, Role::Mark | Role::Echo) {
             line.text = without_lead(line.text);
-            scanner.scan(line.text, cued);
+            scanner.scan(line.text, row.hits.map(|hits| (row.text, hits)), cued);
         }
         for format in cued.iter().map(|&owner| owner as usize).take_while(|&owner| owner < FORMATS.len()) {
             match FORMATS[format].layer {
@@ -222,7 +223,7 @@ impl Readers {
                 .formats
                 .get_mut(usize::from(self.has_host)..)
                 .into_iter()
-                .for_each(|tools| tools.sort_by_key(|name| name != FORMATS[format].name));
+                .for_each(|tools| tools.order_by_key(|name| name != FORMATS[format].name));
         }
         if let Some(reader) = self.asleep[format].take().filter(|_| cursor.is_some() || lingers) {
             self.awake.push(Awake { format, reader, base: new_base, cursor });

@@ -6,6 +6,7 @@ use crate::limits;
 use crate::model::{
     Annotation, Build, Notice, NoticeKind, Place, Run, Severity, Status, Step, StepKind, Verdict, words,
 };
+use crate::order::Order;
 
 /// A step's index while the tree grows.
 pub(crate) type Id = usize;
@@ -83,7 +84,7 @@ impl Tree {
     /// The steps that changed since the last call, by rising id.
     pub fn take_changes(&mut self) -> Vec<(Id, Step)> {
         let mut changed = std::mem::take(&mut self.changed);
-        changed.sort_unstable();
+        changed.order();
         changed.iter().for_each(|&id| self.states[id].changed = false);
         changed.into_iter().map(|id| (id, Step { details: None, ..self.build.steps[id].clone() })).collect()
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::source::{Member, Source, Window};
 use super::{archive, envelope};
 use crate::model::Notice;
+use crate::order::Order;
 use crate::text::{Pattern, plain};
 use crate::{Error, limits};
 
@@ -141,7 +142,7 @@ fn jobs_of_a_run(members: &[Member]) -> Option<Vec<Part>> {
         }
     }
     folders.values().flatten().take(8).find(|file| STAMPED.regex().is_match(&file.2.head()))?;
-    folders.values_mut().for_each(|files| files.sort_by_key(|file| file.0));
+    folders.values_mut().for_each(|files| files.order_by_key(|file| file.0));
     // The whole zip may have been wrapped in one more folder.
     let first = *folders.keys().next()?;
     let wraps = folders.keys().any(|folder| folder.strip_prefix(first).is_some_and(|rest| rest.starts_with('/')));

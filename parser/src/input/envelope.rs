@@ -72,6 +72,37 @@ fn mail(name: &str, raw: &[u8]) -> Option<(Vec<Member>, &'static str)> {
         return None;
     }
     let mut text = raw.get(..root.offset_body as usize)?.to_vec();
-    text.extend(message.body_text(0)?.bytes());
+    let body = message.text_part(0)?;
+    text.extend(if body.is_text_html() { without_tags(body.text_contents()?) } else { body.contents().into() });
     Some((vec![Member::in_memory(name.into(), text)], "The mail's body was decoded."))
+}
+
+/// The text of a mail in HTML. `mail-parser` can do this too, with a table of entities that is 50 KB of the worker.
+fn without_tags(html: &str) -> Vec<u8> {
+    static MARKUP: Pattern = Pattern::new(
+        r"(?is)<(?:style|script|head)\b.*?</(?:style|script|head)>|(<br\b[^>]*>|</(?:p|div|tr|li|h\d)>)\s*?\n?|<[^>]*>|&(#?\w{1,8});",
+    );
+    let character = |name: &str| {
+        let named = [("lt", '<'), ("gt", '>'), ("amp", '&'), ("quot", '"'), ("apos", '\''), ("nbsp", ' ')];
+        let number = name.strip_prefix('#').and_then(|digits| match digits.strip_prefix(['x', 'X']) {
+            Some(hex) => u32::from_str_radix(hex, 16).ok(),
+            None => digits.parse().ok(),
+        });
+        number.and_then(char::from_u32).or(named.iter().find(|known| known.0 == name).map(|known| known.1))
+    };
+    let plain = |found: &regex::bytes::Captures| match found.get(2) {
+        Some(name) => character(&decode(name.as_bytes())).map_or(found[0].into(), |c| c.to_string().into_bytes()),
+        None => found.get(1).map_or(Vec::new(), |_| b"\n".into()),
+    };
+    MARKUP.regex().replace_all(html.as_bytes(), plain).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn html_gives_its_lines() {
+        let html =
+            "<head><style>p {}</style></head><p>a &lt;b&gt; &#39;c&#x27; &copy;<br>\n<b>d</b></p><pre>e\nf</pre>";
+        assert_eq!(super::without_tags(html), b"a <b> 'c' &copy;\nd\ne\nf");
+    }
 }

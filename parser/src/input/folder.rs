@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::archive;
 use super::bundle::{Input, Part, PartKind};
 use super::source::{Member, Source, Window};
+use crate::order::Order;
 use crate::text::Pattern;
 use crate::{Error, limits};
 
@@ -50,7 +51,7 @@ impl Folder {
             notices: Vec::new(),
         };
         let mut inputs: Vec<Input> = members.into_iter().filter(|it| it.name.ends_with(".json")).map(input).collect();
-        inputs.sort_by(|a, b| a.name.cmp(&b.name));
+        inputs.order_by(|a, b| a.name.cmp(&b.name));
         Self { skipped: (count - inputs.len()) as u64, inputs }
     }
 

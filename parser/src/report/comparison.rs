@@ -1,28 +1,31 @@
 //! The JSON of `whyred diff`, and what `--baseline` adds to a report.
 
+use std::io::{self, Write};
+
 use serde_json::{Value, json};
 
-use super::{document, list};
+use super::writer::{self, Object};
 use crate::model::{Case, Change, Comparison, Edit, Sign, StepPair, Subject, Word};
 use crate::text::RowSet;
 
 impl Comparison {
     /// As `docs/comparing.md` describes it.
     pub fn to_json(&self) -> String {
-        let mut members = vec![("schema", "1".into()), ("names", sides(&self.names).to_string())];
-        match (self.subject, self.cases.first()) {
-            (Subject::Folders, _) => {
-                members.push(("cases", list(self.cases.iter().map(case))));
-                members.push(("unchanged", self.tally.unchanged.to_string()));
-                members.push(("skipped", self.tally.skipped.to_string()));
-            }
-            (_, only) => {
-                let none = Case::default();
-                let only = only.unwrap_or(&none);
-                members.push(("status", sides(&only.status).to_string()));
-                members.push(("result", list(only.result.iter().map(edit))));
-                members.push(("changes", list(only.steps.iter().filter_map(change))));
-            }
+        writer::text(|out| self.write_json(out))
+    }
+
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (mut report, none) = (Object::new(out)?, Case::default());
+        report.value("names", sides(&self.names))?;
+        if self.subject == Subject::Folders {
+            report.list("cases", self.cases.iter().map(case))?;
+            report.value("unchanged", self.tally.unchanged)?;
+            report.value("skipped", self.tally.skipped)?;
+        } else {
+            let only = self.cases.first().unwrap_or(&none);
+            report.value("status", sides(&only.status))?;
+            report.list("result", only.result.iter().map(edit))?;
+            report.list("changes", only.steps.iter().filter_map(change))?;
         }
         let group = |group: &crate::model::Group| {
             let text = group.sentence(self.subject).into_iter().map(|word| match word {
@@ -32,10 +35,12 @@ impl Comparison {
             let cases: Vec<&str> = group.cases.iter().map(|&case| self.cases[case as usize].path()).collect();
             json!({"text": text.collect::<String>(), "steps": group.titles, "cases": cases})
         };
-        members.push(("groups", list(self.telling_groups().map(group))));
-        members.extend((self.subject == Subject::Logs).then(|| ("news", self.news_json().to_string())));
-        members.push(("omitted", self.tally.omitted.to_string()));
-        document(&members)
+        report.list("groups", self.telling_groups().map(group))?;
+        if self.subject == Subject::Logs {
+            report.value("news", self.news_json())?;
+        }
+        report.value("omitted", self.tally.omitted)?;
+        report.end()
     }
 
     /// `lines` are the numbers of the new lines.

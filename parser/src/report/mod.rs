@@ -1,67 +1,60 @@
 //! The JSON report. Other programs rely on it: keys may be added, never changed or removed.
 
 mod comparison;
+mod writer;
+
+use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use crate::model::{Annotation, Build, Comparison, Details, ExcerptRow, Field, Finding, Step};
+use self::writer::Object;
+use crate::compare::Contrast;
+use crate::model::{Annotation, Build, Details, ExcerptRow, Field, Finding, Step};
 use crate::share::Digest;
-use crate::text::RowSet;
 
 impl Build {
     /// The report that `whyred --json` prints, as `docs/report.md` describes it.
     pub fn to_json(&self) -> String {
-        self.report(None, None)
+        writer::text(|out| self.write_json(None, out))
     }
 
-    /// The report of a build that was held against a passing run. `new_lines` has their numbers.
+    /// The same, with how it differs from a passing run if it was held against one.
     #[doc(hidden)]
-    pub fn to_json_against(&self, comparison: &Comparison, new_lines: &RowSet) -> String {
-        self.report(None, Some(comparison.baseline_json(new_lines)))
+    pub fn write_json(&self, contrast: Option<&Contrast>, out: &mut dyn Write) -> io::Result<()> {
+        self.report(None, contrast.map(|it| it.comparison.baseline_json(&it.new_lines)), out)
     }
 
-    fn report(&self, digest: Option<Value>, baseline: Option<Value>) -> String {
+    fn report(&self, digest: Option<Value>, baseline: Option<Value>, out: &mut dyn Write) -> io::Result<()> {
         let (source, verdict) = (&self.source, &self.verdict);
         let features = self.features.iter().map(|of| {
             let language: Vec<Value> =
                 of.language.iter().map(|(name, since)| json!({"name": name, "stable_since": since})).collect();
             json!({"crate": of.name, "language": language, "library": of.library})
         });
-        let one = |value: Value| value.to_string();
-        let members = [
-            ("schema", "1".into()),
-            (
-                "source",
-                one(
-                    json!({"name": source.name, "bytes": source.bytes, "lines": source.lines, "blake3": source.blake3}),
-                ),
-            ),
-            ("formats", one(json!(self.formats))),
-            ("status", one(json!(verdict.status))),
-            ("inferred", verdict.inferred.to_string()),
-            ("partial", verdict.partial.to_string()),
-            ("expected", verdict.expected.to_string()),
-            ("word", one(json!(verdict.word))),
-            ("reason", one(json!(verdict.reason))),
-            ("duration_ms", one(json!(verdict.duration_ms))),
-            ("job", one(json!(self.job))),
-            ("findings", list(self.findings.iter().map(finding))),
-            ("notices", list(self.notices.iter().map(|notice| json!(notice)))),
-            ("steps", list(self.steps.iter().map(step))),
-            ("annotations", list(self.annotations.iter().map(annotation))),
-            ("fields", one(fields(&self.fields))),
-            ("features", list(features)),
-            ("digest", one(json!(digest))),
-            ("baseline", one(json!(baseline))),
-        ];
-        document(&members)
+        let mut report = Object::new(out)?;
+        report.value(
+            "source",
+            json!({"name": source.name, "bytes": source.bytes, "lines": source.lines, "blake3": source.blake3}),
+        )?;
+        report.value("formats", &self.formats)?;
+        report.value("status", verdict.status)?;
+        report.value("inferred", verdict.inferred)?;
+        report.value("partial", verdict.partial)?;
+        report.value("expected", verdict.expected)?;
+        report.value("word", &verdict.word)?;
+        report.value("reason", &verdict.reason)?;
+        report.value("duration_ms", verdict.duration_ms)?;
+        report.value("job", &self.job)?;
+        report.list("findings", self.findings.iter().map(finding))?;
+        report.list("notices", self.notices.iter().map(|notice| json!(notice)))?;
+        report.list("steps", self.steps.iter().map(step))?;
+        report.list("annotations", self.annotations.iter().map(annotation))?;
+        report.value("fields", fields(&self.fields))?;
+        report.list("features", features)?;
+        report.value("digest", digest)?;
+        report.value("baseline", baseline)?;
+        report.end()
     }
-}
-
-/// An object with these keys and JSON values, one a line.
-fn document(members: &[(&str, String)]) -> String {
-    let lines: Vec<String> = members.iter().map(|(key, value)| format!("  \"{key}\": {value}")).collect();
-    format!("{{\n{}\n}}\n", lines.join(",\n"))
 }
 
 impl Digest {
@@ -69,22 +62,13 @@ impl Digest {
     pub fn to_json(&self) -> String {
         let rows: Vec<Value> = self.texts().map(row).collect();
         let selection = self.selection.map(|(first, last)| json!({"first_line": first.line, "last_line": last.line}));
-        self.build.report(Some(json!({"note": self.note, "selection": selection, "omitted": self.omitted, "cut_short": self.cut_short, "rows": rows})), None)
+        let digest = json!({"note": self.note, "selection": selection, "omitted": self.omitted, "cut_short": self.cut_short, "rows": rows});
+        writer::text(|out| self.build.report(Some(digest), None, out))
     }
 }
 
 fn row(row: &ExcerptRow) -> Value {
     json!({"line": row.place.line, "column": row.place.column, "text": row.text})
-}
-
-/// One item a line: a million steps never stand in memory as JSON values together.
-fn list(items: impl Iterator<Item = Value>) -> String {
-    let mut text = String::from("[");
-    for item in items {
-        text.extend([if text.len() == 1 { "\n    " } else { ",\n    " }, &item.to_string()]);
-    }
-    text.push_str(if text.len() == 1 { "]" } else { "\n  ]" });
-    text
 }
 
 fn step(step: &Step) -> Value {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::order::Order;
 use crate::text::{Pattern, plain};
 
 /// What stands in for a secret.
@@ -97,7 +98,7 @@ impl Redaction {
             text.into()
         };
         let mut found = self.find(&text);
-        found.sort_by_key(|range| range.start);
+        found.order_by_key(|range| range.start);
         let (mut out, mut at) = (String::with_capacity(text.len()), 0);
         for range in found {
             if range.start >= at {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::wire::{self, Body, Cause, Head};
 use super::{Redaction, ShareOptions};
 use crate::model::{Build, Details, ExcerptRow, Field, Finding, words};
+use crate::order::Order;
 
 /// More than the longest link can hold.
 const MOST_ITEMS: usize = 12_000;
@@ -44,7 +45,7 @@ impl<'a> Selection<'a> {
         let (steps, cause) = (&build.steps, build.findings.first());
         let nearest_first = |rows: &'a [ExcerptRow], centre: u64| {
             let mut rows: Vec<&ExcerptRow> = rows.iter().collect();
-            rows.sort_by_key(|row| row.place.row.abs_diff(centre));
+            rows.order_by_key(|row| row.place.row.abs_diff(centre));
             rows.into_iter().map(Item::Row)
         };
         let anchor =
@@ -57,7 +58,7 @@ impl<'a> Selection<'a> {
             .or(cause.map(|cause| cause.anchor.row))
             .unwrap_or(build.source.rows);
         let mut by_depth: Vec<usize> = (0..steps.len()).collect();
-        by_depth.sort_by_key(|&step| steps[step].depth);
+        by_depth.order_by_key(|&step| steps[step].depth);
         by_depth.truncate(MOST_ITEMS / 3);
         let detailed = || by_depth.iter().copied().filter(|&step| steps[step].details.is_some());
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::embedded::{self, Embedding};
 use super::escape::{Token, Tokens};
+use super::scan::Hit;
 use super::screen::{Drawn, Screen, Span};
 use super::stamp::{self, Stamper};
 use super::{Recovery, Style, char_boundary, decode};
@@ -61,6 +62,8 @@ pub(crate) struct Row<'a> {
     pub replaces: usize,
     /// It sets the text's colour to red.
     pub is_red: bool,
+    /// The cues in its text, if they have been looked for.
+    pub hits: Option<&'a [Hit]>,
 }
 
 /// All that is needed to cut from the middle of a log.
@@ -285,7 +288,7 @@ impl Cutter {
         let Drawn { text, spans, replaces, is_red } = self.screen.show(raw);
         let text = valid.filter(|valid| std::ptr::eq(valid.as_bytes(), text)).map_or_else(|| decode(text), Cow::from);
         if let Some(stamper) =
-            sink(Row { place, offset, kind, prefix, raw, text: &text, time, spans, replaces, is_red })
+            sink(Row { place, offset, kind, prefix, raw, text: &text, time, spans, replaces, is_red, hits: None })
         {
             self.state.layout.stamper = Some(stamper);
             self.next_checkpoint = 0;

@@ -5,6 +5,10 @@
 //! look-ups do not depend on each other. Each literal is entered under two neighbouring windows, so one of them always
 //! falls on an even offset.
 
+use std::ops::Range;
+
+use crate::order::Order;
+
 const BITS: u32 = 18;
 const WINDOW: usize = 4;
 
@@ -20,12 +24,12 @@ pub(super) struct Literals {
 
 impl Literals {
     pub fn new(mut cues: Vec<(&str, u32)>) -> Self {
-        cues.sort_unstable();
+        cues.order();
         let shared = |same: &[(&str, u32)]| (same[0].0.as_bytes().to_vec(), same.iter().map(|cue| cue.1).collect());
         let literals: Vec<(Vec<u8>, Vec<u32>)> = cues.chunk_by(|a, b| a.0 == b.0).map(shared).collect();
         let mut windows = Vec::new();
         for (index, (literal, _)) in literals.iter().enumerate() {
-            let commonness = |&at: &usize| literal[at..=at + WINDOW].iter().map(|&byte| commonness(byte)).sum::<u32>();
+            let commonness = |&at: &usize| commonness(word(&literal[at..])) + commonness(word(&literal[at + 1..]));
             match (0..literal.len() - WINDOW).min_by_key(commonness) {
                 Some(at) => windows.extend([at, at + 1].map(|at| (word(&literal[at..]), at, index))),
                 None => {
@@ -36,7 +40,7 @@ impl Literals {
                 }
             }
         }
-        windows.sort_unstable_by_key(|window| slot(window.0).0);
+        windows.order_by_key(|window| slot(window.0).0);
         let mut starts = vec![0; (1 << (BITS - 3)) + 1];
         windows.iter().for_each(|window| starts[slot(window.0).0 + 1] += 1);
         (1..starts.len()).for_each(|byte| starts[byte] += starts[byte - 1]);
@@ -45,8 +49,8 @@ impl Literals {
         Self { filter, windows, starts, literals }
     }
 
-    /// Adds the owners of the literals in `text`.
-    pub fn find(&self, text: &[u8], owners: &mut Vec<u32>) {
+    /// Gives `found` the place of each literal in `text`, and its owners.
+    pub fn find(&self, text: &[u8], found: &mut impl FnMut(Range<usize>, &[u32])) {
         let passes = |window: u32| {
             let (byte, bit) = slot(window);
             self.filter[byte] & bit
@@ -56,19 +60,19 @@ impl Literals {
         while let Some(bytes) = text[at..].first_chunk::<10>() {
             let windows = [0, 2, 4, 6].map(|offset| word(&bytes[offset..]));
             if passes(windows[0]) | passes(windows[1]) | passes(windows[2]) | passes(windows[3]) != 0 {
-                (0..4).filter(|&n| passes(windows[n]) != 0).for_each(|n| self.confirm(text, at + 2 * n, owners));
+                (0..4).filter(|&n| passes(windows[n]) != 0).for_each(|n| self.confirm(text, at + 2 * n, found));
             }
             at += 8;
         }
         // Every offset here, since a short literal at the very end has no byte after it.
         for at in at.saturating_sub(1)..text.len().saturating_sub(WINDOW - 1) {
             if passes(word(&text[at..])) != 0 {
-                self.confirm(text, at, owners);
+                self.confirm(text, at, found);
             }
         }
     }
 
-    fn confirm(&self, text: &[u8], at: usize, owners: &mut Vec<u32>) {
+    fn confirm(&self, text: &[u8], at: usize, found: &mut impl FnMut(Range<usize>, &[u32])) {
         let window = word(&text[at..]);
         let byte = slot(window).0;
         let candidates = self.windows[self.starts[byte] as usize..self.starts[byte + 1] as usize].iter();
@@ -77,7 +81,7 @@ impl Literals {
             let there = at.checked_sub(offset).and_then(|start| text.get(start..start + literal.len()));
             // The ends tell most near misses apart, without a call.
             if there.is_some_and(|there| there[0] == literal[0] && there.last() == literal.last() && there == literal) {
-                owners.extend(waiting);
+                found(at - offset..at - offset + literal.len(), waiting);
             }
         }
     }
@@ -94,12 +98,19 @@ fn slot(window: u32) -> (usize, u8) {
     (hash as usize >> 3, 1 << (hash & 7))
 }
 
-/// Roughly how often a byte stands in a log.
-fn commonness(byte: u8) -> u32 {
-    match byte {
+/// Roughly how often a window stands in a log. The start or end of one word is in many others; where two meet is not.
+fn commonness(window: u32) -> u32 {
+    let of_byte = |byte: u8| match byte {
         b' ' | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' | b'-' | b'=' | b'.' | b'/' => 4,
         b'l' | b'c' | b'd' | b'm' | b'p' | b'u' | b'g' | b'0'..=b'9' => 3,
         b'a'..=b'z' | b':' | b'_' => 2,
         _ => 1,
-    }
+    };
+    let bytes = window.to_le_bytes();
+    let shape = match bytes.map(|byte| byte.is_ascii_alphabetic()) {
+        [true, false, _, true] | [true, _, false, true] => 0,
+        _ if bytes[0] == b' ' || bytes[3] == b' ' => 7,
+        _ => 4,
+    };
+    bytes.into_iter().map(of_byte).sum::<u32>() + shape
 }

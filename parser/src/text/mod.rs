@@ -1,6 +1,7 @@
 //! From bytes to rows: lines on LF, the rows within a line, time stamps, terminal escapes, the sparse index, and the
 //! shared scan for literals. It knows no format; formats hand it a [`Layout`].
 
+mod batch;
 mod cutter;
 mod embedded;
 mod escape;
@@ -8,6 +9,7 @@ mod folds;
 mod index;
 mod literals;
 mod pattern;
+mod pipeline;
 mod recovery;
 mod row_set;
 mod scan;
@@ -22,6 +24,7 @@ pub(crate) use embedded::Embedding;
 pub(crate) use folds::Folds;
 pub use index::{Index, PackedText, PlainText, ReadText, ShownRow};
 pub(crate) use pattern::Pattern;
+pub(crate) use pipeline::Pipeline;
 pub(crate) use recovery::Recovery;
 pub use row_set::RowSet;
 pub(crate) use scan::Scanner;

@@ -11,6 +11,13 @@ pub(crate) struct Scanner {
     anywhere: Literals,
 }
 
+/// Where an owner's cue stands in a row.
+pub(crate) struct Hit {
+    owner: u32,
+    start: u32,
+    end: u32,
+}
+
 impl Scanner {
     pub fn new<'a>(cues: impl IntoIterator<Item = (&'a str, u32)>) -> Self {
         let mut starts = Trie { roots: [0; 256], nodes: vec![Node::default()] };
@@ -25,11 +32,28 @@ impl Scanner {
         Self { starts, anywhere: Literals::new(literals) }
     }
 
-    /// Puts into `owners` those with a cue in `text`, each once and in order.
-    pub fn scan(&self, text: &str, owners: &mut Vec<u32>) {
+    /// Adds where in `text` the cues stand that may stand anywhere.
+    pub fn locate(&self, text: &str, hits: &mut Vec<Hit>) {
+        self.anywhere.find(text.as_bytes(), &mut |at, owners| {
+            hits.extend(owners.iter().map(|&owner| Hit { owner, start: at.start as u32, end: at.end as u32 }))
+        });
+    }
+
+    /// Puts into `owners` those with a cue in `text`, each once and in order. `located` is some text that has been
+    /// through [`Self::locate`], which saves the work if `text` is a part of it.
+    pub fn scan(&self, text: &str, located: Option<(&str, &[Hit])>, owners: &mut Vec<u32>) {
         owners.clear();
         self.starts.find(text.as_bytes().trim_ascii_start(), owners);
-        self.anywhere.find(text.as_bytes(), owners);
+        let within = located.and_then(|(whole, hits)| {
+            let start = text.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
+            (start + text.len() <= whole.len()).then_some((start as u32, (start + text.len()) as u32, hits))
+        });
+        match within {
+            Some((start, end, hits)) => {
+                owners.extend(hits.iter().filter(|hit| hit.start >= start && hit.end <= end).map(|hit| hit.owner))
+            }
+            None => self.anywhere.find(text.as_bytes(), &mut |_, found| owners.extend(found)),
+        }
         if owners.len() > 1 {
             owners.sort_unstable();
             owners.dedup();
@@ -117,7 +141,7 @@ mod tests {
             };
             let numbered = || cues.iter().map(String::as_str).zip(0..);
             let mut owners = Vec::new();
-            Scanner::new(numbered()).scan(&text, &mut owners);
+            Scanner::new(numbered()).scan(&text, None, &mut owners);
             prop_assert_eq!(owners, numbered().filter(|(cue, _)| holds(cue)).map(|(_, n)| n).collect::<Vec<_>>());
         }
     }

@@ -51,7 +51,7 @@ pub struct Opened {
 pub fn open(files: Vec<(&str, Vec<u8>)>, rules: &UserRules) -> Vec<Result<Opened, Error>> {
     let files = files.into_iter().map(|(name, bytes)| (name.to_string(), Rc::new(bytes) as Rc<dyn Source>));
     let read = |input| {
-        let (mut loader, mut kept) = (Loader::new(input, rules)?, Vec::new());
+        let (mut loader, mut kept) = (Loader::new(input, rules)?.on_two_threads(), Vec::new());
         while loader.step(&mut |text| Ok(kept.write_all(text)?))? {}
         Ok(Opened { build: loader.finish()?, text: loader.original().unwrap_or(Rc::new(kept)), loader })
     };

@@ -195,10 +195,10 @@ impl Session {
         });
         match in_digest {
             Some(place) => place.into_iter().for_each(then),
-            None => self.ask(Request::Locate { line, column }, move |response| {
-                if let Response::Place(Some(place)) = response {
-                    then(place);
-                }
+            None => self.ask(Request::Locate { line, column }, move |response| match response {
+                Response::Place(Some(place)) => then(place),
+                Response::Failed(why) => self.lose(&why),
+                _ => {}
             }),
         }
     }

@@ -98,7 +98,7 @@ impl Scene {
 
     fn case(&self, index: usize) -> AnyView {
         let (scene, case) = (self.clone(), &self.comparison.cases[index]);
-        let title = view! { <span class="title">{case.path().to_string()}</span> <span class="said">{sentence(case.sentence())}</span> };
+        let title = view! { <span class="title">{case.path().to_string()}</span> " " <span class="said">{sentence(case.sentence())}</span> };
         let head = row(case.change(), 0, title.into_any(), both(case.status, [None; 2]));
         match case.steps.is_empty() && case.result.is_empty() {
             true => view! { <div class="leaf">{head}</div> }.into_any(),
@@ -124,7 +124,7 @@ impl Scene {
         }
         let is_open = case.steps.iter().filter(|step| step.change() == Some(Change::Changed)).count() <= FEW;
         let result = case.has_new_result().then(|| {
-            let title = view! { <span class="title">"The build's result"</span> <span class="said">{sentence(case.sentence())}</span> };
+            let title = view! { <span class="title">"The build's result"</span> " " <span class="said">{sentence(case.sentence())}</span> };
             let head = row(Some(Change::Changed), 0, title.into_any(), both(case.status, [None; 2]));
             with_edits(head, case.result.clone(), true)
         });
@@ -158,7 +158,7 @@ impl Scene {
             }
             None => view! { <span class="title" title=step.names.iter().rev().flatten().next().cloned()>{step.title.clone()}</span> }.into_any(),
         };
-        let title = view! { {title} <span class="said" class:slower=step.slowdown().is_some()>{sentence(step.sentence(subject))}</span> };
+        let title = view! { {title} " " <span class="said" class:slower=step.slowdown().is_some()>{sentence(step.sentence(subject))}</span> };
         let head = row(step.change(), step.depth, title.into_any(), both(step.status, step.duration_ms));
         let edits = step.edits.iter().filter(|edit| edit.part != "status").cloned().collect();
         with_edits(head, edits, is_open && step.change() == Some(Change::Changed))

@@ -144,7 +144,7 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
         ("t", Some(_)) => browser::focus("[role=tree]"),
         ("l", Some(session)) => {
             session.pane.set(Pane::Log);
-            request_animation_frame(|| browser::focus("#log"));
+            request_animation_frame(|| browser::focus("#log .viewport"));
         }
         _ => return false,
     }

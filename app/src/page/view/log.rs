@@ -48,7 +48,7 @@ pub fn log(session: Session) -> impl IntoView {
     view! {
         {log.sticky_header()}
         <div class="text" class:wrap=move || wraps.get() style=("--digits", move || digits.get().to_string())>
-            {log.selectable(log.scroller.view(rows).attr("tabindex", "0").attr("role", "region").attr("aria-label", "Log text").attr("id", "log"))}
+            {log.selectable(log.scroller.view(rows, Some("Log text")).attr("id", "log").attr("tabindex", "-1"))}
             {strip::strip(log)}
             {log.selection_bar()}
         </div>

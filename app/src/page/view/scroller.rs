@@ -108,8 +108,8 @@ impl Scroller {
         });
     }
 
-    /// The scrolling element with `slots` in it.
-    pub fn view(self, slots: impl IntoView + 'static) -> impl IntoView {
+    /// The scrolling element with `slots` in it. Slots that scroll sideways do so in a region of this name.
+    pub fn view(self, slots: impl IntoView + 'static, region: Option<&'static str>) -> impl IntoView {
         let scrolled = move |_| {
             let Some(position) = self.node.get_untracked().map(|node| f64::from(node.scroll_top())) else { return };
             if position != self.expected.get_value() {
@@ -132,7 +132,7 @@ impl Scroller {
         };
         view! {
             <div class="scroller" node_ref=self.node on:scroll=scrolled on:wheel=wheeled>
-                <div class="viewport" role="presentation"><div class="slots" role="presentation" style:translate=shift>{slots}</div></div>
+                <div class="viewport" role=region.map_or("presentation", |_| "region") aria-label=region tabindex=region.map(|_| 0)><div class="slots" role="presentation" style:translate=shift>{slots}</div></div>
                 <div node_ref=self.spacer role="presentation" />
             </div>
         }
@@ -181,5 +181,5 @@ pub fn virtual_list<V: IntoView + 'static>(
 ) -> impl IntoView {
     let rows =
         view! { <For each=move || scroller.visible() key=|slot| *slot children=move |slot| row(slot as usize) /> };
-    view! { <div class="list" role="group" aria-label=label>{scroller.view(rows)}</div> }
+    view! { <div class="list" role="group" aria-label=label>{scroller.view(rows, None)}</div> }
 }

@@ -20,7 +20,7 @@ pub fn toolbar(session: Session) -> impl IntoView {
     });
     let key = move |event: KeyboardEvent| match event.key().as_str() {
         "Enter" => session.step_match(event.shift_key()),
-        "Escape" => browser::focus("#log"),
+        "Escape" => browser::focus("#log .viewport"),
         _ => {}
     };
     let switch = move |name: &'static str, title: &'static str, is_on: Signal<bool>, flip: Callback<()>| {

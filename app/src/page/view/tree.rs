@@ -76,8 +76,8 @@ pub fn tree(session: Session, has_bars: bool) -> impl IntoView {
         </div>
         {tree.bars.map(|bars| view! { <div class="axis"><span>"0"</span> <span>{move || words::duration(bars.read().1 / 2)}</span> <span>{move || words::duration(bars.read().1)}</span></div> })}
         <Show when=move || items.read().is_empty() && !filter.read().is_empty()><p class="empty">"No step has that in its name."</p></Show>
-        <div class="list" role="tree" aria-label="Steps" tabindex="0" aria-activedescendant=active on:keydown=move |event| tree.key(&event)>
-            {tree.scroller.view(rows).attr("role", "presentation").attr("tabindex", "-1")}
+        <div class="list" on:keydown=move |event| tree.key(&event)>
+            {tree.scroller.view(rows, None).attr("role", "tree").attr("aria-label", "Steps").attr("tabindex", "0").attr("aria-activedescendant", active)}
         </div>
     }
 }
