@@ -21,6 +21,7 @@ struct Rule {
     end: Option<String>,
     before: Option<String>,
     detail: Option<String>,
+    clears: Option<String>,
     yes: Vec<String>,
     no: Vec<String>,
 }
@@ -48,7 +49,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let (mut table, mut samples) = (String::new(), String::new());
     for (_, id, rule) in &rules {
-        let cues = if rule.strength == "noise" { Ok(Vec::new()) } else { cues::of(&rule.pattern) };
+        let cues =
+            if rule.strength == "noise" && rule.clears.is_none() { Ok(Vec::new()) } else { cues::of(&rule.pattern) };
         let cues = cues.inspect_err(|why| println!("cargo::error=rule {id}: {why}")).unwrap_or_default();
         let optional = |pattern: &Option<String>| {
             pattern.as_ref().map_or("None".into(), |text| format!("Some(Pattern::new({text:?}))"))
@@ -56,11 +58,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         for pattern in [&rule.unless, &rule.end, &rule.before, &rule.detail].into_iter().flatten() {
             cues::parse(pattern).map_err(|why| format!("rule {id}: {why}"))?;
         }
+        if rule.clears.as_ref().is_some_and(|cleared| rules.iter().all(|other| other.1 != *cleared)) {
+            return Err(format!("rule {id}: it clears a rule that does not exist").into());
+        }
         let variant = |word: &str| word[..1].to_uppercase() + &word[1..];
         writeln!(
             table,
             "Rule {{ id: {id:?}, kind: kinds::named({:?}), strength: Strength::{}, pattern: Pattern::new({:?}), unless: {}, \
-             shape: Shape::{}, end: {}, before: {}, detail: {}, cues: &{cues:?} }},",
+             shape: Shape::{}, end: {}, before: {}, detail: {}, clears: {:?}, cues: &{cues:?} }},",
             rule.kind,
             variant(&rule.strength),
             rule.pattern,
@@ -69,6 +74,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             optional(&rule.end),
             optional(&rule.before),
             optional(&rule.detail),
+            rule.clears,
         )?;
         writeln!(samples, "(&{:?}, &{:?}),", rule.yes, rule.no)?;
     }

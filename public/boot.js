@@ -233,8 +233,10 @@
         event.preventDefault();
         event.stopImmediatePropagation();
       };
-      addEventListener("copy", fill, { capture: true, once: true });
-      if (!document.execCommand("copy")) throw new Error("the browser refuses");
+      addEventListener("copy", fill, { capture: true });
+      const hasCopied = document.execCommand("copy");
+      removeEventListener("copy", fill, { capture: true });
+      if (!hasCopied) throw new Error("the browser refuses");
     },
   };
 

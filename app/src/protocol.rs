@@ -8,7 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
-use whyred_parser::internal::{Comparison, Growth, Opened, Redaction, ShareOptions, ShownRow};
+use whyred_parser::internal::{
+    Comparison, Growth, Opened, Redaction, ShareOptions, ShownRow, comparison_markdown, markdown,
+};
 use whyred_parser::{Build, Place, Status};
 
 #[derive(Serialize, Deserialize)]
@@ -82,13 +84,31 @@ pub enum Response {
     /// A row, and which of the matches it is, from 1.
     Match(u64, u64),
     Hidden(Vec<Range<u64>>),
-    /// A link, and what opening it gives.
-    Shared(String, Opened),
+    Shared(Box<Shared>),
     /// The log's name, redacted like the archive that comes with it.
     Archived(String),
     /// Done; any result is the blob that comes with it.
     Done,
     Failed(String),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Shared {
+    pub url: String,
+    /// What opening it gives.
+    pub opened: Opened,
+    pub markdown: String,
+}
+
+impl Shared {
+    /// With no more in its Markdown than the link holds.
+    pub fn new(url: String, opened: Opened) -> Self {
+        let markdown = match &opened {
+            Opened::Build(digest) => markdown(digest, &url),
+            Opened::Comparison(comparison) => comparison_markdown(comparison, &url),
+        };
+        Self { url, opened, markdown }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -9,12 +9,14 @@ use whyred_parser::internal::{Comparison, Folder, FolderComparer, Source, UserRu
 use crate::files::{self, Files, Wanted, complaint};
 use crate::progress::Progress;
 
-/// What differs, or a line that says why the two cannot be compared.
-pub fn compare(paths: [&Path; 2], rules: &UserRules) -> Result<Comparison, String> {
+/// What differs, or a line that says why the two cannot be compared. Folders from Git may hold no expectation.
+pub fn compare(paths: [&Path; 2], is_from_git: bool) -> Result<Comparison, String> {
+    let rules = &UserRules::default();
     let names = paths.map(|path| path.display().to_string());
     match [side(paths[0])?, side(paths[1])?] {
         [Side::Folder(before), Side::Folder(after)] => {
-            let (mut comparer, mut progress) = (FolderComparer::new(names, [before, after]), Progress::of_files());
+            let mut comparer = FolderComparer::new(names, [before, after]).allowing_none(is_from_git);
+            let mut progress = Progress::of_files();
             let named = |(name, error)| format!("cannot compare {name}: {error}");
             while comparer.step().map_err(named)? {
                 progress.show(comparer.progress());
@@ -42,7 +44,8 @@ fn side(path: &Path) -> Result<Side, String> {
     let named = |error| format!("{}: {error}", path.display());
     if path.is_dir() {
         let mut files = Vec::new();
-        walk(path, "", &mut files)?;
+        let own_name = std::path::absolute(path).ok().and_then(|path| Some(path.file_name()?.to_owned()));
+        walk(path, &format!("{}/", own_name.unwrap_or_default().to_string_lossy()), &mut files)?;
         return Folder::new(&files).map(Side::Folder).map_err(named);
     }
     let files = vec![files::open(path)?];

@@ -13,7 +13,7 @@ use clap::{Args, Parser, Subcommand};
 use whyred_parser::Status;
 use whyred_parser::internal::{
     Budget, LOCAL_BASE, Opened, Redaction, ShareOptions, comparison_markdown, link_comparison, markdown, open_link,
-    words,
+    redact_comparison, words,
 };
 
 use crate::files::{Loaded, Wanted};
@@ -150,6 +150,9 @@ fn run(command: &Command, console: &mut Console) -> Result<(), String> {
         Some(Action::Open { link, json }) => open(link, *json)?,
         // Git runs a tool for folders without a shell, so it cannot be given a subcommand.
         None if input.files.len() == 2 && input.files.iter().all(|path| path.is_dir()) => {
+            if command.exit_status || input.rules.is_some() || input.baseline.is_some() {
+                return Err("two folders are compared, which takes no --exit-status, --rules or --baseline".into());
+            }
             let [before, after] = [0, 1].map(|side| input.files[side].clone());
             compare(&Diff { before, after, json: *json, markdown: *markdown, link: false, sharing: sharing.clone() })?
         }
@@ -206,14 +209,22 @@ fn print(Loaded { build, contrast, shared }: Loaded, form: Form, out: &mut dyn W
 }
 
 fn compare(diff: &Diff) -> Result<String, String> {
-    let comparison = diff::compare([&diff.before, &diff.after], &Default::default())?;
+    if !diff.sharing.note.is_empty() {
+        return Err("a comparison's link holds no note; leave out --note".into());
+    }
+    let is_from_git = std::env::var_os("GIT_DIFFTOOL_EXTCMD").is_some();
+    let comparison = diff::compare([&diff.before, &diff.after], is_from_git)?;
     if !diff.link && !diff.markdown {
         return Ok(if diff.json { comparison.to_json() } else { terminal::comparison::render(&comparison) });
     }
-    let (url, linked) =
-        link_comparison(&comparison, &diff.sharing.options()).map_err(|error| format!("no link: {error}"))?;
+    let options = diff.sharing.options();
+    let (url, _) = link_comparison(&comparison, &options).map_err(|error| format!("no link: {error}"))?;
     diff.sharing.warn_if_local();
-    Ok(if diff.link { url + "\n" } else { comparison_markdown(&linked, &url) })
+    Ok(if diff.link {
+        url + "\n"
+    } else {
+        comparison_markdown(&redact_comparison(&comparison, &options.redaction), &url)
+    })
 }
 
 fn open(link: &str, json: bool) -> Result<String, String> {

@@ -140,8 +140,14 @@ fn it_is_a_difftool_for_git() {
     };
     std::fs::create_dir(checkout.path().join("r.expected")).unwrap();
     write(&recipe);
-    [&["init"][..], &["add", "."], &["commit", "-m", "First"]].map(git);
+    for arguments in [&["init"][..], &["add", "."], &["commit", "-m", "First"]] {
+        git(arguments);
+    }
     write(&recipe.replace("--depth=1", "--depth=50"));
     let shown = git(&["difftool", "--dir-diff", "--extcmd", env!("CARGO_BIN_EXE_whyred")]);
     assert!(shown.contains("`--depth=1` became `--depth=50` in `fetch` in 2 cases"), "{shown}");
+    std::fs::write(checkout.path().join("recipe.py"), "").unwrap();
+    git(&["add", "recipe.py"]);
+    let shown = git(&["difftool", "--cached", "--dir-diff", "--extcmd", env!("CARGO_BIN_EXE_whyred")]);
+    assert!(shown.starts_with("No difference") && shown.contains("1 other file skipped"), "{shown}");
 }

@@ -119,7 +119,7 @@ impl Loader {
     pub fn contrast(&mut self, build: &mut Build) -> Result<Option<Contrast>, Error> {
         let Some(Watcher::Comparing(novelty)) = self.parser.watcher().take() else { return Ok(None) };
         let comparison = Comparison { news: novelty.news(build), ..compare(&novelty.baseline.build, build)? };
-        if !novelty.excuses() && !build.is_document() {
+        if !novelty.excuses() && !build.is_document() && build.verdict.status.is_failure() {
             let text = format!("{} failed too, so what both have is not ranked lower.", comparison.names[0]);
             build.notices.push(Notice::new(NoticeKind::Baseline, text));
         }

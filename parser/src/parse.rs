@@ -166,10 +166,7 @@ impl Parser {
         if build.is_document() {
             explain_document(&mut build);
         } else {
-            let new_rows = match &self.rows.watcher {
-                Some(Watcher::Comparing(novelty)) if novelty.excuses() => Some(&novelty.rows),
-                _ => None,
-            };
+            let new_rows = self.rows.watcher.as_ref().and_then(Watcher::new_rows);
             std::mem::take(&mut self.rows.collector).finish(&mut build, self.has_host, new_rows);
         }
         Ok(build)
@@ -202,7 +199,8 @@ impl Parser {
         // Until the host is known, a row may still change how the next ones are cut.
         let is_settled = matches!(&self.rows.mode, Mode::Log(readers) if readers.has_host());
         if cfg!(not(target_family = "wasm")) && self.may_take_thread && is_settled && self.pipeline.is_none() {
-            self.pipeline = Some(Pipeline::start(std::mem::take(&mut self.cutter), self.rows.scanner.clone())?);
+            let (cutter, scanner) = (std::mem::take(&mut self.cutter), self.rows.scanner.clone());
+            self.pipeline = Some(Pipeline::start(cutter, scanner, self.rows.watcher.is_some())?);
         }
         match &mut self.pipeline {
             Some(pipeline) => pipeline.push(text, |row| _ = self.rows.read(row)),
@@ -225,12 +223,16 @@ impl RowReader {
             Mode::Log(readers) => {
                 let seen = readers.read(&row, &mut self.tree, &self.scanner, &mut self.cued);
                 let rules = self.cued.iter().filter_map(|&owner| (owner as usize).checked_sub(FORMATS.len()));
+                self.watcher.iter_mut().for_each(|watcher| watcher.row(&row));
                 // Nobody asks why a baseline failed.
                 if !matches!(self.watcher, Some(Watcher::Learning(_))) {
                     self.collector.row(&seen.line, row.place, seen.boundary, rules, &self.tree);
+                    if self.watcher.as_ref().and_then(Watcher::new_rows).is_some_and(|new| !new.contains(row.place.row))
+                    {
+                        self.collector.excuse(row.place);
+                    }
                     self.folds.row(row.place.row, seen.line.text, row.replaces);
                 }
-                self.watcher.iter_mut().for_each(|watcher| watcher.row(row.place, row.text));
                 seen.stamper
             }
             Mode::Json(document, start) => {

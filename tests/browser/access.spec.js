@@ -123,7 +123,9 @@ test("focus is visible wherever Tab goes", async ({ page }) => {
     const fault = await page.evaluate(() => {
       const focused = document.activeElement;
       const marked = [focused, focused.parentElement, focused.querySelector("[aria-selected=true]")];
-      const isMarked = marked.some((it) => it && getComputedStyle(it).outlineStyle !== "none");
+      const frame = focused.closest(".text > .list");
+      const isFramed = frame && getComputedStyle(frame, "::after").borderTopWidth === "2px";
+      const isMarked = isFramed || marked.some((it) => it && getComputedStyle(it).outlineStyle !== "none");
       return focused === document.body || isMarked ? [] : [focused.outerHTML.slice(0, 100)];
     });
     unmarked.push(...fault);

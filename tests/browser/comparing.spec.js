@@ -27,15 +27,23 @@ const cases = (count, text) =>
 
 test("a folder of 5,000 cases is listed, filtered and searched, and two of its cases compared", async ({ page }) => {
   const odd = ["recipes/a.expected/odd.json", deeper];
+  // The progress may be gone before anyone looks.
+  await page.evaluate(() => {
+    const note = () => (window.progress = document.querySelector(".progress")?.textContent ?? window.progress);
+    new MutationObserver(note).observe(document.body, { subtree: true, childList: true, characterData: true });
+  });
   await page
     .locator("#folder")
     .setInputFiles(folder("checkout", [...cases(4999, recipe), odd, ["a.py", ""], ["b.json", "{}"]]));
-  await expect(page.locator(".progress")).toContainText("of 5,001 files");
   await state(page, "ready");
+  expect(await page.evaluate(() => window.progress)).toContain("of 5,001 files");
   await expect(page.getByRole("heading", { name: "5,000 cases of 501 recipes" })).toBeVisible();
   await expect(page.getByText("2 other files skipped")).toBeVisible();
   await page.getByLabel("Search steps and commands").fill("git fetch depth=50");
   await expect(page.locator(".entry")).toHaveText([/odd\s*checkout.fetch\s*\d+ steps/]);
+  await page.locator(".entry").click();
+  await expect(step(page, "fetch")).toHaveAttribute("aria-selected", "true");
+  await page.goBack();
   await page.getByLabel("Compare odd").check();
   await page.getByLabel("Search steps and commands").fill("");
   await page.getByLabel("Filter by name or status").fill("case4998");
@@ -63,6 +71,12 @@ test("two recipes become one tree, which has a link", async ({ page, browser }) 
   await expect(page.locator(".fold .pair .title").last()).toBeVisible();
   await button(page, "Swap").click();
   await expect(page.locator("del, ins")).toHaveText(["--depth=50", "--depth=1"]);
+  await page.waitForFunction(() => sessionStorage.getItem("whyred.digest"));
+  await page.reload();
+  await expect(page.getByText("what the tab kept over a reload")).toBeVisible();
+  await page.locator(".brand").click();
+  await page.reload();
+  await state(page, "idle");
 });
 
 test("across two folders the same change is one row", async ({ page }) => {

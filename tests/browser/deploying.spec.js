@@ -75,12 +75,21 @@ test("a link shows its verdict without the worker", async ({ page, browser }) =>
 
 test("#src shows its progress, can be canceled, and names what is wrong", async ({ page, browser }) => {
   for (const [source, why] of [
+    ["", "This address names no file"],
     ["missing.log", "Cannot open missing.log: there is no such file."],
     ["//127.0.0.1:1/a.log", "only files from this page's own site"],
   ]) {
     await page.goto(`./#src=${source}`);
     await expect(page.getByRole("alert")).toContainText(why);
   }
+  await page.goto("./#src=examples/github-actions.log&L8");
+  await expect(page.locator(".row.selected")).toHaveAttribute("data-line", "8");
+  await page.keyboard.press("l");
+  await expect(page.locator("#log .viewport")).toBeFocused();
+  await page.keyboard.press("j");
+  await expect(page).toHaveURL(/#src=examples\/github-actions.log&L9$/);
+  await page.reload();
+  await expect(page.locator(".row.selected")).toHaveAttribute("data-line", "9");
   // A server that sends half of a log, and the rest when it is told to.
   const dist = await serve(path("dist"));
   let finish;

@@ -197,7 +197,7 @@ test("the keys move by line, step and finding, and ? lists them", async ({ page 
     await page.keyboard.press(key);
     await expect(line(page, 1)).toBeVisible();
   }
-  await expect(page.locator(".row.selected")).toHaveAttribute("data-line", "2");
+  await expect(page.locator('.row.selected[data-line="2"]')).toBeVisible();
   await page.keyboard.press("]");
   await expect(page.getByRole("treeitem", { selected: true })).toHaveText(/Checkout/);
   await page.keyboard.press("e");

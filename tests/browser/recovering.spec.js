@@ -82,7 +82,9 @@ test("a compressed log may unpack to 2 GiB in the page, and no more", async ({ p
   const part = gzipSync(`${"x".repeat(1023)}\n`.repeat(1 << 14));
   const packed = (...more) => file(Buffer.concat([...Array(128).fill(part), ...more]), "big.gz");
   await choose(page, packed(gzipSync("x")));
-  await expect(alert(page)).toContainText("over the limit of 2 GiB for a compressed log in the page");
+  await expect(alert(page)).toContainText("over the limit of 2 GiB for a compressed log in the page", {
+    timeout: 250_000,
+  });
   await choose(page, packed());
   await expect(page.locator("main")).toHaveAttribute("data-state", "ready", { timeout: 500_000 });
   await page.keyboard.press("G");

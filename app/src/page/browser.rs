@@ -128,8 +128,20 @@ pub fn set_fragment(fragment: &str, is_new: bool) {
     let url = format!("{}{fragment}", address.split('#').next().unwrap_or_default());
     let change = if is_new { web_sys::History::push_state_with_url } else { web_sys::History::replace_state_with_url };
     if url != address {
-        let _ = change(&history, &JsValue::NULL, "", Some(&url));
+        let _ = change(&history, &history.state().unwrap_or_default(), "", Some(&url));
     }
+}
+
+/// Whether this step of the history is a build that was opened from a list.
+pub fn is_below_list() -> bool {
+    window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy())
+}
+
+/// Going below the list is a step that Back undoes.
+pub fn set_below_list(is_below: bool) {
+    let Some(history) = window().history().ok().filter(|_| is_below != is_below_list()) else { return };
+    let change = if is_below { web_sys::History::push_state } else { web_sys::History::replace_state };
+    let _ = change(&history, &is_below.into(), "");
 }
 
 pub fn focus(selector: &str) {

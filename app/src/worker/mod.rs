@@ -18,12 +18,13 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessagePort};
 use whyred_parser::Build;
 use whyred_parser::internal::{
-    Archiver, Contrast, Index, Loader, Opened, ReadText, Redaction, Source, UserRules, link_comparison, make_link,
+    Archiver, Contrast, Index, Loader, Opened, ReadText, Redaction, Source, UserRules, comparison_markdown,
+    link_comparison, make_link, redact_comparison,
 };
 
 use self::pace::Pace;
 use self::store::Parts;
-use crate::protocol::{self, Envelope, Request, Response};
+use crate::protocol::{self, Envelope, Request, Response, Shared};
 
 #[wasm_bindgen]
 extern "C" {
@@ -110,13 +111,14 @@ async fn answer(
             let shared = log
                 .with(|index, read| Ok(make_link(build, &options, index, read)))?
                 .map_err(|error| error.to_string())?;
-            Response::Shared(shared.url, Opened::Build(Box::new(shared.digest)))
+            Response::Shared(Box::new(Shared::new(shared.url, Opened::Build(Box::new(shared.digest)))))
         }
         Request::ShareComparison(options) => {
             let contrast = log.contrast.borrow();
             let comparison = &contrast.as_ref().ok_or("nothing has been compared")?.comparison;
             let (url, linked) = link_comparison(comparison, &options).map_err(|error| error.to_string())?;
-            Response::Shared(url, Opened::Comparison(Box::new(linked)))
+            let markdown = comparison_markdown(&redact_comparison(comparison, &options.redaction), &url);
+            Response::Shared(Box::new(Shared { url, opened: Opened::Comparison(Box::new(linked)), markdown }))
         }
     };
     Ok((response, None))

@@ -55,7 +55,7 @@ pub async fn open(
         let folder = Folder::recognise(&sources(&files)).map_err(failed)?;
         let recipes = folder.is_some();
         let mut folder = folder
-            .map_or_else(|| gather(sources(&files)).map(|inputs| Folder { inputs, skipped: 0 }), Ok)
+            .map_or_else(|| gather(sources(&files)).map(|inputs| Folder { inputs, ..Folder::default() }), Ok)
             .map_err(failed)?;
         let is_alone = folder.inputs.len() == 1 && folder.skipped == 0;
         return match pick.or(is_alone.then_some(0)).filter(|&pick| pick < folder.inputs.len()) {

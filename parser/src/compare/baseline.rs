@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
 
-use super::fingerprint::fingerprint;
 use super::versions::Versions;
 use crate::model::{Build, Comparison, News, Place, words};
-use crate::text::{Pattern, RowSet};
+use crate::text::{Pattern, Row, RowSet, fingerprint};
 
 /// Distinct lines that are remembered. Any further ones count as new.
 const MOST_LINES: usize = 14_000_000;
@@ -55,8 +54,16 @@ impl Watcher {
         Self::Comparing(Box::new(Novelty { baseline, rows, lines, versions, warnings }))
     }
 
-    pub fn row(&mut self, place: Place, text: &str) {
-        let print = fingerprint(text);
+    /// The rows so far that a passing run does not have, if there is one.
+    pub fn new_rows(&self) -> Option<&RowSet> {
+        match self {
+            Self::Comparing(novelty) if novelty.excuses() => Some(&novelty.rows),
+            _ => None,
+        }
+    }
+
+    pub fn row(&mut self, &Row { place, text, print, .. }: &Row) {
+        let print = print.unwrap_or_else(|| fingerprint(text));
         let versions = match self {
             Self::Learning(lines) => {
                 if lines.keys.len() < MOST_LINES {
@@ -85,6 +92,7 @@ impl Novelty {
     }
 
     pub fn news(&self, build: &Build) -> News {
+        let (versions, version_sources) = self.versions.changed_since(&self.baseline.lines.versions);
         News {
             cause: build
                 .findings
@@ -93,7 +101,8 @@ impl Novelty {
                 .map(|cause| format!("{}: {}", cause.label(), cause.summary)),
             new_lines: self.lines.count(0..u64::MAX),
             lines: build.source.lines,
-            versions: self.versions.changed_since(&self.baseline.lines.versions),
+            versions,
+            version_sources,
             warnings: self.warnings.iter().map(|(_, line, text)| (*line, text.clone())).collect(),
         }
     }

@@ -11,8 +11,9 @@ use crate::load::Loader;
 use crate::model::{Build, Case, Comparison, Subject};
 use crate::order::Order;
 
-/// A case that went and one that came are one, renamed, if they have this share of their steps in common.
+/// A case that went and one that came are one, renamed, if they have this share of their steps' lines in common.
 const ALIKE: f32 = 0.8;
+const SKETCH_KEYS: usize = 200;
 /// Past this many steps in all, runs of unchanged ones are left out of each further case.
 const MOST_STEPS: usize = 50_000;
 /// Past this many pairs of a removed and an added case, only those with one file name are held against each other.
@@ -22,6 +23,9 @@ pub struct FolderComparer {
     comparison: Comparison,
     /// By path, the last first.
     waiting: Vec<(String, [Option<Input>; 2])>,
+    depths: [usize; 2],
+    /// Two folders without expectations are equal, and no mistake.
+    allows_none: bool,
     total: usize,
     steps: usize,
     /// The cases that only one side has.
@@ -32,17 +36,17 @@ struct Single {
     path: String,
     input: Input,
     status: crate::Status,
-    /// A sorted key for each step.
-    steps: Vec<u64>,
+    sketch: Vec<u64>,
 }
 
 /// The expectation in `input`; None if it is something else.
 pub fn read_expectation(input: Input) -> Result<Option<Build>, Error> {
     let is_expected = input.name.contains(".expected/");
     match Loader::new(input, &UserRules::default()).and_then(|mut loader| loader.run()) {
-        Ok(build) => Ok(Some(build).filter(|build| build.formats.iter().any(|name| name == "recipe"))),
+        Ok(build) if build.formats.iter().any(|name| name == "recipe") => Ok(Some(build)),
+        Ok(_) if is_expected => Err(Error::Unlike("it is no recipe expectation; look for a merge conflict".into())),
         Err(error) if is_expected || matches!(error, Error::Io(_)) => Err(error),
-        Err(_) => Ok(None),
+        _ => Ok(None),
     }
 }
 
@@ -59,7 +63,20 @@ impl FolderComparer {
             }
         }
         let waiting: Vec<_> = by_path.into_iter().rev().collect();
-        Self { comparison, total: waiting.len(), waiting, steps: 0, single: Default::default() }
+        Self {
+            comparison,
+            total: waiting.len(),
+            waiting,
+            depths,
+            allows_none: false,
+            steps: 0,
+            single: Default::default(),
+        }
+    }
+
+    /// For folders that hold only the files that a change touched.
+    pub fn allowing_none(self, allows_none: bool) -> Self {
+        Self { allows_none, ..self }
     }
 
     /// Paths done, and in all.
@@ -82,11 +99,8 @@ impl FolderComparer {
         }
         for (side, (build, input)) in builds.into_iter().zip(inputs).enumerate() {
             let Some((build, input)) = build.zip(input) else { continue };
-            let step_key = |step| key((facts::content(&facts::of_step(&build, step)), &step.name));
-            let mut steps: Vec<u64> =
-                build.steps.iter().map(step_key).chain([key(build.verdict.status.name())]).collect();
-            steps.order();
-            self.single[side].push(Single { path: path.clone(), input, status: build.verdict.status, steps });
+            let (status, sketch) = (build.verdict.status, sketch(&build));
+            self.single[side].push(Single { path: path.clone(), input, status, sketch });
         }
         Ok(true)
     }
@@ -110,7 +124,7 @@ impl FolderComparer {
                 cases.push(case);
             }
         }
-        if cases.is_empty() && tally.unchanged == 0 {
+        if cases.is_empty() && tally.unchanged == 0 && !self.allows_none {
             return Err((names.join(" and "), Error::Unlike("neither holds a recipe expectation".into())));
         }
         cases.order_by(|a, b| a.path().cmp(b.path()));
@@ -123,7 +137,8 @@ impl FolderComparer {
     }
 
     fn read(&self, input: &Input, side: usize) -> Result<Option<Build>, (String, Error)> {
-        let named = |error| (format!("{} in {}", input.name, self.comparison.names[side]), error);
+        let named =
+            |error| (format!("{} in {}", relative(&input.name, self.depths[side]), self.comparison.names[side]), error);
         let build = read_expectation(input.clone()).map_err(named)?;
         build.as_ref().and_then(super::damage).map_or(Ok(build), |why| Err(named(Error::Unlike(why))))
     }
@@ -142,6 +157,19 @@ impl FolderComparer {
     }
 }
 
+/// The least keys of all the lines of its steps, sorted: a sample that is much the same for builds that are alike.
+fn sketch(build: &Build) -> Vec<u64> {
+    let mut keys = vec![key(build.verdict.status.name())];
+    for step in &build.steps {
+        for (label, lines) in facts::of_step(build, step) {
+            keys.extend(lines.iter().map(|line| key((&step.name, &label, line))));
+        }
+    }
+    keys.order();
+    keys.dedup();
+    keys[..keys.len().min(SKETCH_KEYS)].to_vec()
+}
+
 /// The pairs of a removed and an added case that may be one, the likeliest first.
 fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
     fn file_name(single: &Single) -> &str {
@@ -152,8 +180,8 @@ fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
         let mut own = Vec::new();
         for (after, b) in new.iter().flatten().enumerate() {
             let keeps_name = file_name(a) == file_name(b);
-            let score = if are_few || keeps_name { likeness(&a.steps, &b.steps) } else { 0.0 };
-            own.extend((score >= ALIKE).then(|| (score + if keeps_name { 0.1 } else { 0.0 }, before, after)));
+            let score = if are_few || keeps_name { likeness(&a.sketch, &b.sketch) } else { 0.0 };
+            own.extend((score >= ALIKE).then_some((score + if keeps_name { 0.1 } else { 0.0 }, before, after)));
         }
         own.order_by(|a, b| b.0.total_cmp(&a.0));
         found.extend(own.into_iter().take(50));
@@ -162,7 +190,7 @@ fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
     found.into_iter().map(|(_, before, after)| (before, after)).collect()
 }
 
-/// How many leading folders to take off each side's paths so that most of them pair: a zip may wrap all in one more.
+/// How many leading folders to take off each side's paths. For a zip, as many as make most of them pair.
 fn root_depths(folders: &[Folder; 2]) -> [usize; 2] {
     let has_root = |side: usize| {
         let mut roots = folders[side].inputs.iter().map(|input| input.name.split_once('/').map(|(root, _)| root));
@@ -173,7 +201,9 @@ fn root_depths(folders: &[Folder; 2]) -> [usize; 2] {
         let before: std::collections::HashSet<&str> = paths(0).collect();
         paths(1).filter(|path| before.contains(path)).count()
     };
-    let possible = |depths: &[usize; 2]| (0..2).all(|side| depths[side] == 0 || has_root(side));
+    let possible = |depths: &[usize; 2]| {
+        (0..2).all(|side| depths[side] == usize::from(has_root(side)) || depths[side] == 0 && folders[side].is_zip)
+    };
     [[0, 1], [1, 0], [1, 1], [0, 0]].into_iter().filter(possible).max_by_key(paired).unwrap_or_default()
 }
 

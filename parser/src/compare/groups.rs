@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::align::key;
-use crate::model::{Case, Change, Edit, Group, Sign, StepPair, unnumbered};
+use crate::model::{Case, Change, Edit, Group, StepPair, unnumbered};
 use crate::order::Order;
 
 const MOST_TITLES: usize = 20;
@@ -66,7 +66,7 @@ fn changes(step: &StepPair) -> Vec<(Change, Option<&Edit>)> {
 
 /// The same for the same lines added and removed, whatever stands around them.
 fn signature(edit: &Edit) -> u64 {
-    let mut lines: Vec<_> = edit.lines.iter().filter(|line| matches!(line.0, Sign::Added | Sign::Removed)).collect();
+    let mut lines = edit.changed_lines();
     lines.order();
     key((&edit.part, &edit.name, edit.present, lines))
 }

@@ -4,9 +4,9 @@ use std::collections::{HashMap, VecDeque};
 
 use super::align::{common, key, likeness};
 use super::facts::{self, Facts};
-use super::fingerprint::fingerprint;
 use crate::model::{Build, Step, unnumbered};
 use crate::order::Order;
+use crate::text::fingerprint;
 
 /// Steps whose commands have this share of their arguments in common may be one.
 const ALIKE: f32 = 0.6;
@@ -25,6 +25,8 @@ pub(super) struct Keys {
     /// Of that and the titles above it.
     path: u64,
     content: u64,
+    /// Of its content and of all the steps below it.
+    whole: u64,
     /// It has nothing but a status, so its content says nothing about who it is.
     is_bare: bool,
     has_children: bool,
@@ -44,7 +46,11 @@ impl<'a> Side<'a> {
             };
             let path = key((step.parent.map(|parent| keys[parent].path), title));
             step.parent.into_iter().for_each(|parent| keys[parent].has_children = true);
-            keys.push(Keys { title, path, content, is_bare: facts.len() == 1, has_children: false });
+            keys.push(Keys { title, path, content, whole: content, is_bare: facts.len() == 1, has_children: false });
+        }
+        for (at, step) in build.steps.iter().enumerate().rev() {
+            let Some(parent) = step.parent else { continue };
+            keys[parent].whole = key((keys[parent].whole, keys[at].title, keys[at].whole));
         }
         Self { build, keys }
     }
@@ -60,6 +66,7 @@ impl<'a> Side<'a> {
 
 pub(super) fn partners(sides: &[Side; 2]) -> Partners {
     let mut matcher = Matcher { sides, partners: sides.each_ref().map(|side| vec![None; side.keys.len()]) };
+    matcher.pair_by(|keys| Some(key((keys.path, keys.whole))));
     matcher.pair_by(|keys| Some(key((keys.path, keys.content))));
     if !sides[1].build.is_document() {
         matcher.pair_by(|keys| Some(keys.path));

@@ -3,7 +3,6 @@
 mod align;
 mod baseline;
 mod facts;
-mod fingerprint;
 mod folders;
 mod groups;
 mod matching;
@@ -15,7 +14,7 @@ pub(crate) use baseline::{Lines, Novelty, Watcher};
 pub use folders::{FolderComparer, read_expectation};
 
 use crate::Error;
-use crate::model::{Build, Case, Comparison, NoticeKind, Subject, Tally};
+use crate::model::{Build, Case, Comparison, NoticeKind, StepPair, Subject, Tally};
 
 /// What differs between two recipes or two logs. What is new in a log's lines is left to [`crate::load::Loader`].
 pub fn compare(before: &Build, after: &Build) -> Result<Comparison, Error> {
@@ -34,7 +33,8 @@ pub fn compare(before: &Build, after: &Build) -> Result<Comparison, Error> {
     }
     let cases = vec![case(before, after)];
     let mut tally = Tally { results: u64::from(cases[0].has_new_result()), ..Tally::default() };
-    cases[0].steps.iter().for_each(|step| tally.count(step.change()));
+    let is_only_slower = |step: &&StepPair| step.change().is_none() && step.is_notable();
+    cases[0].steps.iter().filter(|step| !is_only_slower(step)).for_each(|step| tally.count(step.change()));
     Ok(Comparison {
         subject: if after.is_document() { Subject::Recipes } else { Subject::Logs },
         names: [before, after].map(|build| build.source.name.clone()),

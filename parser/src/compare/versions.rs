@@ -5,13 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 const MOST_NAMES: usize = 20_000;
 const MOST_OF_A_NAME: usize = 8;
 const MOST_CHANGES: usize = 500;
+/// Bytes kept on either side of a version.
+const AROUND: usize = 120;
 /// Words that stand before a version, and are not what it is the version of.
 const NO_NAMES: [&str; 16] = [
     "to", "from", "of", "is", "at", "in", "on", "for", "and", "with", "over", "using", "found", "got", "latest", "tag",
 ];
 
 #[derive(Default)]
-pub(super) struct Versions(BTreeMap<String, BTreeSet<String>>);
+pub(super) struct Versions(BTreeMap<String, Known>);
+
+struct Known {
+    numbers: BTreeSet<String>,
+    /// The text around the last that was added.
+    source: String,
+}
 
 impl Versions {
     pub fn read(&mut self, text: &str) {
@@ -27,30 +35,36 @@ impl Versions {
             let number = text[start..from].trim_end_matches('.');
             // Two parts may be a duration, and four an address.
             if let Some(name) = name_before(&text[..start]).filter(|_| number.split('.').count() == 3) {
-                self.add(name, number);
+                let around =
+                    text.floor_char_boundary(start.saturating_sub(AROUND))..text.ceil_char_boundary(from + AROUND);
+                self.add(name, number, &text[around]);
             }
         }
     }
 
-    fn add(&mut self, name: &str, number: &str) {
-        if !self.0.contains_key(name) && self.0.len() < MOST_NAMES {
-            self.0.insert(name.into(), BTreeSet::new());
-        }
-        if let Some(known) =
-            self.0.get_mut(name).filter(|known| known.len() < MOST_OF_A_NAME && !known.contains(number))
-        {
-            known.insert(number.into());
+    fn add(&mut self, name: &str, number: &str, source: &str) {
+        let has_room = self.0.len() < MOST_NAMES;
+        match self.0.get_mut(name) {
+            Some(known) if known.numbers.len() < MOST_OF_A_NAME && !known.numbers.contains(number) => {
+                known.numbers.insert(number.into());
+                known.source = source.into();
+            }
+            None if has_room => {
+                self.0.insert(name.into(), Known { numbers: BTreeSet::from([number.into()]), source: source.into() });
+            }
+            _ => {}
         }
     }
 
-    /// The names that have lost a version and gained another since `before`.
-    pub fn changed_since(&self, before: &Self) -> Vec<(String, [String; 2])> {
-        let change = |(name, new): (&String, &BTreeSet<String>)| {
-            let old = before.0.get(name).filter(|old| old.len().max(new.len()) < MOST_OF_A_NAME)?;
-            let only = |a: &BTreeSet<String>, b| a.difference(b).cloned().collect::<Vec<_>>().join(", ");
-            Some((name.clone(), [only(old, new), only(new, old)])).filter(|(_, sides)| !sides.contains(&String::new()))
+    /// The names that have lost a version and gained another since `before`, and the text around each.
+    pub fn changed_since(&self, before: &Self) -> (Vec<(String, [String; 2])>, Vec<String>) {
+        let change = |(name, new): (&String, &Known)| {
+            let old = before.0.get(name).filter(|old| old.numbers.len().max(new.numbers.len()) < MOST_OF_A_NAME)?;
+            let only = |a: &Known, b: &Known| a.numbers.difference(&b.numbers).cloned().collect::<Vec<_>>().join(", ");
+            let sides = Some([only(old, new), only(new, old)]).filter(|sides| !sides.contains(&String::new()))?;
+            Some(((name.clone(), sides), format!("{}\n{}", old.source, new.source)))
         };
-        self.0.iter().filter_map(change).take(MOST_CHANGES).collect()
+        self.0.iter().filter_map(change).take(MOST_CHANGES).unzip()
     }
 }
 
@@ -81,7 +95,7 @@ mod tests {
             versions.read(&format!("six=={text} same-1.0.0 up to {text} at 10.{text} in {text}s"));
             versions
         };
-        let changes = read("2.0.0").changed_since(&read("1.26.4"));
+        let (changes, _) = read("2.0.0").changed_since(&read("1.26.4"));
         assert!(changes.iter().map(|change| &change.0).eq(["git", "left-pad", "numpy", "serde", "six"]), "{changes:?}");
         assert_eq!(changes[2].1, ["1.26.4", "2.0.0"]);
     }

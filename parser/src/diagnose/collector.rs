@@ -15,6 +15,8 @@ const MOST_EVIDENCE: usize = 3000;
 /// A step keeps this many of the first and of the last pieces of each strength.
 const KEPT_AT_EACH_END: usize = 24;
 const TAIL_ROWS: usize = 3;
+/// One row clears evidence no further back than this, so that it costs little.
+const MOST_CLEARED: usize = 200;
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -93,6 +95,7 @@ impl Collector {
             found => found,
         };
         let strength = found.as_ref().map(|(rule, _)| rule.strength);
+        found.iter().filter_map(|(rule, _)| rule.clears).for_each(|cleared| self.clear(cleared));
         let stronger = |open: &Open| strength > Some(open.block.rule.strength.max(Strength::Weak));
         match (found, fit) {
             (Some((rule, name)), Fit::Inside | Fit::Best) if rule.strength >= Strength::Root => {
@@ -116,6 +119,11 @@ impl Collector {
         }
     }
 
+    /// The row that was just taken is in a passing run too.
+    pub fn excuse(&mut self, place: Place) {
+        self.recent.excuse(place);
+    }
+
     /// What came last may be all there is to show for a failure.
     pub fn end_of_output(&mut self) {
         self.open = None;
@@ -134,7 +142,10 @@ impl Collector {
             row.text.contains(char::is_alphanumeric) && !CLOSING.is_match(&row.text) && !self.book.silences(&row.text)
         };
         let mut rows: Vec<&ExcerptRow> = Vec::new();
-        for row in self.recent.iter().filter(meaningful).take(TAIL_ROWS) {
+        let has_news = self.recent.unexcused().any(|row| meaningful(&row));
+        let telling: Vec<&ExcerptRow> =
+            if has_news { self.recent.unexcused().collect() } else { self.recent.iter().collect() };
+        for row in telling.into_iter().filter(meaningful).take(TAIL_ROWS) {
             if rows.last().is_some_and(|next| next.place.row > row.place.row + 2) {
                 break;
             }
@@ -218,6 +229,12 @@ impl Collector {
         }
         evidence.flagged |= line.flagged;
         doubtful.drain(..).chain([row]).for_each(|row| evidence.extend(row));
+    }
+
+    /// The command has survived the blocks of the rule `id`, so they were its tests' own logging.
+    fn clear(&mut self, id: &str) {
+        let own = self.evidence.iter_mut().rev().take(MOST_CLEARED).take_while(|it| it.rule.strength != Strength::Tail);
+        own.filter(|evidence| evidence.rule.id == id).for_each(|evidence| evidence.aside = true);
     }
 
     /// A full disk within a traceback is what the traceback is about.

@@ -9,6 +9,8 @@ const LONGEST_ROW: usize = 400;
 #[derive(Default)]
 pub(super) struct Recent {
     rows: [ExcerptRow; ROWS],
+    /// A passing run has the row too.
+    excused: [bool; ROWS],
     count: usize,
     next: usize,
 }
@@ -16,6 +18,7 @@ pub(super) struct Recent {
 impl Recent {
     pub fn push(&mut self, place: Place, text: &str) {
         fill(&mut self.rows[self.next], place, text);
+        self.excused[self.next] = false;
         self.next = (self.next + 1) % ROWS;
         self.count = ROWS.min(self.count + 1);
     }
@@ -24,9 +27,24 @@ impl Recent {
         self.count = 0;
     }
 
+    pub fn excuse(&mut self, place: Place) {
+        if let Some(newest) = self.slots().next().filter(|&at| self.rows[at].place == place) {
+            self.excused[newest] = true;
+        }
+    }
+
     /// Newest first.
     pub fn iter(&self) -> impl Iterator<Item = &ExcerptRow> {
-        (1..=self.count).map(|back| &self.rows[(self.next + ROWS - back) % ROWS])
+        self.slots().map(|at| &self.rows[at])
+    }
+
+    pub fn unexcused(&self) -> impl Iterator<Item = &ExcerptRow> {
+        self.slots().filter(|&at| !self.excused[at]).map(|at| &self.rows[at])
+    }
+
+    fn slots(&self) -> impl Iterator<Item = usize> + use<> {
+        let next = self.next;
+        (1..=self.count).map(move |back| (next + ROWS - back) % ROWS)
     }
 }
 

@@ -24,6 +24,8 @@ pub(super) struct Rule {
     pub before: Option<Pattern>,
     /// The row of the block that says most, which becomes the anchor.
     pub detail: Option<Pattern>,
+    /// A rule whose earlier blocks the command has survived, if it gets this far.
+    pub clears: Option<&'static str>,
     cues: &'static [&'static str],
 }
 
@@ -59,6 +61,7 @@ const fn unmatched(id: &'static str, kind: &'static str, strength: Strength, sha
         end: None,
         before: None,
         detail: None,
+        clears: None,
         cues: &[],
     }
 }

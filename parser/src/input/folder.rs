@@ -18,10 +18,12 @@ pub struct Folder {
     pub inputs: Vec<Input>,
     /// The files that are no JSON.
     pub skipped: u64,
+    /// A zip may or may not hold the folder itself; other paths start with its name.
+    pub is_zip: bool,
 }
 
 impl Folder {
-    /// `files` are the paths and contents of all in the folder.
+    /// `files` are the paths, from the folder's own name on, and the contents of all in the folder.
     pub fn new(files: &[(String, Rc<dyn Source>)]) -> Result<Self, Error> {
         if files.len() > limits::FILES {
             return Err(archive::too_many());
@@ -36,7 +38,7 @@ impl Folder {
             [(name, zip)] if archive::is_zip(&Member::given(name.clone(), zip.clone()).head()) => {
                 let mut damage = Vec::new();
                 let members = archive::members(&Window::new(zip.clone()), &mut damage).ok();
-                Self::of_members(members.filter(|_| damage.is_empty()).unwrap_or_default())
+                Self { is_zip: true, ..Self::of_members(members.filter(|_| damage.is_empty()).unwrap_or_default()) }
             }
             _ => return Ok(None),
         };
@@ -52,7 +54,7 @@ impl Folder {
         };
         let mut inputs: Vec<Input> = members.into_iter().filter(|it| it.name.ends_with(".json")).map(input).collect();
         inputs.order_by(|a, b| a.name.cmp(&b.name));
-        Self { skipped: (count - inputs.len()) as u64, inputs }
+        Self { skipped: (count - inputs.len()) as u64, inputs, is_zip: false }
     }
 
     fn has_expectations(&self) -> bool {

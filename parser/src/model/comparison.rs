@@ -129,6 +129,9 @@ pub struct News {
     pub lines: u64,
     /// A name, and its versions in each run.
     pub versions: Vec<(String, [String; 2])>,
+    /// For each of those, the text around it, which tells whether it may be shared. No link holds it.
+    #[serde(skip)]
+    pub version_sources: Vec<String>,
     /// A line's number and text.
     pub warnings: Vec<(u64, String)>,
 }
@@ -160,6 +163,27 @@ impl StepPair {
 
     pub fn is_notable(&self) -> bool {
         self.change().is_some() || self.slowdown().is_some()
+    }
+}
+
+impl Edit {
+    /// The lines that went and came. A value that was replaced has its flag before it.
+    pub fn changed_lines(&self) -> Vec<(Sign, String)> {
+        let is_change = |line: &(Sign, String)| matches!(line.0, Sign::Added | Sign::Removed);
+        let (mut changed, mut flag) = (Vec::new(), None);
+        for run in self.lines.chunk_by(|a, b| is_change(a) && is_change(b)) {
+            match (flag.take(), run) {
+                (Some(flag), [(Sign::Removed, old), (Sign::Added, new)]) if !old.starts_with('-') => {
+                    changed.extend([(Sign::Removed, format!("{flag} {old}")), (Sign::Added, format!("{flag} {new}"))])
+                }
+                (_, [(Sign::Same, word)]) => {
+                    flag =
+                        Some(word).filter(|_| self.part == "arguments" && word.starts_with('-') && !word.contains('='))
+                }
+                _ => changed.extend(run.iter().filter(|line| is_change(line)).cloned()),
+            }
+        }
+        changed
     }
 }
 

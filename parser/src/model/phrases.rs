@@ -75,7 +75,7 @@ impl Comparison {
         let remarks = [
             (tally.unchanged, format!("{} unchanged", count(tally.unchanged, noun))),
             (tally.skipped, format!("{} skipped", count(tally.skipped, "other file"))),
-            (tally.omitted, self.omissions()),
+            (tally.omitted, format!("{} left out of the link", count(tally.omitted, "item"))),
         ];
         remarks.into_iter().filter(|remark| remark.0 > 0).map(|remark| remark.1).collect()
     }
@@ -187,7 +187,8 @@ impl Edit {
 
     /// What stands before the step's name: "`--flag` added to ".
     fn lead(&self) -> Vec<Word> {
-        let signed = |sign: Sign| self.lines.iter().filter(|line| line.0 == sign).map(|line| line.1.as_str()).collect();
+        let changed = self.changed_lines();
+        let signed = |sign: Sign| changed.iter().filter(|line| line.0 == sign).map(|line| line.1.as_str()).collect();
         let (removed, added): (Vec<&str>, Vec<&str>) = (signed(Sign::Removed), signed(Sign::Added));
         let quote = |lines: &[&str]| quoted(&lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" "));
         let is_short = removed.len().max(added.len()) <= 4;

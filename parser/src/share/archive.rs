@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::Redaction;
+use super::redact::{Before, Redaction};
 use crate::text::{decode, plain};
 
 /// A longer line is redacted in parts.
@@ -16,9 +16,7 @@ pub struct Archiver {
     redaction: Redaction,
     encoder: GzEncoder<Vec<u8>>,
     carry: Vec<u8>,
-    key_rows_left: u8,
-    /// The last line was a flag, as one element of a JSON list.
-    flag: Option<String>,
+    before: Before,
 }
 
 impl Archiver {
@@ -27,8 +25,7 @@ impl Archiver {
             redaction,
             encoder: GzEncoder::new(Vec::new(), Compression::default()),
             carry: Vec::new(),
-            key_rows_left: 0,
-            flag: None,
+            before: Before::default(),
         }
     }
 
@@ -55,12 +52,7 @@ impl Archiver {
 
     fn line(&mut self, line: &[u8], out: &mut Vec<u8>) {
         let shown = plain(line);
-        let mut redacted = self.redaction.apply_to_row(&shown, &mut self.key_rows_left);
-        let element = shown.trim().trim_end_matches(',').strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        if let (Some(flag), Some(value)) = (self.flag.take(), element.filter(|value| !value.is_empty())) {
-            redacted = redacted.replace(value, &self.redaction.apply_to_command(&[flag, value.into()])[1]);
-        }
-        self.flag = element.filter(|word| word.starts_with('-')).map(String::from);
+        let redacted = self.redaction.apply_to_row(&shown, &mut self.before);
         // What is overwritten or hidden in an escape is in the file all the same.
         let hides = || {
             let bare = decode(line).replace(['\x1b', '\r'], " ");

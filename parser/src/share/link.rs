@@ -199,6 +199,17 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn a_forged_group_cannot_multiply_a_path() {
+        let link = include_str!("../../../tests/fixtures/links/version-1-comparison.txt");
+        let Ok(Opened::Comparison(mut forged)) = open_link(link) else { panic!() };
+        forged.cases[0].paths[1] = Some("p".repeat(200_000));
+        (forged.groups[0].cases, forged.groups[0].case_count) = (vec![0; 200_000], 1);
+        let frame = postcard::to_allocvec(&forged).unwrap();
+        let Ok(Opened::Comparison(opened)) = open_link(&forge('c', &[frame.clone(), frame])) else { panic!() };
+        assert!(opened.to_json().len() < 50_000);
+    }
+
     proptest! {
         #![proptest_config(crate::seeded(2000))]
 

@@ -2,7 +2,7 @@
 
 use super::Digest;
 use crate::model::words::{self, printable};
-use crate::model::{Case, Change, Comparison, Group, Sign, Subject, Word};
+use crate::model::{Case, Change, Comparison, Group, Subject, Word};
 
 const EXCERPT_ROWS: usize = 20;
 const LIST_ROWS: usize = 40;
@@ -75,7 +75,7 @@ fn escaped(text: &str) -> String {
     printable(text).chars().flat_map(|c| [r"\`*_[]<>|#!&~@".contains(c).then_some('\\'), Some(c)]).flatten().collect()
 }
 
-/// A comparison for a review comment. `url` is its link.
+/// A comparison that has been redacted, for a review comment. `url` is its link.
 pub fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
     let [before, after] = comparison.names.each_ref().map(|name| code(name));
     let mut blocks = vec![format!("**{}**: {before} → {after}", comparison.summary())];
@@ -101,7 +101,7 @@ pub fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
             let name = step.names.iter().rev().flatten().next().unwrap_or(&step.title);
             lines.push(format!("{} {name} ({said})", step.change().map_or('!', Change::mark)));
             for edit in step.edits.iter().filter(|edit| !edit.is_white_space && !step.names.contains(&None)) {
-                let changed = edit.lines.iter().filter(|line| matches!(line.0, Sign::Added | Sign::Removed)).take(8);
+                let changed = edit.changed_lines().into_iter().take(8);
                 lines.extend(changed.map(|(sign, line)| {
                     format!("{}     {} {}: {line}", sign.mark(), edit.part, edit.name).replacen(" : ", ": ", 1)
                 }));

@@ -12,7 +12,7 @@ mod select;
 mod wire;
 
 pub use archive::Archiver;
-pub use comparison::link_comparison;
+pub use comparison::{link_comparison, redact_comparison};
 pub use digest::{Digest, DigestRow, Omitted};
 pub use link::{Budget, LOCAL_BASE, LinkError, Opened, ShareOptions, Shared, make_link, open_link};
 #[cfg(any(test, fuzzing))]

@@ -20,6 +20,33 @@ pub struct Redaction {
     pub texts: Vec<String>,
 }
 
+/// What earlier rows or arguments say about the next one.
+#[derive(Default)]
+pub(super) struct Before {
+    key_rows_left: u8,
+    flag: Option<String>,
+    /// The command's `-p` takes a password.
+    logs_in: bool,
+}
+
+impl Before {
+    /// Some rows or arguments are not in sight.
+    pub fn skip(&mut self) {
+        (self.flag, self.logs_in) = (None, true);
+    }
+
+    /// A row of a key has come without the row that begins it. The next may be its short last one.
+    pub fn enter_key(&mut self) {
+        self.key_rows_left = self.key_rows_left.max(1);
+        self.flag = None;
+    }
+
+    fn note(&mut self, word: &str) {
+        self.flag = word.starts_with('-').then(|| word.into());
+        self.logs_in |= word == "login" || word.ends_with("sshpass");
+    }
+}
+
 /// How the name of a secret ends.
 macro_rules! secret_name {
     () => {
@@ -73,11 +100,11 @@ static SECRETS: [Pattern; 13] = [
     Pattern::new(concat!(
         r#"(?:^|[\s"'\[])--?[\w-]*?"#,
         secret_name!(),
-        r#"(?: +|\\?["'], *u?)"#,
+        r#"(?: +|\\?["'],\s*u?)"#,
         value!(r#"[^\s"'\\-][^\s"'\\]*"#)
     )),
     Pattern::new(
-        r#"\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"'\\]*[A-Za-z][^\s"'\\]*)|(?:\blogin\b[^\n]*?|sshpass["', ]*|\bmysql\w*[^\n]*?)[ "']-p(?: |["'], *)?["']?([^\s"'\\]+)"#,
+        r#"\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"'\\]*[A-Za-z][^\s"'\\]*)|(?:\blogin\b[^\n]*?|sshpass["',\s]*|"login",(?:\s*"[^"\n]*",)*?\s*|\bmysql\w*[^\n]*?)[ "']-p(?: |["'],\s*)?["']?([^\s"'\\]+)"#,
     ),
 ];
 static EMAIL: Pattern = Pattern::new(r"\b[\w.+-]+@[A-Za-z][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b");
@@ -109,18 +136,30 @@ impl Redaction {
         out + &text[at..]
     }
 
-    /// Rows that follow each other; a private key spans several.
-    pub(super) fn apply_to_row(&self, text: &str, key_rows_left: &mut u8) -> String {
+    /// One of several rows: a private key spans several, and so does a command that is written as a JSON list.
+    pub(super) fn apply_to_row(&self, text: &str, before: &mut Before) -> String {
         let (begins, ends) = (text.contains("-----BEGIN") && text.contains("PRIVATE KEY"), text.contains("-----END"));
-        let within = *key_rows_left > 0 && !ends && !text.trim().is_empty();
-        *key_rows_left = if ends {
+        let within = before.key_rows_left > 0 && !ends && !text.trim().is_empty();
+        before.key_rows_left = if ends {
             0
         } else if begins {
             LONGEST_KEY
         } else {
-            key_rows_left.saturating_sub(1)
+            before.key_rows_left.saturating_sub(1)
         };
-        if within { REDACTED.into() } else { self.apply(text) }
+        let row = if within { REDACTED.into() } else { self.apply(text) };
+        let element = text.trim().trim_end_matches(',').strip_suffix('"').and_then(|rest| rest.split_once('"'));
+        match element.filter(|(lead, word)| !word.is_empty() && (lead.is_empty() || lead.ends_with(' '))) {
+            Some((_, word)) if before.flag.is_some() => row.replace(word, &self.apply_to_argument(word, before)),
+            Some((_, word)) => {
+                before.note(word);
+                row
+            }
+            None => {
+                (before.flag, before.logs_in) = (None, false);
+                row
+            }
+        }
     }
 
     /// A piece of a long line: a secret may have begun in `before`, the piece before it.
@@ -141,20 +180,21 @@ impl Redaction {
         if NAME.is_match(name) && !is_harmless(value) { REDACTED.into() } else { self.apply(value) }
     }
 
-    /// A command's arguments: a flag and its value are two of them.
     pub(super) fn apply_to_command(&self, words: &[String]) -> Vec<String> {
-        let word = |(at, word): (usize, &String)| match words[..at]
-            .last()
-            .filter(|flag| flag.starts_with('-') && !word.starts_with('-'))
-        {
-            Some(flag) if flag == "-p" && words.iter().any(|word| word == "login" || word.ends_with("sshpass")) => {
-                REDACTED.into()
-            }
-            Some(flag) if flag == "-u" || flag == "--user" => self.apply(&format!(" -u {word}")).split_off(4),
+        let mut before = Before::default();
+        words.iter().map(|word| self.apply_to_argument(word, &mut before)).collect()
+    }
+
+    /// One of a command's arguments: a flag and its value are two of them.
+    pub(super) fn apply_to_argument(&self, word: &str, before: &mut Before) -> String {
+        let redacted = match before.flag.as_deref().filter(|_| !word.starts_with('-')) {
+            Some("-p") if before.logs_in => REDACTED.into(),
+            Some("-u" | "--user") => self.apply(&format!(" -u {word}")).replacen(" -u ", "", 1),
             Some(flag) => self.apply_to_value(flag, word),
             None => self.apply(word),
         };
-        words.iter().enumerate().map(word).collect()
+        before.note(word);
+        redacted
     }
 
     fn find(&self, text: &str) -> Vec<Range<usize>> {
@@ -229,6 +269,8 @@ mod tests {
             "--token @",
             "['up', '--password', '@']",
             r#""cmd": ["sshpass", "-p", "@"]"#,
+            "[\n  \"--password\",\n  \"@\"\n]",
+            "[\n  \"login\",\n  \"-u\",\n  \"ci\",\n  \"-p\",\n  \"@\"\n]",
             "[INFO] got token: @",
             r#"{"auth": "@"}"#,
             "<password>@</password>",
@@ -300,7 +342,7 @@ mod tests {
 
     #[test]
     fn keys_span_rows_and_flags_span_arguments() {
-        let (redaction, mut in_key) = (Redaction::default(), 0);
+        let (redaction, mut before) = (Redaction::default(), Before::default());
         let rows = [
             "-----BEGIN PRIVATE KEY-----".into(),
             "[INFO] x".into(),
@@ -308,8 +350,10 @@ mod tests {
             "-----END PRIVATE KEY-----".into(),
             "done".into(),
         ];
-        let rows = rows.map(|row: String| redaction.apply_to_row(&row, &mut in_key));
+        let rows = rows.map(|row: String| redaction.apply_to_row(&row, &mut before));
         assert_eq!([&rows[1], &rows[2], &rows[4]], [REDACTED, REDACTED, "done"]);
+        let list = [r#"  "login","#, r#"  "-p","#, r#"  "abc","#, r#"  "host""#];
+        assert_eq!(list.map(|row| redaction.apply_to_row(row, &mut before))[2..], [r#"  "[redacted]","#, list[3]]);
         let command = ["up", "--password", "abc", "--token-file", "t.json"].map(String::from);
         assert_eq!(redaction.apply_to_command(&command), ["up", "--password", REDACTED, "--token-file", "t.json"]);
     }

@@ -93,13 +93,13 @@ impl<'a> Selection<'a> {
         // An excerpt's text lacks the prefixes of the tools around it, and so is the shorter.
         let mut offered = read_back.clone();
         offered.extend(build.findings.iter().flat_map(|finding| &finding.excerpt).map(|row| (row.place.row, row)));
-        let mut key_rows_left = 0;
+        let mut above = super::redact::Before::default();
         let redacted = |(at, row): (u64, &ExcerptRow)| {
             let before =
                 read_back.get(&at.wrapping_sub(1)).filter(|before| row.place.column > 0 && before.text.len() > 1000);
             let text =
                 before.map_or(row.text.clone(), |before| options.redaction.apply_to_piece(&before.text, &row.text));
-            (at, words::shorten(&options.redaction.apply_to_row(&text, &mut key_rows_left), 500).replace('\n', " "))
+            (at, words::shorten(&options.redaction.apply_to_row(&text, &mut above), 500).replace('\n', " "))
         };
         Self { build, options, items, texts: offered.into_iter().map(redacted).collect() }
     }

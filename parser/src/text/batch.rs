@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Row, RowKind, Scanner, scan::Hit};
+use super::{Fingerprint, Row, RowKind, Scanner, fingerprint, scan::Hit};
 use crate::model::Place;
 
 /// Its buffers are reused.
@@ -19,6 +19,7 @@ pub(super) struct Batch {
 struct Stored {
     place: Place,
     time: Option<i64>,
+    print: Option<Fingerprint>,
     prefix: u32,
     raw: Option<u32>,
     text: u32,
@@ -29,7 +30,7 @@ struct Stored {
 }
 
 impl Batch {
-    pub fn push(&mut self, row: &Row, scanner: &Scanner) {
+    pub fn push(&mut self, row: &Row, scanner: &Scanner, prints: bool) {
         let raw = Some(row.raw).filter(|raw| !std::ptr::eq(*raw, row.text.as_bytes()));
         let known_hits = self.hits.len();
         self.bytes.extend_from_slice(row.prefix);
@@ -39,6 +40,7 @@ impl Batch {
         self.rows.push(Stored {
             place: row.place,
             time: row.time,
+            print: prints.then(|| fingerprint(row.text)),
             prefix: row.prefix.len() as u32,
             raw: raw.map(|raw| raw.len() as u32),
             text: row.text.len() as u32,
@@ -56,11 +58,25 @@ impl Batch {
             *start += length as usize;
             *start - length as usize..*start
         };
-        for Stored { place, time, prefix, raw, text, hits: count, replaces, kind, is_red } in self.rows.drain(..) {
+        for Stored { place, time, print, prefix, raw, text, hits: count, replaces, kind, is_red } in self.rows.drain(..)
+        {
             let (prefix, text) = (&self.bytes[next(&mut bytes, prefix)], &self.texts[next(&mut texts, text)]);
             let raw = raw.map_or(text.as_bytes(), |length| &self.bytes[next(&mut bytes, length)]);
             let (hits, replaces) = (Some(&self.hits[next(&mut hits, count)]), replaces as usize);
-            read(Row { place, offset: 0, kind, prefix, raw, text, time, spans: Vec::new(), replaces, is_red, hits });
+            read(Row {
+                place,
+                offset: 0,
+                kind,
+                prefix,
+                raw,
+                text,
+                time,
+                spans: Vec::new(),
+                replaces,
+                is_red,
+                hits,
+                print,
+            });
         }
         self.bytes.clear();
         self.texts.clear();

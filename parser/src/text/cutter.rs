@@ -11,7 +11,7 @@ use super::escape::{Token, Tokens};
 use super::scan::Hit;
 use super::screen::{Drawn, Screen, Span};
 use super::stamp::{self, Stamper};
-use super::{Recovery, Style, char_boundary, decode};
+use super::{Fingerprint, Recovery, Style, char_boundary, decode};
 use crate::model::Place;
 
 /// A longer line is handled in segments of this size, which bounds memory.
@@ -62,8 +62,9 @@ pub(crate) struct Row<'a> {
     pub replaces: usize,
     /// It sets the text's colour to red.
     pub is_red: bool,
-    /// The cues in its text, if they have been looked for.
+    /// The cues in its text and its fingerprint, if another thread has worked them out.
     pub hits: Option<&'a [Hit]>,
+    pub print: Option<Fingerprint>,
 }
 
 /// All that is needed to cut from the middle of a log.
@@ -287,9 +288,20 @@ impl Cutter {
         let offset = self.state.offset + start;
         let Drawn { text, spans, replaces, is_red } = self.screen.show(raw);
         let text = valid.filter(|valid| std::ptr::eq(valid.as_bytes(), text)).map_or_else(|| decode(text), Cow::from);
-        if let Some(stamper) =
-            sink(Row { place, offset, kind, prefix, raw, text: &text, time, spans, replaces, is_red, hits: None })
-        {
+        if let Some(stamper) = sink(Row {
+            place,
+            offset,
+            kind,
+            prefix,
+            raw,
+            text: &text,
+            time,
+            spans,
+            replaces,
+            is_red,
+            hits: None,
+            print: None,
+        }) {
             self.state.layout.stamper = Some(stamper);
             self.next_checkpoint = 0;
         }

@@ -5,6 +5,7 @@ mod batch;
 mod cutter;
 mod embedded;
 mod escape;
+mod fingerprint;
 mod folds;
 mod index;
 mod literals;
@@ -21,6 +22,7 @@ pub(crate) mod time;
 
 pub(crate) use cutter::{Cutter, Layout, Row, RowKind};
 pub(crate) use embedded::Embedding;
+pub(crate) use fingerprint::{Fingerprint, fingerprint};
 pub(crate) use folds::Folds;
 pub use index::{Index, PackedText, PlainText, ReadText, ShownRow};
 pub(crate) use pattern::Pattern;

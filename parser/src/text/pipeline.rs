@@ -24,12 +24,13 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn start(mut cutter: Cutter, scanner: Arc<Scanner>) -> io::Result<Self> {
+    /// With `prints`, it takes each row's fingerprint too.
+    pub fn start(mut cutter: Cutter, scanner: Arc<Scanner>, prints: bool) -> io::Result<Self> {
         let ((chunks, uncut), (cut, rows)) = (channel::<Parcel>(), channel());
         let work = move || {
             for (chunk, mut batch) in uncut {
                 cutter.push(&chunk, &mut |row: Row| {
-                    batch.push(&row, &scanner);
+                    batch.push(&row, &scanner, prints);
                     None
                 });
                 // Nobody listens once the reading has been given up.

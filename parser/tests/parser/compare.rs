@@ -5,8 +5,8 @@ use std::rc::Rc;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use whyred_parser::internal::{
-    Change, Comparison, Folder, FolderComparer, Opened, ShareOptions, Source, Subject, Word, compare,
-    comparison_markdown, link_comparison, open_link,
+    Change, Comparison, Folder, FolderComparer, Opened, Redaction, ShareOptions, Source, Subject, Word, compare,
+    comparison_markdown, link_comparison, open_link, redact_comparison,
 };
 
 use crate::support::*;
@@ -76,7 +76,7 @@ proptest! {
     #![proptest_config(seeded(1500))]
 
     #[test]
-    fn one_edit_is_reported_as_exactly_that(before in recipes(), sort in 0..7, picks: [prop::sample::Index; 3], is_nested: bool) {
+    fn one_edit_is_reported_as_exactly_that(before in recipes(), sort in 0..8, picks: [prop::sample::Index; 3], is_nested: bool) {
         let mut after = before.clone();
         let top = picks[0].index(after.len());
         let siblings = if is_nested && after[top].children.len() > 1 { &mut after[top].children } else { &mut after };
@@ -112,6 +112,10 @@ proptest! {
                 siblings[at] = Node { children: vec![node.clone()], ..leaf("wrapper", &[]) };
                 vec![(Change::Added, "wrapper".into()), (Change::Moved, node.title.clone())]
             }
+            6 if !node.children.is_empty() => {
+                siblings.insert(at, Node { children: vec![leaf("test", &["another", "tool"])], ..node.clone() });
+                vec![(Change::Added, node.title.clone()), (Change::Added, "test".into())]
+            }
             _ => Vec::new(),
         };
         prop_assert_eq!(changes(&diff(&before, &after)), expected);
@@ -124,7 +128,8 @@ fn text(words: Vec<Word>) -> String {
 
 fn folders(sides: [Vec<(String, String)>; 2]) -> Result<Comparison, String> {
     let folder = |files: Vec<(String, String)>| {
-        let source = |(name, text): (String, String)| (name, Rc::new(text.into_bytes()) as Rc<dyn Source>);
+        let source =
+            |(name, text): (String, String)| (format!("checkout/{name}"), Rc::new(text.into_bytes()) as Rc<dyn Source>);
         Folder::new(&files.into_iter().map(source).collect::<Vec<_>>()).unwrap()
     };
     let mut comparer = FolderComparer::new(["old".into(), "new".into()], sides.map(folder));
@@ -141,13 +146,11 @@ fn two_checkouts() -> Comparison {
     };
     let numbered = |flags: &'static [&'static str]| (0..19).map(move |number| case(&format!("case{number}"), flags));
     let rest = [case("same", &[]), ("README.md".into(), "Recipes".into()), ("infra/config.json".into(), "{}".into())];
-    let mut before: Vec<_> =
+    let before: Vec<_> =
         numbered(&[]).chain(rest.clone()).chain([case("odd", &[]), case("gone", &[]), case("first", &[])]).collect();
     let mut after: Vec<_> = numbered(&["--flag"]).chain(rest).chain([case("come", &["-j"])]).collect();
     after.push(case("odd", &["--token", "s3cr3t-value-1234"]));
     after.push(("recipes/build.expected/second.json".into(), case("first", &[]).1));
-    // As in a zip, one side has a folder around it.
-    before.iter_mut().for_each(|file| file.0.insert_str(0, "checkout-1/"));
     folders([before, after]).unwrap()
 }
 
@@ -178,6 +181,82 @@ fn what_cannot_be_compared_says_why() {
 }
 
 #[test]
+fn cases_pair_by_their_whole_path_and_a_renamed_one_may_have_changed() {
+    let recipe = |flag: &str| expectation(&["a", "b"].map(|name| leaf(name, &["tool", "run", "-v", "-j", name, flag])));
+    let one = |name: &str, text: String| vec![(name.to_string(), text)];
+    let comparison = folders([one("a.expected/x.json", recipe("--old")), one("b.expected/x.json", recipe("--new"))]);
+    assert_eq!(comparison.unwrap().summary(), "1 case renamed");
+    let conflict = format!("<<<<<<< ours\n{}\n=======\n", recipe(""));
+    let refusal = folders([one("a.expected/x.json", recipe("")), one("a.expected/x.json", conflict)]).unwrap_err();
+    assert!(refusal.starts_with("a.expected/x.json in new: it is no recipe expectation"), "{refusal}");
+}
+
+#[test]
+fn the_same_value_of_two_flags_is_two_changes() {
+    let recipe =
+        |goma: &str, lto: &str| [leaf("compile", &["gn", "--goma", goma, "--lto", lto])].map(|it| expectation(&[it]));
+    let side = |cases: [[String; 1]; 2]| {
+        cases.into_iter().zip(0..).map(|([text], at)| (format!("r.expected/{at}.json"), text)).collect()
+    };
+    let comparison =
+        folders([side([recipe("on", "on"), recipe("on", "on")]), side([recipe("off", "on"), recipe("on", "off")])]);
+    let groups =
+        comparison.unwrap().groups.iter().map(|group| text(group.sentence(Subject::Recipes))).collect::<Vec<_>>();
+    assert_eq!(groups, ["--goma on became --goma off in compile", "--lto on became --lto off in compile"]);
+}
+
+fn markdown(comparison: &Comparison) -> String {
+    comparison_markdown(&redact_comparison(comparison, &Redaction::default()), "")
+}
+
+fn all_that_is_shared(comparison: &Comparison) -> String {
+    let (_, linked) = link_comparison(comparison, &ShareOptions::default()).unwrap();
+    linked.texts().concat() + &markdown(comparison)
+}
+
+#[test]
+fn a_secret_goes_although_what_marks_it_is_out_of_sight() {
+    let secret = ["open", "sesame"].concat();
+    let recipe = |words: &[&str], value: &str| {
+        let command = [words, &[value]].concat();
+        let property = format!("@@@SET_BUILD_PROPERTY@args@{}@@@", json!(command));
+        parse(
+            json!([{"name": "a", "cmd": command, "~followup_annotations": [property]}, {"name": "$result"}])
+                .to_string(),
+        )
+    };
+    let changed =
+        |words: &[&str], values: [&str; 2]| compare(&recipe(words, values[0]), &recipe(words, values[1])).unwrap();
+    for comparison in [
+        changed(&["up", "--password", &secret, "--zone"], ["east", "west"]),
+        changed(&["docker", "login", "host", "-u", "ci", "-p"], ["west", &secret]),
+        changed(&["up", "--password"], ["west", &secret]),
+    ] {
+        assert!(comparison.texts().concat().contains(&secret));
+        let shared = all_that_is_shared(&comparison);
+        assert!(shared.contains("arguments") && !shared.contains(&secret), "{shared}");
+    }
+    let run = |number: &str| format!("export DB_PASSWORD={secret}-{number}\nusing kit-{number}\n").into_bytes();
+    let shared = all_that_is_shared(&against(run("1.2.3"), run("1.2.4")).1.comparison);
+    assert!(shared.contains("kit") && !shared.contains(&secret), "{shared}");
+}
+
+#[test]
+fn a_link_has_every_changed_step_before_any_edit_and_markdown_has_more() {
+    let recipe = |seed: u64| {
+        let noise = |at: u64| format!("{:x}", (at + seed).wrapping_mul(0x9e37_79b9_7f4a_7c15)).repeat(3);
+        let names = (0..200).map(|at| (format!("v{at}"), json!(noise(at)))).collect::<serde_json::Map<_, _>>();
+        let result = json!({"name": "$result", "jsonResult": names});
+        parse(json!([{"name": "big", "cmd": ["a"], "env": names}, {"name": "small", "cmd": ["b", seed.to_string()]}, result]).to_string())
+    };
+    let comparison = compare(&recipe(0), &recipe(1000)).unwrap();
+    let (_, linked) = link_comparison(&comparison, &ShareOptions::default()).unwrap();
+    assert_eq!(changes(&linked), [(Change::Changed, "big".into()), (Change::Changed, "small".into())]);
+    assert!(linked.cases[0].has_new_result() && linked.tally.omitted > 100);
+    assert!(markdown(&comparison).contains("variable v10:"));
+}
+
+#[test]
 fn a_shared_context_differs_only_where_it_changed() {
     let recipe = |realms: [&str; 3]| {
         let step = |(realm, name): (&str, &str)| json!({"cmd": [name], "name": name, "luci_context": {"realm": realm}});
@@ -194,7 +273,7 @@ fn a_comparisons_link_fits_leaks_nothing_and_says_what_it_left_out() {
         let (url, linked) = link_comparison(&comparison, &ShareOptions { max_length, ..Default::default() }).unwrap();
         assert!(url.len() <= max_length && (linked.tally.omitted == 0) == is_whole);
         assert_eq!((linked.summary(), linked.groups.len()), (comparison.summary(), 2));
-        assert!(!(linked.texts().concat() + &comparison_markdown(&linked, &url)).contains("s3cr3t"));
+        assert!(!(linked.texts().concat() + &markdown(&comparison)).contains("s3cr3t"));
         let Ok(Opened::Comparison(cut)) = open_link(&url[..url.len() - 30]) else { panic!("{url}") };
         assert!(cut.summary() == comparison.summary() && cut.tally.omitted > 0);
     }

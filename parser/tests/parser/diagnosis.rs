@@ -48,6 +48,28 @@ fn an_exhausted_resource_is_one_finding_and_explains_what_follows() {
 }
 
 #[test]
+fn a_traceback_that_a_test_run_survived_is_no_cause() {
+    let logged = "Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'logged'\n";
+    let [bar, line] = ["=", "-"].map(|sign| sign.repeat(70));
+    let end = format!("{line}\nRan 2 tests in 0.001s\n\n");
+    assert_eq!(parse(format!("{logged}..\n{end}OK\n")).findings, []);
+    let failed =
+        format!("{bar}\nFAIL: test_b (t.T)\n{line}\n{}", logged.replace("KeyError: 'logged'", "AssertionError"));
+    assert_eq!(parse(format!("{logged}.F\n{failed}\n{end}FAILED (failures=1)\n")).findings[0].text, "AssertionError");
+}
+
+#[test]
+fn against_a_passing_run_the_last_output_is_the_last_that_is_new() {
+    let run = |said: &str, end: &str| {
+        format!(
+            "##[group]Run a\n##[endgroup]\n{said}\nstopping one\nstopping two\nstopping three\n{end}Cleaning up orphan processes\n"
+        )
+    };
+    let red = run("health: 503 from backend", "##[error]Process completed with exit code 1.\n");
+    assert_eq!(against(run("health: fine", "").into(), red.into()).0.findings[0].text, "health: 503 from backend");
+}
+
+#[test]
 fn a_green_build_has_no_findings() {
     let build = job(&[(
         "Traceback (most recent call last):\n  File \"a.py\", line 1\nOSError: No space left on device",

@@ -9,22 +9,28 @@ pub type Position = (u64, u64);
 pub enum Fragment<'a> {
     None,
     Lines(Position, Position),
-    Source(&'a str),
+    /// A path, and lines of that log.
+    Source(&'a str, Option<(Position, Position)>),
     Digest,
 }
 
 pub fn parse(fragment: &str) -> Fragment<'_> {
     let fragment = fragment.strip_prefix('#').unwrap_or(fragment);
-    let (first, last) = fragment.split_once('-').unwrap_or((fragment, fragment));
     if let Some(path) = fragment.strip_prefix("src=") {
-        Fragment::Source(path)
+        let with_lines =
+            path.rsplit_once('&').and_then(|(path, rest)| Some(Fragment::Source(path, Some(lines(rest)?))));
+        with_lines.unwrap_or(Fragment::Source(path, None))
     } else if fragment.starts_with("d=") || fragment.starts_with("d%") {
         Fragment::Digest
-    } else if let (true, Some(first), Some(last)) = (fragment.starts_with('L'), position(first), position(last)) {
-        Fragment::Lines(first.min(last), first.max(last))
     } else {
-        Fragment::None
+        lines(fragment).map_or(Fragment::None, |(first, last)| Fragment::Lines(first, last))
     }
+}
+
+fn lines(text: &str) -> Option<(Position, Position)> {
+    let (first, last) = text.strip_prefix('L').map(|_| text.split_once('-').unwrap_or((text, text)))?;
+    let (first, last) = (position(first)?, position(last)?);
+    Some((first.min(last), first.max(last)))
 }
 
 /// `L120`, `120` or `3:472`.
@@ -34,11 +40,15 @@ pub fn position(text: &str) -> Option<Position> {
     Some((line.parse().ok().filter(|&line| line > 0)?, column.parse().ok()?))
 }
 
-pub fn of_lines(first: Place, last: Place) -> String {
+/// The fragment for some lines, if any, of a log that may have come from a path.
+pub fn of(source: Option<&str>, lines: Option<(Place, Place)>) -> String {
     let one = |place: Place| {
         if place.column == 0 { format!("L{}", place.line) } else { format!("L{}:{}", place.line, place.column) }
     };
-    if first == last { format!("#{}", one(first)) } else { format!("#{}-{}", one(first), one(last)) }
+    let lines =
+        lines.map(|(first, last)| if first == last { one(first) } else { format!("{}-{}", one(first), one(last)) });
+    let parts: Vec<String> = source.map(|path| format!("src={path}")).into_iter().chain(lines).collect();
+    if parts.is_empty() { String::new() } else { format!("#{}", parts.join("&")) }
 }
 
 /// Whether nobody else can open a link to `address`.
@@ -63,12 +73,11 @@ mod tests {
         assert_eq!(parse("#L3:472"), Fragment::Lines((3, 472), (3, 472)));
         assert_eq!(
             [parse("#d=1b"), parse("#src=a-b.log"), parse("#L0"), parse("")],
-            [Fragment::Digest, Fragment::Source("a-b.log"), Fragment::None, Fragment::None]
+            [Fragment::Digest, Fragment::Source("a-b.log", None), Fragment::None, Fragment::None]
         );
-        assert_eq!(
-            of_lines(Place { row: 5, line: 3, column: 472 }, Place { row: 9, line: 4, column: 0 }),
-            "#L3:472-L4"
-        );
+        let lines = Some((Place { row: 5, line: 3, column: 472 }, Place { row: 9, line: 4, column: 0 }));
+        assert_eq!(of(None, lines), "#L3:472-L4");
+        assert_eq!(parse(&of(Some("log?a&b"), lines)), Fragment::Source("log?a&b", Some(((3, 472), (4, 0)))));
     }
 
     #[test]

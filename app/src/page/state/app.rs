@@ -25,6 +25,8 @@ pub struct App {
     pub listing: RwSignal<Option<Listing>>,
     /// What has been chosen to be compared.
     pub sides: RwSignal<[Option<Origin>; 2], LocalStorage>,
+    /// The path that the address named, and the file that came from there.
+    pub(super) source: StoredValue<Option<(String, Blob)>, LocalStorage>,
     pub error: RwSignal<Option<String>>,
     pub toast: RwSignal<Option<String>>,
     pub dialog: RwSignal<Option<Dialog>>,
@@ -51,6 +53,7 @@ impl App {
             stranger: RwSignal::default(),
             listing: RwSignal::default(),
             sides: RwSignal::new_local([None, None]),
+            source: StoredValue::new_local(None),
             error: RwSignal::default(),
             toast: RwSignal::default(),
             dialog: RwSignal::default(),
@@ -82,8 +85,8 @@ impl App {
         }
     }
 
-    /// Opens a file from the page's own origin.
-    pub fn open_path(self, path: String) {
+    /// Opens a file from the page's own origin. If the address names it, it stays there.
+    pub fn open_path(self, path: String, is_in_address: bool) {
         self.cancel();
         self.error.set(None);
         let download = self.owner.get_value().with(|| Session::waiting(self, Unit::Downloaded));
@@ -96,7 +99,10 @@ impl App {
         spawn_local(async move {
             match browser::fetch(&path, on_progress).await {
                 _ if !is_wanted() => {}
-                Ok(file) => self.open_files(vec![file]),
+                Ok(file) => {
+                    self.source.set_value(is_in_address.then(|| (path, file.clone().into())));
+                    self.open_files(vec![file]);
+                }
                 Err(why) => {
                     self.cancel();
                     self.fail(format!("Cannot open {path}: {why}."));
@@ -157,7 +163,9 @@ impl App {
             self.set_listing(None);
         }
         self.replace(None);
-        browser::set_fragment("", false);
+        self.forget();
+        browser::set_below_list(false);
+        browser::set_fragment(&self.address_of_list(), false);
     }
 
     pub fn accept_stranger(self) {
@@ -281,7 +289,9 @@ impl App {
             let listing = self.owner.get_value().with(|| Listing::new(reader, listed.recipes));
             self.replace(None);
             self.set_listing(Some(listing));
-            browser::set_fragment("", false);
+            self.forget();
+            browser::set_below_list(false);
+            browser::set_fragment(&self.address_of_list(), false);
             browser::prepare_worker();
             listing
         });
@@ -312,6 +322,7 @@ impl App {
         }
         self.replace(Some(session));
         session.arrive();
+        self.listing.get_untracked().into_iter().for_each(|listing| listing.show_match(session));
         self.land(session, is_same_file);
         session.remember();
         browser::prepare_worker();

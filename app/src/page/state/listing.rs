@@ -48,6 +48,16 @@ impl Listing {
         });
     }
 
+    /// Selects the step that the search found in a case which has just opened.
+    pub(super) fn show_match(self, case: Session) {
+        let (entries, matches) = (self.entries.read_untracked(), self.matches.read_untracked());
+        let is_opened = |entry: usize| entries.get(entry).is_some_and(|it| it.name == case.origin.read_value().name);
+        let found = matches.iter().flatten().flatten().find(|found| is_opened(found.0));
+        let step =
+            found.and_then(|found| case.build.read_untracked().steps.iter().position(|step| step.name == found.1));
+        step.into_iter().for_each(|step| case.go_to_step(step));
+    }
+
     pub fn choose(self, entry: usize, is_chosen: bool) {
         self.chosen.update(|chosen| {
             chosen.retain(|&other| other != entry);

@@ -117,7 +117,7 @@ impl Session {
 
     /// A gap has line 0.
     fn digest_row(self, row: u64) -> Option<ShownRow> {
-        let (place, text) = match self.digest.read_value().as_ref()?.digest.rows.get(row as usize)? {
+        let (place, text) = match self.digest.read_value().as_ref()?.rows.get(row as usize)? {
             DigestRow::Text(row) => (row.place, row.text.clone()),
             DigestRow::Gap(0) => (Place { row, ..Place::default() }, "Part of the line is not in this link".into()),
             DigestRow::Gap(lines) => {
@@ -185,8 +185,8 @@ impl Session {
     }
 
     fn locate(self, (line, column): Position, then: impl Fn(Place) + 'static) {
-        let in_digest = self.digest.read_value().as_ref().map(|linked| {
-            let places = || linked.digest.texts().map(|row| row.place);
+        let in_digest = self.digest.read_value().as_ref().map(|digest| {
+            let places = || digest.texts().map(|row| row.place);
             places()
                 .take_while(|place| (place.line, place.column) <= (line, column))
                 .last()
@@ -223,8 +223,8 @@ impl Session {
         let Some((first, last)) = self.selected_places() else { return };
         let ranges = untrack(|| self.slots()).kept(first.row..last.row + 1);
         let said = format!("Copied {}.", words::count(ranges.iter().map(|rows| rows.end - rows.start).sum(), "line"));
-        if let Some(linked) = self.digest.read_value().as_ref() {
-            let rows = linked.digest.texts().filter(|row| (first.row..=last.row).contains(&row.place.row));
+        if let Some(digest) = self.digest.read_value().as_ref() {
+            let rows = digest.texts().filter(|row| (first.row..=last.row).contains(&row.place.row));
             return self.app.copy(rows.map(|row| format!("{}\n", row.text)).collect(), said);
         }
         self.with_text(ranges, move |blob| {

@@ -24,8 +24,10 @@ pub struct Session {
     pub comparison: RwSignal<Option<Arc<Comparison>>>,
     /// The link that it came in.
     pub link: StoredValue<Option<String>>,
+    /// That link is this tab's own, from before a reload.
+    pub is_own: bool,
     /// Without its build, which is in `build`.
-    pub digest: StoredValue<Option<Linked>>,
+    pub digest: StoredValue<Option<Digest>>,
     pub build: RwSignal<Build>,
     pub phase: RwSignal<Phase>,
     pub has_rows: RwSignal<bool>,
@@ -58,14 +60,6 @@ impl Origin {
         };
         Self { name, files: files.into_iter().map(Blob::from).collect(), pick: None }
     }
-}
-
-/// The digest that a link holds.
-#[derive(Clone)]
-pub struct Linked {
-    pub digest: Digest,
-    /// It is this tab's own, from before a reload.
-    pub is_own: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -125,12 +119,12 @@ impl Session {
     }
 
     pub(super) fn of_link(app: App, opened: Opened, link: &str, is_own: bool) -> Self {
-        let session = Self::new(app, Phase::Ready);
+        let session = Self { is_own, ..Self::new(app, Phase::Ready) };
         session.link.set_value(Some(link.into()));
         match opened {
             Opened::Build(digest) => {
                 session.build.set(digest.build.clone());
-                session.digest.set_value(Some(Linked { digest: *digest, is_own }));
+                session.digest.set_value(Some(*digest));
             }
             Opened::Comparison(comparison) => session.comparison.set(Some(comparison.into())),
         }
@@ -145,6 +139,7 @@ impl Session {
             before: StoredValue::new_local(None),
             comparison: RwSignal::default(),
             link: StoredValue::default(),
+            is_own: false,
             digest: StoredValue::new(None),
             build: RwSignal::default(),
             phase: RwSignal::new(phase),
@@ -274,7 +269,7 @@ impl Session {
             self.pane.set(Pane::Comparison);
             self.shows_tree.set(false);
         }
-        if let Some((first, last)) = self.digest.read_value().as_ref().and_then(|linked| linked.digest.selection) {
+        if let Some((first, last)) = self.digest.read_value().as_ref().and_then(|digest| digest.selection) {
             self.log.selection.set(Some((first, last)));
             self.go_to_row(first.row);
         }

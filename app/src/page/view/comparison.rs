@@ -25,6 +25,10 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
     let comparison = &*scene.comparison;
     let [before, after] = comparison.names.clone();
     let is_linked = session.is_linked();
+    let provenance = match session.is_own {
+        true => "This is what the tab kept over a reload. Compare the files again to see all.",
+        false => "This is the sender's excerpt, not proof.",
+    };
     let (leading, all) = (comparison.leading_cases().count(), comparison.cases.len());
     let cases = |from: usize, to: usize| scene.list(to - from, move |scene, at| scene.case(from + at));
     let groups: Vec<Group> = comparison.telling_groups().cloned().collect();
@@ -54,7 +58,8 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
                     {(!is_linked).then(|| view! { <button on:click=move |_| session.swap_sides()>"Swap"</button> })}
                 </p>
                 {news.cause.clone().filter(|_| is_linked).map(|cause| view! { <p><strong>{cause}</strong></p> })}
-                <p class="muted">{comparison.remarks().join(" · ")} {is_linked.then_some(" This is the sender's excerpt, not proof.")}</p>
+                <p class="muted">{comparison.remarks().join(" · ")}</p>
+                {is_linked.then(|| view! { <p class="muted">{provenance}</p> })}
             </div>
             {body}
         </div>
@@ -200,7 +205,8 @@ fn with_edits(head: AnyView, edits: Vec<Edit>, is_open: bool) -> AnyView {
         return view! { <div class="leaf">{head}</div> }.into_any();
     }
     lazy_fold(head, is_open, move || {
-        view! { <div class="within">{edits.iter().map(edit).collect_view()}</div> }.into_any()
+        let edits = edits.clone();
+        view! { <div class="within">{paged(edits.len(), move |at| edit(&edits[at]))}</div> }.into_any()
     })
 }
 

@@ -2,19 +2,15 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use whyred_parser::internal::{
-    Budget, Digest, DigestRow, Opened, REDACTED, Redaction, ShareOptions, comparison_markdown, markdown, open_link,
-    words,
-};
+use whyred_parser::internal::{Budget, Digest, DigestRow, Opened, REDACTED, Redaction, ShareOptions, open_link, words};
 
 use super::text::with_placeholders;
 use crate::page::browser;
 use crate::page::logic::address;
 use crate::page::state::{Pane, Session, Settings};
-use crate::protocol::{Request, Response};
+use crate::protocol::{Request, Response, Shared};
 
-/// A link, and what opening it gives.
-type Made = Option<Result<(String, Opened), String>>;
+type Made = Option<Result<Shared, String>>;
 
 pub fn share(session: Session) -> impl IntoView {
     let (app, made) = (session.app, RwSignal::<Made>::new(None));
@@ -46,7 +42,7 @@ pub fn share(session: Session) -> impl IntoView {
             redaction: redaction(),
         };
         if session.is_linked() {
-            return made.set(passed_on(session, &options.base).map(Ok));
+            return made.set(passed_on(session, &options.base).map(|(url, opened)| Ok(Shared::new(url, opened))));
         }
         // A link that was made for other choices must not be copied meanwhile.
         made.set(None);
@@ -55,27 +51,24 @@ pub fn share(session: Session) -> impl IntoView {
         session.ask(if compares { Request::ShareComparison } else { Request::Share }(options), move |response| {
             match response {
                 _ if asked.try_get_value() != Some(number) => {}
-                Response::Shared(url, opened) => made.set(Some(Ok((url, opened)))),
+                Response::Shared(shared) => made.set(Some(Ok(*shared))),
                 Response::Failed(why) => made.set(Some(Err(why))),
                 _ => {}
             }
         });
     });
     let ready = move || made.get().and_then(Result::ok);
-    let last =
-        Memo::new(move |last: Option<&Option<Opened>>| ready().map(|made| made.1).or_else(|| last.cloned().flatten()));
+    let last = Memo::new(move |last: Option<&Option<Opened>>| {
+        ready().map(|made| made.opened).or_else(|| last.cloned().flatten())
+    });
     let copy = move |as_markdown: bool| {
-        let text = move |(url, opened): (String, Opened)| match opened {
-            Opened::Build(digest) if as_markdown => markdown(&digest, &url),
-            Opened::Comparison(comparison) if as_markdown => comparison_markdown(&comparison, &url),
-            _ => url,
-        };
+        let text = move |made: Shared| if as_markdown { made.markdown } else { made.url };
         move |_| ready().into_iter().for_each(|made| app.copy(text(made), "Copied.".into()))
     };
     let select_all = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
     let link = move || {
         match made.get() {
-        Some(Ok((url, _))) => view! { <input type="text" class="mono" readonly data-share-url aria-label="Permalink" value=url on:focus=select_all /> }.into_any(),
+        Some(Ok(Shared { url, .. })) => view! { <input type="text" class="mono" readonly data-share-url aria-label="Permalink" value=url on:focus=select_all /> }.into_any(),
         Some(Err(why)) => view! { <p class="fault" role="alert">"No link: " {why} "."</p> }.into_any(),
         None => view! { <input type="text" disabled aria-label="Permalink" value="Making the link…" /> }.into_any(),
     }
@@ -90,7 +83,7 @@ pub fn share(session: Session) -> impl IntoView {
             <button on:click=copy(true)>"Copy as Markdown"</button>
             {(!session.is_linked() && !compares).then(|| view! { <button on:click=move |_| save_page(session, redaction())>"Save as one HTML file"</button> })}
             <span class="spacer" />
-            <span class="muted">{move || ready().map(|(url, _)| words::count(url.len() as u64, "character"))}</span>
+            <span class="muted">{move || ready().map(|made| words::count(made.url.len() as u64, "character"))}</span>
         </div>
     }
 }

@@ -125,13 +125,13 @@ fn notices(build: &Build) -> impl IntoView + use<> {
 /// What a digest is, and is not.
 fn provenance(session: Session) -> Option<impl IntoView> {
     let linked = session.digest.read_value();
-    let linked = linked.as_ref()?;
-    let (name, digest) = (linked.digest.build.source.name.clone(), &linked.digest);
+    let digest = linked.as_ref()?;
+    let name = digest.build.source.name.clone();
     let said = match () {
         _ if digest.cut_short => {
             "This link was cut short: only the verdict arrived. Ask for it again, or for a shorter one.".into()
         }
-        _ if linked.is_own => {
+        _ if session.is_own => {
             format!("A reload cannot bring back a file, so this is only its digest. {}", digest.coverage())
         }
         _ => format!("This is the sender's excerpt, not proof. {}", digest.coverage()),

@@ -1,7 +1,8 @@
 //! Reduces a line to what stays the same from run to run: its words, less times, sizes, counters, hashes and the
 //! names of temporary files.
 
-pub(super) struct Fingerprint {
+#[derive(Clone, Copy)]
+pub(crate) struct Fingerprint {
     pub key: u64,
     /// It has two dots that each follow a digit, as a version does.
     pub may_have_version: bool,
@@ -29,7 +30,7 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
-pub(super) fn fingerprint(text: &str) -> Fingerprint {
+pub(crate) fn fingerprint(text: &str) -> Fingerprint {
     let bytes = text.as_bytes();
     let class = |byte: u8| CLASSES[usize::from(byte)];
     let (mut key, mut at, mut dots) = (0u64, 0, 0);
@@ -45,12 +46,16 @@ pub(super) fn fingerprint(text: &str) -> Fingerprint {
         let (word, is_number) = (&bytes[start..at], seen & DIGIT != 0);
         let counts = if is_number {
             dots += usize::from(bytes.get(at) == Some(&b'.'));
-            if word[0].is_ascii_digit() { is_lone_zero(bytes, start, at) } else { is_name(word, seen) }
+            if word[0].is_ascii_digit() {
+                is_lone_zero(bytes, start, at) || is_outcome(bytes, start, at)
+            } else {
+                is_name(word, seen)
+            }
         } else {
             // The cheap halves go first: this runs for every word of a log.
-            !(after_number && is_unit(word))
-                && !((word.len() == 3) & (word[0] < b'a') && is_calendar(word))
-                && !((word.len() >= 7) & (seen & NOT_HEX == 0))
+            let is_date = (word.len() == 3) & (word[0] < b'a') && is_calendar(word);
+            let is_hash = (word.len() >= 7) & (seen & NOT_HEX == 0);
+            !(is_date || is_hash || after_number && is_unit(word))
         };
         if counts {
             key = (key.rotate_left(23) ^ letters).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -84,6 +89,13 @@ fn is_lone_zero(bytes: &[u8], start: usize, end: usize) -> bool {
     let says = |word: &[u8]| bytes[end..].starts_with(word);
     bytes[start..end] == *b"0"
         && (follows && matches!(bytes[end..], [] | [b'.'] | [b',', ..]) || says(b" fail") || says(b" error"))
+}
+
+/// "status 503" is not "status 200".
+fn is_outcome(bytes: &[u8], start: usize, end: usize) -> bool {
+    let ([lead @ .., b':', b' '] | [lead @ .., b' ' | b'=']) = &bytes[..start] else { return false };
+    let names = ["code", "tatus", "signal", "returned", "errno", "HTTP", "HTTP/1.1", "HTTP/2", "exited with"];
+    end - start <= 3 && names.iter().any(|name| lead.ends_with(name.as_bytes()))
 }
 
 fn is_unit(word: &[u8]) -> bool {
@@ -156,6 +168,8 @@ mod tests {
             ("[12/340] 1.2 MB ....", "[13/341] 900 kB .", true),
             ("wrote /tmp/x/a.o", "wrote /tmp/x/b.o", false),
             ("exit code 0", "exit code 1", false),
+            ("GET /health returned 200", "GET /health returned 503", false),
+            ("Status: 200", "Status: 404", false),
             ("5 passed, 0 failed", "4 passed, 1 failed", false),
             ("error[E0308]", "error[E0425]", false),
             ("ошибка", "успех", false),
