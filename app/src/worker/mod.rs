@@ -2,6 +2,7 @@
 //! requests are answered in between.
 
 mod compare;
+mod kept;
 mod list;
 mod open;
 mod pace;
@@ -22,6 +23,7 @@ use whyred_parser::internal::{
     link_comparison, make_link, redact_comparison,
 };
 
+use self::kept::Kept;
 use self::pace::Pace;
 use self::store::Parts;
 use crate::protocol::{self, Envelope, Request, Response, Shared};
@@ -44,7 +46,7 @@ const REPORT_EVERY: f64 = 250.0;
 struct Log {
     loader: RefCell<Option<Loader>>,
     /// The text, where it is not a given file.
-    kept: Rc<Parts>,
+    kept: Rc<Kept>,
     /// Set once all is read.
     build: RefCell<Option<Build>>,
     is_hashed: Cell<bool>,
@@ -125,11 +127,11 @@ async fn answer(
 }
 
 async fn text(log: &Log, ranges: Vec<Range<u64>>) -> Result<Blob, String> {
-    let (parts, mut pace) = (Parts::default(), Pace::new());
+    let (mut parts, mut pace) = (Parts::default(), Pace::new());
     for range in ranges {
         for start in range.clone().step_by(ROWS_AT_ONCE as usize) {
             let text = log.with(|index, read| index.copy(start..range.end.min(start + ROWS_AT_ONCE), read))?;
-            parts.push(if parts.size() == 0 { text.strip_prefix('\n').unwrap_or(&text) } else { &text }.as_bytes())?;
+            parts.push(if parts.is_empty() { text.strip_prefix('\n').unwrap_or(&text) } else { &text }.as_bytes())?;
             pace.breathe().await;
         }
     }
@@ -138,7 +140,7 @@ async fn text(log: &Log, ranges: Vec<Range<u64>>) -> Result<Blob, String> {
 }
 
 async fn archive(log: &Log, redaction: Redaction) -> Result<Blob, String> {
-    let (parts, mut archiver, mut pace) = (Parts::default(), Archiver::new(redaction), Pace::new());
+    let (mut parts, mut archiver, mut pace) = (Parts::default(), Archiver::new(redaction), Pace::new());
     let size = log.with(|index, _| Ok(index.bytes()))?;
     for start in (0..size).step_by(BYTES_AT_ONCE as usize) {
         parts.push(&archiver.push(&log.with(|_, read| read(start..size.min(start + BYTES_AT_ONCE)))?))?;

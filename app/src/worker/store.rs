@@ -1,7 +1,6 @@
-//! Text by offset: from a `File`, or from `Blob` parts where it was decompressed or decoded. Both stay outside wasm's
-//! memory, which never shrinks.
+//! Reads `File`s by offset, and makes `Blob`s.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io;
 
@@ -117,40 +116,31 @@ impl Source for FileSource {
     }
 }
 
-/// Bytes that are appended a chunk at a time.
+/// A file in the making.
 #[derive(Default)]
-pub struct Parts {
-    parts: RefCell<Vec<(u64, Blob)>>,
-    size: Cell<u64>,
-}
+pub struct Parts(Vec<Blob>);
 
 impl Parts {
-    pub fn push(&self, bytes: &[u8]) -> Result<(), String> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> Result<(), String> {
         if !bytes.is_empty() {
-            let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).map_err(|_| NO_ROOM)?;
-            self.parts.borrow_mut().push((self.size.replace(self.size.get() + bytes.len() as u64), blob));
+            self.0.push(blob_of(bytes)?);
         }
         Ok(())
     }
 
     pub fn blob(&self) -> Result<Blob, String> {
-        Ok(Blob::new_with_blob_sequence(&self.parts.borrow().iter().map(|part| &part.1).collect::<Array>())
-            .map_err(|_| NO_ROOM)?)
+        Ok(Blob::new_with_blob_sequence(&self.0.iter().collect::<Array>()).map_err(|_| NO_ROOM)?)
     }
 }
 
-const NO_ROOM: &str = "the browser has no room left for the text";
+pub const NO_ROOM: &str = "the browser has no room left for the text";
 
-impl Source for Parts {
-    fn size(&self) -> u64 {
-        self.size.get()
-    }
-
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let parts = self.parts.borrow();
-        let Some((start, blob)) = parts[..parts.partition_point(|part| part.0 <= offset)].last() else { return Ok(0) };
-        FileSource::new(blob.clone()).read_at(offset - start, buffer).map_err(|_| io::Error::other(NO_ROOM))
-    }
+pub fn blob_of(bytes: &[u8]) -> Result<Blob, String> {
+    Ok(Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).map_err(|_| NO_ROOM)?)
 }
 
 fn slice(blob: &Blob, start: u64, length: u64) -> Result<Blob, JsValue> {
