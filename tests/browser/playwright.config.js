@@ -12,6 +12,7 @@ export default defineConfig({
   workers: 1,
   use: {
     baseURL,
+    actionTimeout: 60_000,
     launchOptions,
     viewport: { width: 1280, height: 800 },
     permissions: ["clipboard-read", "clipboard-write"],

@@ -204,4 +204,12 @@ test("the keys move by line, step and finding, and ? lists them", async ({ page 
   await expect(page.locator(".row.anchor")).toBeInViewport();
   await page.keyboard.press("?");
   await expect(page.getByRole("dialog")).toContainText("Next and previous finding");
+  // A key that comes at once after a dialog has closed is not lost.
+  await button(page, "Close").evaluate((close) => {
+    close.click();
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: ":", bubbles: true }));
+  });
+  await page.getByRole("textbox", { name: "Line" }).fill("3");
+  await page.keyboard.press("Enter");
+  await expect(page.locator('.row.selected[data-line="3"]')).toBeVisible();
 });

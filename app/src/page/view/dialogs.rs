@@ -2,7 +2,7 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use web_sys::{Element, MouseEvent, SubmitEvent};
+use web_sys::{Element, Event, MouseEvent, SubmitEvent};
 
 use super::icon::{self, icon_button};
 use super::{rules, share, sides};
@@ -42,15 +42,26 @@ pub fn dialogs(app: App) -> impl IntoView {
 fn frame(app: App, title: &'static str, content: AnyView) -> impl IntoView {
     let node = NodeRef::<html::Dialog>::new();
     Effect::new(move || node.get().into_iter().for_each(|dialog| drop(dialog.show_modal())));
-    // Closing it the browser's way gives the focus back to where it was.
-    let close = move || node.get_untracked().into_iter().for_each(|dialog| dialog.close());
+    // Closing it the browser's way gives the focus back to where it was. The browser tells of that a frame later:
+    // too late for the next key, and perhaps when another dialog has taken this one's place.
+    let close = move || {
+        if let Some(dialog) = node.try_get_untracked().flatten() {
+            dialog.close();
+            app.dialog.set(None);
+        }
+    };
+    let closed = move |event: Event| {
+        if !event_target::<Element>(&event).has_attribute("open") {
+            close();
+        }
+    };
     let pressed = move |event: MouseEvent| {
         if event_target::<Element>(&event).tag_name() == "DIALOG" {
             close();
         }
     };
     view! {
-        <dialog node_ref=node aria-label=title on:close=move |_| app.dialog.set(None) on:mousedown=pressed>
+        <dialog node_ref=node aria-label=title on:cancel=move |_: Event| close() on:close=closed on:mousedown=pressed>
             <div class="dialog"><h2>{title}</h2> {content} {icon_button(icon::CLOSE, "Close", close)}</div>
         </dialog>
     }

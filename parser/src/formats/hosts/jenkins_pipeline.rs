@@ -153,7 +153,7 @@ impl Pipeline {
     }
 
     fn output(&mut self, row: &mut Line, cx: &mut Cx) {
-        static SKIPPED: Pattern = Pattern::new(r#"^Stage ["'](.*)["'] skipped due to (.*)"#);
+        static SKIPPED: Pattern = Pattern::new(r#"^Stage ["'](.*)["'] (skipped due to .*)"#);
         let text = row.text;
         if text.starts_with("Stage ")
             && let Some([name, why]) = SKIPPED.captures(text)
