@@ -8,7 +8,7 @@ use std::{env, fs, path};
 #[path = "src/diagnose/cues.rs"]
 mod cues;
 
-/// A rule as `docs/rules.md` describes it.
+/// A rule as `docs/extending.md` describes it.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Rule {
@@ -21,6 +21,8 @@ struct Rule {
     end: Option<String>,
     before: Option<String>,
     detail: Option<String>,
+    #[serde(default)]
+    headline: Vec<String>,
     clears: Option<String>,
     yes: Vec<String>,
     no: Vec<String>,
@@ -55,17 +57,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         let optional = |pattern: &Option<String>| {
             pattern.as_ref().map_or("None".into(), |text| format!("Some(Pattern::new({text:?}))"))
         };
-        for pattern in [&rule.unless, &rule.end, &rule.before, &rule.detail].into_iter().flatten() {
+        for pattern in [&rule.unless, &rule.end, &rule.before, &rule.detail].into_iter().flatten().chain(&rule.headline)
+        {
             cues::parse(pattern).map_err(|why| format!("rule {id}: {why}"))?;
         }
         if rule.clears.as_ref().is_some_and(|cleared| rules.iter().all(|other| other.1 != *cleared)) {
             return Err(format!("rule {id}: it clears a rule that does not exist").into());
         }
+        let headlines: Vec<String> = rule.headline.iter().map(|text| format!("(?m){text}")).collect();
         let variant = |word: &str| word[..1].to_uppercase() + &word[1..];
         writeln!(
             table,
             "Rule {{ id: {id:?}, kind: kinds::named({:?}), strength: Strength::{}, pattern: Pattern::new({:?}), unless: {}, \
-             shape: Shape::{}, end: {}, before: {}, detail: {}, clears: {:?}, cues: &{cues:?} }},",
+             shape: Shape::{}, end: {}, before: {}, detail: {}, headlines: &{headlines:?}, clears: {:?}, cues: &{cues:?} }},",
             rule.kind,
             variant(&rule.strength),
             rule.pattern,

@@ -190,6 +190,9 @@ impl Collector {
             let mut excerpt: Vec<ExcerptRow> =
                 [&matched].into_iter().chain(above.map(|(row, _)| row)).cloned().collect();
             excerpt.reverse();
+            // What looked like a report of its own was only the head of this one.
+            let is_head = |last: &&mut Evidence| last.span().0.row >= excerpt[0].place.row && last.count == 1;
+            self.evidence.last_mut().filter(is_head).into_iter().for_each(|head| head.aside = true);
             let detail = excerpt
                 .iter()
                 .find(|row| row.place != place && rule.detail.as_ref().is_some_and(|detail| detail.is_match(&row.text)))

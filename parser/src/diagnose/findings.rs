@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::evidence::Evidence;
+use super::headline::headline;
 use super::kinds;
 use super::rules::Strength;
 use super::weigh::{Weighed, weigh};
-use crate::model::{Blame, Build, ExcerptRow, Finding, Status, StepKind, words};
+use crate::model::{Blame, Build, ExcerptRow, Finding, Status, StepKind};
 use crate::order::Order;
-use crate::text::Pattern;
 
 const MOST_FINDINGS: usize = 30;
 /// Blocks of one rule that are no more than this many rows apart are one report.
@@ -193,7 +193,7 @@ fn finding(
     Finding {
         kind: kind.name.into(),
         title: evidence.name.clone().filter(|name| !name.is_empty()).unwrap_or(kind.title.into()),
-        summary: summary(&evidence),
+        summary: headline(&evidence),
         blame: if infra_step && kind.blame == Blame::Unknown { Blame::Infra } else { kind.blame },
         rule: evidence.rule.id.into(),
         text: evidence.anchor().text.clone(),
@@ -210,48 +210,4 @@ fn finding(
             && (!build.verdict.status.is_failure() || evidence.rule.strength < Strength::Likely || score < SURE),
         excerpt: evidence.excerpt,
     }
-}
-
-/// What failed and where: the rule's first group, then the row that says most.
-fn summary(evidence: &Evidence) -> String {
-    static LEAD: Pattern =
-        Pattern::new(r"^\s*(?:\[(?:ERROR|error|INFO|info)\]:?|E   |npm (?:ERR!|error)|-->|ERROR:)\s*(.+)");
-    static LONG_PATH: Pattern =
-        Pattern::new(r#"(^|[\s'"(])(?:[A-Z]:)?(?:[/\\][\w.@+~-]+){3,}?((?:[/\\][\w.@+~-]+){2})(?:$|([\s:'"(),]))"#);
-    let tidy = |text: &str| {
-        let text = LEAD.captures(text).map_or(text, |[rest]| rest).split_whitespace().collect::<Vec<_>>().join(" ");
-        String::from_utf8_lossy(&LONG_PATH.regex().replace_all(text.as_bytes(), "$1…$2$3".as_bytes())).into_owned()
-    };
-    let groups = evidence.rule.pattern.captures::<4>(&evidence.matched.text);
-    let what = groups.map(|groups| groups.join(" ")).filter(|what| !what.trim().is_empty());
-    let text = match (what.as_deref(), &evidence.detail) {
-        (Some(what), Some(detail)) if detail.text.trim_start().starts_with("-->") => {
-            format!("{}: {}", tidy(&detail.text), tidy(what))
-        }
-        (Some(what), Some(detail)) => format!("{}: {}", tidy(what).trim_end_matches(':'), tidy(&detail.text)),
-        (Some(what), None) => tidy(what),
-        // A message on an exhausted resource says the same whatever it was that failed.
-        (None, _)
-            if evidence.rule.strength == Strength::Root
-                && (evidence.count > 1 || evidence.matched.text.len() > 100) =>
-        {
-            let phrase = evidence
-                .rule
-                .pattern
-                .regex()
-                .find(evidence.matched.text.as_bytes())
-                .and_then(|found| evidence.matched.text.get(found.range()));
-            tidy(phrase.unwrap_or(&evidence.matched.text).trim_end_matches([':', ',', ' ']))
-        }
-        // Linters name the file once, above its positions.
-        (None, _)
-            if evidence.span().0 != evidence.matched.place
-                && evidence.rule.kind.name == "lint"
-                && evidence.matched.text.starts_with(' ') =>
-        {
-            format!("{}:{}", tidy(&evidence.excerpt[0].text), tidy(&evidence.matched.text))
-        }
-        (None, _) => tidy(&evidence.anchor().text),
-    };
-    words::shorten(&text, 240)
 }

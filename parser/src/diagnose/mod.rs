@@ -7,6 +7,7 @@ mod cues;
 mod documents;
 mod evidence;
 mod findings;
+mod headline;
 mod kinds;
 mod recent;
 mod rules;

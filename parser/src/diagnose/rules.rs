@@ -24,6 +24,8 @@ pub(super) struct Rule {
     pub before: Option<Pattern>,
     /// The row of the block that says most, which becomes the anchor.
     pub detail: Option<Pattern>,
+    /// Patterns over the whole excerpt. The groups of the first that matches say what failed, and why.
+    pub headlines: &'static [&'static str],
     /// A rule whose earlier blocks the command has survived, if it gets this far.
     pub clears: Option<&'static str>,
     cues: &'static [&'static str],
@@ -61,6 +63,7 @@ const fn unmatched(id: &'static str, kind: &'static str, strength: Strength, sha
         end: None,
         before: None,
         detail: None,
+        headlines: &[],
         clears: None,
         cues: &[],
     }

@@ -150,3 +150,29 @@ fn a_bad_rule_is_pointed_at() {
         assert!(UserRules::from_json(json).unwrap_err().contains(message), "{:?}", UserRules::from_json(json));
     }
 }
+
+#[test]
+fn a_headline_joins_the_name_of_a_failure_and_its_reason() {
+    let fixture = text_of("tests/fixtures/headlines.txt");
+    let (expected, found): (Vec<&str>, Vec<String>) = (fixture.split("\n>>> ").skip(1))
+        .filter_map(|case| case.split_once('\n'))
+        .map(|(headline, block)| (headline, job(&[(block, true)]).findings[0].summary.clone()))
+        .filter(|(headline, found)| headline != found)
+        .unzip();
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn an_old_travis_log_with_folds_but_no_timers_blames_the_command() {
+    let fold = |name, text| format!("travis_fold:start:{name}\r\x1b[0K{text}\ntravis_fold:end:{name}\r\x1b[0K\n");
+    let build = parse(
+        fold("worker_info", "Worker information")
+            + "$ rake spec\nno such task\nThe command \"rake spec\" exited with 1.\n"
+            + &fold("after_script", "$ true")
+            + "Done. Your build exited with 1.\n",
+    );
+    let steps: Vec<_> = build.steps.iter().map(|step| (step.name.as_str(), step.depth, step.status)).collect();
+    let (passed, failed) = (Status::Success, Status::Failure);
+    assert_eq!(steps, [("worker_info", 0, passed), ("rake spec", 0, failed), ("after_script", 0, passed)]);
+    assert_eq!(build.findings[0].text, "no such task");
+}

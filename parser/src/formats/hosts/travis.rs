@@ -24,7 +24,8 @@ struct Travis {
     /// The step that an exit code would belong to, and where its command's output began.
     last: Option<(Id, Place)>,
     attempts: Attempts,
-    has_markers: bool,
+    /// Old logs and pasted ones have none; there each `$` row outside the folds starts a step.
+    has_timers: bool,
     /// Rows that may still belong to a command that is quoted over several.
     quoted_rows: u32,
 }
@@ -92,7 +93,7 @@ impl Travis {
             else {
                 continue;
             };
-            self.has_markers = true;
+            self.has_timers |= kind == b"time";
             match (kind, edge) {
                 (b"fold", b"start") => self.start_fold(name, cx),
                 (_, b"start") => {
@@ -108,6 +109,9 @@ impl Travis {
     }
 
     fn start_fold(&mut self, name: &[u8], cx: &mut Cx) {
+        if self.open.is_empty() {
+            cx.end_below(None, Status::Success);
+        }
         let title = decode(name);
         let kind = match &*title {
             _ if cx.cursor.is_some() => StepKind::Group,
@@ -156,7 +160,9 @@ impl Travis {
                 self.open.last_mut().into_iter().for_each(|timer| timer.step = Some(step));
                 self.last = Some((step, cx.place()));
             }
-            _ if !self.has_markers => self.last = Some((cx.open_next(None, command, StepKind::Work), cx.place())),
+            _ if !self.has_timers && self.open.is_empty() => {
+                self.last = Some((cx.open_next(None, command, StepKind::Work), cx.place()))
+            }
             _ => {}
         }
     }
