@@ -6,7 +6,8 @@ import { chromium } from "@playwright/test";
 import { launchOptions } from "../chromium.mjs";
 
 /** @typedef {import("@playwright/test").Page} Page */
-/** @typedef {{ path: string, rows: string, done?: string, search?: (page: Page) => Promise<Record<string, number>> }} Contender */
+/** @typedef {import("@playwright/test").Locator} Locator */
+/** @typedef {{ path: string, rows: string, done?: string, input?: (page: Page) => Promise<Locator>, search?: (page: Page) => Promise<Record<string, number>> }} Contender */
 
 const RUNS = Number(process.env.RUNS ?? 5);
 const PATTERN = String.raw`error\s+\w+`;
@@ -15,6 +16,7 @@ const [base = "", log = "", ...chosen] = process.argv.slice(2);
 /** @type {Record<string, Contender>} */
 const CONTENDERS = {
   whyred: { path: "dist/", rows: "[data-line]", done: "main[data-state=ready]", search: searchWhyred },
+  comparing: { path: "dist/", rows: "main[data-state=ready]", done: "main[data-state=ready]", input: secondLog },
   Monaco: { path: "peers/#monaco", rows: ".view-line", search: searchMonaco },
   PatternFly: { path: "peers/#patternfly", rows: ".pf-v6-c-log-viewer__list-item" },
   "bare read": { path: "peers/#read", rows: ".read", done: ".read" },
@@ -68,6 +70,15 @@ async function searchWhyred(page) {
   return { "first match ms": first, "search ms": count };
 }
 
+/** Gives the log as one side of a comparison, and returns the input for the other. @param {Page} page */
+async function secondLog(page) {
+  /** @param {string} name */
+  const side = (name) => page.getByRole("group", { name }).locator("input").first();
+  await page.getByRole("button", { name: "Compare two runs" }).click();
+  await side("Before").setInputFiles(log);
+  return side("After");
+}
+
 /** @param {Page} page */
 async function searchMonaco(page) {
   const script = `{ const start = performance.now(); count(${JSON.stringify(PATTERN)}); performance.now() - start; }`;
@@ -85,13 +96,14 @@ async function peakMemory(browser) {
 }
 
 /** @param {import("@playwright/test").Browser} browser @param {Contender} contender @returns {Promise<Record<string, number>>} */
-async function measure(browser, { path, rows, done, search }) {
+async function measure(browser, { path, rows, done, input, search }) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   await page.goto(base + path);
+  const chooser = (await input?.(page)) ?? page.locator("input[type=file]").first();
   // A person takes longer than this to find the file, and to start a search.
   await page.waitForTimeout(1500);
   const [stall = 0, first = 0, all = 0] = await watch(page, "change", [rows, done ?? rows], () =>
-    page.setInputFiles("input[type=file]", log),
+    chooser.setInputFiles(log),
   );
   await page.waitForTimeout(1500);
   const result = {
