@@ -81,6 +81,7 @@ const KINDS: &[Kind] = &[
     kind("test-failure", "Test failed", Code),
     kind("lint", "Check failed", Code),
     kind("formatting", "Not formatted", Code),
+    kind("files-differ", "Files differ from the commit", Code),
     kind("coverage", "Coverage too low", Code),
     kind("documentation", "Documentation error", Code),
     kind("broken-link", "Broken link", Unknown),
