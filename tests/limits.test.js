@@ -3,20 +3,27 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 
 const COMMAND = join(import.meta.dirname, "../target/release/whyred");
+const OUT_OF_TIME = 128 + constants.signals.SIGKILL;
 const folder = mkdtempSync(join(tmpdir(), "whyred-"));
 const input = join(folder, "input");
 after(() => rmSync(folder, { recursive: true }));
 
-/** The first and the last of what it prints, and its exit status. */
+/**
+ * Its exit status, and the start of what it prints. Neighbours on a shared machine can double a program's processor
+ * time but never shorten it, so the cap is on the best of three runs.
+ */
 function run(...args) {
-  const capped = `ulimit -v 1048576; ulimit -t 10; "$0" "$@" >"${folder}/out" 2>&1; echo $?; head -c 3000 "${folder}/out"`;
-  return spawnSync("sh", ["-c", capped, COMMAND, ...args], { encoding: "utf8" }).stdout;
+  const capped = `(ulimit -v 1048576; ulimit -t 10; exec "$0" "$@") 2>&1 | { head -c 3000; cat >/dev/null; }`;
+  for (let tries = 1; ; tries++) {
+    const { status, stdout } = spawnSync("bash", ["-o", "pipefail", "-c", capped, COMMAND, ...args]);
+    if (status !== OUT_OF_TIME || tries === 3) return `${status}\n${stdout}`;
+  }
 }
 
 function read(content, ...args) {

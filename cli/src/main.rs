@@ -134,7 +134,9 @@ struct Console {
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    let out = BufWriter::with_capacity(1 << 16, anstream::stdout());
+    // JSON has no colours, and looking for some to take out would cost as much as writing it.
+    let out = if command.json { anstream::AutoStream::always_ansi(io::stdout()) } else { anstream::stdout() };
+    let out = BufWriter::with_capacity(1 << 16, out);
     let mut console = Console { out, has_printed: false, has_complained: false, any_red: false };
     if let Err(complaint) = run(&command, &mut console) {
         console.complain(&complaint);

@@ -285,9 +285,10 @@ mod tests {
         fn any_chunking_gives_the_same_result(
             (name, fixture) in prop::sample::select(crate::fixtures()).prop_map(|path| (path.clone(), std::fs::read(path).unwrap())).no_shrink(),
             padding in prop_oneof![Just(0), HEAD - 2000..HEAD, (1 << 20) - 500..(1usize << 20) + 500],
+            filler in prop::sample::select(b" \n".as_slice()),
             sizes in prop::collection::vec(prop_oneof![1..8usize, 1..100_000usize], 1..6),
         ) {
-            let text = [&vec![b' '; padding][..], &fixture].concat();
+            let text = [&vec![filler; padding][..], &fixture].concat();
             prop_assert!(parse_in_chunks(&text, &sizes) == parse_in_chunks(&text, &[usize::MAX]), "{name:?}");
         }
     }

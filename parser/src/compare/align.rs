@@ -1,13 +1,13 @@
 //! Lines up two sequences.
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use foldhash::HashMap;
 use imara_diff::{Algorithm, Diff, Token};
 
 /// The indexes of a long run of keys that both have in the same order.
 pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<(usize, usize)> {
-    let mut known = HashMap::new();
+    let mut known = HashMap::default();
     let mut tokens = |keys: &[u64]| -> Vec<Token> {
         let token = |key: &u64| {
             let next = Token(known.len() as u32);

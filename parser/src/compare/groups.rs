@@ -1,6 +1,6 @@
 //! Gathers the same change from wherever it was made, so that the rare ones stand out.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::align::key;
 use crate::model::{Case, Change, Edit, Group, StepPair, unnumbered};
@@ -10,7 +10,7 @@ const MOST_TITLES: usize = 20;
 
 pub(super) fn of(cases: &[Case]) -> Vec<Group> {
     // One group for each change to each title, with a key for the change alone.
-    let (mut by_title, mut index) = (Vec::<(u64, Group)>::new(), HashMap::new());
+    let (mut by_title, mut index) = (Vec::<(u64, Group)>::new(), HashMap::default());
     for (number, case) in (0..).zip(cases) {
         for step in &case.steps {
             let title = unnumbered(&step.title);
@@ -28,7 +28,7 @@ pub(super) fn of(cases: &[Case]) -> Vec<Group> {
             }
         }
     }
-    let (mut groups, mut index) = (Vec::<Group>::new(), HashMap::new());
+    let (mut groups, mut index) = (Vec::<Group>::new(), HashMap::default());
     for (what, group) in by_title {
         let is_trivial = matches!(group.change, Change::WhiteSpace | Change::Renumbered);
         let at = *index.entry(key((what, (!is_trivial).then_some(&group.cases)))).or_insert(groups.len());

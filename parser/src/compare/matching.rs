@@ -1,6 +1,8 @@
 //! Decides which step of one build is which of the other: first by the surest sign, then by ever weaker ones.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
 
 use super::align::{common, key, likeness};
 use super::facts::{self, Facts};
@@ -104,7 +106,7 @@ impl Matcher<'_> {
     /// Pairs the steps with equal keys: those in their old place first, and then the others.
     fn pair_by(&mut self, key_of: fn(&Keys) -> Option<u64>) {
         self.pair_in_order(key_of);
-        let mut waiting = HashMap::<Option<u64>, VecDeque<usize>>::new();
+        let mut waiting = HashMap::<Option<u64>, VecDeque<usize>>::default();
         self.single(0).for_each(|at| waiting.entry(key_of(&self.sides[0].keys[at])).or_default().push_back(at));
         waiting.remove(&None);
         for after in self.single(1).collect::<Vec<_>>() {

@@ -1,6 +1,6 @@
 //! Gathers evidence as the rows stream by, in bounded memory.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::blocks::{Block, Fit};
 use super::evidence::{self, Evidence};
@@ -269,10 +269,10 @@ impl Collector {
             return;
         }
         let group = |evidence: &Evidence| (tree.build.step_at(evidence.row()), evidence.rule.strength as u8);
-        let mut sizes = HashMap::<_, (usize, usize)>::new();
-        self.evidence.iter().for_each(|evidence| sizes.entry(group(evidence)).or_default().0 += 1);
-        let promise = |evidence: &Evidence| {
-            let (step, strength) = group(evidence);
+        let groups: Vec<_> = self.evidence.iter().map(group).collect();
+        let mut sizes = HashMap::<_, (usize, usize)>::with_capacity(groups.len());
+        groups.iter().for_each(|&group| sizes.entry(group).or_default().0 += 1);
+        let promise = |(evidence, &(step, strength)): (&Evidence, _)| {
             let (size, seen) = sizes.entry((step, strength)).or_default();
             *seen += 1;
             let at_an_end = *seen <= KEPT_AT_EACH_END || *size - *seen < KEPT_AT_EACH_END;
@@ -280,7 +280,7 @@ impl Collector {
             let passed = !failed && step.is_some_and(|step| tree.steps()[step].status == Status::Success);
             (at_an_end, !passed || evidence.rule.strength >= Strength::Root, strength, evidence.row())
         };
-        let promises: Vec<_> = self.evidence.iter().map(promise).collect();
+        let promises: Vec<_> = self.evidence.iter().zip(&groups).map(promise).collect();
         let mut sorted = promises.clone();
         let bar = *sorted.select_nth_unstable(promises.len() / 2).1;
         // The start and the newest rows stay regardless: first errors are there, and steps whose verdict is not in.
@@ -289,8 +289,13 @@ impl Collector {
             .iter()
             .enumerate()
             .map(|(at, promise)| *promise >= bar || at < KEPT_AT_EACH_END || at >= recent && promise.0);
+        let steps = groups.iter().zip(kept.clone()).filter(|(_, kept)| *kept).map(|(group, _)| group.0);
         self.evidence.retain(|_| kept.next().unwrap_or(true));
-        let keyed = self.evidence.iter().enumerate().filter(|(_, evidence)| evidence.rule.strength != Strength::Tail);
-        self.index = keyed.map(|(at, evidence)| ((evidence.key, tree.build.step_at(evidence.row())), at)).collect();
+        self.index.clear();
+        for (at, (evidence, step)) in self.evidence.iter().zip(steps).enumerate() {
+            if evidence.rule.strength != Strength::Tail {
+                self.index.insert((evidence.key, step), at);
+            }
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! A block of rows that may say why the build failed.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 
 use super::rules::{Rule, Strength};
 use crate::model::{ExcerptRow, Place};
@@ -10,6 +12,8 @@ const HEAD_ROWS: usize = 40;
 const TAIL_ROWS: usize = 8;
 const MOST_ROWS: usize = 80;
 const MOST_REPEATS: usize = 200;
+/// Rows that start alike for so long are repeats.
+const KEY_BYTES: usize = 300;
 
 pub(super) struct Evidence {
     pub rule: &'static Rule,
@@ -99,14 +103,14 @@ impl Evidence {
 
 /// Rows that differ only in their numbers are repeats; so are all signs of one exhausted resource.
 pub(super) fn key(rule: &Rule, text: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(rule.kind.name.as_bytes());
+    let (mut kept, mut length) = ([0; KEY_BYTES], 0);
     if rule.strength != Strength::Root {
         // Tests are often told apart by a number alone.
         let keeps_digits = rule.kind.name == "test-failure";
-        let words =
-            text.as_bytes()[..text.len().min(300)].trim_ascii().split(|byte| byte.is_ascii_digit() && !keeps_digits);
-        words.for_each(|word| hasher.write(word));
+        for &byte in text.as_bytes()[..text.len().min(KEY_BYTES)].trim_ascii() {
+            kept[length] = byte;
+            length += usize::from(keeps_digits || !byte.is_ascii_digit());
+        }
     }
-    hasher.finish()
+    FixedState::default().hash_one((rule.kind.name, &kept[..length]))
 }

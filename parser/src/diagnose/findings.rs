@@ -1,6 +1,6 @@
 //! From weighed evidence to findings: repeats become one, and consequences go under their cause.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::evidence::Evidence;
 use super::headline::headline;
@@ -96,7 +96,7 @@ fn reports(all: &[Weighed]) -> Vec<Vec<ExcerptRow>> {
 /// Best first, with each repeat counted towards its best occurrence.
 fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
     all.order_by(|a, b| b.score.total_cmp(&a.score));
-    let (mut merged, mut by_key) = (Vec::<Weighed>::new(), HashMap::new());
+    let (mut merged, mut by_key) = (Vec::<Weighed>::new(), HashMap::default());
     for it in all {
         let at = *by_key.entry(it.evidence.key).or_insert(merged.len());
         match merged.get_mut(at).map(|best| &mut best.evidence) {
@@ -117,7 +117,7 @@ fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
 
 /// A reader who doubts the first finding wants another explanation next, rather than more of the same.
 fn vary(ranked: &mut [Weighed]) {
-    let (mut rules, mut commands) = (HashSet::new(), HashSet::new());
+    let (mut rules, mut commands) = (HashSet::default(), HashSet::default());
     for it in ranked.iter_mut() {
         let command = it.setting.command.or(it.setting.top);
         if !rules.insert((it.evidence.rule.id, command)) {

@@ -1,6 +1,6 @@
 //! The weight of each piece of evidence: a sum of reasons, each of which can be said in plain words.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::evidence::Evidence;
 use super::rules::Strength;
@@ -63,7 +63,7 @@ pub(super) fn weigh(build: &Build, mut evidence: Vec<Evidence>) -> Vec<Weighed> 
         evidence.rule.strength != Strength::Tail || is_last == Some(&evidence.latest)
     });
     forgive_nothing_that_recurs(build, &mut all);
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for it in &mut all {
         let is_cleared = it.evidence.is_new == Some(false);
         let counts = !it.evidence.aside && !is_cleared && it.setting.passed.is_none() && it.setting.tolerated.is_none();
@@ -151,8 +151,8 @@ impl Survey {
         let mut survey = Self {
             any_fatal: first_fatal.is_some(),
             first_fatal,
-            ends: HashMap::new(),
-            summaries: HashMap::new(),
+            ends: HashMap::default(),
+            summaries: HashMap::default(),
             lacks_file: None,
         };
         for Weighed { evidence, setting, .. } in all {

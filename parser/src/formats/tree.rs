@@ -1,6 +1,6 @@
 //! The build under construction. Steps keep their ids until the end; their name, parent and status may change.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::limits;
 use crate::model::{
@@ -215,7 +215,7 @@ impl Tree {
 
     /// Settles the steps from `first` on, once their readers have finished.
     pub(super) fn settle(&mut self, first: Id) {
-        let mut worst_child = HashMap::<Id, Status>::new();
+        let mut worst_child = HashMap::<Id, Status>::default();
         for id in (first..self.states.len()).rev() {
             let (step, state) = (&mut self.build.steps[id], &mut self.states[id]);
             if std::mem::take(&mut state.open) && step.status == Status::Running {

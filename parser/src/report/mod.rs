@@ -1,15 +1,17 @@
 //! The JSON report. Other programs rely on it: keys may be added, never changed or removed.
 
 mod comparison;
+mod step;
 mod writer;
 
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
+use self::step::StepJson;
 use self::writer::Object;
 use crate::compare::Contrast;
-use crate::model::{Annotation, Build, Details, ExcerptRow, Field, Finding, Step};
+use crate::model::{Annotation, Build, ExcerptRow, Field, Finding};
 use crate::share::Digest;
 
 impl Build {
@@ -47,7 +49,7 @@ impl Build {
         report.value("job", &self.job)?;
         report.list("findings", self.findings.iter().map(finding))?;
         report.list("notices", self.notices.iter().map(|notice| json!(notice)))?;
-        report.list("steps", self.steps.iter().map(step))?;
+        report.list("steps", self.steps.iter().map(StepJson::of))?;
         report.list("annotations", self.annotations.iter().map(annotation))?;
         report.value("fields", fields(&self.fields))?;
         report.list("features", features)?;
@@ -69,28 +71,6 @@ impl Digest {
 
 fn row(row: &ExcerptRow) -> Value {
     json!({"line": row.place.line, "column": row.place.column, "text": row.text})
-}
-
-fn step(step: &Step) -> Value {
-    let none = Details::default();
-    let details = step.details.as_deref().unwrap_or(&none);
-    let logs: Vec<Value> = details.logs.iter().map(|log| json!({"name": log.name, "url": log.url})).collect();
-    let mut value = json!({
-        "name": step.name, "title": step.title(), "parent": step.parent, "depth": step.depth, "kind": step.kind,
-        "status": step.status, "tolerated": step.tolerated, "contains_failure": step.contains_failure, "note": step.note,
-        "first_line": step.first.line, "last_line": step.last.line, "start_ms": step.start_ms, "duration_ms": step.duration_ms,
-        "logs": logs, "links": details.links,
-    });
-    if step.details.is_some() {
-        let environment: serde_json::Map<_, _> =
-            details.environment.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
-        value["details"] = json!({
-            "command": details.command, "directory": details.directory, "environment": environment,
-            "timeout_ms": details.timeout_ms, "stdin": details.stdin, "infra": details.infra, "summary": details.summary,
-            "text": details.text, "properties": fields(&details.properties), "output": details.output, "other": fields(&details.other),
-        });
-    }
-    value
 }
 
 fn finding(finding: &Finding) -> Value {

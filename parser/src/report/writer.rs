@@ -20,12 +20,14 @@ impl<'a> Object<'a> {
         write!(self.out, ",\n  \"{key}\": {}", serde_json::to_value(value)?)
     }
 
-    pub fn list(&mut self, key: &str, items: impl Iterator<Item = serde_json::Value>) -> io::Result<()> {
+    pub fn list(&mut self, key: &str, items: impl Iterator<Item = impl Serialize>) -> io::Result<()> {
         write!(self.out, ",\n  \"{key}\": [")?;
-        let mut comma = "";
+        let (mut comma, mut line) = ("", Vec::new());
         for item in items {
             write!(self.out, "{}\n    ", std::mem::replace(&mut comma, ","))?;
-            self.out.write_all(&serde_json::to_vec(&item)?)?;
+            line.clear();
+            serde_json::to_writer(&mut line, &item)?;
+            self.out.write_all(&line)?;
         }
         self.out.write_all(if comma.is_empty() { b"]" } else { b"\n  ]" })
     }

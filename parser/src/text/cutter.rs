@@ -1,6 +1,7 @@
 //! Cuts a stream of bytes into rows. The parser and the viewer both use it, so they cannot disagree on a row.
 //!
-//! What it emits depends only on the bytes, never on how they were chunked.
+//! What it emits depends only on the bytes, never on how they were chunked; but of a long run of empty lines, the
+//! parser is sure to get only the first few and the last.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -21,6 +22,8 @@ const LONGEST_ROW: usize = 4096;
 /// Bytes from one checkpoint to the next.
 const CHECKPOINT_SPACING: u64 = 1 << 16;
 const CHECKED_AT_ONCE: usize = 4096;
+/// So many empty lines in a row end whatever an empty line can end.
+const TELLING_GAP: usize = 64;
 
 /// How the lines of a log are built.
 #[derive(Clone, Default)]
@@ -93,6 +96,8 @@ pub(crate) struct Cutter {
     carry: Vec<u8>,
     screen: Screen,
     unescaped: Vec<u8>,
+    /// How many empty lines came last. None if the sink wants them all, as a viewer does.
+    gap: Option<usize>,
 }
 
 /// The segment being cut.
@@ -107,14 +112,15 @@ struct Segment<'a> {
 impl Default for Cutter {
     fn default() -> Self {
         let start = Checkpoint { place: Place { row: 0, line: 1, column: 0 }, ..Checkpoint::default() };
-        Self::resume(start, Screen::default())
+        Self { gap: Some(0), ..Self::resume(start, Screen::default()) }
     }
 }
 
 impl Cutter {
     pub(super) fn resume(state: Checkpoint, mut screen: Screen) -> Self {
         screen.style = state.style;
-        Self { state, checkpoints: Vec::new(), next_checkpoint: 0, carry: Vec::new(), screen, unescaped: Vec::new() }
+        let (checkpoints, carry, unescaped) = Default::default();
+        Self { state, checkpoints, next_checkpoint: 0, carry, screen, unescaped, gap: None }
     }
 
     /// Takes effect at the next line.
@@ -160,6 +166,9 @@ impl Cutter {
         // One check that many rows are UTF-8 takes a fraction of the time that one of each row does.
         let (mut rest, mut valid) = (bytes, "");
         loop {
+            if self.gap >= Some(TELLING_GAP) {
+                (rest, valid) = (&rest[self.pass_over_gap(rest)..], "");
+            }
             let (length, ends_line) = match memchr::memchr(b'\n', &rest[..rest.len().min(LONGEST_SEGMENT + 1)]) {
                 Some(at) => (at + 1, true),
                 None if rest.len() > LONGEST_SEGMENT => (segment_length(rest), false),
@@ -171,8 +180,21 @@ impl Cutter {
                     str::from_utf8(ahead).or_else(|fault| str::from_utf8(&ahead[..fault.valid_up_to()])).unwrap_or("");
             }
             self.segment(&rest[..length], valid, ends_line, sink);
+            self.gap = self.gap.map(|gap| if length == 1 { gap.saturating_add(1) } else { 0 });
             (rest, valid) = (&rest[length..], valid.get(length..).unwrap_or(""));
         }
+    }
+
+    /// Counts the empty lines that `bytes` starts with, and says how many. It leaves the last, so that a step still ends
+    /// there, and any at which a checkpoint is due.
+    #[cold]
+    fn pass_over_gap(&mut self, bytes: &[u8]) -> usize {
+        let room = self.next_checkpoint.saturating_sub(self.state.offset) as usize;
+        let count = bytes.iter().take(room + 1).take_while(|&&byte| byte == b'\n').count().saturating_sub(1);
+        self.state.offset += count as u64;
+        self.state.place.line += count as u64;
+        self.state.place.row += count as u64;
+        count
     }
 
     /// `valid` starts like `whole`, as far as that is known to be UTF-8.
@@ -195,13 +217,11 @@ impl Cutter {
             for row in recovery.rows(&bytes[start..]) {
                 self.pieces(&mut segment, start + row.start..start + row.end, RowKind::Line, sink);
             }
+        } else if starts_line && bytes.len() <= LONGEST_ROW {
+            self.emit_inline(&mut segment, start..bytes.len(), RowKind::Line, sink);
         } else {
-            self.pieces(
-                &mut segment,
-                start..bytes.len(),
-                if starts_line { RowKind::Line } else { RowKind::Piece },
-                sink,
-            );
+            let kind = if starts_line { RowKind::Line } else { RowKind::Piece };
+            self.pieces(&mut segment, start..bytes.len(), kind, sink);
         }
         self.state.offset += whole.len() as u64;
         if ends_line {
@@ -214,6 +234,7 @@ impl Cutter {
     }
 
     /// Reads the start of a line: gives the prefix's length and time, and notes whether output is escaped in it.
+    #[inline(always)]
     fn read_prefix(&mut self, line: &[u8]) -> (usize, Option<i64>) {
         let state = &mut self.state;
         let mut length = if line.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
@@ -239,6 +260,7 @@ impl Cutter {
         (length, time)
     }
 
+    #[inline(never)]
     fn embedded(&mut self, segment: &mut Segment, mut at: usize, sink: &mut impl Sink) {
         let bytes = segment.bytes;
         while let Some((embedding, inside)) = self.state.embedding.filter(|_| at < bytes.len()) {
@@ -261,6 +283,7 @@ impl Cutter {
         }
     }
 
+    #[inline(never)]
     fn pieces(&mut self, segment: &mut Segment, mut range: Range<usize>, mut kind: RowKind, sink: &mut impl Sink) {
         while range.len() > LONGEST_ROW {
             let end = range.start + piece_length(&segment.bytes[range.clone()]);
@@ -274,7 +297,14 @@ impl Cutter {
         self.emit(segment, range, kind, sink);
     }
 
+    #[inline(never)]
     fn emit(&mut self, segment: &mut Segment, range: Range<usize>, kind: RowKind, sink: &mut impl Sink) {
+        self.emit_inline(segment, range, kind, sink);
+    }
+
+    /// For the line that is one row, as nearly all are.
+    #[inline(always)]
+    fn emit_inline(&mut self, segment: &mut Segment, range: Range<usize>, kind: RowKind, sink: &mut impl Sink) {
         let (prefix, time, start) = match segment.stamp.take() {
             Some((length, time)) => (&segment.bytes[..length], time, 0),
             None => (&[][..], None, range.start as u64),

@@ -49,26 +49,28 @@ impl Literals {
         Self { filter, windows, starts, literals }
     }
 
-    /// Gives `found` the place of each literal in `text`, and its owners.
+    /// Gives `found` the place of each literal in `text`, in no order, and its owners.
     pub fn find(&self, text: &[u8], found: &mut impl FnMut(Range<usize>, &[u32])) {
         let passes = |window: u32| {
             let (byte, bit) = slot(window);
-            self.filter[byte] & bit
+            self.filter[byte] & bit != 0
         };
-        let mut at = 0;
-        // Four windows at a time, with one branch.
-        while let Some(bytes) = text[at..].first_chunk::<10>() {
-            let windows = [0, 2, 4, 6].map(|offset| word(&bytes[offset..]));
-            if passes(windows[0]) | passes(windows[1]) | passes(windows[2]) | passes(windows[3]) != 0 {
-                (0..4).filter(|&n| passes(windows[n]) != 0).for_each(|n| self.confirm(text, at + 2 * n, found));
+        let mut start = 0;
+        while start + WINDOW <= text.len() {
+            // A bit for each of up to 64 windows, the last in the lowest. A branch on each would double the time.
+            let (mut passed, mut rest) = (0u64, &text[start..text.len().min(start + 2 * 63 + WINDOW)]);
+            while let Some(window) = rest.first_chunk::<WINDOW>() {
+                passed = passed << 1 | u64::from(passes(word(window)));
+                (rest, start) = (&rest[2..], start + 2);
             }
-            at += 8;
+            while passed != 0 {
+                self.confirm(text, start - 2 - 2 * passed.trailing_zeros() as usize, found);
+                passed &= passed - 1;
+            }
         }
-        // Every offset here, since a short literal at the very end has no byte after it.
-        for at in at.saturating_sub(1)..text.len().saturating_sub(WINDOW - 1) {
-            if passes(word(&text[at..])) != 0 {
-                self.confirm(text, at, found);
-            }
+        // A short literal at the very end has no byte after it for its second window.
+        if let Some(last) = text.len().checked_sub(WINDOW).filter(|&at| at % 2 == 1 && passes(word(&text[at..]))) {
+            self.confirm(text, last, found);
         }
     }
 

@@ -20,7 +20,7 @@ pub(crate) struct Hit {
 
 impl Scanner {
     pub fn new<'a>(cues: impl IntoIterator<Item = (&'a str, u32)>) -> Self {
-        let mut starts = Trie { roots: [0; 256], nodes: vec![Node::default()] };
+        let mut starts = Trie::new();
         let mut literals = Vec::new();
         for (cue, owner) in cues {
             if let Some(start) = cue.strip_prefix('^') {
@@ -61,33 +61,42 @@ impl Scanner {
     }
 }
 
-/// Node 0 stands for "none".
+/// Node 0 stands for "none". The nodes of a cue's own end lie side by side, so that a walk stays in the cache.
 struct Trie {
     roots: [u32; 256],
     nodes: Vec<Node>,
+    /// By node.
+    owners: Vec<Vec<u32>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Node {
-    edges: Vec<(u8, u32)>,
-    owners: Vec<u32>,
+    byte: u8,
+    has_owners: bool,
+    child: u32,
+    sibling: u32,
 }
 
 impl Trie {
+    fn new() -> Self {
+        Self { roots: [0; 256], nodes: vec![Node::default()], owners: vec![Vec::new()] }
+    }
+
     fn insert(&mut self, cue: &[u8], owner: u32) {
         let mut at = 0;
         for byte in folded(cue) {
             at = self.child(at, byte).unwrap_or_else(|| {
                 let new = self.nodes.len() as u32;
-                match at {
-                    0 => self.roots[usize::from(byte)] = new,
-                    _ => self.nodes[at as usize].edges.push((byte, new)),
-                }
-                self.nodes.push(Node::default());
+                let first =
+                    if at == 0 { &mut self.roots[usize::from(byte)] } else { &mut self.nodes[at as usize].child };
+                let sibling = std::mem::replace(first, new);
+                self.nodes.push(Node { byte, sibling, ..Node::default() });
+                self.owners.push(Vec::new());
                 new
             });
         }
-        self.nodes[at as usize].owners.push(owner);
+        self.nodes[at as usize].has_owners = true;
+        self.owners[at as usize].push(owner);
     }
 
     fn find(&self, text: &[u8], owners: &mut Vec<u32>) {
@@ -95,18 +104,18 @@ impl Trie {
         for byte in folded(text) {
             let Some(child) = self.child(at, byte) else { return };
             at = child;
-            let found = &self.nodes[at as usize].owners;
-            if !found.is_empty() {
-                owners.extend(found);
+            if self.nodes[at as usize].has_owners {
+                owners.extend(&self.owners[at as usize]);
             }
         }
     }
 
     fn child(&self, node: u32, byte: u8) -> Option<u32> {
-        match node {
-            0 => Some(self.roots[usize::from(byte)]).filter(|&child| child != 0),
-            _ => self.nodes[node as usize].edges.iter().find(|edge| edge.0 == byte).map(|edge| edge.1),
+        let mut child = if node == 0 { self.roots[usize::from(byte)] } else { self.nodes[node as usize].child };
+        while child != 0 && self.nodes[child as usize].byte != byte {
+            child = self.nodes[child as usize].sibling;
         }
+        (child != 0).then_some(child)
     }
 }
 
@@ -132,7 +141,7 @@ mod tests {
         #[test]
         fn the_scan_finds_what_a_plain_search_does(
             cues in prop::collection::vec(r"[abc]{4,7}|\^[ab0]{1,3}", 1..12),
-            text in "[ ]{0,2}[abc12]{0,40}",
+            text in "[ ]{0,2}[abc12]{0,40}|[x]{115,135}[abc]{0,20}",
         ) {
             let start = String::from_utf8(folded(text.trim_start().as_bytes()).collect()).unwrap();
             let holds = |cue: &str| match cue.strip_prefix('^') {

@@ -20,6 +20,23 @@ fn lines_are_split_on_lf_alone() {
 }
 
 #[test]
+fn a_long_run_of_empty_lines_keeps_every_row_and_number() {
+    let gap = "\n".repeat(3_000_000);
+    let log = open_one(
+        "",
+        format!("@@@BUILD_STEP@a@@@{gap}@@@BUILD_STEP@b@@@\na.c:1:1: error: bad\n@@@STEP_FAILURE@@@{gap}"),
+    );
+    let ends: Vec<_> = log.build.steps.iter().map(|step| (step.first.line, step.last.line)).collect();
+    assert_eq!(ends, [(1, 3_000_000), (3_000_001, 6_000_002)]);
+    assert_eq!((log.build.findings[0].anchor.line, log.build.source.rows), (3_000_002, 6_000_002));
+    let rows = shown(&log, 2_999_998..3_000_001);
+    assert_eq!(
+        (texts(&rows), rows[0].place.line),
+        (vec!["".into(), "".into(), "@@@BUILD_STEP@b@@@".into()], 2_999_999)
+    );
+}
+
+#[test]
 fn escaped_output_becomes_rows_of_its_line() {
     let line = r#"fatal: [h]: FAILED! => {"rc": 1, "stderr": "a \"b\"\n\u00e9\\n", "stdout": ""}"#;
     let rows = shown(&open_one("", line), 0..9);

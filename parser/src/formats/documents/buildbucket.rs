@@ -1,7 +1,6 @@
 //! Buildbucket's Build message as JSON: one build, or one a line as `bb get -json` prints them.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::json::{self, Document, Located};
@@ -62,7 +61,7 @@ fn read_head(build: &Value, tree: &mut Tree) -> Verdict {
 }
 
 fn read_steps(document: &Document, build: &Located, root: Option<Id>, tree: &mut Tree) {
-    let mut by_name = HashMap::<&str, Id>::new();
+    let mut by_name = HashMap::<&str, Id>::default();
     let mut at = build.bytes.start;
     for value in build.value["steps"].as_array().into_iter().flatten() {
         let name = value["name"].as_str().unwrap_or_default();

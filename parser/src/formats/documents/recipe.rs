@@ -1,7 +1,6 @@
 //! LUCI recipe expectations: the steps of one simulated run, and usually its result.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::json::{self, Document, Located, text_of};
@@ -122,7 +121,7 @@ fn annotate(items: Vec<String>, step: &mut Step) -> usize {
 
 /// Neither the dots in a name nor the level alone tells the parent; `docs/recipes.md` has the rule.
 fn nest(entries: &mut [Entry], is_old: bool, tree: &mut Tree) {
-    let mut by_name = HashMap::<String, usize>::new();
+    let mut by_name = HashMap::<String, usize>::default();
     // Earlier steps by rising level: each is the nearest one of its level that nothing shallower has followed.
     let mut nearest = Vec::<usize>::new();
     for at in 0..entries.len() {

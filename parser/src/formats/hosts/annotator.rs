@@ -1,6 +1,6 @@
 //! LUCI and Buildbot annotator logs: `@@@` lines steer a cursor among steps that may interleave.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::luci;
 use crate::formats::prelude::*;

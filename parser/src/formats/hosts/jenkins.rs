@@ -169,11 +169,13 @@ impl Jenkins {
             }
         } else if text.starts_with("Started by ") && self.step.is_none() {
             self.step = Some(cx.open_next(None, "Set up and check out", StepKind::Setup));
-        } else if self.step.is_none() && !text.trim().is_empty() {
-            let failed = self.mail_result.is_some() && cx.tree.steps().iter().rev().take(50).any(Step::is_fatal);
-            let (name, kind) =
-                if failed { ("Post-build actions", StepKind::Cleanup) } else { ("Build", StepKind::Work) };
-            self.step = cx.tree.verdict.is_none().then(|| cx.open_next(None, name, kind));
+        } else if self.step.is_none() {
+            if cx.tree.verdict.is_none() && !text.trim().is_empty() {
+                let failed = self.mail_result.is_some() && cx.tree.steps().iter().rev().take(50).any(Step::is_fatal);
+                let (name, kind) =
+                    if failed { ("Post-build actions", StepKind::Cleanup) } else { ("Build", StepKind::Work) };
+                self.step = Some(cx.open_next(None, name, kind));
+            }
         } else if text.starts_with("+ ") {
             row.role = Role::Echo;
         }

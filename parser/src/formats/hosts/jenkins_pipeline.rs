@@ -1,6 +1,6 @@
 //! The `[Pipeline]` lines of Jenkins. A failed stage has no mark, so blame is worked out at the end.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

@@ -1,6 +1,6 @@
 //! Ansible: plays, tasks and the recap. Whether a failure counts is known only after it: `...ignoring`, `rescued=1`.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::ansible_result::Body;
 use super::ansible_timing::Timing;

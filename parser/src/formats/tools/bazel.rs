@@ -1,6 +1,6 @@
 //! Bazel: one step an invocation, with its failed actions and its tests below.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

@@ -1,6 +1,6 @@
 //! Docker's BuildKit with plain progress. Steps interleave, and each line names its step by number.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

@@ -88,7 +88,8 @@ pub(crate) fn parse(text: &str) -> Option<Diagnostic<'_>> {
     let (location, rest) = memchr::memchr_iter(b' ', text.as_bytes())
         .take(8)
         .filter(ends_place)
-        .find_map(|at| Some((location(text[..at].trim_end_matches(':'))?, text[at + 1..].trim_start_matches("- "))))?;
+        .find_map(|at| Some((location(text[..at].trim_end_matches(':'))?, &text[at + 1..])))?;
+    let rest = rest.strip_prefix("- ").unwrap_or(rest);
     // Go calls nothing an error; its test logs have no column.
     let unsaid =
         level.map(|level| level.0).or((location.0.ends_with(".go") && location.2.is_some()).then_some(Severity::Error));
@@ -123,7 +124,8 @@ fn location(text: &str) -> Option<(&str, Option<u32>, Option<u32>)> {
         };
     // Jenkins' mails turn workspace paths into links.
     let linked = file.strip_prefix("<http").and_then(|url| url.split_once("/ws/").or(url.split_once("/artifact/")));
-    let file = linked.map_or(file, |(_, path)| path.trim_end_matches('>')).trim_start_matches("file://");
+    let file = linked.map_or(file, |(_, path)| path.trim_end_matches('>'));
+    let file = file.strip_prefix("file://").unwrap_or(file);
     let plausible = file.contains(['.', '/', '\\']) && file.contains(char::is_alphabetic) && !file.contains(": ");
     plausible.then_some((file, Some(line.parse().ok()?), column.and_then(|column| column.parse().ok())))
 }

@@ -1,6 +1,6 @@
 //! `go test`, plain or with `-json`: a step for each package, which is named only at its end.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

@@ -1,6 +1,6 @@
 //! Gradle: tasks and failed tests. A task's header can come back, the second time with its status.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

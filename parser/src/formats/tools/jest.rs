@@ -1,6 +1,6 @@
 //! Jest, and Vitest's kindred report: test files, with their failed tests below.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

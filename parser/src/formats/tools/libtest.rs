@@ -1,6 +1,6 @@
 //! Rust's own test harness: one step a binary, with its failed tests below.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

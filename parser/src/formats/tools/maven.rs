@@ -1,6 +1,6 @@
 //! Maven: modules, their goals, and Surefire's failed tests.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

@@ -1,6 +1,6 @@
 //! cargo-nextest. A failed try prints a whole libtest run of its own, which decides nothing.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

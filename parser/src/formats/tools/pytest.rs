@@ -1,6 +1,6 @@
 //! pytest: a session, with its failed tests below.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 

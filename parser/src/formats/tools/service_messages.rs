@@ -1,6 +1,6 @@
 //! TeamCity's `##teamcity[name key='value']` messages, as a program prints them under any host.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
