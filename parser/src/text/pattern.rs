@@ -1,22 +1,34 @@
 //! Regular expressions that are compiled when first needed.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use regex::bytes::{Regex, RegexBuilder};
+use regex_automata::Input;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::util::syntax;
+
+const TESTED: &str = "the tests compile every built-in pattern";
 
 /// A regular expression of ours. Its classes are ASCII, and `.` is any byte.
 pub(crate) struct Pattern {
     source: &'static str,
+    /// Most patterns are only ever asked whether they match, and of a row that is known to hold their literal. A bare
+    /// automaton tells that sooner than a `Regex`, and compiles in a fraction of the time.
+    automaton: OnceLock<Box<(DFA, Mutex<Cache>)>>,
     compiled: OnceLock<Regex>,
 }
 
 impl Pattern {
     pub const fn new(source: &'static str) -> Self {
-        Self { source, compiled: OnceLock::new() }
+        Self { source, automaton: OnceLock::new(), compiled: OnceLock::new() }
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.regex().is_match(text.as_bytes())
+        let (automaton, cache) = &**self.automaton.get_or_init(|| automaton(self.source));
+        let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
+        // It fails only if it is told when to give up, or at a Unicode word boundary.
+        matches!(automaton.try_search_fwd(&mut cache, &Input::new(text).earliest(true)), Ok(Some(_)))
     }
 
     /// The first `N` groups; one that took no part is empty.
@@ -34,5 +46,16 @@ impl Pattern {
 }
 
 pub(super) fn compile(source: &str) -> Regex {
-    RegexBuilder::new(source).unicode(false).build().expect("the tests compile every built-in pattern")
+    RegexBuilder::new(source).unicode(false).build().expect(TESTED)
+}
+
+#[cold]
+fn automaton(source: &str) -> Box<(DFA, Mutex<Cache>)> {
+    let automaton = DFA::builder()
+        .syntax(syntax::Config::new().unicode(false).utf8(false))
+        .thompson(thompson::Config::new().utf8(false).which_captures(WhichCaptures::None))
+        .build(source)
+        .expect(TESTED);
+    let cache = Mutex::new(automaton.create_cache());
+    Box::new((automaton, cache))
 }

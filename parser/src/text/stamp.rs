@@ -15,9 +15,13 @@ pub(crate) struct Stamp {
 
 /// The first of `stampers` that fits at least one in `share` lines of `head`.
 pub(crate) fn detect(head: &str, stampers: &[Stamper], share: usize) -> Option<Stamper> {
-    let lines = || head.lines().map(|line| line.trim_start_matches('\u{feff}')).filter(|line| !line.is_empty());
-    let enough = lines().take(2000).count().div_ceil(share).max(1);
-    let stamped = |stamper: Stamper| lines().take(2000).filter_map(|line| stamper(line.as_bytes())?.time).count();
+    if stampers.is_empty() {
+        return None;
+    }
+    let lines = head.lines().map(|line| line.trim_start_matches('\u{feff}')).filter(|line| !line.is_empty());
+    let lines: Vec<&str> = lines.take(2000).collect();
+    let enough = lines.len().div_ceil(share).max(1);
+    let stamped = |stamper: Stamper| lines.iter().filter_map(|line| stamper(line.as_bytes())?.time).count();
     stampers.iter().copied().find(|&stamper| stamped(stamper) >= enough)
 }
 
