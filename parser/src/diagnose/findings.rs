@@ -13,6 +13,8 @@ use crate::order::Order;
 const MOST_FINDINGS: usize = 30;
 /// Blocks of one rule that are no more than this many rows apart are one report.
 const REPORT_GAP: u64 = 6;
+/// In text with no verdict, an error that builds can survive counts only this near to the end.
+const LAST_ROWS: u64 = 6;
 const MOST_CONSEQUENCES: usize = 2;
 /// Evidence that scores this much below the best is not worth a reader's time.
 const MARGIN: f32 = 12.0;
@@ -34,7 +36,10 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
         build.verdict.status = Status::Unknown;
     }
     if !has_host && build.verdict.status == Status::Unknown && tools_end.is_none_or(|end| end + 1 < build.source.rows) {
-        evidence.retain(is_strong);
+        // Any text may speak of errors, but people cut a paste off where theirs is.
+        let ends_text =
+            |it: &Evidence| it.rule.strength == Strength::Likely && it.latest + LAST_ROWS >= build.source.rows;
+        evidence.retain(|evidence| is_strong(evidence) || ends_text(evidence));
     } else if !has_host && build.verdict.status == Status::Unknown {
         evidence.retain(|evidence| evidence.rule.strength >= Strength::Likely);
     }
@@ -179,11 +184,13 @@ fn finding(
     if consequence_of.is_some() {
         reasons.insert(0, "It follows from the first finding.".into());
     }
+    let failed_test = setting
+        .step
+        .map(|step| &build.steps[step])
+        .filter(|step| step.kind == StepKind::Test && step.status.is_failure());
     let kind = match evidence.rule.kind.name {
         _ if consequence_of.is_some() && evidence.rule.strength == Strength::Summary => kinds::named("command-failed"),
-        "exception" | "error" if test_status(build, setting.step).is_some_and(Status::is_failure) => {
-            kinds::named("test-failure")
-        }
+        "exception" | "error" if failed_test.is_some() => kinds::named("test-failure"),
         _ => evidence.rule.kind,
     };
     let (first, last) = evidence.span();
@@ -193,7 +200,7 @@ fn finding(
     Finding {
         kind: kind.name.into(),
         title: evidence.name.clone().filter(|name| !name.is_empty()).unwrap_or(kind.title.into()),
-        summary: headline(&evidence),
+        summary: headline(&evidence, failed_test.filter(|_| kind.name == "test-failure")),
         blame: if infra_step && kind.blame == Blame::Unknown { Blame::Infra } else { kind.blame },
         rule: evidence.rule.id.into(),
         text: evidence.anchor().text.clone(),

@@ -2,13 +2,19 @@
 
 use super::evidence::Evidence;
 use super::rules::Strength;
-use crate::model::words;
+use crate::model::{Step, words};
 use crate::text::Pattern;
 
 const LONGEST: usize = 240;
+const LONGEST_NAME: usize = 100;
 
-pub(super) fn headline(evidence: &Evidence) -> String {
-    words::shorten(&from_excerpt(evidence).unwrap_or_else(|| from_anchor(evidence)), LONGEST)
+/// `test` is the test that the evidence tells of, whose name may stand far from it.
+pub(super) fn headline(evidence: &Evidence, test: Option<&Step>) -> String {
+    static PLACE_FIRST: Pattern = Pattern::new(r"^\S+:\d+[: ]");
+    let text = from_excerpt(evidence).unwrap_or_else(|| from_anchor(evidence));
+    let lacks_name = |test: &&Step| PLACE_FIRST.is_match(&text) && !text.contains(test.title());
+    let name = test.filter(lacks_name).map(|test| words::shorten(&test.name, LONGEST_NAME) + ": ");
+    words::shorten(&(name.unwrap_or_default() + &text), LONGEST)
 }
 
 /// For tools that spread the name and the reason over several rows.

@@ -176,3 +176,32 @@ fn an_old_travis_log_with_folds_but_no_timers_blames_the_command() {
     assert_eq!(steps, [("worker_info", 0, passed), ("rake spec", 0, failed), ("after_script", 0, passed)]);
     assert_eq!(build.findings[0].text, "no such task");
 }
+
+#[test]
+fn an_error_at_the_end_of_plain_text_is_a_possible_cause() {
+    let paste = "Uploading bundle\nError: bucket \"assets\" does not exist\n";
+    let build = parse(paste);
+    let cause = &build.findings[0];
+    assert_eq!((build.verdict.status, cause.anchor.line, cause.tentative), (Status::Unknown, 2, true));
+    assert_eq!(parse(paste.to_string() + &"Uploaded a file\n".repeat(10)).findings, []);
+}
+
+#[test]
+fn a_headline_names_the_test_whose_output_it_quotes() {
+    let build = parse(
+        "=== RUN   TestSum\n=== RUN   TestSum/negative\n    sum_test.go:12: got 1, want 2\n--- FAIL: TestSum (0.00s)\n    \
+         --- FAIL: TestSum/negative (0.00s)\nFAIL\nFAIL\texample.com/sum\t0.002s\n",
+    );
+    assert_eq!(build.findings[0].summary, "TestSum/negative: sum_test.go:12: got 1, want 2");
+}
+
+#[test]
+fn groups_before_any_github_step_are_part_of_the_step_that_was_cut() {
+    let build = parse(
+        "##[group]Fetch\nok\n##[endgroup]\n##[group]Build\na.c:1:1: error: bad\n##[endgroup]\n\
+         ##[error]Process completed with exit code 2.\n",
+    );
+    let steps: Vec<_> = build.steps.iter().map(|step| (step.name.as_str(), step.parent)).collect();
+    assert_eq!(steps, [("(start cut off)", None), ("Fetch", Some(0)), ("Build", Some(0))]);
+    assert_eq!((build.steps[0].status, build.findings[0].anchor.line), (Status::Failure, 5));
+}

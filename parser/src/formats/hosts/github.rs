@@ -15,7 +15,7 @@ pub(crate) const FORMAT: Format = Format {
         ("\n##[error]The operation was canceled.", 4),
         ("\n##[endgroup]", 2),
     ],
-    openings: &["Current runner version: '", "Requested labels: ", "##[group]Run "],
+    openings: &["Current runner version: ", "Requested labels: ", "##[group]Run "],
     own_stampers: &[gh_columns],
     stampers: &[stamp::dated],
     ..Format::new::<GitHub>(
@@ -85,11 +85,7 @@ impl Reader for GitHub {
             // The file of this step alone ends here.
             self.has_head = false;
         } else if self.step.is_none() && !text.trim().is_empty() {
-            self.has_head = FORMAT.openings.iter().any(|opening| text.starts_with(opening));
-            let (name, kind) =
-                if self.has_head { ("Set up job", StepKind::Setup) } else { ("(start cut off)", StepKind::Work) };
-            self.start(name, kind, cx);
-            self.is_action = self.has_head;
+            self.start_first(text, cx);
         }
     }
 
@@ -130,6 +126,15 @@ impl GitHub {
         }
     }
 
+    /// The step of a first row, `text`, that names none.
+    fn start_first(&mut self, text: &str, cx: &mut Cx) {
+        self.has_head = FORMAT.openings.iter().any(|opening| text.starts_with(opening));
+        let (name, kind) =
+            if self.has_head { ("Set up job", StepKind::Setup) } else { ("(start cut off)", StepKind::Work) };
+        self.start(name, kind, cx);
+        self.is_action = self.has_head;
+    }
+
     fn begin(&mut self, step: Id, is_action: bool, cx: &mut Cx) {
         self.has_head |= self.step.is_some_and(|step| cx.step(step).kind == StepKind::Setup);
         (self.step, self.is_action, self.in_header) = (Some(step), is_action, false);
@@ -163,6 +168,8 @@ impl GitHub {
     fn command<'a>(&mut self, word: &str, text: &'a str, row: &mut Line<'a>, cx: &mut Cx) {
         if word == "group" && text == "Checking docker version" {
             self.start("Initialize containers", StepKind::Setup, cx);
+        } else if self.step.is_none() && matches!(word, "group" | "error") && !text.starts_with("Run ") {
+            self.start_first(row.text, cx);
         }
         runner_commands::read(word, text, self.step.or(self.job), row, cx);
         match word {
