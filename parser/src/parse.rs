@@ -280,15 +280,17 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded(96))]
 
-        /// The padding moves the fixture across the end of the head, or of a long line's segment.
+        /// The padding moves the fixture across the end of the head, or of a long line's segment. The gap is a run
+        /// of empty lines somewhere in it.
         #[test]
         fn any_chunking_gives_the_same_result(
             (name, fixture) in prop::sample::select(crate::fixtures()).prop_map(|path| (path.clone(), std::fs::read(path).unwrap())).no_shrink(),
             padding in prop_oneof![Just(0), HEAD - 2000..HEAD, (1 << 20) - 500..(1usize << 20) + 500],
-            filler in prop::sample::select(b" \n".as_slice()),
+            gap in prop::option::of(any::<prop::sample::Index>()),
             sizes in prop::collection::vec(prop_oneof![1..8usize, 1..100_000usize], 1..6),
         ) {
-            let text = [&vec![filler; padding][..], &fixture].concat();
+            let (before, after) = fixture.split_at(gap.map_or(0, |gap| gap.index(fixture.len())));
+            let text = [&vec![b' '; padding][..], before, &vec![b'\n'; gap.map_or(0, |_| 3000)], after].concat();
             prop_assert!(parse_in_chunks(&text, &sizes) == parse_in_chunks(&text, &[usize::MAX]), "{name:?}");
         }
     }

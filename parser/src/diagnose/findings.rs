@@ -37,8 +37,9 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
     }
     if !has_host && build.verdict.status == Status::Unknown && tools_end.is_none_or(|end| end + 1 < build.source.rows) {
         // Any text may speak of errors, but people cut a paste off where theirs is.
-        let ends_text =
-            |it: &Evidence| it.rule.strength == Strength::Likely && it.latest + LAST_ROWS >= build.source.rows;
+        let tail = evidence.iter().rfind(|it| it.rule.strength == Strength::Tail);
+        let end = tail.map_or(build.source.rows, |tail| tail.latest);
+        let ends_text = |it: &Evidence| it.rule.strength == Strength::Likely && it.latest + LAST_ROWS > end;
         evidence.retain(|evidence| is_strong(evidence) || ends_text(evidence));
     } else if !has_host && build.verdict.status == Status::Unknown {
         evidence.retain(|evidence| evidence.rule.strength >= Strength::Likely);

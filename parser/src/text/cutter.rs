@@ -1,7 +1,7 @@
 //! Cuts a stream of bytes into rows. The parser and the viewer both use it, so they cannot disagree on a row.
 //!
-//! What it emits depends only on the bytes, never on how they were chunked; but of a long run of empty lines, the
-//! parser is sure to get only the first few and the last.
+//! The rows depend only on the bytes, never on how they were chunked. The parser is spared most of a very long run of
+//! empty lines: it gets the start, the last line, and some between.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -22,8 +22,8 @@ const LONGEST_ROW: usize = 4096;
 /// Bytes from one checkpoint to the next.
 const CHECKPOINT_SPACING: u64 = 1 << 16;
 const CHECKED_AT_ONCE: usize = 4096;
-/// So many empty lines in a row end whatever an empty line can end.
-const TELLING_GAP: usize = 64;
+/// Readers count rows, but none this far: after so many empty lines, one more tells them nothing.
+const TELLING_GAP: usize = 1000;
 
 /// How the lines of a log are built.
 #[derive(Clone, Default)]

@@ -10,7 +10,7 @@ use super::{Cutter, Row, Scanner};
 
 /// Some stretches of a log are more work to cut, and others to read; so many chunks between the two even that out.
 const AHEAD: usize = 32;
-/// A chunk of nothing but line breaks takes seventy times its size as rows.
+/// A chunk of blank lines takes up to seventy times its size as rows.
 const PIECE: usize = 128 << 10;
 
 /// A chunk, and its rows. Both are passed back and forth, to be filled again.

@@ -180,7 +180,7 @@ fn an_old_travis_log_with_folds_but_no_timers_blames_the_command() {
 #[test]
 fn an_error_at_the_end_of_plain_text_is_a_possible_cause() {
     let paste = "Uploading bundle\nError: bucket \"assets\" does not exist\n";
-    let build = parse(paste);
+    let build = parse(paste.to_string() + &"\n".repeat(30));
     let cause = &build.findings[0];
     assert_eq!((build.verdict.status, cause.anchor.line, cause.tentative), (Status::Unknown, 2, true));
     assert_eq!(parse(paste.to_string() + &"Uploaded a file\n".repeat(10)).findings, []);
@@ -204,4 +204,10 @@ fn groups_before_any_github_step_are_part_of_the_step_that_was_cut() {
     let steps: Vec<_> = build.steps.iter().map(|step| (step.name.as_str(), step.parent)).collect();
     assert_eq!(steps, [("(start cut off)", None), ("Fetch", Some(0)), ("Build", Some(0))]);
     assert_eq!((build.steps[0].status, build.findings[0].anchor.line), (Status::Failure, 5));
+}
+
+#[test]
+fn a_host_that_shows_only_at_the_exit_code_blames_the_output_before_it() {
+    let end = "no such bucket\n##[error]Process completed with exit code 2.\n";
+    assert_eq!(parse("building the thing now\n".repeat(20_000) + end).findings[0].text, "no such bucket");
 }

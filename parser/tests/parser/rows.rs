@@ -88,3 +88,11 @@ fn a_progress_bar_of_any_length_is_one_row() {
     let bar: String = (0..20_000).map(|n| format!("\r{n:>6} KB")).collect();
     assert_eq!(texts(&shown(&open_one("", format!("start\n{bar}\n")), 1..9)), [" 19999 KB"]);
 }
+
+#[test]
+fn empty_lines_that_are_passed_over_still_end_what_a_reader_counts() {
+    let gap = "\n".repeat(5000);
+    let head = "travis_fold:start:worker_info\rWorker information\ntravis_fold:end:worker_info\r\n$ make\n";
+    let build = parse(format!("{head}The command \"make{gap}a.c:1:1: error: bad\nDone. Your build exited with 1.\n"));
+    assert_eq!((build.formats[0].as_str(), build.findings[0].text.as_str()), ("travis", "a.c:1:1: error: bad"));
+}

@@ -168,7 +168,7 @@ impl GitHub {
     fn command<'a>(&mut self, word: &str, text: &'a str, row: &mut Line<'a>, cx: &mut Cx) {
         if word == "group" && text == "Checking docker version" {
             self.start("Initialize containers", StepKind::Setup, cx);
-        } else if self.step.is_none() && matches!(word, "group" | "error") && !text.starts_with("Run ") {
+        } else if self.step.is_none() && word == "group" && !text.starts_with("Run ") {
             self.start_first(row.text, cx);
         }
         runner_commands::read(word, text, self.step.or(self.job), row, cx);
