@@ -101,6 +101,7 @@ impl Loader {
         Self { hasher: None, ..self }
     }
 
+    #[inline(never)]
     pub fn into_baseline(mut self) -> Result<Baseline, Error> {
         let build = self.finish()?;
         let Some(Watcher::Learning(lines)) = self.parser.watcher().take() else {
@@ -204,6 +205,7 @@ impl Loader {
         self.finish()
     }
 
+    #[inline(never)]
     fn open_next(&mut self, keep: &mut dyn FnMut(&[u8]) -> Result<(), Error>) -> Result<bool, Error> {
         let Some((kind, member)) = self.queue.pop_front() else { return Ok(false) };
         if !std::mem::replace(&mut self.ends_line, true) {

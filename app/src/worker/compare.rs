@@ -51,18 +51,18 @@ pub async fn folders(
     comparer.finish().map_err(failed)
 }
 
-pub async fn baseline(input: Input, files: &Files, rules: &UserRules, reply: Reply) -> Result<Baseline, String> {
+pub async fn baseline(input: Input, files: Files, rules: UserRules, reply: Reply) -> Result<Baseline, String> {
     let name = input.name.clone();
     let failed = |error| complaint(&name, &error);
     let (mut loader, mut pace, mut reported) =
-        (Loader::new(input, rules).map_err(failed)?.learning(), Pace::new(), Date::now());
+        (Loader::new(input, &rules).map_err(failed)?.learning(), Pace::new(), Date::now());
     while loader.step(&mut |_| Ok(())).map_err(failed)? {
         let (done, total) = loader.progress();
         if Date::now() - reported > REPORT_EVERY {
             reply.tell(Response::Working(done, total, Unit::Bytes));
             reported = Date::now();
         }
-        if let Some(file) = original(&loader, files) {
+        if let Some(file) = original(&loader, &files) {
             file.read_ahead(done).await;
         }
         pace.breathe().await;

@@ -62,16 +62,15 @@ struct Log {
 struct Reply(u32);
 
 pub fn start() {
-    let log = Rc::new(Log::default());
-    let idle = log.clone();
-    wasm_bindgen_futures::spawn_local(async move { open::warm_up(&idle).await });
+    let log: &'static Log = Box::leak(Box::default());
+    wasm_bindgen_futures::spawn_local(open::warm_up(log));
     let port = PORT.with(Clone::clone);
     let listener = EventListener::new(&port, "message", move |event| {
         if let Some((Envelope { id, body, .. }, blobs)) = protocol::receive(event.unchecked_ref()) {
             log.is_asked.set(true);
-            let (log, reply) = (log.clone(), Reply(id));
+            let reply = Reply(id);
             wasm_bindgen_futures::spawn_local(async move {
-                match answer(&log, body, blobs, reply).await {
+                match answer(log, body, blobs, reply).await {
                     Ok((response, blob)) => reply.send(response, blob.as_slice(), true),
                     Err(why) => reply.send(Response::Failed(why), &[], true),
                 }
@@ -83,7 +82,7 @@ pub fn start() {
 }
 
 async fn answer(
-    log: &Log,
+    log: &'static Log,
     request: Request,
     blobs: Vec<Blob>,
     reply: Reply,
@@ -95,7 +94,9 @@ async fn answer(
             Response::Rows(log.with(|index, read| index.show(&ranges, log.search.query().as_ref(), raw, read))?)
         }
         Request::Locate { line, column } => Response::Place(log.with(|index, read| index.locate(line, column, read))?),
-        Request::Search { query, from } => search::search(log, &query, from, reply).await?,
+        Request::Search { query, from } => {
+            pace::apart(async move { search::search(log, &query, from, reply).await }).await?
+        }
         Request::Seek { from, backward } => log.search.seek(from, backward),
         Request::Filter { filters, context, only_new } => search::filter(log, &filters, context, only_new).await?,
         Request::Text { ranges } => return Ok((Response::Done, Some(text(log, ranges).await?))),

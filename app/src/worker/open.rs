@@ -5,8 +5,8 @@ use std::rc::Rc;
 use js_sys::Date;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, File};
+use whyred_parser::Error;
 use whyred_parser::internal::{Baseline, Contrast, Folder, Input, Loader, Source, UserRules, gather};
-use whyred_parser::{Build, Error};
 
 use super::compare::{self, Side};
 use super::pace::{self, Pace};
@@ -21,6 +21,8 @@ pub type Files = Vec<(String, Rc<FileSource>)>;
 const FIRST_ROWS: u64 = 120;
 /// The growing tree is shown up to this many steps; the rest comes with the verdict.
 const MOST_LIVE_STEPS: usize = 50_000;
+/// More than the head, which the parser holds back until it knows the format.
+const WARM_UP_BYTES: usize = 300 << 10;
 
 /// Has the browser optimise the parser's code, and the parser compile its commonest patterns, before a file waits.
 pub async fn warm_up(log: &Log) {
@@ -28,17 +30,30 @@ pub async fn warm_up(log: &Log) {
         &include_bytes!("../../../public/examples/jenkins-pipeline.log")[..],
         include_bytes!("../../../public/examples/github-actions.log"),
     ];
-    for text in examples.iter().cycle().take(8) {
+    for (round, text) in examples.iter().cycle().take(6).enumerate() {
         pace::sleep().await;
         if log.is_asked.get() {
             return;
         }
-        let _ = whyred_parser::parse("", text.repeat(24));
+        // Ranking runs once for a log: it needs its patterns, but is not worth optimising.
+        let _ = if round < examples.len() {
+            whyred_parser::parse("", text.to_vec()).map(drop)
+        } else {
+            read_rows(text.repeat(WARM_UP_BYTES / text.len()))
+        };
     }
 }
 
+fn read_rows(text: Vec<u8>) -> Result<(), Error> {
+    for input in gather(vec![(String::new(), Rc::new(text))])? {
+        let mut loader = Loader::new(input, &UserRules::default())?.defer_hash();
+        while loader.step(&mut |_| Ok(()))? {}
+    }
+    Ok(())
+}
+
 pub async fn open(
-    log: &Log,
+    log: &'static Log,
     blobs: Vec<Blob>,
     rules: &str,
     pick: Option<usize>,
@@ -65,7 +80,7 @@ pub async fn open(
     };
     match [compare::side(&earlier, earlier_pick)?, compare::side(&files, pick)?] {
         [Side::One(before), Side::One(after)] => {
-            let baseline = compare::baseline(before, &earlier, &rules, reply).await?;
+            let baseline = pace::apart(compare::baseline(before, earlier, rules.clone(), reply)).await?;
             open_one(log, after, Some(baseline), &files, &rules, reply).await
         }
         [Side::Folder(old, before), Side::Folder(new, after)] => {
@@ -81,7 +96,7 @@ pub async fn open(
 }
 
 async fn open_one(
-    log: &Log,
+    log: &'static Log,
     input: Input,
     baseline: Option<Baseline>,
     files: &Files,
@@ -92,8 +107,8 @@ async fn open_one(
     let failed = |error| complaint(&name, &error);
     let loader = Loader::new(input, rules).map_err(failed)?.defer_hash().in_page();
     log.loader.replace(Some(baseline.into_iter().fold(loader, Loader::against)));
-    let file = || original(log.loader.borrow().as_ref()?, files);
-    let mut build = read(log, &name, &file, reply).await.map_err(failed)?;
+    pace::apart(read(log, name.clone(), files.clone(), reply)).await.map_err(failed)?;
+    let mut build = log.loader.borrow_mut().as_mut().map_or(Err(Error::Empty), Loader::finish).map_err(failed)?;
     let contrast = log.loader.borrow_mut().as_mut().map_or(Ok(None), |loader| loader.contrast(&mut build));
     if let Some(contrast) = contrast.map_err(|why| format!("Cannot compare these two: {why}."))? {
         reply.tell(Response::Compared(Box::new(contrast.comparison.clone())));
@@ -102,13 +117,17 @@ async fn open_one(
             return Ok(Response::Done);
         }
     }
-    let has_hash = build.source.blake3.clone();
+    let known_hash = build.source.blake3.clone();
     log.build.replace(Some(build.clone()));
     reply.tell(Response::Ready(Box::new(build)));
+    pace::apart(follow_up(log, file_of(log, files), known_hash)).await
+}
 
+/// What can wait until the verdict is shown.
+async fn follow_up(log: &Log, file: Option<Rc<FileSource>>, known_hash: Option<String>) -> Result<Response, String> {
     pace::sleep().await;
-    search::prepare(log, file().as_deref()).await;
-    let hash = match (has_hash, file()) {
+    search::prepare(log, file.as_deref()).await;
+    let hash = match (known_hash, file) {
         (None, Some(file)) => hash(log, &file).await,
         (known, _) => known.ok_or(String::new()),
     };
@@ -131,7 +150,11 @@ pub fn original(loader: &Loader, files: &Files) -> Option<Rc<FileSource>> {
     files.iter().map(|file| file.1.clone()).find(|file| std::ptr::addr_eq(Rc::as_ptr(file), Rc::as_ptr(&original)))
 }
 
-async fn read(log: &Log, name: &str, file: &dyn Fn() -> Option<Rc<FileSource>>, reply: Reply) -> Result<Build, Error> {
+fn file_of(log: &Log, files: &Files) -> Option<Rc<FileSource>> {
+    original(log.loader.borrow().as_ref()?, files)
+}
+
+async fn read(log: &Log, name: String, files: Files, reply: Reply) -> Result<(), Error> {
     let mut keep = |text: &[u8]| log.kept.push(text).map_err(Error::Io);
     let (mut pace, mut reported) = (Pace::new(), f64::MIN);
     loop {
@@ -139,7 +162,7 @@ async fn read(log: &Log, name: &str, file: &dyn Fn() -> Option<Rc<FileSource>>, 
             let mut loader = log.loader.borrow_mut();
             let Some(loader) = loader.as_mut() else { return Err(Error::Empty) };
             if !loader.step(&mut keep)? {
-                return loader.finish();
+                return Ok(());
             }
             let ((done, total), rows, is_first) = (loader.progress(), loader.index().rows(), reported == f64::MIN);
             let is_due = rows > 0 && done < total && Date::now() - reported > REPORT_EVERY;
@@ -150,7 +173,7 @@ async fn read(log: &Log, name: &str, file: &dyn Fn() -> Option<Rc<FileSource>>, 
                 let text: Rc<dyn Source> = loader.original().unwrap_or_else(|| log.kept.clone());
                 let first_rows = 0..if is_first { rows.min(FIRST_ROWS) } else { 0 };
                 let first_rows = loader.index().show(&[first_rows], None, false, &|range| text.read_range(range))?;
-                reply.tell(Response::Progress { done, total, rows, name: name.into(), growth, first_rows });
+                reply.tell(Response::Progress { done, total, rows, name: name.clone(), growth, first_rows });
                 reported = Date::now();
             }
             (done, is_due && is_first)
@@ -159,7 +182,7 @@ async fn read(log: &Log, name: &str, file: &dyn Fn() -> Option<Rc<FileSource>>, 
             // The page has the machine to itself while it draws its first rows.
             pace::sleep().await;
         }
-        if let Some(file) = file() {
+        if let Some(file) = file_of(log, &files) {
             file.read_ahead(done).await;
         }
         pace.breathe().await;

@@ -1,8 +1,11 @@
 //! Lets a long job give way to the page's requests.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use js_sys::{Date, Promise};
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::{JsFuture, future_to_promise};
 use web_sys::MessageChannel;
 
 /// A job runs this long, in milliseconds, before requests get their turn.
@@ -24,6 +27,19 @@ impl Pace {
             self.since = Date::now();
         }
     }
+}
+
+/// Runs a job that pauses often as a task of its own. Otherwise it would resume through all its callers each time, and
+/// the browser would take them for hot code, and optimise them while the parser's code waits.
+pub async fn apart<T: 'static>(job: impl Future<Output = T> + 'static) -> T {
+    let result = Rc::new(Cell::new(None));
+    let slot = result.clone();
+    let task = future_to_promise(async move {
+        slot.set(Some(job.await));
+        Ok(JsValue::NULL)
+    });
+    let _ = JsFuture::from(task).await;
+    result.take().expect("the task has ended")
 }
 
 /// A message to ourselves comes back at once, where a timer would wait 4 ms.

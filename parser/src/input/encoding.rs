@@ -35,6 +35,7 @@ impl Encoding {
     }
 
     /// `chunk` in UTF-8. `carry` keeps a character that the chunk's end cut in two.
+    #[inline(never)]
     pub fn transcode(self, chunk: &[u8], carry: &mut Vec<u8>) -> Vec<u8> {
         carry.extend_from_slice(chunk);
         let (text, used) = match self {

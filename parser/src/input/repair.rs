@@ -55,6 +55,7 @@ impl Repairs {
     }
 
     /// `chunk` repaired, up to its last line break unless it is the `last`.
+    #[inline(never)]
     pub fn apply(&mut self, chunk: &[u8], last: bool) -> Vec<u8> {
         let mut text = std::mem::take(&mut self.carry);
         text.extend(chunk.iter().map(|&byte| if byte == b'\r' && self.lone_returns { b'\n' } else { byte }));

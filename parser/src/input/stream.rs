@@ -93,6 +93,7 @@ impl Text {
     }
 
     /// Whether `member` unpacks to over `limit` bytes. Unpacking alone is far quicker than reading rows.
+    #[inline(never)]
     pub fn exceeds(member: &Member, limit: u64) -> bool {
         let Ok(mut text) = Self::open(member) else { return false };
         let mut room = vec![0; CHUNK];
@@ -134,6 +135,7 @@ impl Text {
         Ok(Some(Chunk { raw: &self.raw, text: if changed { &self.decoded } else { &self.raw }, verbatim }))
     }
 
+    #[inline(never)]
     fn inspect_head(&mut self) -> Result<(), Error> {
         let head = if self.encoding.is_some() { &self.decoded } else { &self.raw };
         if encoding::looks_binary(head) {
