@@ -36,10 +36,10 @@ pub async fn warm_up(log: &Log) {
             return;
         }
         // Ranking runs once for a log: it needs its patterns, but is not worth optimising.
-        let _ = if round < examples.len() {
-            whyred_parser::parse("", text.to_vec()).map(drop)
-        } else {
+        let _ = if round < 4 {
             read_rows(text.repeat(WARM_UP_BYTES / text.len()))
+        } else {
+            whyred_parser::parse("", text.to_vec()).map(drop)
         };
     }
 }

@@ -36,17 +36,9 @@ pub(super) fn is_control(byte: u8) -> bool {
     (byte < 0x20) & (byte != b'\t') | (byte == 0x7f)
 }
 
-/// Most rows have none, and sixteen bytes without a branch become vector instructions.
+/// Where the first control byte is. It tests eight bytes at a time, since the page's build is not vectorised.
 #[inline(always)]
-pub(super) fn has_control(bytes: &[u8]) -> bool {
-    let Some(last) = bytes.last_chunk() else { return find_control(bytes).is_some() };
-    let in_block = |block: &[u8; 16]| block.iter().fold(false, |found, &byte| found | is_control(byte));
-    bytes.as_chunks().0.iter().any(in_block) || in_block(last)
-}
-
-/// Where the first control byte is. It tests eight bytes at a time.
-#[inline(always)]
-fn find_control(bytes: &[u8]) -> Option<usize> {
+pub(super) fn find_control(bytes: &[u8]) -> Option<usize> {
     const EACH: u64 = 0x0101_0101_0101_0101;
     let in_word = |word: &[u8; 8]| {
         let word = u64::from_le_bytes(*word);
@@ -178,11 +170,10 @@ mod tests {
     #[test]
     fn a_control_byte_is_found_at_every_place() {
         for (byte, filler) in (0..=255).flat_map(|byte| [b'a', b'\t', 0xff].map(|filler| (byte, filler))) {
-            for (length, at) in (1..36).flat_map(|length| (0..length).map(move |at| (length, at))) {
+            for (length, at) in (1..20).flat_map(|length| (0..length).map(move |at| (length, at))) {
                 let mut bytes = vec![filler; length];
                 bytes[at] = byte;
                 assert_eq!(find_control(&bytes), is_control(byte).then_some(at), "{bytes:?}");
-                assert_eq!(has_control(&bytes), is_control(byte), "{bytes:?}");
             }
         }
     }

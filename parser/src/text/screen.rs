@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::escape::{Token, Tokens, has_control};
+use super::escape::{Token, Tokens, find_control};
 use super::{Color, Style, decode};
 
 /// A cursor move past this column adds a single space, whatever it asks for.
@@ -71,7 +71,7 @@ impl Screen {
 
     #[inline(always)]
     pub fn show<'a>(&'a mut self, raw: &'a [u8]) -> Drawn<'a> {
-        if self.paint.is_none() && !has_control(raw) {
+        if self.paint.is_none() && find_control(raw).is_none() {
             return Drawn { text: raw, spans: Vec::new(), replaces: 0, is_red: false };
         }
         self.draw(raw)
