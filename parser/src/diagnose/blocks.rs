@@ -102,7 +102,7 @@ impl Block {
         static CHAINED: Pattern = Pattern::new(r"^\s*(Traceback \(most|During handling of|The above exception was)");
         static EXCEPTION: Pattern = Pattern::new(r"^\s*[A-Za-z_][\w.<>]*(:|\s*$)");
         static NOTE: Pattern = Pattern::new(
-            r"^\s*(\d* *\||[~^]+[ ~^]*$|= |-->|\.\.\.$)|(^|: )(note|help): |^\d+ errors? generated|^compilation terminated",
+            r"^\s*(\d* *(\||│)|[~^]+[ ~^]*$|= |-->|\.\.\.$)|(^|: )(note|help): |^\d+ errors? generated|^compilation terminated",
         );
         let inside_if = |inside| if inside { Fit::Inside } else { Fit::Outside };
         let deeper = indent(text) > self.indent;

@@ -52,7 +52,7 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
     }
     vary(&mut ranked);
     let mut ranked = ranked.into_iter();
-    let Some(mut cause) = ranked.next() else { return };
+    let Some(cause) = ranked.next() else { return };
     let (mut others, mut consequences): (Vec<Weighed>, Vec<Weighed>) = (Vec::new(), Vec::new());
     for it in ranked {
         if [&cause]
@@ -83,10 +83,10 @@ pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: 
     }
     // The blocks that go on from the cause stay findings of their own, but its excerpt shows the whole report.
     let rest = reports.iter().find(|report| report.iter().any(|row| row.place == cause.evidence.matched.place));
-    let end = cause.evidence.span().1;
-    rest.into_iter().flatten().filter(|row| row.place > end).for_each(|row| cause.evidence.extend(row.clone()));
-    let causes = [cause].into_iter().chain(others).map(|it| finding(it, build, None));
-    build.findings = causes.chain(consequences.into_iter().map(|it| finding(it, build, Some(0)))).collect();
+    let cause = finding(cause, rest.map_or(&[], Vec::as_slice), build, None);
+    let others = others.into_iter().map(|it| finding(it, &[], build, None));
+    let consequences = consequences.into_iter().map(|it| finding(it, &[], build, Some(0)));
+    build.findings = [cause].into_iter().chain(others).chain(consequences).collect();
 }
 
 /// The rows of each run of blocks that one tool printed one after the other, such as a linter's list.
@@ -170,13 +170,15 @@ fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
     let says_no_more = it.evidence.rule.strength == Strength::Summary
         || it.evidence.rule.kind.name == "command-failed" && it.evidence.rule.strength < Strength::Strong;
     let sums_up = says_no_more && it.setting.top == cause.setting.top;
-    let is_exit_code = it.evidence.rule.id == "sh-exit-code" && cause.evidence.rule.strength > Strength::Summary;
+    let is_exit_code = it.evidence.rule.is_exit_code() && cause.evidence.rule.strength > Strength::Summary;
     let explains_all = cause.evidence.rule.strength == Strength::Root || cause.setting.tolerated.is_some();
     fails_later && (explains_all || sums_up && (cause.evidence.rule.strength >= Strength::Likely || is_exit_code))
 }
 
+/// The excerpt runs on through `report`, but the headline tells of the evidence's own block alone.
 fn finding(
-    Weighed { evidence, setting, mut reasons, score }: Weighed,
+    Weighed { mut evidence, setting, mut reasons, score }: Weighed,
+    report: &[ExcerptRow],
     build: &Build,
     consequence_of: Option<usize>,
 ) -> Finding {
@@ -194,6 +196,9 @@ fn finding(
         "exception" | "error" if failed_test.is_some() => kinds::named("test-failure"),
         _ => evidence.rule.kind,
     };
+    let summary = headline(&evidence, failed_test.filter(|_| kind.name == "test-failure"));
+    let end = evidence.span().1;
+    report.iter().filter(|row| row.place > end).for_each(|row| evidence.extend(row.clone()));
     let (first, last) = evidence.span();
     let infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
     let mut repeats = evidence.repeats.clone();
@@ -201,7 +206,7 @@ fn finding(
     Finding {
         kind: kind.name.into(),
         title: evidence.name.clone().filter(|name| !name.is_empty()).unwrap_or(kind.title.into()),
-        summary: headline(&evidence, failed_test.filter(|_| kind.name == "test-failure")),
+        summary,
         blame: if infra_step && kind.blame == Blame::Unknown { Blame::Infra } else { kind.blame },
         rule: evidence.rule.id.into(),
         text: evidence.anchor().text.clone(),

@@ -7,6 +7,8 @@ use crate::text::Pattern;
 
 const LONGEST: usize = 240;
 const LONGEST_NAME: usize = 100;
+/// Quoted source and a caret may stand between a message and its place.
+const POINTER_ROWS: usize = 3;
 
 /// `test` is the test that the evidence tells of, whose name may stand far from it.
 pub(super) fn headline(evidence: &Evidence, test: Option<&Step>) -> String {
@@ -31,10 +33,10 @@ fn from_excerpt(evidence: &Evidence) -> Option<String> {
 fn from_anchor(evidence: &Evidence) -> String {
     let groups = evidence.rule.pattern.captures::<4>(&evidence.matched.text);
     let what = groups.map(|groups| groups.join(" ")).filter(|what| !what.trim().is_empty());
+    if let Some(place) = pointed_place(evidence) {
+        return format!("{}: {}", tidy(place), tidy(what.as_deref().unwrap_or(&evidence.matched.text)));
+    }
     match (what.as_deref(), &evidence.detail) {
-        (Some(what), Some(detail)) if detail.text.trim_start().starts_with("-->") => {
-            format!("{}: {}", tidy(&detail.text), tidy(what))
-        }
         (Some(what), Some(detail)) => format!("{}: {}", tidy(what).trim_end_matches(':'), tidy(&detail.text)),
         (Some(what), None) => tidy(what),
         // A message on an exhausted resource says the same whatever it was that failed.
@@ -60,6 +62,16 @@ fn from_anchor(evidence: &Evidence) -> String {
         }
         (None, _) => tidy(&evidence.anchor().text),
     }
+}
+
+/// The place in a source file, where it stands under the message: after an arrow, or at the corner of a drawn frame.
+fn pointed_place(evidence: &Evidence) -> Option<&str> {
+    static POINTER: Pattern = Pattern::new(r"^ *(?:-->|——▶|┌─|╭─|,-|at file://)? ?\[? ?([^\s\[]+?:\d+:\d+):? ?\]? *$");
+    static PLACE: Pattern = Pattern::new(r"\.\w+:\d+:\d+");
+    let Evidence { matched, detail, excerpt, .. } = evidence;
+    let below = excerpt.iter().filter(|row| detail.is_none() && row.place > matched.place).take(POINTER_ROWS);
+    let [place] = detail.iter().chain(below).find_map(|row| POINTER.captures(&row.text))?;
+    (!PLACE.is_match(&matched.text)).then_some(place)
 }
 
 /// Without a log level, runs of blanks or the middle of long paths.

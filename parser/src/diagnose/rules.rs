@@ -24,7 +24,7 @@ pub(super) struct Rule {
     pub before: Option<Pattern>,
     /// The row of the block that says most, which becomes the anchor.
     pub detail: Option<Pattern>,
-    /// Patterns over the whole excerpt. The groups of the first that matches say what failed, and why.
+    /// Patterns over the whole block. The groups of the first that matches say what failed, and why.
     pub headlines: &'static [&'static str],
     /// A rule whose earlier blocks the command has survived, if it gets this far.
     pub clears: Option<&'static str>,
@@ -141,6 +141,15 @@ impl Rule {
     /// Whether it was written for this very message, rather than for what errors tend to look like.
     pub fn knows_the_tool(&self) -> bool {
         !self.id.starts_with("any-") && (!self.cues.is_empty() || self.strength == Strength::User)
+    }
+
+    /// Whether it is a summary that says more than an exit code.
+    pub fn sums_up_in_words(&self) -> bool {
+        self.strength == Strength::Summary && !self.is_exit_code()
+    }
+
+    pub fn is_exit_code(&self) -> bool {
+        self.id == "sh-exit-code"
     }
 
     pub fn matches(&self, text: &str) -> bool {

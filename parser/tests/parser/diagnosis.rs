@@ -23,6 +23,18 @@ fn the_failed_step_outweighs_a_louder_one_that_passed() {
 }
 
 #[test]
+fn a_command_is_the_cause_only_if_it_printed_nothing_but_an_exit_code() {
+    for (output, cause) in [
+        ("", "step"),
+        ("exit status 1", "step"),
+        ("FAILED: No 'script_location' key found.", "FAILED: No 'script_location' key found."),
+        ("make: *** [Makefile:2: all] Error 1", "step"),
+    ] {
+        assert_eq!(job(&[(output, true)]).findings[0].text, cause);
+    }
+}
+
+#[test]
 fn the_first_error_outranks_later_ones_and_summaries() {
     let build = job(&[("a.c:1:1: error: first\nb.c:1:1: error: second\nmake: *** [all] Error 1", true)]);
     assert_eq!(
