@@ -23,7 +23,8 @@ struct Rule {
     detail: Option<String>,
     #[serde(default)]
     headline: Vec<String>,
-    clears: Option<String>,
+    #[serde(default)]
+    clears: Vec<String>,
     yes: Vec<String>,
     no: Vec<String>,
 }
@@ -52,7 +53,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut table, mut samples) = (String::new(), String::new());
     for (_, id, rule) in &rules {
         let cues =
-            if rule.strength == "noise" && rule.clears.is_none() { Ok(Vec::new()) } else { cues::of(&rule.pattern) };
+            if rule.strength == "noise" && rule.clears.is_empty() { Ok(Vec::new()) } else { cues::of(&rule.pattern) };
         let cues = cues.inspect_err(|why| println!("cargo::error=rule {id}: {why}")).unwrap_or_default();
         let optional = |pattern: &Option<String>| {
             pattern.as_ref().map_or("None".into(), |text| format!("Some(Pattern::new({text:?}))"))
@@ -61,7 +62,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         {
             cues::parse(pattern).map_err(|why| format!("rule {id}: {why}"))?;
         }
-        if rule.clears.as_ref().is_some_and(|cleared| rules.iter().all(|other| other.1 != *cleared)) {
+        if rule.clears.iter().any(|cleared| rules.iter().all(|other| other.1 != *cleared)) {
             return Err(format!("rule {id}: it clears a rule that does not exist").into());
         }
         let headlines: Vec<String> = rule.headline.iter().map(|text| format!("(?m){text}")).collect();
@@ -69,7 +70,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         writeln!(
             table,
             "Rule {{ id: {id:?}, kind: kinds::named({:?}), strength: Strength::{}, pattern: Pattern::new({:?}), unless: {}, \
-             shape: Shape::{}, end: {}, before: {}, detail: {}, headlines: &{headlines:?}, clears: {:?}, cues: &{cues:?} }},",
+             shape: Shape::{}, end: {}, before: {}, detail: {}, headlines: &{headlines:?}, clears: &{:?}, cues: &{cues:?} }},",
             rule.kind,
             variant(&rule.strength),
             rule.pattern,

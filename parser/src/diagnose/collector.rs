@@ -29,7 +29,7 @@ pub(crate) struct Collector {
     recent: Recent,
     /// The last command that was echoed in that time: all there is to show if it fails in silence.
     command: Option<ExcerptRow>,
-    /// The first summary since that command, which stands in for it: a command that printed one was not silent.
+    /// The first summary since that command that says more than an exit code. It is shown in the command's place.
     summary: Option<ExcerptRow>,
 }
 
@@ -69,8 +69,10 @@ impl Collector {
         }
         if matches!(line.role, Role::Mark | Role::Echo) {
             self.open = None;
-            if line.role == Role::Echo && (self.command.is_none() || line.text.starts_with(['+', '$'])) {
-                (self.command, self.summary) = (Some(excerpt_row(place, line.text)), None);
+            if line.role == Role::Echo
+                && (self.summary.take().is_some() || self.command.is_none() || line.text.starts_with(['+', '$']))
+            {
+                self.command = Some(excerpt_row(place, line.text));
             }
             return;
         }
@@ -97,7 +99,7 @@ impl Collector {
             found => found,
         };
         let strength = found.as_ref().map(|(rule, _)| rule.strength);
-        found.iter().filter_map(|(rule, _)| rule.clears).for_each(|cleared| self.clear(cleared));
+        found.iter().flat_map(|(rule, _)| rule.clears).for_each(|cleared| self.clear(cleared));
         if line.role != Role::Exit && found.as_ref().is_some_and(|(rule, _)| rule.sums_up_in_words()) {
             self.summary.get_or_insert_with(|| excerpt_row(place, line.text));
         }
@@ -132,7 +134,8 @@ impl Collector {
     /// What came last may be all there is to show for a failure.
     pub fn end_of_output(&mut self) {
         self.open = None;
-        let only_row = self.command.take().map(|command| self.summary.take().unwrap_or(command));
+        let summary = self.summary.take();
+        let only_row = self.command.take().map(|command| summary.unwrap_or(command));
         let only_row = only_row.map(|row| Evidence::new(&TAIL, row.clone(), vec![row]));
         self.evidence.extend(self.last_output(&TAIL).or(only_row));
         self.recent.clear();

@@ -66,12 +66,14 @@ fn from_anchor(evidence: &Evidence) -> String {
 
 /// The place in a source file, where it stands under the message: after an arrow, or at the corner of a drawn frame.
 fn pointed_place(evidence: &Evidence) -> Option<&str> {
-    static POINTER: Pattern = Pattern::new(r"^ *(?:-->|——▶|┌─|╭─|,-|at file://)? ?\[? ?([^\s\[]+?:\d+:\d+):? ?\]? *$");
+    static POINTER: Pattern = Pattern::new(
+        r"^ *(?:(?:-->|——▶|┌─) (.+)|(?:╭─|,-)\[ ?(.+?) ?\]|(?:at file://)?(\S+\.[A-Za-z]\w*:\d+:\d+):?) *$",
+    );
     static PLACE: Pattern = Pattern::new(r"\.\w+:\d+:\d+");
     let Evidence { matched, detail, excerpt, .. } = evidence;
     let below = excerpt.iter().filter(|row| detail.is_none() && row.place > matched.place).take(POINTER_ROWS);
-    let [place] = detail.iter().chain(below).find_map(|row| POINTER.captures(&row.text))?;
-    (!PLACE.is_match(&matched.text)).then_some(place)
+    let groups = detail.iter().chain(below).find_map(|row| POINTER.captures::<3>(&row.text))?;
+    groups.into_iter().find(|place| !place.is_empty()).filter(|_| !PLACE.is_match(&matched.text))
 }
 
 /// Without a log level, runs of blanks or the middle of long paths.

@@ -26,8 +26,8 @@ pub(super) struct Rule {
     pub detail: Option<Pattern>,
     /// Patterns over the whole block. The groups of the first that matches say what failed, and why.
     pub headlines: &'static [&'static str],
-    /// A rule whose earlier blocks the command has survived, if it gets this far.
-    pub clears: Option<&'static str>,
+    /// Rules whose earlier blocks the command has survived, if it gets this far.
+    pub clears: &'static [&'static str],
     cues: &'static [&'static str],
 }
 
@@ -64,7 +64,7 @@ const fn unmatched(id: &'static str, kind: &'static str, strength: Strength, sha
         before: None,
         detail: None,
         headlines: &[],
-        clears: None,
+        clears: &[],
         cues: &[],
     }
 }

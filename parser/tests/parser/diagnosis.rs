@@ -35,6 +35,32 @@ fn a_command_is_the_cause_only_if_it_printed_nothing_but_an_exit_code() {
 }
 
 #[test]
+fn what_a_tool_prints_as_it_passes_hides_no_later_error() {
+    let error = "cp: cannot stat 'app': No such file or directory";
+    for passed in [
+        "  ✔ adds\n  ─\n\n  1 test passed",
+        "  ! eslint(no-debugger): not allowed\n   ,-[a.js:1:1]\n 1 | debugger;\n   `----",
+        "== [a.sql] FAIL\nL:   1 | P:   9 | LT01 | Expected one space.\n== [a.sql] FIXED",
+        "  + Exception Group Traceback (most recent call last):\n    | KeyError: 1\n.\nRan 1 test in 0.1s\n\nOK",
+    ] {
+        assert_eq!(job(&[(&format!("{passed}\n{error}"), true)]).findings[0].text, error, "{passed}");
+    }
+}
+
+#[test]
+fn a_report_ends_before_the_next_tools_error() {
+    let error = "a.c:1:1: error: unknown type";
+    for report in [
+        "SystemCheckError: System check identified some issues:\n\nERRORS:\nm.A.a: (fields.E130) No places.",
+        "Error compiling Cython file:\n---\na.pyx:1:13: undeclared name",
+        "from /w/a.ts:\n1 | -const  x=1",
+    ] {
+        let build = job(&[(&format!("{report}\n{error}"), true)]);
+        assert!(build.findings.iter().any(|finding| finding.text == error), "{report}");
+    }
+}
+
+#[test]
 fn the_first_error_outranks_later_ones_and_summaries() {
     let build = job(&[("a.c:1:1: error: first\nb.c:1:1: error: second\nmake: *** [all] Error 1", true)]);
     assert_eq!(
