@@ -27,10 +27,15 @@ pub(crate) struct Collector {
     open: Option<Open>,
     /// Output since the last failure or the host's last step, but for what only sums up.
     recent: Recent,
-    /// The last command that was echoed in that time: all there is to show if it fails in silence.
-    command: Option<ExcerptRow>,
-    /// The first summary since that command that says more than an exit code. It is shown in the command's place.
-    summary: Option<ExcerptRow>,
+    fallback: Option<Fallback>,
+}
+
+/// All there is to show for a command that fails with no recent output.
+enum Fallback {
+    /// The command, as it was echoed.
+    Command(ExcerptRow),
+    /// Its first summary that says more than an exit code.
+    Summary(ExcerptRow),
 }
 
 /// The block being read.
@@ -69,10 +74,8 @@ impl Collector {
         }
         if matches!(line.role, Role::Mark | Role::Echo) {
             self.open = None;
-            if line.role == Role::Echo
-                && (self.summary.take().is_some() || self.command.is_none() || line.text.starts_with(['+', '$']))
-            {
-                self.command = Some(excerpt_row(place, line.text));
+            if line.role == Role::Echo && (!self.falls_back_on_command() || line.text.starts_with(['+', '$'])) {
+                self.fallback = Some(Fallback::Command(excerpt_row(place, line.text)));
             }
             return;
         }
@@ -100,8 +103,8 @@ impl Collector {
         };
         let strength = found.as_ref().map(|(rule, _)| rule.strength);
         found.iter().flat_map(|(rule, _)| rule.clears).for_each(|cleared| self.clear(cleared));
-        if line.role != Role::Exit && found.as_ref().is_some_and(|(rule, _)| rule.sums_up_in_words()) {
-            self.summary.get_or_insert_with(|| excerpt_row(place, line.text));
+        if self.falls_back_on_command() && found.as_ref().is_some_and(|(rule, _)| rule.sums_up_in_words()) {
+            self.fallback = Some(Fallback::Summary(excerpt_row(place, line.text)));
         }
         let stronger = |open: &Open| strength > Some(open.block.rule.strength.max(Strength::Weak));
         match (found, fit) {
@@ -134,11 +137,14 @@ impl Collector {
     /// What came last may be all there is to show for a failure.
     pub fn end_of_output(&mut self) {
         self.open = None;
-        let summary = self.summary.take();
-        let only_row = self.command.take().map(|command| summary.unwrap_or(command));
-        let only_row = only_row.map(|row| Evidence::new(&TAIL, row.clone(), vec![row]));
-        self.evidence.extend(self.last_output(&TAIL).or(only_row));
+        let fallback = self.fallback.take().map(|(Fallback::Command(row) | Fallback::Summary(row))| row);
+        let fallback = fallback.map(|row| Evidence::new(&TAIL, row.clone(), vec![row]));
+        self.evidence.extend(self.last_output(&TAIL).or(fallback));
         self.recent.clear();
+    }
+
+    fn falls_back_on_command(&self) -> bool {
+        matches!(self.fallback, Some(Fallback::Command(_)))
     }
 
     fn last_output(&self, rule: &'static Rule) -> Option<Evidence> {
