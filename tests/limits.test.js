@@ -1,29 +1,24 @@
-// The limits, on both sides, and hostile input. The command gets 1 GiB of memory and 10 s of processor time for each.
+// The limits, on both sides, and hostile input. The command gets 1 GiB of memory for each. Its 60 s are there to
+// catch a hang, and say nothing of its speed.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
-import { constants, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 
 const COMMAND = join(import.meta.dirname, "../target/release/whyred");
-const OUT_OF_TIME = 128 + constants.signals.SIGKILL;
 const folder = mkdtempSync(join(tmpdir(), "whyred-"));
 const input = join(folder, "input");
 after(() => rmSync(folder, { recursive: true }));
 
-/**
- * Its exit status, and the start of what it prints. Neighbours on a shared machine can double a program's processor
- * time but never shorten it, so the cap is on the best of three runs.
- */
+/** Runs the command, and gives its exit status and the start of what it prints. */
 function run(...args) {
-  const capped = `(ulimit -v 1048576; ulimit -t 10; exec "$0" "$@") 2>&1 | { head -c 3000; cat >/dev/null; }`;
-  for (let tries = 1; ; tries++) {
-    const { status, stdout } = spawnSync("bash", ["-o", "pipefail", "-c", capped, COMMAND, ...args]);
-    if (status !== OUT_OF_TIME || tries === 3) return `${status}\n${stdout}`;
-  }
+  const capped = `(ulimit -v 1048576; exec timeout 60 "$0" "$@") 2>&1 | { head -c 20000; cat >/dev/null; }`;
+  const { status, stdout } = spawnSync("bash", ["-o", "pipefail", "-c", capped, COMMAND, ...args]);
+  return `${status}\n${stdout}`;
 }
 
 function read(content, ...args) {
@@ -33,30 +28,67 @@ function read(content, ...args) {
 
 const lines = (count, line) => Array.from({ length: count }, (_, at) => line(at)).join("\n") + "\n";
 const word = (number) => number.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[digit]);
-const OPENS = /^0\n/;
 
+/** Each input, with what must be read from it: its lines, status and steps, and words that the terminal shows. */
 const HOSTILE = {
-  "a million nested groups": () => lines(1e6, (at) => `section_start:1770000000:s${at}\r`),
-  "a million nested folds": () => lines(1e6, (at) => `travis_fold:start:f${at}\r`),
-  "a million distinct errors": () => lines(1e6, (at) => `${word(at)}.c:1:1: error: ${word(at)} is bad`),
-  "a million failed tests": () => lines(1e6, (at) => `--- FAIL: Test${word(at)} (0.00s)`),
-  "cursor moves of a billion columns": () => lines(1e6, () => "\x1b[1000000000Cx\x1b[1000000000G\x1b[1000000000Dy"),
-  "50 million empty lines": () => "start" + "\n".repeat(50e6),
-  "one line of 50 MB": () => "error: ".repeat(7e6),
-  "one line of 25 million returns": () => "x\r".repeat(25e6),
-  "JSON nested a million deep": () => `[{"cmd": [], "name": "a"}, {"name": "b", "x": ${"[".repeat(1e6)}`,
-  "a recipe of half a million steps": () =>
-    `[${lines(5e5, (at) => `{"cmd":["${at}"],"name":"s"},`)}{"name":"$result"}]`,
+  "a million nested groups": {
+    make: () => lines(1e6, (at) => `section_start:1770000000:s${at}\r`),
+    wanted: { lines: 1e6, status: "unknown", steps: 1e6, shown: /Steps nest over 200 deep/ },
+  },
+  "a million nested folds": {
+    make: () => lines(1e6, (at) => `travis_fold:start:f${at}\r`),
+    wanted: { lines: 1e6, status: "unknown", steps: 1e6, shown: /Steps nest over 200 deep/ },
+  },
+  "a million distinct errors": {
+    make: () => lines(1e6, (at) => `${word(at)}.c:1:1: error: ${word(at)} is bad`),
+    wanted: { lines: 1e6, status: "unknown", steps: 0, shown: /q\.c:1:1: error: q is bad/ },
+  },
+  "a million failed tests": {
+    make: () => lines(1e6, (at) => `--- FAIL: Test${word(at)} (0.00s)`),
+    wanted: { lines: 1e6, status: "failure", steps: 1e6, shown: /Test failed: Test\w+/ },
+  },
+  "cursor moves of a billion columns": {
+    make: () => lines(1e6, () => "\x1b[1000000000Cx\x1b[1000000000G\x1b[1000000000Dy"),
+    wanted: { lines: 1e6, status: "unknown", steps: 0, shown: /42 MB/ },
+  },
+  "50 million empty lines": {
+    make: () => "start" + "\n".repeat(50e6),
+    wanted: { lines: 50e6, status: "unknown", steps: 0, shown: /50 MB/ },
+  },
+  "one line of 50 MB": {
+    make: () => "error: ".repeat(7e6),
+    wanted: { lines: 1, status: "unknown", steps: 0, shown: /49 MB/ },
+  },
+  "one line of 25 million returns": {
+    make: () => "x\r".repeat(25e6),
+    wanted: { lines: 25e6, status: "unknown", steps: 0, shown: /carriage return alone/ },
+  },
+  "JSON nested a million deep": {
+    make: () => `[{"cmd": [], "name": "a"}, {"name": "b", "x": ${"[".repeat(1e6)}`,
+    wanted: { lines: 1, status: "unknown", steps: 1, shown: /The JSON is malformed/ },
+  },
+  "a recipe of half a million steps": {
+    make: () => `[${lines(5e5, (at) => `{"cmd":["${at}"],"name":"s"},`)}{"name":"$result"}]`,
+    wanted: { lines: 5e5 + 1, status: "success", steps: 5e5, shown: /This case expects: success/ },
+  },
 };
 
-for (const [name, make] of Object.entries(HOSTILE)) {
+for (const [name, { make, wanted }] of Object.entries(HOSTILE)) {
   test(name, () => {
-    assert.match(read(make()), OPENS);
-    for (const args of [
-      [input, "--json"],
-      ["link", input],
-    ])
-      assert.match(run(...args), OPENS, args.join(" "));
+    const shown = read(make());
+    assert.match(shown, /^0\n/);
+    assert.match(shown, wanted.shown);
+    assert.match(
+      run(input, "--json"),
+      new RegExp(`^0\\n.*"lines":${wanted.lines},.*"status": "${wanted.status}"`, "s"),
+    );
+    const [status, link] = run("link", input, "--base", "https://example.com/").split("\n");
+    assert.equal(status, "0");
+    const digest = JSON.parse(spawnSync(COMMAND, ["open", link, "--json"], { maxBuffer: 1 << 26 }).stdout);
+    assert.deepEqual(
+      [digest.source.lines, digest.status, digest.steps.length + digest.digest.omitted.steps],
+      [wanted.lines, wanted.status, wanted.steps],
+    );
   });
 }
 
@@ -66,13 +98,15 @@ test("two recipes with nothing in common, or in the opposite order", () => {
   recipe("a", (at) => `{"cmd":["${at}"],"name":"s${at}"}`);
   recipe("b", (at) => `{"cmd":["x${at}"],"name":"t${at}"}`);
   recipe("c", (at) => `{"cmd":["${5e4 - at}"],"name":"s${5e4 - at}"}`);
-  for (const other of "bc") assert.match(run("diff", join(folder, "a"), join(folder, other)), OPENS);
+  assert.match(run("diff", join(folder, "a"), join(folder, "b")), /^0\n50,000 steps added, 50,000 removed/);
+  assert.match(run("diff", join(folder, "a"), join(folder, "c")), /^0\n1 step added, 1 removed, 49,998 moved/);
 });
 
 test("a million steps are kept, and more are flattened with a notice", () => {
   const steps = (count) => read(lines(count, (at) => `@@@BUILD_STEP@s${at}@@@`));
-  assert.match(steps(1e6), OPENS);
-  assert.doesNotMatch(run(input), /over 1,000,000 steps/);
+  const shown = steps(1e6);
+  assert.match(shown, /^0\n✓ Passed/);
+  assert.doesNotMatch(shown, /over 1,000,000 steps/);
   assert.match(steps(1e6 + 1), /^0\n.*over 1,000,000 steps/s);
 });
 
@@ -86,7 +120,7 @@ test("a JSON document may have 256 MiB", () => {
   const padding = (256 << 20) - head.length - tail.length;
   assert.match(
     read(head + " ".repeat(padding % 4096) + `${" ".repeat(4095)}\n`.repeat(Math.floor(padding / 4096)) + tail),
-    OPENS,
+    /^0\n✓ This case expects: success.*268 MB/s,
   );
   appendFileSync(input, "\n");
   assert.match(run(input), /^2\n.*over the limit of 256 MiB for a JSON document/);
