@@ -39,9 +39,9 @@
   /**
    * `onProgress` hears the bytes so far and in all, or 0 if that is not known; it returns false to stop.
    * @param {string} path @param {string} base @param {(done: number, total: number) => boolean} [onProgress]
-   * @returns {Promise<Blob>}
+   * @param {RequestCache} [cache] @returns {Promise<Blob>}
    */
-  async function asset(path, base = location.href, onProgress = () => true) {
+  async function asset(path, base = location.href, onProgress = () => true, cache = "default") {
     const element = embedded(path);
     if (element)
       return new Response(new Blob([bytesOf(element)]).stream().pipeThrough(new DecompressionStream("gzip"))).blob();
@@ -49,7 +49,9 @@
     if (url.origin !== location.origin || !url.protocol.startsWith("http")) {
       throw new Error("only files from this page's own site can be opened by address");
     }
-    const response = await fetch(url).catch(() => refuse("the server cannot be reached, or points to another site"));
+    const response = await fetch(url, { cache }).catch(() =>
+      refuse("the server cannot be reached, or points to another site"),
+    );
     if (!response.ok)
       refuse(response.status === 404 ? "there is no such file" : `the server answered ${response.status}`);
     const total = response.headers.has("content-encoding") ? 0 : Number(response.headers.get("content-length"));
@@ -128,6 +130,11 @@
     return new Blob(parts);
   }
 
+  /** An element that carries `content` in a saved page. @param {string} attribute @param {Blob} content */
+  async function scriptOf(attribute, content) {
+    return new Blob([`<script type="application/octet-stream" ${attribute}>`, await base64(content), "</", "script>"]);
+  }
+
   /**
    * Adds the files at and under `entry`, named by their paths, until there are `most`.
    * @param {FileSystemEntry} entry @param {File[]} files @param {number} most
@@ -185,7 +192,8 @@
     /** @param {string} path @param {(done: number, total: number) => boolean} onProgress */
     async fetchFile(path, onProgress) {
       const name = new URLSearchParams(`=${path.split("?")[0]?.split("/").pop()?.replaceAll("+", "%2B")}`).get("");
-      return new File([await asset(path, location.href, onProgress)], name || path);
+      // The file at an address changes from build to build, and a log must not stay behind in the cache.
+      return new File([await asset(path, location.href, onProgress, "no-store")], name || path);
     },
 
     /** Takes logs from the page that opened or framed this one, and tells it nothing but "ready". @param {(file: File) => void} open */
@@ -201,23 +209,24 @@
       senders.forEach((sender) => sender.postMessage("ready", "*"));
     },
 
-    /** @param {string} name @param {Blob} gzipped */
-    async pageWithLog(name, gzipped) {
+    /** @param {string} name @param {Blob} gzipped @param {string} manifest */
+    async pageWithLog(name, gzipped, manifest) {
       if (gzipped.size > 300e6) throw new Error("the log is over 300 MB even when compressed");
-      const page = (pristine || (await (await asset("whyred.html")).text())).replace(
-        /<script [^>]*data-log="[^"]*">[\w+/=]*<\/script>/,
-        "",
-      );
+      const viewer = pristine || (await (await asset("whyred.html")).text());
+      const page = viewer.replace(/<script [^>]*data-(?:log|manifest)="[^"]*">[\w+/=]*<\/script>/g, "");
       const at = page.indexOf("<noscript");
-      const tag = `<script type="application/gzip" data-log="${encodeURIComponent(name)}">`;
-      return new Blob([page.slice(0, at), tag, await base64(gzipped), "</", "script>", page.slice(at)], {
-        type: "text/html",
-      });
+      const log = await scriptOf(`data-log="${encodeURIComponent(name)}"`, gzipped);
+      const beside = await scriptOf('data-manifest="whyred-manifest.json"', new Blob([manifest]));
+      return new Blob([page.slice(0, at), log, beside, page.slice(at)], { type: "text/html" });
     },
 
+    /** The log that was saved in this page, and the manifest that says how to read it. */
     embeddedLog() {
-      const element = document.querySelector("script[data-log]");
-      return element && new File([bytesOf(element)], decodeURIComponent(element.getAttribute("data-log") ?? ""));
+      const files = ["data-log", "data-manifest"].flatMap((attribute) => {
+        const element = document.querySelector(`script[${attribute}]`);
+        return element ? [new File([bytesOf(element)], decodeURIComponent(element.getAttribute(attribute) ?? ""))] : [];
+      });
+      return files.length > 0 ? files : undefined;
     },
 
     wasReloaded() {

@@ -45,7 +45,7 @@ const HOSTILE = {
   },
   "a million failed tests": {
     make: () => lines(1e6, (at) => `--- FAIL: Test${word(at)} (0.00s)`),
-    wanted: { lines: 1e6, status: "failure", steps: 1e6, shown: /Test failed: Test\w+/ },
+    wanted: { lines: 1e6, status: "failure", steps: 1e6, shown: /Test failed: Testq\b/ },
   },
   "cursor moves of a billion columns": {
     make: () => lines(1e6, () => "\x1b[1000000000Cx\x1b[1000000000G\x1b[1000000000Dy"),
@@ -62,6 +62,14 @@ const HOSTILE = {
   "one line of 25 million returns": {
     make: () => "x\r".repeat(25e6),
     wanted: { lines: 25e6, status: "unknown", steps: 0, shown: /carriage return alone/ },
+  },
+  "a million secrets": {
+    make: () => lines(1e6, (at) => `DB_PASSWORD=x9${word(at)}Zq7 curl -u a:b${at}`),
+    wanted: { lines: 1e6, status: "unknown", steps: 0, shown: /4\d MB/ },
+  },
+  "one line of names of secrets": {
+    make: () => "token=[key=a_key='mysql -p curl -----BEGIN PRIVATE KEY-----password: ://a:".repeat(2e5),
+    wanted: { lines: 1, status: "unknown", steps: 0, shown: /14 MB/ },
   },
   "JSON nested a million deep": {
     make: () => `[{"cmd": [], "name": "a"}, {"name": "b", "x": ${"[".repeat(1e6)}`,

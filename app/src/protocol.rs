@@ -8,20 +8,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
-use whyred_parser::internal::{
-    Comparison, Growth, Opened, Redaction, ShareOptions, ShownRow, comparison_markdown, markdown,
-};
+use whyred_parser::internal::{Comparison, Growth, Opened, Redacted, Redaction, ShareOptions, ShownRow};
 use whyred_parser::{Build, Place, Status};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Reads the files that come with it. Of several builds it reads the one picked, or else lists them.
-    Open {
-        rules: String,
-        pick: Option<usize>,
-        /// To compare: how many of the files, from the first, are the earlier side, and which of their builds.
-        before: Option<(usize, Option<usize>)>,
-    },
+    /// Reads the files that come with it.
+    Open(Opening),
     /// The listed cases that have a step like this.
     SearchEntries(String),
     Rows {
@@ -55,7 +48,18 @@ pub enum Request {
     ShareComparison(ShareOptions),
     /// The whole log, redacted and gzipped.
     Archive(Redaction),
+    /// What that would redact.
+    PreviewArchive(Redaction),
     CheckRules(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Opening {
+    pub rules: String,
+    /// Of several builds, this one is read. Without it, they are listed.
+    pub pick: Option<usize>,
+    /// To compare, this says how many of the files, from the first, are the earlier side, and which of their builds.
+    pub before: Option<(usize, Option<usize>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,30 +89,23 @@ pub enum Response {
     Match(u64, u64),
     Hidden(Vec<Range<u64>>),
     Shared(Box<Shared>),
-    /// The log's name, redacted like the archive that comes with it.
-    Archived(String),
+    /// The archive comes with it. The log's name is redacted too.
+    Archived {
+        name: String,
+        manifest: String,
+    },
+    Redacted(Redacted),
     /// Done; any result is the blob that comes with it.
     Done,
     Failed(String),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Shared {
     pub url: String,
     /// What opening it gives.
     pub opened: Opened,
     pub markdown: String,
-}
-
-impl Shared {
-    /// With no more in its Markdown than the link holds.
-    pub fn new(url: String, opened: Opened) -> Self {
-        let markdown = match &opened {
-            Opened::Build(digest) => markdown(digest, &url),
-            Opened::Comparison(comparison) => comparison_markdown(comparison, &url),
-        };
-        Self { url, opened, markdown }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

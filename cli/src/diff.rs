@@ -1,17 +1,37 @@
 //! `whyred diff`: two files or two folders.
 
+use std::fs;
 use std::path::Path;
 use std::rc::Rc;
-use std::{fs, io};
 
-use whyred_parser::internal::{Comparison, Folder, FolderComparer, Source, UserRules, limits};
+use whyred_parser::internal::{
+    Comparison, Folder, FolderComparer, Hashing, LogText, Options, Purpose, limits, link_comparison,
+};
 
-use crate::files::{self, Files, Wanted, complaint};
+use crate::arguments::Diff;
+use crate::files::{self, Files, complaint};
 use crate::progress::Progress;
+use crate::{reading, sharing, terminal};
 
-/// What differs, or a line that says why the two cannot be compared. Folders from Git may hold no expectation.
-pub fn compare(paths: [&Path; 2], is_from_git: bool) -> Result<Comparison, String> {
-    let rules = &UserRules::default();
+/// The comparison in the form that was asked for.
+pub fn report(diff: &Diff) -> Result<String, String> {
+    if !diff.sharing.note.is_empty() {
+        return Err("a comparison's link holds no note; leave out --note".into());
+    }
+    let is_from_git = std::env::var_os("GIT_DIFFTOOL_EXTCMD").is_some();
+    let (comparison, texts) = compare([&diff.before, &diff.after], is_from_git)?;
+    if !diff.link && !diff.markdown {
+        return Ok(if diff.json { comparison.to_json() } else { terminal::comparison::render(&comparison) });
+    }
+    let secrets = sharing::secrets(&texts.iter().map(Rc::as_ref).collect::<Vec<_>>());
+    let shared = secrets.and_then(|secrets| link_comparison(&comparison, &secrets, &diff.sharing.options()));
+    let shared = shared.map_err(|error| format!("no link: {error}"))?;
+    diff.sharing.warn_if_local();
+    Ok(if diff.link { shared.url + "\n" } else { shared.markdown })
+}
+
+/// What differs, and the texts of the two if they are files. Folders from Git may hold no expectation.
+fn compare(paths: [&Path; 2], is_from_git: bool) -> Result<(Comparison, Vec<Rc<LogText>>), String> {
     let names = paths.map(|path| path.display().to_string());
     match [side(paths[0])?, side(paths[1])?] {
         [Side::Folder(before), Side::Folder(after)] => {
@@ -21,12 +41,14 @@ pub fn compare(paths: [&Path; 2], is_from_git: bool) -> Result<Comparison, Strin
             while comparer.step().map_err(named)? {
                 progress.show(comparer.progress());
             }
-            comparer.finish().map_err(named)
+            Ok((comparer.finish().map_err(named)?, Vec::new()))
         }
         [Side::File(before), Side::File(after)] => {
-            let baseline = files::baseline(before, rules)?;
-            let read = files::load(files::only_input(after)?, rules, Some(baseline), Wanted::Text)?;
-            read.contrast.map(|contrast| Comparison { names, ..contrast.comparison }).ok_or_else(String::new)
+            let purpose = Purpose::ExplainAgainst(Rc::new(reading::baseline(before)?));
+            let options = Options { purpose, hashing: Hashing::Never, ..Options::default() };
+            let (log, contrast) = reading::log(files::only_input(after)?, options)?;
+            let contrast = contrast.unwrap_or_default();
+            Ok((Comparison { names, ..contrast.comparison }, vec![contrast.baseline_text, log.text]))
         }
         [before, _] => {
             let [folder, file] = if matches!(before, Side::Folder(_)) { [0, 1] } else { [1, 0] }.map(|at| &names[at]);
@@ -62,21 +84,8 @@ fn walk(folder: &Path, prefix: &str, files: &mut Files) -> Result<(), String> {
         } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) && entry.file_name() != ".git" {
             walk(&path, &format!("{name}/"), files)?;
         } else if let Some(metadata) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) {
-            files.push((name, Rc::new(Closed(path.into(), metadata.len()))));
+            files.push((name, files::on_disk(&path, metadata.len())));
         }
     }
     Ok(())
-}
-
-/// A file that is open only while it is read, since a folder may hold more than a process can have open.
-struct Closed(Box<Path>, u64);
-
-impl Source for Closed {
-    fn size(&self) -> u64 {
-        self.1
-    }
-
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        files::read_at(&mut fs::File::open(&self.0)?, offset, buffer)
-    }
 }

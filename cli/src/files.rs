@@ -2,38 +2,18 @@
 
 use std::cell::RefCell;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::rc::Rc;
 
-use whyred_parser::internal::{
-    Baseline, Contrast, Input, Loader, ShareOptions, Shared, Source, UserRules, gather, limits, make_link,
-};
-use whyred_parser::{Build, Error};
-
-use crate::progress::Progress;
+use tempfile::SpooledTempFile;
+use whyred_parser::internal::{Input, Source, UserRules, gather, limits};
 
 /// A pipe is held in memory up to this size, and past it in a temporary file.
 const PIPE_IN_MEMORY: usize = 32 << 20;
 
 /// Names and contents.
 pub type Files = Vec<(String, Rc<dyn Source>)>;
-
-/// What is to be printed.
-#[derive(Clone, Copy)]
-pub enum Wanted<'a> {
-    /// It shows no hash.
-    Text,
-    Report,
-    Link(&'a ShareOptions),
-}
-
-/// A build, with what else was asked for.
-pub struct Loaded {
-    pub build: Build,
-    pub contrast: Option<Contrast>,
-    pub shared: Option<Shared>,
-}
 
 pub fn rules(path: Option<&Path>) -> Result<UserRules, String> {
     let Some(path) = path else { return Ok(UserRules::default()) };
@@ -60,8 +40,7 @@ pub fn open(path: &Path) -> Result<(String, Rc<dyn Source>), String> {
         }
         let file = File::open(path)?;
         let metadata = file.metadata()?;
-        let source =
-            if metadata.is_file() { Rc::new(Seekable(RefCell::new(file), metadata.len())) } else { spooled(file)? };
+        let source = if metadata.is_file() { on_disk(path, metadata.len()) } else { spooled(file)? };
         Ok((path.file_name().unwrap_or_default().to_string_lossy().into(), source))
     };
     opened().map_err(|error| complaint(path, &error))
@@ -78,73 +57,49 @@ pub fn only_input(files: Files) -> Result<Input, String> {
     Ok(input)
 }
 
-pub fn baseline(files: Files, rules: &UserRules) -> Result<Baseline, String> {
-    let input = only_input(files)?;
-    let name = input.name.clone();
-    let read = || {
-        let mut loader = loader(input, rules)?.learning();
-        drain(&mut loader, &mut |_| Ok(()))?;
-        loader.into_baseline()
-    };
-    read().map_err(|error| format!("{name}: {error}"))
-}
-
-pub fn load(input: Input, rules: &UserRules, baseline: Option<Baseline>, wanted: Wanted) -> Result<Loaded, String> {
-    let name = input.name.clone();
-    let sharing = if let Wanted::Link(options) = wanted { Some(options) } else { None };
-    let read = || {
-        let mut loader = baseline.into_iter().fold(loader(input, rules)?, Loader::against);
-        if matches!(wanted, Wanted::Text) {
-            loader = loader.defer_hash();
-        }
-        // A link holds the rows around the cause, so decoded text is kept to read them back.
-        let mut kept = tempfile::spooled_tempfile(PIPE_IN_MEMORY);
-        drain(&mut loader, &mut |text| if sharing.is_some() { Ok(kept.write_all(text)?) } else { Ok(()) })?;
-        let mut build = loader.finish()?;
-        let contrast = loader.contrast(&mut build)?;
-        let text = loader.original().unwrap_or_else(|| Rc::new(Seekable(RefCell::new(kept), loader.index().bytes())));
-        let shared = sharing.map(|options| make_link(&build, options, loader.index(), &|range| text.read_range(range)));
-        Ok(Loaded { shared: shared.transpose()?, build, contrast })
-    };
-    read().map_err(|error| match error {
-        Error::Unlike(why) => format!("cannot compare: {why}"),
-        error => format!("{name}: {error}"),
-    })
-}
-
-fn loader(input: Input, rules: &UserRules) -> Result<Loader, Error> {
-    let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
-    Loader::new(input, rules).map(|loader| if has_cores { loader.on_two_threads() } else { loader })
-}
-
-fn drain(loader: &mut Loader, keep: &mut dyn FnMut(&[u8]) -> Result<(), Error>) -> Result<(), Error> {
-    let mut progress = Progress::of_bytes();
-    while loader.step(keep)? {
-        progress.show(loader.progress());
-    }
-    Ok(())
-}
-
 /// A zip's directory stands at its end, so a pipe has to be kept.
 fn spooled(pipe: impl Read) -> io::Result<Rc<dyn Source>> {
     let mut spool = tempfile::spooled_tempfile(PIPE_IN_MEMORY);
     let size = io::copy(&mut pipe.take(limits::LOG_BYTES + 1), &mut spool)?;
-    Ok(Rc::new(Seekable(RefCell::new(spool), size)))
+    Ok(Rc::new(Spool { content: RefCell::new(spool), size }))
 }
 
-struct Seekable<T>(RefCell<T>, u64);
+/// The file at `path`, which is open only while it is read. There may be more files than a process can have open.
+pub fn on_disk(path: &Path, size: u64) -> Rc<dyn Source> {
+    Rc::new(OnDisk { path: path.into(), size })
+}
 
-impl<T: Read + Seek> Source for Seekable<T> {
+struct OnDisk {
+    path: Box<Path>,
+    size: u64,
+}
+
+struct Spool {
+    content: RefCell<SpooledTempFile>,
+    size: u64,
+}
+
+impl Source for OnDisk {
     fn size(&self) -> u64 {
-        self.1
+        self.size
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        read_at(&mut *self.0.borrow_mut(), offset, buffer)
+        read_at(&mut File::open(&self.path)?, offset, buffer)
     }
 }
 
-pub fn read_at(file: &mut (impl Read + Seek), offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+impl Source for Spool {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        read_at(&mut *self.content.borrow_mut(), offset, buffer)
+    }
+}
+
+fn read_at(file: &mut (impl Read + Seek), offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
     file.seek(SeekFrom::Start(offset))?;
     file.read(buffer)
 }

@@ -151,3 +151,30 @@ fn it_is_a_difftool_for_git() {
     let shown = git(&["difftool", "--cached", "--dir-diff", "--extcmd", env!("CARGO_BIN_EXE_whyred")]);
     assert!(shown.starts_with("No difference") && shown.contains("1 other file skipped"), "{shown}");
 }
+
+/// Runs `script` in a shell in which `whyred` is the command, and gives its exit status and its output.
+fn shell(script: &str) -> (Option<i32>, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.log"), "a.c:1:1: error: rejected zq8Kd02mVx for postgres\n").unwrap();
+    let script = format!("whyred() {{ '{}' \"$@\"; }}; {script}", env!("CARGO_BIN_EXE_whyred"));
+    let output =
+        Command::new("bash").current_dir(folder.path()).args(["-o", "pipefail", "-c", &script]).output().unwrap();
+    (output.status.code(), String::from_utf8(output.stdout).unwrap())
+}
+
+#[test]
+fn a_reader_that_has_left_is_no_fault() {
+    assert_eq!(shell("{ sleep 0.2; whyred a.log --markdown; } 2>&1 | true").0, Some(0));
+}
+
+#[test]
+fn there_may_be_more_files_than_can_be_open() {
+    let (status, out) = shell("for n in $(seq 300); do cp a.log $n.txt; done; ulimit -n 64; whyred *.txt");
+    assert_eq!((status, out.matches("Compile error").count() + out.matches("(compile error)").count()), (Some(0), 300));
+}
+
+#[test]
+fn the_values_of_secret_variables_are_redacted() {
+    let (_, out) = shell("DEPLOY_TOKEN=zq8Kd02mVx DB_PASSWORD=postgres whyred a.log --markdown");
+    assert!(out.contains("rejected [redacted] for postgres") && !out.contains("zq8K"), "{out}");
+}

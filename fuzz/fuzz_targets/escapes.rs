@@ -1,7 +1,7 @@
 //! Terminal escapes, as rows are drawn and searched, and as Ansible escapes them once more.
 #![no_main]
 
-use whyred_parser::internal::{Query, Redaction, styled};
+use whyred_parser::internal::{Query, Redaction, Redactor, Secrets, styled};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
@@ -11,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let marked = Query::new("e").unwrap().mark(spans);
         assert_eq!(marked.iter().map(|span| span.text.as_str()).collect::<String>(), shown);
     }
-    Redaction::default().apply(&text);
+    Redactor::new(&Secrets::default(), &Redaction::default()).unwrap().text(&text);
     whyred_fuzz::open(&[b"TASK [a] ****\nfatal: [b]: FAILED! => {\"stdout\": \"", bytes].concat(), false);
 });

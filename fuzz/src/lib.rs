@@ -1,25 +1,26 @@
 //! What the targets share: reading a file as the page does, and checking what must hold for any.
 
-use std::io::Write;
 use std::rc::Rc;
 
 use whyred_parser::Build;
-use whyred_parser::internal::{Loader, ShareOptions, Source, UserRules, gather, make_link};
+use whyred_parser::internal::{
+    Options, Redaction, Redactor, RowIndex, Secrets, ShareOptions, gather, load_now, make_link, preview_archive,
+};
 
-/// Reads `bytes` and shows their rows. With `shares`, it makes a link too, which takes far longer.
+/// Reads `bytes` and shows their rows. With `shares`, it redacts them and makes a link too, which takes far longer.
 pub fn open(bytes: &[u8], shares: bool) -> Option<Build> {
     let input = gather(vec![("input".into(), Rc::new(bytes.to_vec()))]).ok()?.into_iter().next()?;
-    let (mut loader, mut kept) = (Loader::new(input, &UserRules::default()).ok()?, Vec::new());
-    while loader.step(&mut |text| Ok(kept.write_all(text)?)).ok()? {}
-    let build = loader.finish().ok()?;
-    let text: Rc<dyn Source> = loader.original().unwrap_or(Rc::new(kept));
-    let (index, rows) = (loader.index(), 0..build.source.rows.min(2000));
-    let shown = index.show(std::slice::from_ref(&rows), None, false, &|range| text.read_range(range)).unwrap();
-    assert!(shown.iter().map(|row| row.place.row).eq(rows), "the viewer and the parser disagree on the rows");
+    let log = load_now(input, Options::default()).ok()?;
+    let (build, rows) = (&log.build, log.build.source.rows.min(2000));
+    let shown = log.text.show(&[RowIndex(0)..RowIndex(rows)], None, false).unwrap();
+    assert!(shown.iter().map(|row| row.place.row).eq(0..rows), "the viewer and the parser disagree on the rows");
     assert!(build.steps.iter().enumerate().all(|(at, step)| step.parent < Some(at)));
     assert!(build.findings.iter().all(|it| it.step < Some(build.steps.len()) && it.first <= it.last));
     if shares {
-        make_link(&build, &ShareOptions::default(), index, &|range| text.read_range(range)).unwrap();
+        let (secrets, choices) =
+            (pollster::block_on(Secrets::default().with_log(&log.text, async || {})).unwrap(), Redaction::default());
+        make_link(&log, &secrets, &ShareOptions::default()).unwrap();
+        pollster::block_on(preview_archive(&log, &Redactor::new(&secrets, &choices).unwrap(), async || {})).unwrap();
     }
-    Some(build)
+    Some(log.build)
 }

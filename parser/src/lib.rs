@@ -15,16 +15,17 @@
 //! # Ok::<(), whyred_parser::Error>(())
 //! ```
 
+mod baseline;
 mod compare;
 mod diagnose;
 mod error;
+mod first_pass;
 mod formats;
 mod input;
 mod limits;
 mod load;
 mod model;
-mod order;
-mod parse;
+mod redact;
 mod report;
 mod share;
 mod text;
@@ -40,16 +41,19 @@ pub use model::{
 /// What the page and the command need beyond the public API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::compare::{Baseline, Contrast, FolderComparer, compare, read_expectation};
+    pub use crate::baseline::Baseline;
+    pub use crate::compare::{Contrast, FolderComparer, compare, read_expectation};
     pub use crate::diagnose::{UserRule, UserRules};
-    pub use crate::input::{Folder, Input, Source, gather};
-    pub use crate::load::{Growth, Loader};
+    pub use crate::input::{Folder, Input, Store, gather};
+    pub use crate::load::{Growth, Hashing, Log, Options, Progress, Purpose, load, load_now};
     pub use crate::model::{
-        Case, Change, Comparison, Edit, Fold, Group, Headline, News, Run, Sign, StepPair, Subject, Word, words,
+        Case, Change, Comparison, Edit, Fold, Group, Headline, LineNumber, News, Offset, RowIndex, Run, Sign, StepPair,
+        Subject, Word, words,
     };
+    pub use crate::redact::{REDACTED, Redaction, Redactor, Secrets};
     pub use crate::share::*;
     pub use crate::text::{
-        Color, Index, PackedText, PlainText, Query, ReadText, RowSet, ShownRow, Span, Style, styled,
+        Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Source, Span, Style, styled,
     };
 
     pub mod limits {
@@ -57,10 +61,24 @@ pub mod internal {
     }
 }
 
-/// Reads the file `name`, whose content is `bytes`. Of a zip with several unrelated logs it reads the first.
+/// Reads the file `name`, whose content is `bytes`. Of a zip or a mail with several logs, it gives the first that did
+/// not pass, or else the first.
 pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Build, Error> {
-    let input = input::gather(vec![(name.into(), Rc::new(bytes))])?.into_iter().next().ok_or(Error::Empty)?;
-    load::Loader::new(input, &diagnose::UserRules::default())?.run()
+    let mut passed = None;
+    for input in input::gather(vec![(name.into(), Rc::new(bytes))])? {
+        let input_name = input.name.clone();
+        match (load::load_now(input, load::Options::default()), &mut passed) {
+            (Ok(log), None) if log.build.verdict.status == Status::Success => passed = Some(log.build),
+            (Ok(log), _) if log.build.verdict.status != Status::Success => return Ok(log.build),
+            (Ok(_), _) => {}
+            (Err(error), None) => return Err(error),
+            (Err(error), Some(build)) => {
+                build.add_notice(NoticeKind::Skipped, format!("{input_name} was left out: {error}."));
+                diagnose::withhold_if_incomplete(build);
+            }
+        }
+    }
+    passed.ok_or(Error::Empty)
 }
 
 /// Property tests take the same cases on every run.
@@ -68,14 +86,4 @@ pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Build, Error> {
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
-}
-
-#[cfg(test)]
-fn fixtures() -> Vec<std::path::PathBuf> {
-    let list =
-        |folder: std::path::PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> =
-        list(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/formats").into()).flat_map(list).collect();
-    paths.sort();
-    paths
 }

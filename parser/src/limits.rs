@@ -1,18 +1,37 @@
-//! The sizes past which an input is refused, or shown with less detail.
+//! The sizes past which an input is refused, or shown with less detail and a notice. `docs/formats.md` lists them all.
 
 /// A log, decompressed.
 pub const LOG_BYTES: u64 = 8 << 30;
 /// A compressed or re-encoded input in the page, which has to keep the result.
 pub const DECODED_BYTES_IN_PAGE: u64 = 2 << 30;
-/// A JSON document or a mail, which are held whole.
+/// A JSON or HTML document or a mail, which are held whole.
 pub const DOCUMENT_BYTES: u64 = 256 << 20;
 /// Steps in a build.
 pub const STEPS: usize = 1_000_000;
 /// Levels of steps.
 pub const DEPTH: usize = 200;
-/// Files in a zip, or opened at once.
+/// Files in a zip or opened at once, and jobs in one log.
 pub const FILES: usize = 20_000;
 /// Distinct annotations that are kept.
 pub const ANNOTATIONS: usize = 10_000;
+/// Findings that are listed, apart from consequences.
+pub const FINDINGS: usize = 30;
+/// Rows that are searched for further findings once a sure cause has been found.
+pub const SEARCHED_ROWS: u64 = 200_000;
+/// Notices on one build.
+pub const NOTICES: usize = 100;
+/// Stack traces and redrawn progress displays that are folded.
+pub const FOLDS: usize = 200_000;
+/// Distinct lines of a passing run that are remembered.
+pub const BASELINE_LINES: usize = 14_000_000;
+/// New warnings that a comparison of two logs lists.
+pub const NEW_WARNINGS: usize = 200;
 /// A link's payload, inflated.
 pub const LINK_BYTES: usize = 1 << 20;
+/// Secrets in a log that is shared.
+pub const SECRETS: usize = 4_000_000;
+/// Distinct secrets that are removed wherever they stand, and the bytes of each. Others go where they are recognised.
+pub const SECRET_VALUES: usize = 20_000;
+pub const SECRET_BYTES: usize = 512;
+/// A user's own rules.
+pub const RULES: usize = 1000;

@@ -152,7 +152,7 @@ test("a line becomes a rule, a finding is silenced, and both are remembered", as
   await expect(verdict(page)).toHaveText(/werewolves.*the moon is full/i);
   await page.getByLabel("Pattern").fill("oops(");
   await button(page, "Add as a cause").click();
-  await expect(page.getByText(/rule 2 .*unclosed group/)).toBeVisible();
+  await expect(page.getByText(/rule 1 .*unclosed group/)).toBeVisible();
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export").click()]);
   expect(JSON.parse(Buffer.concat(await (await download.createReadStream()).toArray()))).toMatchObject({
     whyred_rules: 1,

@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { pathToFileURL } from "node:url";
 import {
   button,
@@ -129,4 +131,78 @@ test("a link is read by touch at 390 px", async ({ browser, baseURL }) => {
   await step(page, "Publish").tap();
   await expect(page.locator("#log")).toBeVisible();
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+});
+
+test("the panel keeps its choices, and shows what the Markdown and the saved page hold", async ({ page }) => {
+  const log = file(`password: swordfish\n${"filler\n".repeat(3000)}a.c:1:1: error: project ORION\n`);
+  await open(page, log);
+  await share(page);
+  await page.getByLabel("IP addresses").check();
+  await page.getByLabel("Slack").check();
+  await page.getByLabel("And this text").fill("orion");
+  await page.getByLabel("Note").fill("Seen twice");
+  await page.keyboard.press("Escape");
+  await share(page);
+  await expect(page.getByLabel("Note")).toHaveValue("Seen twice");
+  await button(page, "the Markdown").click();
+  await expect(page.locator(".preview")).toContainText("error: project [redacted]");
+  await button(page, "the HTML file").click();
+  await expect(page.getByText("The file holds the whole log. Redacted: 2 lines.")).toBeVisible();
+  await expect(page.locator(".preview")).toContainText("1  password: [redacted]");
+
+  await page.reload();
+  await open(page, log);
+  await expect(page.getByText(/Drop build.log here/)).toHaveCount(0);
+  await share(page);
+  await expect(page.getByLabel("IP addresses")).toBeChecked();
+  await expect(page.getByLabel("Slack")).toBeChecked();
+  await expect(page.getByLabel("And this text")).toHaveValue("orion");
+});
+
+test("the panel does not outlive its log", async ({ page }) => {
+  await open(page, LOG);
+  const first = await share(page);
+  await open(page, example("github-actions.log"));
+  await expect(page.locator("[data-share-url]")).toHaveCount(0);
+  expect(await share(page)).not.toBe(first);
+});
+
+test("two tabs keep each other's rules and switches, and an import adds to them", async ({ page, baseURL }) => {
+  const other = await page.context().newPage();
+  await other.goto(baseURL);
+  for (const [tab, pattern, name] of [
+    [page, "first pattern", "E-mail addresses"],
+    [other, "second pattern", "IP addresses"],
+  ]) {
+    await open(tab, LOG);
+    await share(tab);
+    await tab.getByLabel(name).check();
+    await tab.keyboard.press("Escape");
+    await button(tab, "Rules").click();
+    await tab.getByLabel("Pattern").fill(pattern);
+    await button(tab, "Silence").click();
+    await expect(tab.locator(".rules")).toContainText(pattern);
+  }
+  const rules = { whyred_rules: 1, rules: [{ pattern: "third pattern" }], silence: [{ pattern: "first pattern" }] };
+  await page.getByLabel("Import").setInputFiles(file(JSON.stringify(rules), "rules.json"));
+  await expect(other.locator(".rules code")).toHaveText(["third pattern", "first pattern", "second pattern"]);
+  const settings = await page.evaluate(() => JSON.parse(localStorage.getItem("whyred.settings")));
+  expect(settings).toMatchObject({ redact_emails: true, redact_addresses: true });
+});
+
+test("a log that is fetched by its address is never taken from the cache", async ({ browser }) => {
+  let result = "SUCCESS";
+  const server = createServer((request, response) => {
+    if (request.url !== "/latest.log") return response.end(readFileSync(path("dist/whyred.html")));
+    response.setHeader("Cache-Control", "max-age=86400");
+    response.end(`Started by timer\nBuilding in workspace /w\nFinished: ${result}\n`);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const page = await fresh(browser, `http://127.0.0.1:${server.address().port}/#src=latest.log`);
+  await expect(verdict(page)).toHaveText(/Passed/);
+  result = "FAILURE";
+  await page.goto("about:blank");
+  await page.goto(`http://127.0.0.1:${server.address().port}/#src=latest.log`);
+  await expect(verdict(page)).toHaveText(/Failed/);
+  server.close();
 });

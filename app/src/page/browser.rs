@@ -28,9 +28,9 @@ extern "C" {
     #[wasm_bindgen(js_name = withPath)]
     pub fn with_path(file: &File) -> Option<File>;
     #[wasm_bindgen(js_name = pageWithLog)]
-    fn page_with_log(name: &str, gzipped: &Blob) -> Promise;
+    fn page_with_log(name: &str, gzipped: &Blob, manifest: &str) -> Promise;
     #[wasm_bindgen(js_name = embeddedLog)]
-    pub fn embedded_log() -> Option<File>;
+    pub fn embedded_log() -> Option<Vec<File>>;
     #[wasm_bindgen(js_name = wasReloaded)]
     pub fn was_reloaded() -> bool;
     #[wasm_bindgen(js_name = copyText)]
@@ -55,8 +55,8 @@ pub fn dropped(data: &DataTransfer, most: usize) -> impl Future<Output = Result<
 }
 
 /// One HTML file that holds the page and a log.
-pub async fn single_file(name: &str, gzipped: &Blob) -> Result<Blob, String> {
-    settled(page_with_log(name, gzipped)).await
+pub async fn single_file(name: &str, gzipped: &Blob, manifest: &str) -> Result<Blob, String> {
+    settled(page_with_log(name, gzipped, manifest)).await
 }
 
 pub async fn copy(text: &str) -> Result<(), String> {

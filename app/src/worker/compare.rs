@@ -1,11 +1,12 @@
 //! Reads the two sides of a comparison.
 
-use js_sys::Date;
-use whyred_parser::internal::{Baseline, Comparison, Folder, FolderComparer, Input, Loader, UserRules, gather};
+use whyred_parser::internal::{
+    Baseline, Comparison, Folder, FolderComparer, Hashing, Input, Options, Progress, Purpose, gather, load,
+};
 
-use super::open::{Files, complaint, original, sources};
-use super::pace::Pace;
-use super::{REPORT_EVERY, Reply};
+use super::files::{Files, complaint};
+use super::pace::{Pace, Reports};
+use super::reply::Reply;
 use crate::protocol::{Response, Unit};
 
 pub enum Side {
@@ -14,7 +15,7 @@ pub enum Side {
 }
 
 pub fn side(files: &Files, pick: Option<usize>) -> Result<Side, String> {
-    let (sources, name) = (sources(files), files.first().map_or("", |file| &file.0));
+    let (sources, name) = (files.sources(), files.0.first().map_or("", |file| &file.0));
     let (name, is_folder) = name.split_once('/').map_or((name, false), |(root, _)| (root, true));
     let failed = |error| complaint(name, &error);
     let mut inputs = match Folder::recognise(&sources).map_err(failed)? {
@@ -37,36 +38,33 @@ pub async fn folders(
     files: [&Files; 2],
     reply: Reply,
 ) -> Result<Comparison, String> {
-    let (mut comparer, mut pace, mut reported) = (FolderComparer::new(names, folders), Pace::new(), Date::now());
+    let (mut comparer, mut pace, mut reports) =
+        (FolderComparer::new(names, folders), Pace::new(), Reports::starting_now());
     let failed = |(name, error)| format!("Cannot compare {name}: {error}.");
     while comparer.step().map_err(failed)? {
-        if Date::now() - reported > REPORT_EVERY {
+        if reports.is_due() {
             let (done, total) = comparer.progress();
             reply.tell(Response::Working(done, total, Unit::Files));
-            files.into_iter().flatten().for_each(|file| file.1.rest());
-            reported = Date::now();
+            files.into_iter().for_each(Files::rest);
         }
-        pace.breathe().await;
+        pace.yield_if_due().await;
     }
     comparer.finish().map_err(failed)
 }
 
-pub async fn baseline(input: Input, files: Files, rules: UserRules, reply: Reply) -> Result<Baseline, String> {
-    let name = input.name.clone();
-    let failed = |error| complaint(&name, &error);
-    let (mut loader, mut pace, mut reported) =
-        (Loader::new(input, &rules).map_err(failed)?.learning(), Pace::new(), Date::now());
-    while loader.step(&mut |_| Ok(())).map_err(failed)? {
-        let (done, total) = loader.progress();
-        if Date::now() - reported > REPORT_EVERY {
-            reply.tell(Response::Working(done, total, Unit::Bytes));
-            reported = Date::now();
+pub async fn baseline(input: Input, files: &Files, reply: Reply) -> Result<Baseline, String> {
+    let (name, mut pace, mut reports) = (input.name.clone(), Pace::new(), Reports::starting_now());
+    let pause = async |progress: Progress<'_>| {
+        if reports.is_due() {
+            reply.tell(Response::Working(progress.done, progress.total, Unit::Bytes));
         }
-        if let Some(file) = original(&loader, &files) {
-            file.read_ahead(done).await;
+        if let Some(file) = files.behind(progress.text) {
+            file.read_ahead(progress.done).await;
         }
-        pace.breathe().await;
-    }
-    files.iter().for_each(|file| file.1.rest());
-    loader.into_baseline().map_err(failed)
+        pace.yield_if_due().await;
+    };
+    let log =
+        load(input, Options { purpose: Purpose::Learn, hashing: Hashing::Never, ..Options::default() }, pause).await;
+    files.rest();
+    Ok(log.map_err(|error| complaint(&name, &error))?.into_baseline())
 }

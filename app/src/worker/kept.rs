@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Read};
 
 use web_sys::Blob;
-use whyred_parser::internal::Source;
+use whyred_parser::internal::{Source, Store};
 
 use super::store::{FileSource, NO_ROOM, blob_of};
 
@@ -25,17 +25,19 @@ struct Part {
     packed: Blob,
 }
 
-impl Kept {
-    pub fn push(&self, text: &[u8]) -> Result<(), String> {
+impl Store for Kept {
+    fn append(&self, text: &[u8]) -> io::Result<()> {
         if text.is_empty() {
             return Ok(());
         }
         let mut room = vec![0; lz4_flex::block::get_maximum_output_size(text.len())];
-        let size = lz4_flex::block::compress_into(text, &mut room).map_err(|error| error.to_string())?;
-        let part = Part { start: self.size(), length: text.len(), packed: blob_of(&room[..size])? };
+        let size =
+            lz4_flex::block::compress_into(text, &mut room).map_err(|error| io::Error::other(error.to_string()))?;
+        let part =
+            Part { start: self.size(), length: text.len(), packed: blob_of(&room[..size]).map_err(io::Error::other)? };
         self.packed_bytes.update(|bytes| bytes + size as u64);
         if self.packed_bytes.get() > SURELY_ROOM {
-            part.read().ok_or(NO_ROOM)?;
+            part.read().ok_or_else(|| io::Error::other(NO_ROOM))?;
         }
         self.parts.borrow_mut().push(part);
         Ok(())

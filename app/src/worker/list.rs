@@ -2,62 +2,69 @@
 
 use std::cell::RefCell;
 
-use js_sys::Date;
-use whyred_parser::internal::{Folder, Loader, Query, UserRules, read_expectation};
+use whyred_parser::internal::{Folder, Hashing, Options, Query, UserRules, load, read_expectation};
 use whyred_parser::{Build, Status};
 
-use super::open::Files;
-use super::pace::Pace;
-use super::{Log, REPORT_EVERY, Reply};
+use super::files::Files;
+use super::pace::{Pace, Reports};
+use super::reply::Reply;
 use crate::protocol::{Entry, Listed, Response};
 
-/// For each entry, the name and the command line of each step.
 #[derive(Default)]
-pub struct Steps(RefCell<Vec<Vec<(String, String)>>>);
+pub struct List {
+    /// For each entry, this has the name and the command line of each step.
+    steps: RefCell<Vec<Vec<(String, String)>>>,
+}
 
-/// Of `recipes`, only the expectations are listed.
-pub async fn list(
-    log: &Log,
-    folder: Folder,
-    recipes: bool,
-    files: &Files,
-    rules: &UserRules,
-    reply: Reply,
-) -> Response {
-    let total = folder.inputs.len() as u64;
-    let mut batch = Listed { entries: Vec::new(), done: 0, total, skipped: folder.skipped, recipes };
-    let (mut pace, mut reported) = (Pace::new(), Date::now());
-    let by_name: std::collections::HashMap<&str, usize> = files.iter().map(|file| file.0.as_str()).zip(0..).collect();
-    for (index, input) in folder.inputs.into_iter().enumerate() {
-        let name = input.name.clone();
-        let file = by_name.get(name.as_str()).copied().filter(|_| recipes);
-        let read = match recipes {
-            true => read_expectation(input).transpose(),
-            false => Some(Loader::new(input, rules).and_then(|loader| loader.defer_hash().run())),
-        };
-        file.into_iter().for_each(|file| files[file].1.rest());
-        batch.done += 1;
-        batch.skipped += u64::from(read.is_none());
-        if let Some(read) = read {
-            let steps = read.iter().flat_map(|build| &build.steps).filter(|_| recipes);
-            let command = |step: &whyred_parser::Step| step.details.iter().map(|it| it.command.join(" ")).collect();
-            log.steps.0.borrow_mut().push(steps.map(|step| (step.name.clone(), command(step))).collect());
-            batch.entries.push(Entry {
-                name,
-                index,
-                file,
-                status: read.as_ref().ok().map(|build| build.verdict.status),
-                steps: read.as_ref().map_or(0, |build| build.steps.len() as u64),
-                said: read.map_or_else(|why| format!("Cannot be opened: {why}."), |build| said(&build)),
-            });
+impl List {
+    /// Reads each build of `folder`. Of `recipes`, only the expectations are listed.
+    pub async fn read(
+        &self,
+        folder: Folder,
+        recipes: bool,
+        files: &Files,
+        rules: &UserRules,
+        reply: Reply,
+    ) -> Response {
+        let total = folder.inputs.len() as u64;
+        let mut batch = Listed { entries: Vec::new(), done: 0, total, skipped: folder.skipped, recipes };
+        let (mut pace, mut reports) = (Pace::new(), Reports::starting_now());
+        let by_name: std::collections::HashMap<&str, usize> =
+            files.0.iter().map(|file| file.0.as_str()).zip(0..).collect();
+        for (index, input) in folder.inputs.into_iter().enumerate() {
+            let name = input.name.clone();
+            let file = by_name.get(name.as_str()).copied();
+            let read = if recipes {
+                read_expectation(input).transpose()
+            } else {
+                let options = Options { rules: rules.clone(), hashing: Hashing::Never, ..Options::default() };
+                Some(load(input, options, async |_| pace.yield_if_due().await).await.map(|log| log.build))
+            };
+            if let Some(file) = file {
+                files.0[file].1.rest();
+            }
+            batch.done += 1;
+            batch.skipped += u64::from(read.is_none());
+            if let Some(read) = read {
+                let steps = read.iter().flat_map(|build| &build.steps).filter(|_| recipes);
+                let command = |step: &whyred_parser::Step| step.details.iter().map(|it| it.command.join(" ")).collect();
+                self.steps.borrow_mut().push(steps.map(|step| (step.name.clone(), command(step))).collect());
+                batch.entries.push(Entry {
+                    name,
+                    index,
+                    file: file.filter(|_| recipes),
+                    status: read.as_ref().ok().map(|build| build.verdict.status),
+                    steps: read.as_ref().map_or(0, |build| build.steps.len() as u64),
+                    said: read.map_or_else(|why| format!("Cannot be opened: {why}."), |build| said(&build)),
+                });
+            }
+            if reports.is_due() {
+                reply.tell(Response::Listed(Listed { entries: std::mem::take(&mut batch.entries), ..batch }));
+            }
+            pace.yield_if_due().await;
         }
-        if Date::now() - reported > REPORT_EVERY {
-            reply.tell(Response::Listed(Listed { entries: std::mem::take(&mut batch.entries), ..batch }));
-            reported = Date::now();
-        }
-        pace.breathe().await;
+        Response::Listed(batch)
     }
-    Response::Listed(batch)
 }
 
 fn said(build: &Build) -> String {
@@ -69,7 +76,7 @@ fn said(build: &Build) -> String {
     }
 }
 
-impl Steps {
+impl List {
     /// The entries with a step whose name and command hold each word that was typed, or match it as a pattern.
     pub fn search(&self, typed: &str) -> Result<Response, String> {
         let is_pattern = typed.len() > 2 && typed.starts_with('/') && typed.ends_with('/');
@@ -81,6 +88,6 @@ impl Steps {
             let mut matching = steps.iter().filter(matches);
             Some((entry, matching.next()?.0.clone(), matching.count() as u64))
         };
-        Ok(Response::Entries(self.0.borrow().iter().enumerate().filter_map(found).collect()))
+        Ok(Response::Entries(self.steps.borrow().iter().enumerate().filter_map(found).collect()))
     }
 }

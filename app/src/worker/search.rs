@@ -3,22 +3,23 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
-use js_sys::Date;
-use whyred_parser::internal::{PackedText, PlainText, Query, RowSet};
+use whyred_parser::Build;
+use whyred_parser::internal::{PackedText, PlainText, Query, RowIndex, RowSet};
 
-use super::pace::{self, Pace};
+use super::document::Document;
+use super::pace::{self, Pace, Reports};
+use super::reply::Reply;
 use super::store::FileSource;
-use super::{Log, Reply};
 use crate::protocol::{Filter, Found, Response, STRIP_PARTS};
 
 /// The log's start is kept as it is shown, packed into this much memory. The rest is cut into rows for each search.
 const MOST_KEPT: usize = 256 << 20;
-const REPORT_EVERY: f64 = 200.0;
 const MOST_HIDDEN_RUNS: usize = 1_000_000;
+const START: RowIndex = RowIndex(0);
 
 #[derive(Default)]
 pub struct Search {
-    /// From row 0 on, without gaps.
+    /// This text runs from the first row on, without gaps.
     kept: RefCell<Vec<PackedText>>,
     kept_bytes: Cell<usize>,
     query: RefCell<Option<Query>>,
@@ -35,172 +36,192 @@ impl Search {
         self.query.borrow().clone()
     }
 
-    pub fn seek(&self, from: u64, backward: bool) -> Response {
-        let matches = self.matches.borrow();
-        let row = match backward {
-            true => matches.last(0..from).or_else(|| matches.last(0..u64::MAX)),
-            false => matches.first(from.saturating_add(1)..u64::MAX).or_else(|| matches.first(0..u64::MAX)),
-        };
-        row.map_or(Response::Done, |row| Response::Match(row, matches.count(0..row + 1)))
-    }
-
     /// Work that can wait does so while this is true.
     pub fn is_busy(&self) -> bool {
         self.scans.get() > 0
     }
 
-    fn kept_rows(&self) -> u64 {
-        self.kept.borrow().last().map_or(0, |plain| plain.rows.end)
-    }
-}
-
-/// Makes the log's start ready for the first search.
-pub async fn prepare(log: &Log, file: Option<&FileSource>) {
-    let mut pace = Pace::new();
-    while log.search.kept_rows() < log.rows() && log.search.kept_bytes.get() < MOST_KEPT {
-        if let Some((file, offset)) =
-            file.zip(log.with(|index, _| Ok(index.offset_before(log.search.kept_rows()))).ok())
-        {
-            file.read_ahead(offset).await;
-        }
-        if fill(log, log.search.kept_rows(), &mut PlainText::default()).is_err() {
-            return;
-        }
-        pace.breathe().await;
-    }
-}
-
-pub async fn search(log: &Log, typed: &str, from: u64, reply: Reply) -> Result<Response, String> {
-    let search = &log.search;
-    let number = search.searches.replace(search.searches.get() + 1) + 1;
-    search.matches.take();
-    search.query.take();
-    if typed.is_empty() {
-        return Ok(Response::Done);
-    }
-    let query = Query::new(typed)?;
-    search.query.replace(Some(query.clone()));
-    let (mut reported, mut has_first) = (Date::now(), false);
-    for rows in [from..u64::MAX, 0..from] {
-        let is_current = || search.searches.get() == number;
-        let each = |plain: &PlainText| {
-            query.find(plain, &mut search.matches.borrow_mut());
-            let is_first =
-                !has_first && search.matches.borrow().first(plain.rows.start.max(rows.start)..plain.rows.end).is_some();
-            if is_first || Date::now() - reported > REPORT_EVERY {
-                has_first |= is_first;
-                reply.tell(Response::Found(found(log, from, has_first, false)));
-                reported = Date::now();
+    /// Makes the log's start ready for the first search. `file` is the one that the text is read from.
+    pub async fn prepare(&self, document: &Document, file: Option<&FileSource>) {
+        let (text, mut plain, mut pace) = (document.text(), PlainText::default(), Pace::new());
+        while self.kept_end().0 < text.rows() && self.kept_bytes.get() < MOST_KEPT {
+            if let Some(file) = file {
+                file.read_ahead(text.offset_before(self.kept_end()).0).await;
             }
-        };
-        if !scan(log, rows.clone(), is_current, each).await? {
+            if self.fill(document, self.kept_end(), &mut plain).is_err() {
+                return;
+            }
+            pace.yield_if_due().await;
+        }
+    }
+
+    /// Finds the rows that match `typed`, first those from the row `from` on.
+    pub async fn find(
+        &self,
+        document: &Document,
+        typed: &str,
+        from: RowIndex,
+        reply: Reply,
+    ) -> Result<Response, String> {
+        let number = self.searches.get() + 1;
+        self.searches.set(number);
+        self.matches.take();
+        self.query.take();
+        if typed.is_empty() {
             return Ok(Response::Done);
         }
+        let query = Query::new(typed)?;
+        self.query.replace(Some(query.clone()));
+        let (mut reports, mut has_first) = (Reports::starting_now(), false);
+        for rows in [from..RowIndex::END, START..from] {
+            let each = |plain: &PlainText| {
+                query.find(plain, &mut self.matches.borrow_mut());
+                let searched = plain.rows.start.max(rows.start)..plain.rows.end;
+                let is_first = !has_first && self.matches.borrow().first(searched).is_some();
+                if is_first || reports.is_due() {
+                    has_first |= is_first;
+                    reply.tell(Response::Found(self.found(document, has_first.then_some(from))));
+                }
+            };
+            if !self.scan(document, rows.clone(), || self.searches.get() == number, each).await? {
+                return Ok(Response::Done);
+            }
+        }
+        let Some(log) = document.log.borrow().clone() else { return Ok(Response::Done) };
+        for fold in log.build.folds.iter().filter(|fold| fold.redrawn) {
+            self.matches.borrow_mut().remove(fold.rows.clone());
+        }
+        let by_step = counts_by_step(&self.matches.borrow(), &log.build);
+        Ok(Response::Found(Found { is_complete: true, by_step, ..self.found(document, Some(from)) }))
     }
-    for fold in log.build.borrow().iter().flat_map(|build| &build.folds).filter(|fold| fold.redrawn) {
-        search.matches.borrow_mut().remove(fold.rows.clone());
+
+    /// The nearest match before or after the row `from`. Past either end it goes on at the other.
+    pub fn seek(&self, from: RowIndex, backward: bool) -> Response {
+        let matches = self.matches.borrow();
+        let row = match backward {
+            true => matches.last(START..from).or_else(|| matches.last(RowIndex::ALL)),
+            false => matches.first(from + 1..RowIndex::END).or_else(|| matches.first(RowIndex::ALL)),
+        };
+        row.map_or(Response::Done, |row| Response::Match(row.0, matches.count(START..row + 1)))
     }
-    Ok(Response::Found(found(log, from, true, true)))
+
+    /// The rows to hide. A row stays if it matches any filter that includes, or none does, and no filter that excludes.
+    pub async fn filter(
+        &self,
+        document: &Document,
+        filters: &[Filter],
+        context: u64,
+        only_new: bool,
+    ) -> Result<Response, String> {
+        let number = self.filters.get() + 1;
+        self.filters.set(number);
+        let query = |filter: &Filter| Query::new(&filter.query).map_err(|why| format!("{}: {why}", filter.query));
+        let queries = filters.iter().map(query).collect::<Result<Vec<_>, _>>()?;
+        let (mut included, mut excluded) = (RowSet::default(), RowSet::default());
+        let each = |plain: &PlainText| {
+            for (filter, query) in filters.iter().zip(&queries) {
+                query.find(plain, if filter.exclude { &mut excluded } else { &mut included });
+            }
+        };
+        if !filters.is_empty() && !self.scan(document, RowIndex::ALL, || self.filters.get() == number, each).await? {
+            return Ok(Response::Done);
+        }
+        let includes = filters.iter().any(|filter| !filter.exclude);
+        let contrast = document.contrast.borrow().clone().filter(|_| only_new);
+        let stays = |row: RowIndex| {
+            let is_new = contrast.as_ref().is_none_or(|contrast| contrast.new_rows.contains(row));
+            (!includes || included.contains(row)) && !excluded.contains(row) && is_new
+        };
+        hidden_rows(document.text().rows(), stays, if includes || only_new { context } else { 0 }).map(Response::Hidden)
+    }
+
+    /// Gives `each` the text of `rows`, waiting for those that are still being read. Says whether it is still wanted.
+    async fn scan(
+        &self,
+        document: &Document,
+        rows: Range<RowIndex>,
+        is_wanted: impl Fn() -> bool,
+        mut each: impl FnMut(&PlainText),
+    ) -> Result<bool, String> {
+        let (mut row, mut plain, mut pace, mut result) = (rows.start, PlainText::default(), Pace::new(), Ok(()));
+        self.scans.update(|scans| scans + 1);
+        while is_wanted() && row < rows.end && result.is_ok() {
+            if row.0 < document.text().rows() {
+                result = self.fill(document, row, &mut plain).map(|()| each(&plain));
+                row = plain.rows.end;
+                pace.yield_if_due().await;
+            } else if document.log.borrow().is_none() && !document.is_settled.get() {
+                pace::sleep().await;
+            } else {
+                break;
+            }
+        }
+        self.scans.update(|scans| scans - 1);
+        result.map(|()| is_wanted())
+    }
+
+    /// Makes `plain` some text that holds `row`.
+    fn fill(&self, document: &Document, row: RowIndex, plain: &mut PlainText) -> Result<(), String> {
+        let kept_end = self.kept_end();
+        let mut kept = self.kept.borrow_mut();
+        if row < kept_end {
+            kept[kept.partition_point(|packed| packed.rows.end <= row)].unpack(plain);
+            return Ok(());
+        }
+        document.text().plain_text(row, plain).map_err(|error| error.to_string())?;
+        if plain.rows.is_empty() {
+            return Err("the file has changed on disk since it was opened".into());
+        }
+        if row == kept_end && self.kept_bytes.get() < MOST_KEPT {
+            let packed = plain.pack();
+            self.kept_bytes.update(|bytes| bytes + packed.bytes.len());
+            kept.push(packed);
+        }
+        Ok(())
+    }
+
+    fn kept_end(&self) -> RowIndex {
+        self.kept.borrow().last().map_or(START, |plain| plain.rows.end)
+    }
+
+    /// How the search stands. `from` is where it began, once the first match from there on is known.
+    fn found(&self, document: &Document, from: Option<RowIndex>) -> Found {
+        let (matches, rows) = (self.matches.borrow(), document.text().rows());
+        let first = from.and_then(|from| matches.first(from..RowIndex::END).or_else(|| matches.first(RowIndex::ALL)));
+        let part = |part: u64| RowIndex(part * rows / STRIP_PARTS)..RowIndex(((part + 1) * rows).div_ceil(STRIP_PARTS));
+        Found {
+            count: matches.count(RowIndex::ALL),
+            first: first.map(|row| (row.0, matches.count(START..row + 1))),
+            strip: (0..STRIP_PARTS).map(|at| matches.first(part(at)).is_some()).collect(),
+            ..Found::default()
+        }
+    }
 }
 
-/// The rows to hide: a row stays if it matches any filter that includes, or none does, and no filter that excludes.
-pub async fn filter(log: &Log, filters: &[Filter], context: u64, only_new: bool) -> Result<Response, String> {
-    let number = log.search.filters.replace(log.search.filters.get() + 1) + 1;
-    let queries =
-        filters.iter().map(|filter| Query::new(&filter.query).map_err(|why| format!("{}: {why}", filter.query)));
-    let queries = queries.collect::<Result<Vec<_>, _>>()?;
-    let (mut included, mut excluded) = (RowSet::default(), RowSet::default());
-    let each = |plain: &PlainText| {
-        for (filter, query) in filters.iter().zip(&queries) {
-            query.find(plain, if filter.exclude { &mut excluded } else { &mut included });
-        }
-    };
-    if !filters.is_empty() && !scan(log, 0..u64::MAX, || log.search.filters.get() == number, each).await? {
-        return Ok(Response::Done);
-    }
-    let (rows, includes) = (log.rows(), filters.iter().any(|filter| !filter.exclude));
-    let contrast = log.contrast.borrow();
-    let new = contrast.as_ref().map(|contrast| &contrast.new_rows).filter(|_| only_new);
-    let context = if includes || only_new { context } else { 0 };
+/// The stretches between the rows that stay, less `context` rows at either end.
+fn hidden_rows(rows: u64, stays: impl Fn(RowIndex) -> bool, context: u64) -> Result<Vec<Range<u64>>, String> {
     let (mut hidden, mut shown_until) = (Vec::new(), 0);
-    for row in (0..rows)
-        .filter(|&row| {
-            (!includes || included.contains(row)) && !excluded.contains(row) && new.is_none_or(|new| new.contains(row))
-        })
-        .chain([rows + context])
-    {
+    for row in (0..rows).filter(|&row| stays(RowIndex(row))).chain([rows + context]) {
         hidden.extend(Some(shown_until..row.saturating_sub(context)).filter(|gap| !gap.is_empty()));
         shown_until = row + context + 1;
         if hidden.len() > MOST_HIDDEN_RUNS {
             return Err("the filters leave over a million separate stretches; narrow them".into());
         }
     }
-    Ok(Response::Hidden(hidden))
+    Ok(hidden)
 }
 
-/// Gives `each` the text of `rows`, waiting for those that are still being read. False if it was called off.
-async fn scan(
-    log: &Log,
-    rows: Range<u64>,
-    is_current: impl Fn() -> bool,
-    mut each: impl FnMut(&PlainText),
-) -> Result<bool, String> {
-    let (mut row, mut plain, mut pace, mut result) = (rows.start, PlainText::default(), Pace::new(), Ok(()));
-    log.search.scans.update(|scans| scans + 1);
-    while is_current() && row < rows.end && result.is_ok() {
-        if row < log.rows() {
-            result = fill(log, row, &mut plain).map(|()| each(&plain));
-            row = plain.rows.end;
-            pace.breathe().await;
-        } else if log.build.borrow().is_none() {
-            pace::sleep().await;
-        } else {
-            break;
+/// The steps that have matches in them or below them, and how many.
+fn counts_by_step(matches: &RowSet, build: &Build) -> Vec<(usize, u64)> {
+    let mut counts = vec![0; build.steps.len()];
+    let ends = build.runs.iter().skip(1).map(|run| run.row).chain([RowIndex::END]);
+    for (run, end) in build.runs.iter().zip(ends) {
+        if let Some(step) = run.step {
+            counts[step] += matches.count(run.row..end);
         }
     }
-    log.search.scans.update(|scans| scans - 1);
-    result.map(|()| is_current())
-}
-
-/// Makes `plain` some text that holds `row`.
-fn fill(log: &Log, row: u64, plain: &mut PlainText) -> Result<(), String> {
-    let (search, kept_rows) = (&log.search, log.search.kept_rows());
-    let mut kept = search.kept.borrow_mut();
-    if row < kept_rows {
-        kept[kept.partition_point(|packed| packed.rows.end <= row)].unpack(plain);
-        return Ok(());
+    for (step, parent) in build.steps.iter().enumerate().rev().filter_map(|(at, step)| Some((at, step.parent?))) {
+        counts[parent] += counts[step];
     }
-    *plain = log.with(|index, read| index.plain_text(row, read))?;
-    if plain.rows.is_empty() {
-        return Err("the file has changed on disk since it was opened".into());
-    }
-    if row == kept_rows && search.kept_bytes.get() < MOST_KEPT {
-        let packed = plain.pack();
-        search.kept_bytes.update(|bytes| bytes + packed.bytes.len());
-        kept.push(packed);
-    }
-    Ok(())
-}
-
-fn found(log: &Log, from: u64, has_first: bool, is_complete: bool) -> Found {
-    let (matches, rows) = (log.search.matches.borrow(), log.rows());
-    let first = matches.first(from..rows).or_else(|| matches.first(0..rows)).filter(|_| has_first);
-    let part =
-        |part: u64| matches.first(part * rows / STRIP_PARTS..((part + 1) * rows).div_ceil(STRIP_PARTS)).is_some();
-    let mut by_step = Vec::new();
-    if let Some(build) = log.build.borrow().as_ref().filter(|_| is_complete) {
-        let mut counts = vec![0; build.steps.len()];
-        let ends = build.runs.iter().skip(1).map(|run| run.row).chain([rows]);
-        build
-            .runs
-            .iter()
-            .zip(ends)
-            .for_each(|(run, end)| run.step.into_iter().for_each(|step| counts[step] += matches.count(run.row..end)));
-        for (step, parent) in build.steps.iter().enumerate().rev().filter_map(|(at, step)| Some((at, step.parent?))) {
-            counts[parent] += counts[step];
-        }
-        by_step = counts.into_iter().enumerate().filter(|&(_, count)| count > 0).collect();
-    }
-    let first = first.map(|row| (row, matches.count(0..row + 1)));
-    Found { count: matches.count(0..rows), is_complete, first, strip: (0..STRIP_PARTS).map(part).collect(), by_step }
+    counts.into_iter().enumerate().filter(|&(_, count)| count > 0).collect()
 }

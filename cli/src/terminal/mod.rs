@@ -60,12 +60,13 @@ fn head(build: &Build) -> Vec<String> {
     lines.extend(
         headline
             .caveat
+            .as_deref()
             .into_iter()
             .chain(reason)
             .chain(build.job.url.as_deref())
             .map(|line| format!("  {}", printable(line))),
     );
-    lines.extend(build.notices.iter().map(|notice| format!("  {DIM}note: {}{DIM:#}", printable(&notice.text))));
+    lines.extend(build.remarks().map(|notice| format!("  {DIM}note: {}{DIM:#}", printable(&notice.text))));
     lines
 }
 

@@ -5,11 +5,9 @@ use std::collections::BTreeMap;
 use super::align::{key, likeness};
 use super::{case, facts, groups};
 use crate::Error;
-use crate::diagnose::UserRules;
 use crate::input::{Folder, Input};
-use crate::load::Loader;
+use crate::load::{Options, load_now};
 use crate::model::{Build, Case, Comparison, Subject};
-use crate::order::Order;
 
 /// A case that went and one that came are one, renamed, if they have this share of their steps' lines in common.
 const ALIKE: f32 = 0.8;
@@ -42,7 +40,7 @@ struct Single {
 /// The expectation in `input`; None if it is something else.
 pub fn read_expectation(input: Input) -> Result<Option<Build>, Error> {
     let is_expected = input.name.contains(".expected/");
-    match Loader::new(input, &UserRules::default()).and_then(|mut loader| loader.run()) {
+    match load_now(input, Options::default()).map(|log| log.build) {
         Ok(build) if build.formats.iter().any(|name| name == "recipe") => Ok(Some(build)),
         Ok(_) if is_expected => Err(Error::Unlike("it is no recipe expectation; look for a merge conflict".into())),
         Err(error) if is_expected || matches!(error, Error::Io(_)) => Err(error),
@@ -127,8 +125,8 @@ impl FolderComparer {
         if cases.is_empty() && tally.unchanged == 0 && !self.allows_none {
             return Err((names.join(" and "), Error::Unlike("neither holds a recipe expectation".into())));
         }
-        cases.order_by(|a, b| a.path().cmp(b.path()));
-        cases.order_by_key(|case| {
+        cases.sort_by(|a, b| a.path().cmp(b.path()));
+        cases.sort_by_key(|case| {
             (!case.leads(), case.paths[0] == case.paths[1], case.paths[0].is_some(), case.paths[1].is_some())
         });
         cases.iter().for_each(|case| tally.count(case.change()));
@@ -165,7 +163,7 @@ fn sketch(build: &Build) -> Vec<u64> {
             keys.extend(lines.iter().map(|line| key((&step.name, &label, line))));
         }
     }
-    keys.order();
+    keys.sort();
     keys.dedup();
     keys[..keys.len().min(SKETCH_KEYS)].to_vec()
 }
@@ -183,10 +181,10 @@ fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
             let score = if are_few || keeps_name { likeness(&a.sketch, &b.sketch) } else { 0.0 };
             own.extend((score >= ALIKE).then_some((score + if keeps_name { 0.1 } else { 0.0 }, before, after)));
         }
-        own.order_by(|a, b| b.0.total_cmp(&a.0));
+        own.sort_by(|a, b| b.0.total_cmp(&a.0));
         found.extend(own.into_iter().take(50));
     }
-    found.order_by(|a, b| b.0.total_cmp(&a.0));
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
     found.into_iter().map(|(_, before, after)| (before, after)).collect()
 }
 

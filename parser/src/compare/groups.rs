@@ -4,7 +4,6 @@ use foldhash::HashMap;
 
 use super::align::key;
 use crate::model::{Case, Change, Edit, Group, StepPair, unnumbered};
-use crate::order::Order;
 
 const MOST_TITLES: usize = 20;
 
@@ -42,12 +41,12 @@ pub(super) fn of(cases: &[Case]) -> Vec<Group> {
         }
     }
     for group in &mut groups {
-        group.cases.order();
+        group.cases.sort();
         group.cases.dedup();
         group.case_count = group.cases.len() as u64;
     }
     // Changes that mean nothing go last, however rare.
-    groups.order_by_key(|group| (group.change.max(Change::Changed), group.case_count));
+    groups.sort_by_key(|group| (group.change.max(Change::Changed), group.case_count));
     groups
 }
 
@@ -67,6 +66,6 @@ fn changes(step: &StepPair) -> Vec<(Change, Option<&Edit>)> {
 /// The same for the same lines added and removed, whatever stands around them.
 fn signature(edit: &Edit) -> u64 {
     let mut lines = edit.changed_lines();
-    lines.order();
+    lines.sort();
     key((&edit.part, &edit.name, edit.present, lines))
 }

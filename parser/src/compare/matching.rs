@@ -7,7 +7,6 @@ use foldhash::HashMap;
 use super::align::{common, key, likeness};
 use super::facts::{self, Facts};
 use crate::model::{Build, Step, unnumbered};
-use crate::order::Order;
 use crate::text::fingerprint;
 
 /// Steps whose commands have this share of their arguments in common may be one.
@@ -140,7 +139,7 @@ impl Matcher<'_> {
                 candidates.extend(allowed.map(|(after, b)| (likeness(a, b), *before, *after)));
             }
             candidates.retain(|candidate| candidate.0 >= ALIKE);
-            candidates.order_by(|a, b| b.0.total_cmp(&a.0));
+            candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
             candidates.into_iter().for_each(|(_, before, after)| self.pair(before, after));
         }
     }

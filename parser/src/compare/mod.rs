@@ -1,22 +1,20 @@
 //! Two builds, step by step; two folders of expectations, case by case; and a log against a passing run.
 
 mod align;
-mod baseline;
+mod contrast;
 mod facts;
 mod folders;
 mod groups;
 mod matching;
 mod merge;
-mod versions;
 
-pub use baseline::{Baseline, Contrast};
-pub(crate) use baseline::{Lines, Novelty, Watcher};
+pub use contrast::Contrast;
 pub use folders::{FolderComparer, read_expectation};
 
 use crate::Error;
 use crate::model::{Build, Case, Comparison, NoticeKind, StepPair, Subject, Tally};
 
-/// What differs between two recipes or two logs. What is new in a log's lines is left to [`crate::load::Loader`].
+/// What differs between two recipes or two logs. What is new in a log's lines is left to [`Contrast`].
 pub fn compare(before: &Build, after: &Build) -> Result<Comparison, Error> {
     let sort = |build: &Build| match build.is_document() {
         true if build.verdict.expected || build.formats.iter().any(|name| name == "recipe") => "a recipe expectation",

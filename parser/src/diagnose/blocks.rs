@@ -1,149 +1,185 @@
-//! How far the block that a rule's row starts goes on: a stack trace, a diagnostic with its notes, a failed test.
+//! Cuts the rows of one program into blocks. A block starts at a row that matches a rule, and goes as far as that
+//! rule's shape says. Every other match within it belongs to it.
 
-use super::rules::Rule;
-use crate::text::Pattern;
+use std::ops::Range;
 
-/// A block ends after this many rows, whatever its shape.
-const LONGEST: u32 = 3000;
-const LONGEST_SECTION: u32 = 400;
+use super::extent::{Extent, Fit, LONGEST_BLOCK};
+use super::kinds::Class;
+use super::last_output;
+use super::rows::Row;
+use super::rules::{LAST_WORDS, Rule, Strength, TAIL};
+use crate::formats::Role;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Shape {
-    /// The row alone.
-    Line,
-    /// Rows that match the same rule, and rows indented under them.
-    List,
-    /// Rows indented further than the first, with blank ones between.
-    Indent,
-    /// Up to a blank row.
-    Paragraph,
-    /// Stack frames, and each "Caused by".
-    Trace,
-    /// Python's: indented rows, the exception after them, and chained tracebacks.
-    Traceback,
-    /// Quoted source, carets and notes.
-    Compiler,
-    /// Up to the rule's `end`.
-    Section,
-}
+/// Rows are cut once this many have gathered.
+const BUFFERED_ROWS: usize = 3 * LONGEST_BLOCK;
+/// So many rows stay above the next block, for what it reaches back to.
+const LOOK_BACK: usize = 200;
+const MOST_ROWS_BEFORE: usize = 16;
+/// No block goes on past more blank rows than this.
+const MOST_BLANKS: usize = 6;
 
-/// What a row is to the open block.
-#[derive(PartialEq)]
-pub(super) enum Fit {
-    Inside,
-    /// Inside, and says more than any row before.
-    Best,
-    /// Inside only if a later row is.
-    Maybe,
-    Outside,
-}
-
-pub(super) struct Block {
+/// Rows that belong together. A block is complete when it is made, and is never changed.
+pub(super) struct Block<'a> {
     pub rule: &'static Rule,
-    /// Of the first row.
-    indent: usize,
-    /// The level that the first row starts with, such as sbt's `[info]`, if the others repeat it.
-    tag: String,
-    rows: u32,
-    /// Rows since the last that was surely inside, and how many of them were blank.
-    doubtful: u32,
-    blanks: u32,
-    /// A trace has had a frame; a traceback its exception.
-    turned: bool,
+    pub rows: Vec<&'a Row>,
+    /// The index of the row that started it.
+    pub head: usize,
+    /// The index of the row that its shape singles out, such as a traceback's exception.
+    pub best: Option<usize>,
 }
 
-impl Block {
-    pub fn new(rule: &'static Rule, first: &str) -> Self {
-        let tag =
-            first.strip_prefix('[').and_then(|rest| rest.split_once(']')).map(|(word, _)| &first[..word.len() + 2]);
-        let tag = tag.filter(|tag| ["[info]", "[error]", "[ERROR]"].contains(tag)).unwrap_or("");
-        Self {
-            rule,
-            indent: indent(&first[tag.len()..]),
-            tag: tag.into(),
-            rows: 0,
-            doubtful: 0,
-            blanks: 0,
-            turned: false,
+/// Gathers the rows of one program, and cuts them a chunk at a time.
+#[derive(Default)]
+pub(super) struct Cutter {
+    rows: Vec<Row>,
+    /// The rows before this index have been cut.
+    next: usize,
+}
+
+/// A block that is still given by indexes into the rows.
+struct Span {
+    rule: &'static Rule,
+    rows: Range<usize>,
+    head: usize,
+    best: Option<usize>,
+}
+
+impl Cutter {
+    pub fn push(&mut self, row: Row, each: &mut impl FnMut(Block)) {
+        // One mark ends a block as well as many do, and so do a few blank rows.
+        let is_like = |other: &&Row| other.is_blank() && other.note.role == row.note.role;
+        let enough = if row.note.role == Role::Mark { 1 } else { MOST_BLANKS };
+        if row.is_blank() && self.rows.iter().rev().take(enough).take_while(is_like).count() == enough {
+            return;
+        }
+        self.rows.push(row);
+        if self.rows.len() >= BUFFERED_ROWS {
+            self.cut_until(self.rows.len() - LONGEST_BLOCK - 1, each);
+            let done = self.next.saturating_sub(LOOK_BACK);
+            self.rows.drain(..done);
+            self.next -= done;
         }
     }
 
-    pub fn fit(&mut self, row: &str) -> Fit {
-        let text = if self.tag.is_empty() { row } else { row.strip_prefix(&self.tag).unwrap_or(row) };
-        self.rows += 1;
-        let fit = if self.rows > LONGEST || self.rule.end.as_ref().is_some_and(|end| end.is_match(row)) {
-            Fit::Outside
-        } else if text.trim().is_empty() {
-            self.blanks += 1;
-            if self.blanks <= self.blanks_allowed() { Fit::Maybe } else { Fit::Outside }
-        } else {
-            self.fit_text(row, text)
+    /// The program's output has ended.
+    pub fn finish(mut self, each: &mut impl FnMut(Block)) {
+        self.cut_until(self.rows.len(), each);
+        last_output::before(&self.rows, &TAIL).map(each);
+    }
+
+    /// Gives `each` the blocks that start before the row at `end`.
+    fn cut_until(&mut self, end: usize, each: &mut impl FnMut(Block)) {
+        let mut spans = Vec::<Span>::new();
+        while self.next < end {
+            let (above, row) = (&self.rows[..self.next], &self.rows[self.next]);
+            if row.note.role == Role::Exit {
+                last_output::before(above, &TAIL).map(&mut *each);
+            } else if ends_a_program(row, above) {
+                last_output::before(above, &LAST_WORDS).map(&mut *each);
+            }
+            let Some(rule) = confirmed_rule(&self.rows[self.next..])
+                .filter(|rule| rule.strength > Strength::Noise || rule.acquits())
+            else {
+                self.next += 1;
+                continue;
+            };
+            let span = Span::starting_at(self.next, rule, &self.rows);
+            // What looked like a report of its own was only the head of this one.
+            spans.pop_if(|earlier| earlier.rows.start >= span.rows.start);
+            self.next = span.rows.end;
+            spans.push(span);
+        }
+        for Span { rule, rows, head, best } in spans {
+            let (head, best) = (head - rows.start, best.map(|best| best - rows.start));
+            each(Block { rule, rows: self.rows[rows].iter().collect(), head, best });
+        }
+    }
+}
+
+impl Span {
+    fn starting_at(head: usize, rule: &'static Rule, rows: &[Row]) -> Self {
+        let belongs = |row: &&Row| {
+            row.is_output() && !row.is_blank() && rule.before.as_ref().is_some_and(|before| before.is_match(&row.body))
         };
-        match fit {
-            Fit::Maybe => self.doubtful += 1,
-            _ => (self.doubtful, self.blanks) = (0, 0),
-        }
-        fit
-    }
-
-    fn blanks_allowed(&self) -> u32 {
-        match self.rule.shape {
-            Shape::Line | Shape::List | Shape::Paragraph => 0,
-            Shape::Trace | Shape::Compiler => 1,
-            Shape::Traceback => 2,
-            Shape::Indent | Shape::Section => 5,
-        }
-    }
-
-    fn fit_text(&mut self, row: &str, text: &str) -> Fit {
-        static FRAME: Pattern = Pattern::new(
-            r"^\s*(at \S|from \S+:\d|Caused by|Suppressed: |\.\.\. \d+ |#\d+ |\d+: |stack (back)?trace|Stack trace|Require stack|- /)",
-        );
-        static CHAINED: Pattern = Pattern::new(r"^\s*(Traceback \(most|During handling of|The above exception was)");
-        static EXCEPTION: Pattern = Pattern::new(r"^\s*[A-Za-z_][\w.<>]*(:|\s*$)");
-        static NOTE: Pattern = Pattern::new(
-            r"^\s*(\d* *(\||│)|[~^]+[ ~^]*$|= |-->|\.\.\.$)|(^|: )(note|help): |^\d+ errors? generated|^compilation terminated",
-        );
-        let inside_if = |inside| if inside { Fit::Inside } else { Fit::Outside };
-        let deeper = indent(text) > self.indent;
-        match self.rule.shape {
-            Shape::Line => Fit::Outside,
-            Shape::List => inside_if(deeper || self.rule.matches(row)),
-            Shape::Indent => inside_if(deeper),
-            Shape::Paragraph => inside_if(self.rows < 60),
-            Shape::Section => inside_if(self.rows < LONGEST_SECTION),
-            Shape::Trace if FRAME.is_match(text) => {
-                self.turned = true;
-                Fit::Inside
+        let start = head - rows[..head].iter().rev().take(MOST_ROWS_BEFORE).take_while(belongs).count();
+        let mut span = Self { rule, rows: start..head + 1, head, best: None };
+        let mut extent = Extent::new(rule, &rows[head].body);
+        for (at, row) in rows.iter().enumerate().skip(head + 1) {
+            let fit = if row.is_output() && row.note.role != Role::Exit { extent.fit(&row.body) } else { Fit::Outside };
+            if fit == Fit::Outside || row.strength().is_some_and(|other| starts_anew(other, fit, rule.strength)) {
+                break;
             }
-            Shape::Trace if deeper && self.doubtful == 0 => Fit::Inside,
-            // A message may run over a few rows before its first frame.
-            Shape::Trace if !self.turned && self.doubtful < 8 => Fit::Maybe,
-            Shape::Trace => Fit::Outside,
-            Shape::Traceback if CHAINED.is_match(text) => {
-                self.turned = false;
-                Fit::Inside
+            if fit != Fit::Maybe {
+                span.rows.end = at + 1;
             }
-            Shape::Traceback if self.turned => Fit::Outside,
-            Shape::Traceback if deeper || text.trim_start().starts_with("File \"") => Fit::Inside,
-            Shape::Traceback if EXCEPTION.is_match(text) => {
-                self.turned = true;
-                Fit::Best
+            if fit == Fit::Best {
+                span.best = Some(at);
             }
-            // Some tools wrap a traceback's rows to their own width.
-            Shape::Traceback if self.doubtful < 4 => Fit::Maybe,
-            Shape::Traceback => Fit::Outside,
-            Shape::Compiler if NOTE.is_match(text) || deeper && self.blanks == 0 => Fit::Inside,
-            // Quoted source need not be indented, but a caret follows it.
-            Shape::Compiler if self.doubtful == self.blanks => Fit::Maybe,
-            Shape::Compiler => Fit::Outside,
         }
+        span
     }
 }
 
-fn indent(text: &str) -> usize {
-    text.bytes()
-        .map_while(|byte| [(b' ', 1), (b'\t', 4)].into_iter().find(|blank| blank.0 == byte))
-        .map(|blank| blank.1)
-        .sum()
+/// The rule that has the first of `rows`, given those below it.
+fn confirmed_rule(rows: &[Row]) -> Option<&'static Rule> {
+    let hit = rows[0].hit?;
+    let Some(below) = &hit.rule.below else { return Some(hit.rule) };
+    let next = rows[1..].iter().take(MOST_BLANKS).find(|row| !row.is_blank());
+    if next.is_some_and(|row| below.is_match(&row.body)) { Some(hit.rule) } else { hit.otherwise }
+}
+
+/// Whether a row of strength `other` starts a block of its own, although it has this `fit` to one of strength `open`.
+fn starts_anew(other: Strength, fit: Fit, open: Strength) -> bool {
+    if fit == Fit::Maybe {
+        other == Strength::Summary || other >= open.clamp(Strength::Likely, Strength::Strong)
+    } else {
+        // An exhausted resource within a block is what that block is about.
+        other == Strength::Strong && open < Strength::Strong
+    }
+}
+
+/// Whether `row` says that the program which printed the row just above it has failed.
+fn ends_a_program(row: &Row, above: &[Row]) -> bool {
+    let sums_up = |rule: &Rule| rule.strength == Strength::Summary && rule.kind.class == Class::Command;
+    let is_output = |last: &Row| last.is_output() && !last.is_blank() && last.strength() != Some(Strength::Summary);
+    row.rule().is_some_and(sums_up) && above.last().is_some_and(is_output)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each block of `text` as its rule and its lines, but for the last output.
+    fn check(text: &str, expected: &[(&str, Range<u64>)]) {
+        let (mut cutter, mut found) = (Cutter::default(), Vec::new());
+        let mut each = |block: Block| {
+            found.push((block.rule.id, block.rows[0].place.line..block.rows[block.rows.len() - 1].place.line + 1));
+        };
+        super::super::rows::of_text(text).into_iter().for_each(|row| cutter.push(row, &mut each));
+        cutter.finish(&mut each);
+        found.retain(|(id, _)| *id != TAIL.id);
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_block_takes_in_its_context_its_quoted_source_and_its_notes() {
+        check(
+            "cc -c a.c\na.c: In function 'f':\na.c:3:5: error: bad\n  3 | x\n    | ^\na.c:1:1: note: here\ncc -c b.c\nok",
+            &[("gcc-error", 2..7)],
+        );
+    }
+
+    #[test]
+    fn a_stronger_report_ends_a_weaker_block_but_a_weaker_row_stays_in_a_stronger_one() {
+        check("error: outer\n  a.c:3:5: error: inner\n    error: more", &[("any-error", 1..2), ("gcc-error", 2..4)]);
+    }
+
+    #[test]
+    fn a_block_is_whole_wherever_a_chunk_ends() {
+        for filler in [BUFFERED_ROWS - LONGEST_BLOCK - 3, BUFFERED_ROWS - 2] {
+            let text = "step\n".repeat(filler) + "Traceback (most recent call last):\n  a\n  b\nKeyError: 1\n";
+            let first = filler as u64 + 1;
+            check(&(text + &"step\n".repeat(5000)), &[("python-traceback", first..first + 4)]);
+        }
+    }
 }

@@ -1,20 +1,18 @@
 //! Findings for a recipe or a Buildbucket build. They hold no output, so a finding is a step that the producer marked.
 
+use super::findings::notice_unlisted;
+use crate::limits;
 use crate::model::{Blame, Build, Finding, Status, Step, words};
-use crate::order::Order;
 
-const MOST_FINDINGS: usize = 30;
-
-pub(crate) fn explain_document(build: &mut Build) {
+pub(super) fn explain(build: &mut Build) {
     if matches!(build.verdict.status, Status::Success | Status::Unknown) {
         return;
     }
     let reason = build.verdict.reason.as_deref().unwrap_or("");
     let is_named = |step: &Step| reason.contains(&format!("'{}'", step.name));
-    let ended_badly = |step: &Step| step.status.is_failure() || step.status == Status::Canceled;
     let mut failed: Vec<(usize, &Step)> = build.steps.iter().enumerate().rev().collect();
-    failed.retain(|(_, step)| ended_badly(step) && (!step.contains_failure || is_named(step)));
-    failed.order_by_key(|(_, step)| !is_named(step));
+    failed.retain(|(_, step)| step.ended_badly() && (!step.contains_failure || is_named(step)));
+    failed.sort_by_key(|(_, step)| !is_named(step));
     let finding = |(index, step): (usize, &Step)| {
         let (expected, infra) = (build.verdict.expected, step.status == Status::InfraFailure);
         let why = if is_named(step) {
@@ -38,5 +36,7 @@ pub(crate) fn explain_document(build: &mut Build) {
             ..Finding::default()
         }
     };
-    build.findings = failed.into_iter().take(MOST_FINDINGS).map(finding).collect();
+    let unlisted = failed.len().saturating_sub(limits::FINDINGS);
+    build.findings = failed.into_iter().take(limits::FINDINGS).map(finding).collect();
+    notice_unlisted(build, unlisted > 0);
 }

@@ -1,25 +1,32 @@
-//! A block of rows that may say why the build failed.
+//! What a block is: the rule that has it, the row that says most, and the excerpt that is shown.
 
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use super::rules::{Rule, Strength};
-use crate::model::{ExcerptRow, Place};
+use super::blocks::Block;
+use super::kinds::Class;
+use super::rows::Row;
+use super::rules::{Origin, Rule, Strength};
+use super::setting::Setting;
+use crate::formats::{Note, Role};
+use crate::model::{ExcerptRow, Place, RowIndex};
+use crate::text::Pattern;
 
 /// An excerpt keeps this many rows from its start, and this many from its end. Between them it keeps each "Caused by".
 const HEAD_ROWS: usize = 40;
 const TAIL_ROWS: usize = 8;
 const MOST_ROWS: usize = 80;
 const MOST_REPEATS: usize = 200;
-/// Rows that start alike for so long are repeats.
+/// Rows that start alike for so many bytes are repeats.
 const KEY_BYTES: usize = 300;
 
+/// A block that may say why the build failed, and its repeats.
 pub(super) struct Evidence {
     pub rule: &'static Rule,
-    /// What the user called their rule.
-    pub name: Option<String>,
-    /// The same for repeats.
+    /// For a rule of the user's, this is its index in the book.
+    pub user_cause: Option<usize>,
+    /// Repeats have the same key.
     pub key: u64,
     /// The row that the rule matched.
     pub matched: ExcerptRow,
@@ -27,33 +34,50 @@ pub(super) struct Evidence {
     pub detail: Option<ExcerptRow>,
     pub excerpt: Vec<ExcerptRow>,
     pub count: u64,
-    pub repeats: Vec<u64>,
+    /// The rows of its first repeats.
+    pub repeats: Vec<RowIndex>,
     /// The last row of the block or of a repeat.
-    pub latest: u64,
-    pub flagged: bool,
+    pub latest: RowIndex,
+    /// What the readers said of its first row. It counts as flagged if any row is.
+    pub note: Note,
     pub is_red: bool,
-    pub aside: bool,
+    pub is_silenced: bool,
     /// Whether a passing run lacks it, if one is known.
     pub is_new: Option<bool>,
+    pub setting: Setting,
 }
 
 impl Evidence {
-    pub fn new(rule: &'static Rule, matched: ExcerptRow, excerpt: Vec<ExcerptRow>) -> Self {
-        let (key, latest) = (key(rule, &matched.text), matched.place.row);
+    /// `setting_of` tells where in the tree a row stands.
+    pub fn of(block: &Block, setting_of: impl Fn(RowIndex) -> Setting) -> Self {
+        let head = block.rows[block.head];
+        let deciding = deciding_rows(block);
+        let matched = deciding.first().copied().unwrap_or(head);
+        let rule = deciding.first().and_then(|row| row.rule()).unwrap_or(block.rule);
+        let detail = if deciding.is_empty() { detail(block) } else { None };
+        let anchor = detail.unwrap_or(matched);
+        // A traceback's first row is always the same.
+        let keyed = if block.best.is_some() { anchor } else { matched };
+        let others = || deciding.iter().skip(1).filter(|row| row.rule() == Some(rule));
+        let is_by_position = rule.origin == Origin::Position;
         Self {
             rule,
-            name: None,
-            key,
-            matched,
-            detail: None,
-            excerpt,
-            count: 1,
-            repeats: Vec::new(),
-            latest,
-            flagged: false,
-            is_red: false,
-            aside: false,
-            is_new: None,
+            user_cause: matched.hit.and_then(|hit| hit.user_cause).filter(|_| !is_by_position),
+            key: key(rule, &keyed.body),
+            matched: matched.excerpt(),
+            detail: detail.map(Row::excerpt),
+            excerpt: shortened(&block.rows, |row| (row.place, &row.body), anchor.place)
+                .map(|row| row.excerpt())
+                .collect(),
+            count: 1 + others().count() as u64,
+            repeats: others().map(|row| row.place.index()).take(MOST_REPEATS).collect(),
+            latest: block.rows[block.rows.len() - 1].place.index(),
+            note: if is_by_position { Note::default() } else { head.note }
+                .flagged_if(!is_by_position && block.rows.iter().any(|row| row.note.flagged)),
+            is_red: head.is_red && !is_by_position,
+            is_silenced: [head, matched, anchor].iter().any(|row| row.is_silenced),
+            is_new: anchor.is_new.max(matched.is_new),
+            setting: setting_of(anchor.place.index()),
         }
     }
 
@@ -61,56 +85,87 @@ impl Evidence {
         self.detail.as_ref().unwrap_or(&self.matched)
     }
 
-    pub fn row(&self) -> u64 {
-        self.anchor().place.row
+    pub fn row(&self) -> RowIndex {
+        self.anchor().place.index()
     }
 
+    pub fn strength(&self) -> Strength {
+        self.rule.strength
+    }
+
+    /// Whether it stands in a test's own logging, or in a repeat of earlier output.
+    pub fn is_aside(&self) -> bool {
+        self.note.role == Role::Aside
+    }
+
+    /// The first and the last row of its excerpt.
     pub fn span(&self) -> (Place, Place) {
         let place = |row: Option<&ExcerptRow>| row.unwrap_or(&self.matched).place;
         (place(self.excerpt.first()), place(self.excerpt.last()))
     }
 
-    pub fn repeat(&mut self, row: u64) {
-        self.count += 1;
-        self.latest = row;
-        if self.repeats.len() < MOST_REPEATS {
-            self.repeats.push(row);
-        }
+    pub fn covers(&self, row: RowIndex) -> bool {
+        let (first, last) = self.span();
+        (first.index()..=last.index()).contains(&row)
     }
 
-    /// Takes a repeat, which from now on stands for all.
-    pub fn recur(&mut self, again: Self) {
-        let row = self.row();
-        let earlier = std::mem::replace(self, again);
-        (self.count, self.repeats) = (earlier.count + 1, earlier.repeats);
-        if self.repeats.len() < MOST_REPEATS {
-            self.repeats.push(row);
-        }
+    /// Counts `repeat` as more of this.
+    pub fn absorb(&mut self, repeat: &Self) {
+        self.count += repeat.count;
+        self.latest = self.latest.max(repeat.latest);
+        let room = MOST_REPEATS.saturating_sub(self.repeats.len());
+        self.repeats.extend([repeat.row()].iter().chain(&repeat.repeats).take(room));
     }
 
-    pub fn extend(&mut self, row: ExcerptRow) {
-        self.latest = self.latest.max(row.place.row);
-        self.excerpt.push(row);
-        if let Some(middle) = self.excerpt.len().checked_sub(TAIL_ROWS + 1).filter(|&middle| middle >= HEAD_ROWS) {
-            let row = &self.excerpt[middle];
-            let tells = self.excerpt.len() < MOST_ROWS && row.text.trim_start().starts_with("Caused by");
-            if !tells && row.place != self.anchor().place {
-                self.excerpt.remove(middle);
-            }
-        }
+    /// Lets the excerpt run on through `more` rows.
+    pub fn extend(&mut self, more: impl Iterator<Item = ExcerptRow>) {
+        let all: Vec<ExcerptRow> = self.excerpt.drain(..).chain(more).collect();
+        self.excerpt = shortened(&all, |row| (row.place, &row.text), self.anchor().place).cloned().collect();
     }
 }
 
-/// Rows that differ only in their numbers are repeats; so are all signs of one exhausted resource.
-pub(super) fn key(rule: &Rule, text: &str) -> u64 {
-    let (mut kept, mut length) = ([0; KEY_BYTES], 0);
-    if rule.strength != Strength::Root {
-        // Tests are often told apart by a number alone.
-        let keeps_digits = rule.kind.name == "test-failure";
-        for &byte in text.as_bytes()[..text.len().min(KEY_BYTES)].trim_ascii() {
-            kept[length] = byte;
-            length += usize::from(keeps_digits || !byte.is_ascii_digit());
-        }
+/// The rows that say what the whole block is about: a match of the user's, or a resource that has run out.
+fn deciding_rows<'a>(block: &Block<'a>) -> Vec<&'a Row> {
+    // Test runners quote the source of a test, which may name the very error that it provokes.
+    static OPEN_STRING: Pattern = Pattern::new(r#"(?:[(=,]|[eE]xpected:?) ?[rfb]?["'`][^"'`]*$"#);
+    let is_quoted = |row: &Row, rule: &Rule| {
+        let start = rule.pattern.regex().find(row.body.as_bytes()).map_or(0, |found| found.start());
+        block.rule.kind.class == Class::Test && row.body.get(..start).is_some_and(|lead| OPEN_STRING.is_match(lead))
+    };
+    let decides = |row: &&Row| row.rule().is_some_and(|it| it.strength >= Strength::Root && !is_quoted(row, it));
+    let mut rows: Vec<&Row> = block.rows[block.head..].iter().copied().filter(decides).collect();
+    if block.rule.origin == Origin::Position {
+        rows.clear();
     }
-    FixedState::default().hash_one((rule.kind.name, &kept[..length]))
+    rows.sort_by_key(|row| std::cmp::Reverse(row.strength()));
+    rows
+}
+
+fn detail<'a>(block: &Block<'a>) -> Option<&'a Row> {
+    let by_rule = || {
+        let pattern = block.rule.detail.as_ref()?;
+        block.rows.iter().enumerate().find(|&(at, row)| at != block.head && pattern.is_match(&row.body)).map(|it| it.0)
+    };
+    block.best.or_else(by_rule).map(|at| block.rows[at])
+}
+
+/// The `rows` that an excerpt keeps. `view` gives a row's place and text.
+fn shortened<T>(rows: &[T], view: fn(&T) -> (Place, &str), anchor: Place) -> impl Iterator<Item = &T> {
+    let mut room = MOST_ROWS - HEAD_ROWS - TAIL_ROWS;
+    let is_kept = move |&(at, row): &(usize, &T)| {
+        let (place, text) = view(row);
+        let is_at_an_end = at < HEAD_ROWS || at + TAIL_ROWS >= rows.len();
+        let is_cause = !is_at_an_end && room > 0 && text.trim_start().starts_with("Caused by");
+        room -= usize::from(is_cause);
+        is_at_an_end || is_cause || place == anchor
+    };
+    rows.iter().enumerate().filter(is_kept).map(|(_, row)| row)
+}
+
+/// Rows that differ only in their numbers are repeats, and so are all signs of one exhausted resource.
+fn key(rule: &Rule, text: &str) -> u64 {
+    let start = text.as_bytes()[..text.len().min(KEY_BYTES)].trim_ascii().iter();
+    let counts =
+        |byte: &&u8| rule.strength != Strength::Root && (rule.kind.class == Class::Test || !byte.is_ascii_digit());
+    FixedState::default().hash_one((rule.kind.name, start.filter(counts).copied().collect::<Vec<u8>>()))
 }

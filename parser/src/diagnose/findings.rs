@@ -3,14 +3,15 @@
 use foldhash::{HashMap, HashSet};
 
 use super::evidence::Evidence;
+use super::features::Feature;
 use super::headline::headline;
-use super::kinds;
-use super::rules::Strength;
+use super::kinds::{self, Class};
+use super::rules::{Origin, Strength};
+use super::search::Found;
 use super::weigh::{Weighed, weigh};
-use crate::model::{Blame, Build, ExcerptRow, Finding, Status, StepKind};
-use crate::order::Order;
+use crate::limits;
+use crate::model::{Blame, Build, ExcerptRow, Finding, NoticeKind, RowIndex, Status, Step, StepKind, words};
 
-const MOST_FINDINGS: usize = 30;
 /// Blocks of one rule that are no more than this many rows apart are one report.
 const REPORT_GAP: u64 = 6;
 /// In text with no verdict, an error that builds can survive counts only this near to the end.
@@ -20,101 +21,82 @@ const MOST_CONSEQUENCES: usize = 2;
 const MARGIN: f32 = 12.0;
 /// A finding that scores less is only a possible cause.
 const SURE: f32 = 3.0;
-/// What a finding loses when a better one in its step has the same rule.
-const MORE_OF_THE_SAME: f32 = 2.5;
-/// And when any better one is in its step.
-const IN_THE_SAME_STEP: f32 = 4.0;
 
-pub(super) fn explain(build: &mut Build, mut evidence: Vec<Evidence>, has_host: bool) {
-    let is_strong = |evidence: &Evidence| evidence.rule.strength >= Strength::Strong && !evidence.aside;
-    let tools_end = build.steps.iter().map(|step| step.last.row).max();
-    if build.verdict.status == Status::Success {
-        if has_host || !evidence.iter().any(|evidence| is_strong(evidence) && build.step_at(evidence.row()).is_none()) {
-            return;
-        }
-        // The tools that passed say nothing of what ran beside them.
-        build.verdict.status = Status::Unknown;
-    }
-    if !has_host && build.verdict.status == Status::Unknown && tools_end.is_none_or(|end| end + 1 < build.source.rows) {
-        // Any text may speak of errors, but people cut a paste off where theirs is.
-        let tail = evidence.iter().rfind(|it| it.rule.strength == Strength::Tail);
-        let end = tail.map_or(build.source.rows, |tail| tail.latest);
-        let ends_text = |it: &Evidence| it.rule.strength == Strength::Likely && it.latest + LAST_ROWS > end;
-        evidence.retain(|evidence| is_strong(evidence) || ends_text(evidence));
-    } else if !has_host && build.verdict.status == Status::Unknown {
-        evidence.retain(|evidence| evidence.rule.strength >= Strength::Likely);
+/// The evidence that becomes findings.
+struct Chosen {
+    cause: Weighed,
+    others: Vec<Weighed>,
+    consequences: Vec<Weighed>,
+    /// More would have been listed but for the limit.
+    has_more: bool,
+}
+
+pub(super) fn add(build: &mut Build, found: Found, has_host: bool) {
+    let Found { mut evidence, user_names, is_thinned, is_cut_short } = found;
+    if !has_host && build.verdict.status == Status::Unknown {
+        keep_what_tells_of_a_failure(build, &mut evidence);
     }
     let all = weigh(build, evidence);
     let reports = reports(&all);
     let mut ranked = merge_repeats(all);
     if !build.verdict.status.is_failure() {
-        ranked.retain(|it| it.setting.tolerated.is_none() && it.score > 0.0);
+        let is_acquitted = |it: &Weighed| it.score.has(Feature::Survived) || it.score.has(Feature::PassedRetry);
+        ranked.retain(|it| it.setting.tolerated.is_none() && it.score.total > 0.0 && !is_acquitted(it));
     }
     vary(&mut ranked);
-    let mut ranked = ranked.into_iter();
-    let Some(cause) = ranked.next() else { return };
-    let (mut others, mut consequences): (Vec<Weighed>, Vec<Weighed>) = (Vec::new(), Vec::new());
-    for it in ranked {
-        if [&cause]
-            .into_iter()
-            .chain(&others)
-            .chain(&consequences)
-            .any(|better| overlaps(&better.evidence, &it.evidence))
-        {
-            continue;
-        }
-        let test = test_status(build, it.setting.step);
-        let same_test =
-            |better: &Weighed| better.setting.step == it.setting.step && test.is_some_and(Status::is_failure);
-        if it.evidence.rule.strength < Strength::Strong && [&cause].into_iter().chain(&others).any(same_test) {
-            continue;
-        }
-        if test == Some(Status::Success) {
-            continue;
-        }
-        if follows_from(&it, &cause) {
-            let is_new = consequences.iter().all(|known| known.setting.top != it.setting.top);
-            if is_new && consequences.len() < MOST_CONSEQUENCES && it.evidence.rule.strength != Strength::Tail {
-                consequences.push(it);
-            }
-        } else if others.len() < MOST_FINDINGS && is_worth_listing(&it, &cause, &others) {
-            others.push(it);
-        }
-    }
+    let Some(Chosen { cause, others, consequences, has_more }) = choose(build, ranked) else { return };
     // The blocks that go on from the cause stay findings of their own, but its excerpt shows the whole report.
     let rest = reports.iter().find(|report| report.iter().any(|row| row.place == cause.evidence.matched.place));
-    let cause = finding(cause, rest.map_or(&[], Vec::as_slice), build, None);
-    let others = others.into_iter().map(|it| finding(it, &[], build, None));
-    let consequences = consequences.into_iter().map(|it| finding(it, &[], build, Some(0)));
-    build.findings = [cause].into_iter().chain(others).chain(consequences).collect();
+    let mut findings = vec![finding(cause, rest.map_or(&[], Vec::as_slice), None, build, &user_names)];
+    findings.extend(others.into_iter().map(|it| finding(it, &[], None, build, &user_names)));
+    findings.extend(consequences.into_iter().map(|it| finding(it, &[], Some(0), build, &user_names)));
+    notice_unlisted(build, has_more || is_thinned && findings.len() >= limits::FINDINGS);
+    if is_cut_short {
+        let rows = words::number(limits::SEARCHED_ROWS);
+        build.add_notice(NoticeKind::Limit, format!("The search for further findings ended after {rows} rows."));
+    }
+    build.findings = findings;
+}
+
+/// Says that there are more findings than are listed, if there are.
+pub(super) fn notice_unlisted(build: &mut Build, has_more: bool) {
+    if has_more {
+        build.add_notice(NoticeKind::Limit, format!("Only the best {} findings are listed.", limits::FINDINGS));
+    }
+}
+
+/// Any text may speak of errors, but people cut a paste off where theirs is.
+fn keep_what_tells_of_a_failure(build: &Build, evidence: &mut Vec<Evidence>) {
+    let ends_in_tool = build.steps.iter().any(|step| step.last.row + 1 >= build.source.rows);
+    let tail = evidence.iter().rfind(|it| it.strength() == Strength::Tail);
+    let end = tail.map_or(RowIndex(build.source.rows), |tail| tail.latest);
+    let is_doubted = build.notices.iter().any(|notice| notice.kind == NoticeKind::Doubt);
+    evidence.retain(|it| match it.strength() {
+        Strength::Strong | Strength::Root | Strength::User => ends_in_tool || !it.is_aside(),
+        Strength::Likely => ends_in_tool || it.latest + LAST_ROWS > end,
+        _ => it.rule.acquits() || is_doubted && it.latest + LAST_ROWS > end,
+    });
 }
 
 /// The rows of each run of blocks that one tool printed one after the other, such as a linter's list.
 fn reports(all: &[Weighed]) -> Vec<Vec<ExcerptRow>> {
     let blocks: Vec<&Evidence> =
-        all.iter().map(|it| &it.evidence).filter(|evidence| evidence.rule.strength >= Strength::Likely).collect();
-    let goes_on =
-        |a: &&Evidence, b: &&Evidence| a.rule.id == b.rule.id && b.span().0.row <= a.span().1.row + REPORT_GAP;
+        all.iter().map(|it| &it.evidence).filter(|it| it.strength() >= Strength::Likely).collect();
+    let goes_on = |a: &&Evidence, b: &&Evidence| a.rule == b.rule && b.span().0.row <= a.span().1.row + REPORT_GAP;
     let rows = |run: &[&Evidence]| run.iter().flat_map(|evidence| &evidence.excerpt).cloned().collect();
     blocks.chunk_by(goes_on).filter(|run| run.len() > 1).map(rows).collect()
 }
 
-/// Best first, with each repeat counted towards its best occurrence.
+/// Sorts the best first, and counts each repeat towards its best occurrence.
 fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
-    all.order_by(|a, b| b.score.total_cmp(&a.score));
+    sort_best_first(&mut all);
     let (mut merged, mut by_key) = (Vec::<Weighed>::new(), HashMap::default());
     for it in all {
         let at = *by_key.entry(it.evidence.key).or_insert(merged.len());
-        match merged.get_mut(at).map(|best| &mut best.evidence) {
-            Some(best) => {
-                best.count += it.evidence.count;
-                best.repeats.extend(
-                    [it.evidence.row()]
-                        .into_iter()
-                        .chain(it.evidence.repeats)
-                        .take(200usize.saturating_sub(best.repeats.len())),
-                );
-            }
+        match merged.get_mut(at) {
+            // The last words of a program can also be the last output of its step.
+            Some(best) if best.evidence.row() == it.evidence.row() => {}
+            Some(best) => best.evidence.absorb(&it.evidence),
             None => merged.push(it),
         }
     }
@@ -127,100 +109,135 @@ fn vary(ranked: &mut [Weighed]) {
     for it in ranked.iter_mut() {
         let command = it.setting.command.or(it.setting.top);
         if !rules.insert((it.evidence.rule.id, command)) {
-            it.score -= MORE_OF_THE_SAME;
+            it.score.add(Feature::MoreOfTheSame);
         }
         if !commands.insert(command) {
-            it.score -= IN_THE_SAME_STEP;
+            it.score.add(Feature::InSameStep);
         }
     }
-    ranked.order_by(|a, b| b.score.total_cmp(&a.score));
+    sort_best_first(ranked);
 }
 
-fn overlaps(a: &Evidence, b: &Evidence) -> bool {
-    (a.span().0.row..=a.span().1.row).contains(&b.row())
+fn sort_best_first(all: &mut [Weighed]) {
+    all.sort_by(|a, b| b.score.total.total_cmp(&a.score.total));
 }
 
-/// The status of `step`, if it is a test.
-fn test_status(build: &Build, step: Option<usize>) -> Option<Status> {
-    let step = &build.steps[step?];
-    (step.kind == StepKind::Test).then_some(step.status)
+fn choose(build: &Build, ranked: Vec<Weighed>) -> Option<Chosen> {
+    let mut ranked = ranked.into_iter();
+    let mut chosen = Chosen { cause: ranked.next()?, others: Vec::new(), consequences: Vec::new(), has_more: false };
+    for it in ranked {
+        if chosen.repeats_a_better_one(build, &it) {
+            continue;
+        }
+        if follows_from(&it, &chosen.cause) {
+            let is_new = chosen.consequences.iter().all(|known| known.setting.top != it.setting.top);
+            if is_new && chosen.consequences.len() < MOST_CONSEQUENCES && it.evidence.strength() != Strength::Tail {
+                chosen.consequences.push(it);
+            }
+        } else if is_worth_listing(&it, &chosen.cause, chosen.others.len()) {
+            if chosen.others.len() + 1 < limits::FINDINGS {
+                chosen.others.push(it);
+            } else {
+                chosen.has_more = true;
+            }
+        }
+    }
+    Some(chosen)
 }
 
-/// Guesses are listed only as the runners-up. What a tool reports in a step that failed is always listed.
-fn is_worth_listing(it: &Weighed, cause: &Weighed, better: &[Weighed]) -> bool {
-    let is_strong = it.evidence.rule.strength >= Strength::Strong;
-    let is_close = it.score > cause.score - MARGIN;
-    let is_explained = it.evidence.rule.kind.name == "last-output"
-        && cause.evidence.rule.strength >= Strength::Strong
-        && it.evidence.row().abs_diff(cause.evidence.row()) < 100;
-    let adds_nothing =
-        it.evidence.rule.strength == Strength::Summary && cause.evidence.rule.strength >= Strength::Strong;
-    let is_bystander =
-        cause.evidence.rule.strength >= Strength::Strong && cause.setting.counts() && !it.setting.counts();
-    let is_credible = is_strong || !it.setting.is_harmless() && !adds_nothing && !is_bystander;
-    !it.evidence.aside
-        && is_credible
-        && !is_explained
-        && (is_close && better.len() < 2 || is_strong && (is_close || it.setting.counts()))
+impl Chosen {
+    /// Whether `it` lies within a finding, is a lesser remark of a test that has one, or is from a test that passed.
+    fn repeats_a_better_one(&self, build: &Build, it: &Weighed) -> bool {
+        let causes = || [&self.cause].into_iter().chain(&self.others);
+        let is_same_step = |better: &Weighed| better.setting.step == it.setting.step;
+        causes().chain(&self.consequences).any(|better| better.evidence.covers(it.evidence.row()))
+            || test_of(build, it).is_some_and(|test| match test.status {
+                Status::Success => true,
+                status => {
+                    status.is_failure() && it.evidence.strength() < Strength::Strong && causes().any(is_same_step)
+                }
+            })
+    }
+}
+
+/// The test that printed `it`.
+fn test_of<'a>(build: &'a Build, it: &Weighed) -> Option<&'a Step> {
+    Some(&build.steps[it.setting.step?]).filter(|step| step.kind == StepKind::Test)
+}
+
+/// What a tool reports in a step that failed is always listed. Guesses are listed only as the first runners-up.
+fn is_worth_listing(it: &Weighed, cause: &Weighed, listed: usize) -> bool {
+    let is_close = it.score.total > cause.score.total - MARGIN;
+    if it.evidence.is_aside() || it.score.has(Feature::Survived) {
+        return false;
+    }
+    if it.evidence.strength() >= Strength::Strong {
+        return is_close || it.setting.counts();
+    }
+    let is_beside_cause =
+        it.evidence.rule.origin == Origin::Position && it.evidence.row().0.abs_diff(cause.evidence.row().0) < 100;
+    let is_bystander = cause.setting.counts() && !it.setting.counts();
+    let adds_nothing = cause.evidence.strength() >= Strength::Strong
+        && (is_beside_cause || is_bystander || it.evidence.strength() == Strength::Summary);
+    is_close && listed < 2 && !adds_nothing && !it.setting.is_harmless()
 }
 
 fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
+    let (rule, cause_strength) = (it.evidence.rule, cause.evidence.strength());
     let fails_later =
         it.evidence.row() > cause.evidence.row() && it.setting.fatal.is_some() && it.setting.tolerated.is_none();
-    let says_no_more = it.evidence.rule.strength == Strength::Summary
-        || it.evidence.rule.kind.name == "command-failed" && it.evidence.rule.strength < Strength::Strong;
-    let sums_up = says_no_more && it.setting.top == cause.setting.top;
-    let is_exit_code = it.evidence.rule.is_exit_code() && cause.evidence.rule.strength > Strength::Summary;
-    let explains_all = cause.evidence.rule.strength == Strength::Root || cause.setting.tolerated.is_some();
-    fails_later && (explains_all || sums_up && (cause.evidence.rule.strength >= Strength::Likely || is_exit_code))
+    let explains_all = cause_strength == Strength::Root || cause.setting.tolerated.is_some();
+    let says_no_more =
+        rule.strength == Strength::Summary || rule.kind.class == Class::Command && rule.strength < Strength::Strong;
+    let is_explained = cause_strength >= Strength::Likely || rule.is_exit_code && cause_strength > Strength::Summary;
+    fails_later && (explains_all || says_no_more && is_explained && it.setting.top == cause.setting.top)
 }
 
 /// The excerpt runs on through `report`, but the headline tells of the evidence's own block alone.
 fn finding(
-    Weighed { mut evidence, setting, mut reasons, score }: Weighed,
+    it: Weighed,
     report: &[ExcerptRow],
-    build: &Build,
     consequence_of: Option<usize>,
+    build: &Build,
+    names: &[String],
 ) -> Finding {
-    reasons.order_by(|a, b| b.0.total_cmp(&a.0));
-    let mut reasons: Vec<String> = reasons.into_iter().map(|(_, reason)| reason).collect();
+    let failed_test = test_of(build, &it).filter(|test| test.status.is_failure());
+    let Weighed { mut evidence, setting, score } = it;
+    let mut reasons = score.reasons();
     if consequence_of.is_some() {
         reasons.insert(0, "It follows from the first finding.".into());
     }
-    let failed_test = setting
-        .step
-        .map(|step| &build.steps[step])
-        .filter(|step| step.kind == StepKind::Test && step.status.is_failure());
-    let kind = match evidence.rule.kind.name {
-        _ if consequence_of.is_some() && evidence.rule.strength == Strength::Summary => kinds::named("command-failed"),
-        "exception" | "error" if failed_test.is_some() => kinds::named("test-failure"),
+    let kind = match evidence.rule.kind.class {
+        _ if consequence_of.is_some() && evidence.strength() == Strength::Summary => kinds::COMMAND_FAILED,
+        Class::Thrown if failed_test.is_some() => kinds::TEST_FAILURE,
         _ => evidence.rule.kind,
     };
-    let summary = headline(&evidence, failed_test.filter(|_| kind.name == "test-failure"));
+    let summary = headline(&evidence, failed_test.filter(|_| kind.class == Class::Test));
     let end = evidence.span().1;
-    report.iter().filter(|row| row.place > end).for_each(|row| evidence.extend(row.clone()));
+    evidence.extend(report.iter().filter(|row| row.place > end).cloned());
     let (first, last) = evidence.span();
-    let infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
-    let mut repeats = evidence.repeats.clone();
-    repeats.order();
+    let is_infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
+    let is_sure =
+        build.verdict.status.is_failure() && evidence.strength() >= Strength::Likely && score.before_variety() >= SURE;
+    let own_name = evidence.user_cause.map(|at| names[at].as_str()).filter(|name| !name.is_empty());
+    evidence.repeats.sort();
     Finding {
         kind: kind.name.into(),
-        title: evidence.name.clone().filter(|name| !name.is_empty()).unwrap_or(kind.title.into()),
+        title: own_name.unwrap_or(kind.title).into(),
         summary,
-        blame: if infra_step && kind.blame == Blame::Unknown { Blame::Infra } else { kind.blame },
+        blame: if is_infra_step && kind.blame == Blame::Unknown { Blame::Infra } else { kind.blame },
         rule: evidence.rule.id.into(),
         text: evidence.anchor().text.clone(),
         anchor: evidence.anchor().place,
         first,
         last,
         count: evidence.count,
-        repeats,
         step: setting.step,
         reasons,
         advice: kind.advice.map(String::from),
         consequence_of,
-        tentative: consequence_of.is_none()
-            && (!build.verdict.status.is_failure() || evidence.rule.strength < Strength::Likely || score < SURE),
+        tentative: consequence_of.is_none() && !is_sure,
+        repeats: evidence.repeats,
         excerpt: evidence.excerpt,
     }
 }

@@ -1,6 +1,7 @@
 //! One line that says what failed, where and why.
 
 use super::evidence::Evidence;
+use super::kinds::Class;
 use super::rules::Strength;
 use crate::model::{Step, words};
 use crate::text::Pattern;
@@ -23,7 +24,7 @@ pub(super) fn headline(evidence: &Evidence, test: Option<&Step>) -> String {
 fn from_excerpt(evidence: &Evidence) -> Option<String> {
     let rows: Vec<&str> = evidence.excerpt.iter().map(|row| row.text.trim_end()).collect();
     let block = rows.join("\n");
-    let groups = evidence.rule.headlines.iter().find_map(|source| Pattern::new(source).captures::<4>(&block))?;
+    let groups = evidence.rule.headlines.iter().find_map(|pattern| pattern.captures::<4>(&block))?;
     let parts: Vec<String> =
         groups.iter().map(|group| tidy(group.trim_end_matches(':'))).filter(|part| !part.is_empty()).collect();
     (!parts.is_empty()).then(|| parts.join(": "))
@@ -55,7 +56,7 @@ fn from_anchor(evidence: &Evidence) -> String {
         // Linters name the file once, above its positions.
         (None, _)
             if evidence.span().0 != evidence.matched.place
-                && evidence.rule.kind.name == "lint"
+                && evidence.rule.kind.class == Class::Check
                 && evidence.matched.text.starts_with(' ') =>
         {
             format!("{}:{}", tidy(&evidence.excerpt[0].text), tidy(&evidence.matched.text))

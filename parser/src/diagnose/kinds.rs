@@ -7,14 +7,41 @@ pub(super) struct Kind {
     pub title: &'static str,
     pub blame: Blame,
     pub advice: Option<&'static str>,
+    pub class: Class,
 }
 
+/// What the ranking needs to know of a kind.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Class {
+    /// A test failed. Tests are often told apart by a number alone.
+    Test,
+    /// Something was thrown or reported, which within a failed test is that test's failure.
+    Thrown,
+    /// A command failed, which does not say why.
+    Command,
+    /// A linter found something, and may name the file once above its positions.
+    Check,
+    /// A figure missed its threshold, which fails a run whose tests all passed.
+    Threshold,
+    /// A file is missing, perhaps because an earlier step did not make it.
+    MissingFile,
+    MissingCommand,
+    Other,
+}
+
+pub(super) static TEST_FAILURE: &Kind = named("test-failure");
+pub(super) static COMMAND_FAILED: &Kind = named("command-failed");
+
 const fn kind(name: &'static str, title: &'static str, blame: Blame) -> Kind {
-    Kind { name, title, blame, advice: None }
+    Kind { name, title, blame, advice: None, class: Class::Other }
 }
 
 const fn advised(name: &'static str, title: &'static str, blame: Blame, advice: &'static str) -> Kind {
-    Kind { name, title, blame, advice: Some(advice) }
+    Kind { advice: Some(advice), ..kind(name, title, blame) }
+}
+
+const fn classed(name: &'static str, title: &'static str, blame: Blame, class: Class) -> Kind {
+    Kind { class, ..kind(name, title, blame) }
 }
 
 const KINDS: &[Kind] = &[
@@ -78,26 +105,26 @@ const KINDS: &[Kind] = &[
     kind("compile-error", "Compile error", Code),
     kind("link-error", "Link error", Code),
     kind("compiler-crash", "Internal compiler error", Unknown),
-    kind("test-failure", "Test failed", Code),
-    kind("lint", "Check failed", Code),
+    classed("test-failure", "Test failed", Code, Class::Test),
+    classed("lint", "Check failed", Code, Class::Check),
     kind("formatting", "Not formatted", Code),
     kind("files-differ", "Files differ from the commit", Code),
-    kind("coverage", "Coverage too low", Code),
+    classed("coverage", "Coverage too low", Code, Class::Threshold),
     kind("documentation", "Documentation error", Code),
     kind("broken-link", "Broken link", Unknown),
     kind("vulnerability", "Vulnerability found", Code),
     kind("dependency", "Dependency problem", Unknown),
     kind("configuration", "Configuration error", Code),
-    kind("exception", "Exception", Code),
+    classed("exception", "Exception", Code, Class::Thrown),
     kind("crash", "Crash", Code),
     kind("sanitizer", "Sanitizer report", Code),
-    kind("missing-command", "Command not found", Unknown),
-    kind("missing-file", "File not found", Unknown),
+    classed("missing-command", "Command not found", Unknown, Class::MissingCommand),
+    classed("missing-file", "File not found", Unknown, Class::MissingFile),
     kind("permission", "Permission denied", Unknown),
     kind("version-control", "Version control error", Unknown),
     kind("script-error", "Script error", Code),
-    kind("command-failed", "Command failed", Unknown),
-    kind("error", "Error", Unknown),
+    classed("command-failed", "Command failed", Unknown, Class::Command),
+    classed("error", "Error", Unknown, Class::Thrown),
     kind("last-output", "Last output", Unknown),
     kind("custom", "Your rule", Unknown),
 ];

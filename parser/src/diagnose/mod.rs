@@ -1,20 +1,72 @@
-//! Why did the build fail? Rules find evidence as the rows stream by; once every verdict is in, the evidence is
-//! weighed by where it stands, and grouped into findings.
+//! The second pass: why did the build fail? Every verdict is in by now, so only the rows that matter are read again.
+//!
+//! `plan` chooses them, `rows` reads them and tries the rules, `blocks` cuts them into blocks, and `evidence` says what
+//! each block is. `weigh` gives the blocks their features, whose weights are in `features`. `findings` groups the best,
+//! and `headline` words them. `proof` decides whether a success stands.
 
 mod blocks;
-mod collector;
+mod book;
 mod cues;
 mod documents;
 mod evidence;
+mod extent;
+mod features;
 mod findings;
 mod headline;
 mod kinds;
-mod recent;
+mod last_output;
+mod plan;
+mod proof;
+mod rows;
 mod rules;
+mod search;
+mod setting;
+mod shortlist;
 mod user_rules;
 mod weigh;
 
-pub(crate) use collector::Collector;
-pub(crate) use documents::explain_document;
-pub(crate) use rules::RuleBook;
+use std::ops::Range;
+
+pub(crate) use proof::withhold_if_incomplete;
 pub use user_rules::{UserRule, UserRules};
+
+use self::book::RuleBook;
+use crate::Error;
+use crate::formats::Notes;
+use crate::model::{Build, RowIndex, Status};
+use crate::text::{LogText, RowSet};
+
+/// What the second pass works from, besides the tree.
+pub(crate) struct Material<'a> {
+    pub text: &'a LogText,
+    pub notes: &'a Notes,
+    pub book: &'a RuleBook,
+    /// The rows that no producer's word covers.
+    pub unvouched: Vec<Range<RowIndex>>,
+    pub has_host: bool,
+    /// The rows that a passing run does not have, if one is known.
+    pub new_rows: Option<&'a RowSet>,
+}
+
+/// Gives `build` its findings, and withholds a success that lacks proof. It awaits `pause` between chunks of rows.
+pub(crate) async fn explain(
+    build: &mut Build,
+    material: Material<'_>,
+    mut pause: impl AsyncFnMut(),
+) -> Result<(), Error> {
+    withhold_if_incomplete(build);
+    if build.is_document() {
+        documents::explain(build);
+        return Ok(());
+    }
+    if build.verdict.status == Status::Success {
+        let found = search::search(build, plan::for_proof(build, &material.unvouched), &material, &mut pause).await?;
+        proof::withhold_if_contradicted(build, &found.evidence, &material);
+    }
+    if build.verdict.status != Status::Success {
+        let found = search::search(build, plan::for_cause(build), &material, &mut pause).await?;
+        findings::add(build, found, material.has_host);
+    }
+    proof::tidy_doubts(build);
+    Ok(())
+}

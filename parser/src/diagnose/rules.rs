@@ -1,181 +1,169 @@
-//! The rules, which `build.rs` compiles from `rules/*.toml`, and the user's own.
+//! The built-in rules, which `build.rs` compiles from `rules/*.toml`. `docs/extending.md` describes their keys.
 
-use regex::bytes::Regex;
-
-use super::blocks::Shape;
 use super::kinds::{self, Kind};
-use super::user_rules::Compiled;
 use crate::text::Pattern;
 
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
 pub(super) struct Rule {
-    /// Starts with the tool that prints the line, or with `any`.
+    /// The id is only ever shown. What a rule does follows from its other properties.
     pub id: &'static str,
     pub kind: &'static Kind,
     pub strength: Strength,
-    /// Its first group, if it has one, is what failed.
+    pub origin: Origin,
+    /// Its groups, if it has any, say what failed.
     pub pattern: Pattern,
     unless: Option<Pattern>,
     pub shape: Shape,
-    /// The first row that is no longer part of the block.
+    /// This matches the first row that is no longer part of the block.
     pub end: Option<Pattern>,
-    /// Rows just above that belong to the block.
+    /// This matches rows just above that belong to the block.
     pub before: Option<Pattern>,
-    /// The row of the block that says most, which becomes the anchor.
+    /// The row is too plain to tell alone, so the next row that is not blank must match this.
+    pub below: Option<Pattern>,
+    /// This matches the row of the block that says most, which becomes the anchor.
     pub detail: Option<Pattern>,
-    /// Patterns over the whole block. The groups of the first that matches say what failed, and why.
-    pub headlines: &'static [&'static str],
-    /// Rules whose earlier blocks the command has survived, if it gets this far.
-    pub clears: &'static [&'static str],
-    cues: &'static [&'static str],
+    /// These patterns run over the whole block. The groups of the first that matches say what failed, and why.
+    pub headlines: &'static [Pattern],
+    /// If the command gets as far as this rule's row, it has survived the earlier blocks of the rules at these indexes.
+    clears: &'static [usize],
+    /// The group of this pattern names a test that passed its retry, in each row of the block that it matches.
+    pub flaky: Option<Pattern>,
+    /// The row says no more than an exit code does.
+    pub is_exit_code: bool,
+    pub cues: &'static [&'static str],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Strength {
-    /// Only looks like an error.
+    /// The row is no program's own report, such as the name of a test that passed. It overrules every other rule.
+    Inert,
+    /// The row only looks like an error. It overrules rules that are weak or likely.
     Noise,
-    /// Says that something failed, and leaves it to earlier rows to say what.
+    /// The row says that something failed, and leaves it to earlier rows to say what.
     Summary,
-    /// No rule matched: the last output of a command.
+    /// No rule matched, but the row is among the last output of a command.
     Tail,
-    /// Has an error word.
+    /// The row has an error word.
     Weak,
-    /// An error, though builds often survive it.
+    /// The row is an error, though builds often survive such.
     Likely,
-    /// A tool's own report of a failure.
+    /// The row is a tool's own report of a failure.
     Strong,
-    /// An exhausted resource, which explains whatever fails after it.
+    /// A resource has run out, which explains whatever fails afterwards.
     Root,
-    /// The user said so.
+    /// The user said that such a row is a cause.
     User,
 }
 
-const fn unmatched(id: &'static str, kind: &'static str, strength: Strength, shape: Shape) -> Rule {
-    let kind = kinds::named(kind);
-    Rule {
-        id,
-        kind,
-        strength,
-        pattern: Pattern::new("^$"),
-        unless: None,
-        shape,
-        end: None,
-        before: None,
-        detail: None,
-        headlines: &[],
-        clears: &[],
-        cues: &[],
-    }
+/// How a rule knows its rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// It was written for this very message.
+    Message,
+    /// It was written for what errors tend to look like.
+    Generic,
+    /// The host or the tool marked the row as an error.
+    Flag,
+    /// The row was printed in red.
+    Colour,
+    /// The row came last before a failure.
+    Position,
 }
 
-pub(super) static TAIL: Rule = unmatched("last-output", "last-output", Strength::Tail, Shape::Line);
-pub(super) static LAST_WORDS: Rule = unmatched("last-words", "last-output", Strength::Weak, Shape::Line);
-pub(super) static FLAGGED: Rule = unmatched("flagged", "error", Strength::Likely, Shape::List);
-pub(super) static RED: Rule = unmatched("red", "error", Strength::Weak, Shape::Indent);
-static USER: Rule = unmatched("user", "custom", Strength::User, Shape::Indent);
-
-/// The rules in force for one log.
-#[derive(Clone, Default)]
-pub(crate) struct RuleBook {
-    pub(super) user: Vec<Compiled>,
-    pub(super) silenced: Vec<Regex>,
+/// How far a block goes on below its first row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shape {
+    /// The row stands alone.
+    Line,
+    /// It has rows that match the same rule, and rows indented under them.
+    List,
+    /// It has rows that are indented further than the first, with blank ones between.
+    Indent,
+    /// It goes up to a blank row.
+    Paragraph,
+    /// It has stack frames, and each "Caused by".
+    Trace,
+    /// It is Python's: indented rows, the exception after them, and chained tracebacks.
+    Traceback,
+    /// It has quoted source, carets and notes.
+    Compiler,
+    /// It goes up to the rule's `end`.
+    Section,
 }
 
-/// A rule that matched, with its name if it is the user's.
-pub(super) struct Match<'a> {
-    pub rule: &'static Rule,
-    pub name: Option<&'a str>,
-}
-
-impl RuleBook {
-    pub fn has_own_rules(&self) -> bool {
-        !self.user.is_empty()
-    }
-
-    /// Each cue with the number of its rule. Lower numbers take precedence.
-    pub fn cues(&self) -> impl Iterator<Item = (&str, usize)> {
-        let user =
-            self.user.iter().enumerate().flat_map(|(at, rule)| rule.cues.iter().map(move |cue| (cue.as_str(), at)));
-        user.chain(
-            RULES.iter().zip(self.user.len()..).flat_map(|(rule, at)| rule.cues.iter().map(move |&cue| (cue, at))),
-        )
-    }
-
-    /// The first of the `cued` rules that matches `text` and is at least as strong as `least`.
-    pub(super) fn first_match(
-        &self,
-        cued: impl Iterator<Item = usize>,
-        text: &str,
-        least: Strength,
-    ) -> Option<Match<'_>> {
-        for number in cued {
-            if let Some(user) = self.user.get(number) {
-                if user.regex.is_match(text.as_bytes()) {
-                    return Some(Match { rule: &USER, name: Some(&user.name) });
-                }
-                continue;
-            }
-            let rule = &RULES[number - self.user.len()];
-            let wanted =
-                if rule.strength == Strength::Summary { least <= Strength::Strong } else { rule.strength >= least };
-            if wanted && rule.matches(text) {
-                let may_be_noise = matches!(rule.strength, Strength::Weak | Strength::Likely);
-                return Some(Match { rule: may_be_noise.then(|| noise(text)).flatten().unwrap_or(rule), name: None });
-            }
-        }
-        None
-    }
-
-    pub(super) fn silences(&self, text: &str) -> bool {
-        self.silenced.iter().any(|pattern| pattern.is_match(text.as_bytes()))
-    }
-}
-
-/// Noise is common, so it has no cues: it is looked for only in a row that would otherwise count.
-fn noise(text: &str) -> Option<&'static Rule> {
-    RULES.iter().take_while(|rule| rule.strength == Strength::Noise).find(|rule| rule.matches(text))
-}
+pub(super) static TAIL: Rule =
+    Rule::unwritten("last-output", "last-output", Strength::Tail, Origin::Position, Shape::Line);
+pub(super) static LAST_WORDS: Rule =
+    Rule::unwritten("last-words", "last-output", Strength::Weak, Origin::Position, Shape::Line);
+pub(super) static FLAGGED: Rule = Rule::unwritten("flagged", "error", Strength::Likely, Origin::Flag, Shape::List);
+pub(super) static RED: Rule = Rule::unwritten("red", "error", Strength::Weak, Origin::Colour, Shape::Indent);
+pub(super) static USER: Rule = Rule::unwritten("user", "custom", Strength::User, Origin::Message, Shape::Indent);
 
 impl Rule {
     /// Whether it was written for this very message, rather than for what errors tend to look like.
     pub fn knows_the_tool(&self) -> bool {
-        !self.id.starts_with("any-") && (!self.cues.is_empty() || self.strength == Strength::User)
-    }
-
-    /// Whether it is a summary that says more than an exit code.
-    pub fn sums_up_in_words(&self) -> bool {
-        self.strength == Strength::Summary && !self.is_exit_code()
-    }
-
-    pub fn is_exit_code(&self) -> bool {
-        self.id == "sh-exit-code"
+        self.origin == Origin::Message
     }
 
     pub fn matches(&self, text: &str) -> bool {
         self.pattern.is_match(text) && !self.unless.as_ref().is_some_and(|unless| unless.is_match(text))
+    }
+
+    /// Whether its blocks say something about other blocks, although they are no failure themselves.
+    pub fn acquits(&self) -> bool {
+        !self.clears.is_empty() || self.flaky.is_some()
+    }
+
+    pub fn clears(&self, other: &Self) -> bool {
+        self.clears.iter().any(|&at| RULES[at] == *other)
+    }
+
+    /// A rule that has no pattern, for rows that are chosen in another way.
+    const fn unwritten(id: &'static str, kind: &str, strength: Strength, origin: Origin, shape: Shape) -> Self {
+        Self {
+            id,
+            kind: kinds::named(kind),
+            strength,
+            origin,
+            pattern: Pattern::new("^$"),
+            unless: None,
+            shape,
+            end: None,
+            before: None,
+            below: None,
+            detail: None,
+            headlines: &[],
+            clears: &[],
+            flaky: None,
+            is_exit_code: false,
+            cues: &[],
+        }
+    }
+}
+
+/// Rules are statics, so each is equal only to itself.
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::Scanner;
+    use crate::diagnose::book::{Matcher, RuleBook, harmless_rules};
 
-    /// Through the scan, so that a rule whose cues miss its own lines fails too.
+    /// The lines go through the scan for cues, so a rule whose cues miss its own lines fails too.
     #[test]
     fn each_rule_wins_its_own_lines_and_leaves_the_others() {
         let book = RuleBook::default();
-        let scanner = Scanner::new(book.cues().map(|(cue, number)| (cue, number as u32)));
-        let (mut cued, mut faults) = (Vec::new(), Vec::new());
+        let (mut matcher, mut faults) = (Matcher::new(&book), Vec::new());
         for (rule, (yes, no)) in RULES.iter().zip(SAMPLES) {
             assert!(!yes.is_empty() && !no.is_empty(), "{} needs lines of both sorts", rule.id);
             for line in yes {
-                scanner.scan(line, None, &mut cued);
-                let winner = book
-                    .first_match(cued.iter().map(|&number| number as usize), line, Strength::Noise)
-                    .map(|found| found.rule.id);
-                let winner = winner.or_else(|| noise(line).map(|noise| noise.id));
+                let winner = matcher.built_in(line).or_else(|| harmless_rules().find(|rule| rule.matches(line)));
+                let winner = winner.map(|rule| rule.id);
                 if winner != Some(rule.id) {
                     faults.push(format!("{} loses {line:?} to {winner:?}", rule.id));
                 }

@@ -3,10 +3,11 @@
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::{RuleBook, cues};
+use super::book::{RuleBook, UserCause};
+use super::cues;
+use crate::limits;
 
 const VERSION: u32 = 1;
-const MOST_RULES: usize = 1000;
 
 /// Patterns that mark a cause, and patterns that never do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,13 +30,6 @@ pub struct UserRule {
     #[serde(default)]
     pub name: String,
     pub pattern: String,
-}
-
-#[derive(Clone)]
-pub(super) struct Compiled {
-    pub name: String,
-    pub regex: Regex,
-    pub cues: Vec<String>,
 }
 
 impl Default for UserRules {
@@ -68,25 +62,60 @@ impl UserRules {
         rules.compile().map(|_| rules)
     }
 
+    /// The rules that consist of `rule` alone, as a cause or as a silence.
+    pub fn of(rule: UserRule, silences: bool) -> Self {
+        let mut rules = Self::default();
+        rules.list(silences).push(rule);
+        rules
+    }
+
+    /// Adds those of `more` that are not among these, and gives their number.
+    pub fn merge(&mut self, more: Self) -> Result<usize, String> {
+        let count_before = self.len();
+        for (silences, rules) in [(false, more.rules), (true, more.silence)] {
+            for rule in rules {
+                if !self.list(silences).contains(&rule) {
+                    self.list(silences).push(rule);
+                }
+            }
+        }
+        if self.len() > limits::RULES {
+            return Err(format!("together with yours, there would be over {} rules", limits::RULES));
+        }
+        Ok(self.len() - count_before)
+    }
+
+    pub fn remove(&mut self, rule: &UserRule, silences: bool) {
+        self.list(silences).retain(|other| other != rule);
+    }
+
+    fn list(&mut self, silences: bool) -> &mut Vec<UserRule> {
+        if silences { &mut self.silence } else { &mut self.rules }
+    }
+
+    fn len(&self) -> usize {
+        self.rules.len() + self.silence.len()
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
     }
 
     pub(crate) fn compile(&self) -> Result<RuleBook, String> {
-        if self.rules.len() + self.silence.len() > MOST_RULES {
-            return Err(format!("it has over {MOST_RULES} rules"));
+        if self.len() > limits::RULES {
+            return Err(format!("it has over {} rules", limits::RULES));
         }
         let pointed = |list: &str, at: usize, rule: &UserRule, why: String| {
             format!("{list} {} (`{}`): {why}", at + 1, rule.pattern)
         };
         let cause = |(at, rule): (usize, &UserRule)| {
             let compiled = cues::of(&rule.pattern)
-                .and_then(|cues| Ok(Compiled { name: rule.name.clone(), regex: rule.regex()?, cues }));
+                .and_then(|cues| Ok(UserCause { name: rule.name.clone(), regex: rule.regex()?, cues }));
             compiled.map_err(|why| pointed("rule", at, rule, why))
         };
         let silence = |(at, rule): (usize, &UserRule)| rule.regex().map_err(|why| pointed("silence", at, rule, why));
         Ok(RuleBook {
-            user: self.rules.iter().enumerate().map(cause).collect::<Result<_, _>>()?,
+            causes: self.rules.iter().enumerate().map(cause).collect::<Result<_, _>>()?,
             silenced: self.silence.iter().enumerate().map(silence).collect::<Result<_, _>>()?,
         })
     }
@@ -104,8 +133,7 @@ impl UserRule {
             let (length, part) = match first {
                 _ if is_hash => (word, "[0-9a-fA-F]+".into()),
                 '0'..='9' => (rest.bytes().take_while(u8::is_ascii_digit).count(), r"\d+".into()),
-                _ if r"\.+*?()|[]{}^$".contains(first) => (1, format!("\\{first}")),
-                _ => (first.len_utf8(), first.to_string()),
+                _ => (first.len_utf8(), regex::escape(&first.to_string())),
             };
             pattern += &part;
             rest = &rest[length..];

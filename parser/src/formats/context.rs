@@ -1,19 +1,51 @@
 //! What a reader may do to the tree.
 
 use super::tree::{Id, Tree};
-use crate::model::{Job, NoticeKind, Place, Severity, Status, Step, StepKind, Verdict, words};
+use crate::model::{Job, NoticeKind, Place, Severity, Status, Step, StepKind, words};
 
-/// A reader's hold on the tree. Rows belong to the step under its cursor, and tools open their steps there.
+/// A reader's hold on the tree for one row. Rows belong to the step under its cursor, and tools open their steps there.
 pub(super) struct Cx<'a> {
     pub tree: &'a mut Tree,
     /// The step that this reader's steps hang under.
     pub base: Option<Id>,
     pub cursor: Option<Id>,
-    /// The step of the host.
-    pub host_step: Option<Id>,
+    /// The step that the host is in.
+    host_step: Option<Id>,
+    owner: Option<Id>,
+    cursor_before: Option<Id>,
+    closed_before: u64,
 }
 
-impl Cx<'_> {
+/// Where in the tree a reader stands between two rows.
+#[derive(Clone, Copy)]
+pub(super) struct Seat {
+    pub base: Option<Id>,
+    pub cursor: Option<Id>,
+}
+
+/// What a reader did with a row.
+pub(super) struct Outcome {
+    pub seat: Seat,
+    pub cursor_before: Option<Id>,
+    /// The step that it gave the row to, whatever the cursors say.
+    pub owner: Option<Id>,
+    pub has_closed: bool,
+}
+
+impl<'a> Cx<'a> {
+    pub fn new(tree: &'a mut Tree, Seat { base, cursor }: Seat, host_step: Option<Id>) -> Self {
+        Self { base, cursor, host_step, owner: None, cursor_before: cursor, closed_before: tree.closed_count(), tree }
+    }
+
+    pub fn outcome(self) -> Outcome {
+        Outcome {
+            seat: Seat { base: self.base, cursor: self.cursor },
+            cursor_before: self.cursor_before,
+            owner: self.owner,
+            has_closed: self.tree.closed_count() != self.closed_before,
+        }
+    }
+
     pub fn step(&mut self, id: Id) -> &mut Step {
         self.tree.step(id)
     }
@@ -56,8 +88,7 @@ impl Cx<'_> {
     /// This reader turns out to enclose all that the host's step has printed so far. Gives where that began.
     pub fn take_over(&mut self) -> Place {
         self.base = self.host_step;
-        let start = self.host_step.map_or(Place { row: 0, line: 1, column: 0 }, |step| self.tree.steps()[step].first);
-        std::mem::replace(&mut self.tree.taken_over, self.tree.place).max(start)
+        self.tree.claim_rows_of(self.host_step)
     }
 
     /// Ends the children of `parent` that are open as passed, and opens the next one.
@@ -84,7 +115,7 @@ impl Cx<'_> {
 
     /// Gives this row to `id`.
     pub fn own(&mut self, id: Id) {
-        self.tree.row_owner = Some(id);
+        self.owner = Some(id);
     }
 
     /// Ends a step with this row. A status that it was given while open stands.
@@ -156,23 +187,8 @@ impl Cx<'_> {
         self.tree.annotate(severity, ("", None, None), message);
     }
 
-    /// The host's verdict, from its own words.
-    pub fn conclude(&mut self, status: Status) -> &mut Verdict {
-        self.tree.verdict.insert(Verdict { status, ..Verdict::default() })
-    }
-
-    /// The host's verdict, from its steps.
-    pub fn infer(&mut self, status: Status) -> &mut Verdict {
-        self.tree.verdict.insert(Verdict { status, inferred: true, ..Verdict::default() })
-    }
-
-    /// Ends the host's steps. Without a verdict by now, the log was cut off.
-    pub fn end_job(&mut self) {
-        let known = self.tree.verdict.as_ref().is_some_and(|verdict| verdict.status != Status::Unknown);
-        self.end_below(None, if known { Status::Success } else { Status::Unknown });
-        if !known {
-            self.tree
-                .notice(NoticeKind::Truncated, "The log has no verdict: it was cut off, or the job was still running.");
-        }
+    /// Says that the log leaves something open. If the build seems to have passed, that is then withheld.
+    pub fn doubt(&mut self, text: impl Into<String>) {
+        self.tree.notice(NoticeKind::Doubt, text);
     }
 }

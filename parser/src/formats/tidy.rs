@@ -2,7 +2,6 @@
 
 use crate::limits;
 use crate::model::{Build, Status, Step, StepKind};
-use crate::order::Order;
 
 /// Orders the steps, and derives what follows from their children. `stamped` is the span of the log's time stamps.
 pub(super) fn tidy(build: &mut Build, stamped: Option<u64>) {
@@ -53,7 +52,7 @@ fn renumber(build: &mut Build) {
         return;
     }
     let mut by_row: Vec<usize> = (0..steps.len()).collect();
-    by_row.order_by_key(|&id| steps[id].first);
+    by_row.sort_by_key(|&id| steps[id].first);
     let mut new_ids = vec![None; steps.len()];
     let mut order = Vec::with_capacity(steps.len());
     for id in by_row {

@@ -3,10 +3,7 @@
 use foldhash::HashMap;
 
 use crate::limits;
-use crate::model::{
-    Annotation, Build, Notice, NoticeKind, Place, Run, Severity, Status, Step, StepKind, Verdict, words,
-};
-use crate::order::Order;
+use crate::model::{Annotation, Build, NoticeKind, Place, Run, Severity, Status, Step, StepKind, words};
 
 /// A step's index while the tree grows.
 pub(crate) type Id = usize;
@@ -23,16 +20,13 @@ pub(crate) struct Tree {
     /// The latest time stamp, and the first.
     pub(super) now: Option<i64>,
     began: Option<i64>,
-    /// The step that a reader gave this row to, whatever the cursors say.
-    pub(super) row_owner: Option<Id>,
-    /// A step was closed during this row.
-    pub(super) closed_any: bool,
+    /// How often a step has been closed.
+    closed_count: u64,
     /// Rows before this one cannot be taken over again.
-    pub(super) taken_over: Place,
-    /// The verdict of the current part's host.
-    pub(super) verdict: Option<Verdict>,
+    taken_over: Place,
     /// Steps that changed since the page last heard.
     changed: Vec<Id>,
+    runs_given: usize,
     annotation_index: HashMap<(Severity, String), usize>,
 }
 
@@ -62,17 +56,13 @@ impl Tree {
         self.states[id].open
     }
 
-    /// The step that owns the latest row.
-    pub fn owner(&self) -> Option<Id> {
-        self.build.runs.last()?.step
+    pub(super) fn closed_count(&self) -> u64 {
+        self.closed_count
     }
 
     /// Says `text` once.
     pub fn notice(&mut self, kind: NoticeKind, text: impl Into<String>) {
-        let notice = Notice::new(kind, text);
-        if self.build.notices.len() < 100 && !self.build.notices.contains(&notice) {
-            self.build.notices.push(notice);
-        }
+        self.build.add_notice(kind, text);
     }
 
     pub fn saw_format(&mut self, name: &str) {
@@ -81,12 +71,42 @@ impl Tree {
         }
     }
 
+    /// Lists the tool `name` before all other tools, since it has turned out to run them.
+    pub(super) fn saw_outer_tool(&mut self, name: &str, is_tool: impl Fn(&str) -> bool) {
+        let formats = &mut self.build.formats;
+        formats.retain(|known| known != name);
+        formats.insert(formats.iter().position(|known| is_tool(known)).unwrap_or(formats.len()), name.into());
+    }
+
+    /// Gives the start of the rows of `step` that no tool has taken over yet, and counts them as taken.
+    pub(super) fn claim_rows_of(&mut self, step: Option<Id>) -> Place {
+        let start = step.map_or(Place::START, |step| self.build.steps[step].first);
+        std::mem::replace(&mut self.taken_over, self.place).max(start)
+    }
+
+    /// The first step from `id` upwards that is `limit`, or is no fold.
+    pub(super) fn outside_folds(&self, id: Option<Id>, limit: Option<Id>) -> Option<Id> {
+        self.lineage(id).find(|&step| Some(step) == limit || self.build.steps[step].kind != StepKind::Group)
+    }
+
+    /// Says in the title of `id` which of several interleaved programs it belongs to.
+    pub(super) fn label(&mut self, id: Id, label: &str) {
+        let step = self.step(id);
+        step.title = Some(format!("{label}: {}", step.title()));
+    }
+
     /// The steps that changed since the last call, by rising id.
     pub fn take_changes(&mut self) -> Vec<(Id, Step)> {
         let mut changed = std::mem::take(&mut self.changed);
-        changed.order();
+        changed.sort();
         changed.iter().for_each(|&id| self.states[id].changed = false);
         changed.into_iter().map(|id| (id, Step { details: None, ..self.build.steps[id].clone() })).collect()
+    }
+
+    /// The runs that have begun since the last call.
+    pub fn take_new_runs(&mut self) -> Vec<Run> {
+        let given = std::mem::replace(&mut self.runs_given, self.build.runs.len());
+        self.build.runs.get(given..).unwrap_or_default().to_vec()
     }
 
     pub(super) fn set_time(&mut self, time: i64) {
@@ -102,7 +122,7 @@ impl Tree {
     /// Gives the current row to `owner`.
     pub(super) fn assign(&mut self, owner: Option<Id>) {
         if self.build.runs.last().is_none_or(|run| run.step != owner) {
-            self.build.runs.push(Run { row: self.place.row, step: owner });
+            self.build.runs.push(Run { row: self.place.index(), step: owner });
         }
         if let Some(owner) = owner {
             self.build.steps[owner].last = self.place;
@@ -156,7 +176,7 @@ impl Tree {
     /// Closes a step. A status that it was given while open stands.
     pub fn close(&mut self, id: Id, status: Status) {
         let was_open = std::mem::take(&mut self.states[id].open);
-        self.closed_any = true;
+        self.closed_count += 1;
         let now = self.now.filter(|_| was_open);
         let step = self.step(id);
         if step.status == Status::Running {
@@ -187,9 +207,9 @@ impl Tree {
         }
         self.build.steps[id].first = since;
         let runs = &mut self.build.runs;
-        let at = runs.partition_point(|run| run.row < since.row);
-        if since.row < self.place.row && runs.get(at).is_none_or(|run| run.row > since.row) {
-            runs.insert(at, Run { row: since.row, step: Run::owner(runs, since.row) });
+        let at = runs.partition_point(|run| run.row < since.index());
+        if since.row < self.place.row && runs.get(at).is_none_or(|run| run.row > since.index()) {
+            runs.insert(at, Run { row: since.index(), step: Run::owner(runs, since.index()) });
         }
         runs[at..].iter_mut().filter(|run| run.step == parent).for_each(|run| run.step = Some(id));
         id
@@ -209,7 +229,7 @@ impl Tree {
             let file = (!file.is_empty()).then(|| words::shorten(file, LONGEST_NAME));
             annotations.push(Annotation { severity, file, line, column, message, place: self.place, count: 1 });
         } else {
-            self.notice(NoticeKind::Limit, "The log has too many errors and warnings to list them all.");
+            self.notice(NoticeKind::Limit, "The log has too many errors and warnings to list them all as annotations.");
         }
     }
 
@@ -246,9 +266,15 @@ impl Tree {
         self.add(None, name, StepKind::Work)
     }
 
-    /// Ends a job, and gives its steps their real names: `names` has the first line of each step and its name.
-    pub fn close_job(&mut self, job: Id, status: Status, names: &[(String, String)]) {
-        self.close(job, status);
+    /// Makes one step of the job that began at `first`, once another job has turned out to follow it.
+    pub fn wrap_job(&mut self, name: &str, first: Place) -> Id {
+        let job = self.add_since(None, first, name, StepKind::Work);
+        self.step(job).start_ms = None;
+        job
+    }
+
+    /// Gives the steps of a job their real names. `names` has the first line of each step, and its name.
+    pub fn name_steps(&mut self, job: Id, names: &[(String, String)]) {
         let mut next = job;
         for (first_line, name) in names {
             let begins = |step: &Step| step.parent == Some(job) && first_line.contains(step.name.trim_end_matches('…'));

@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Read};
 
 use zip::{CompressionMethod, ZipArchive};
 
-use super::source::{Member, Window};
+use super::member::{Member, Window};
 use crate::model::{Notice, NoticeKind, words};
 use crate::text::decode;
 use crate::{Error, limits};
@@ -24,7 +24,7 @@ pub(super) fn members(window: &Window, notices: &mut Vec<Notice>) -> Result<Vec<
             salvaged(window)?
         }
     };
-    members.retain(|member| !member.name.ends_with('/') && !member.name.starts_with("__MACOSX/"));
+    members.retain(|member| !member.name.ends_with('/') && !is_clutter(&member.name));
     let left_out = format!("{} encrypted, damaged or not deflated", words::count(unreadable, "file"));
     match (members.is_empty(), unreadable) {
         (true, 0) => return Err(Error::Damaged("the zip holds no file".into())),
@@ -33,6 +33,12 @@ pub(super) fn members(window: &Window, notices: &mut Vec<Notice>) -> Result<Vec<
         (false, _) => notices.push(Notice::new(NoticeKind::Skipped, format!("Left out of the zip: {left_out}."))),
     }
     Ok(members)
+}
+
+/// Whether a file manager put the file at `path` there, for its own use.
+pub(super) fn is_clutter(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    path.starts_with("__MACOSX/") || name.starts_with("._") || matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini")
 }
 
 pub(super) fn too_many() -> Error {
@@ -51,7 +57,7 @@ fn listed(
             (deflated || file.compression() == CompressionMethod::STORE).then_some(())?;
             let window = window.slice(file.data_start()?, file.compressed_size());
             let name = decode(file.name_raw()).replace('\\', "/");
-            Some(Member { name, window, deflated, crc: Some(file.crc32()), original: false })
+            Some(Member { deflated, crc: Some(file.crc32()), ..Member::of(name, window) })
         });
         *unreadable += u64::from(member.is_none());
         members.extend(member.filter(|member| !member.name.ends_with('/')));
@@ -91,7 +97,7 @@ fn local_file(window: &Window, at: u64) -> io::Result<Option<Member>> {
     let name = decode(&read(window, at + 30, short(26))?).into_owned();
     // A streamed entry states no size, but deflate finds its own end.
     let window = window.slice(at + 30 + short(26) + short(28), if size == 0 && method == 8 { u64::MAX } else { size });
-    Ok(Some(Member { name, window, deflated: method == 8, crc: None, original: false }))
+    Ok(Some(Member { deflated: method == 8, ..Member::of(name, window) }))
 }
 
 fn read(window: &Window, start: u64, length: u64) -> io::Result<Vec<u8>> {

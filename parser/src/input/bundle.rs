@@ -1,56 +1,26 @@
-//! Sorts the files that were opened together into builds.
+//! Sorts the files that were opened together into builds, and opens the containers among them.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::source::{Member, Source, Window};
-use super::{archive, envelope};
+use super::member::{Member, Window};
+use super::parts::{Input, Part, PartKind};
+use super::{api_reply, archive, html, mail, run_zip, saved};
 use crate::model::Notice;
-use crate::order::Order;
-use crate::text::{Pattern, plain};
+use crate::text::{Pattern, Source, decode};
 use crate::{Error, limits};
 
 /// A zip in a mail in a zip is as deep as anyone goes on purpose.
 const DEEPEST_CONTAINER: usize = 3;
-
-/// The files of one build.
-#[derive(Clone)]
-pub struct Input {
-    pub name: String,
-    /// Or why there are none.
-    pub(crate) parts: Result<Vec<Part>, Error>,
-    pub(crate) notices: Vec<Notice>,
-}
-
-/// Text that one host printed from start to end.
-#[derive(Clone)]
-pub(crate) struct Part {
-    pub kind: PartKind,
-    /// Read one after the other.
-    pub members: Vec<Member>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum PartKind {
-    Main,
-    /// One job of a run. For each step that has a file: the file's first line, and the step's real name.
-    Job {
-        name: String,
-        steps: Vec<(String, String)>,
-    },
-    /// A file of this name from rustc's metrics folder.
-    Companion(String),
-}
 
 /// One input for each build in `files`, which are names and contents.
 pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error> {
     if files.len() > limits::FILES {
         return Err(archive::too_many());
     }
+    let mut members: Vec<Member> = files.into_iter().map(|(name, source)| Member::given(name, source)).collect();
+    members.retain(|member| !member.name.contains('/') || !archive::is_clutter(&member.name));
     let mut found = Found::default();
-    for (name, source) in files {
-        found.add(Member::given(name, source), &[], 0);
-    }
+    found.add_all(members, &[], 0);
     if found.inputs.len() + found.companions.len() > limits::FILES {
         return Err(archive::too_many());
     }
@@ -70,57 +40,83 @@ pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error>
 struct Found {
     inputs: Vec<Input>,
     companions: Vec<Part>,
-    /// Bytes of mails and packed zips that have been read into memory.
+    /// How many bytes of mails and packed zips have been read into memory.
     held: u64,
 }
 
 impl Found {
-    fn add(&mut self, member: Member, inherited: &[Notice], depth: usize) {
-        let name = member.name.clone();
-        let mut notices = inherited.to_vec();
-        if let Some(parts) = self.expand(member, &mut notices, depth).transpose() {
-            self.inputs.push(Input { name, parts, notices });
+    fn add_all(&mut self, members: Vec<Member>, notices: &[Notice], depth: usize) {
+        if let Some(input) = saved::recognise(&members) {
+            return self.inputs.push(input);
         }
+        for member in members {
+            let (name, mut notices) = (member.name.clone(), notices.to_vec());
+            if let Err(error) = self.add(member, &mut notices, depth) {
+                self.inputs.push(Input { name, parts: Err(error), notices });
+            }
+        }
+    }
+
+    /// Adds `member` itself, or what it holds if it is a container.
+    fn add(&mut self, member: Member, notices: &mut Vec<Notice>, depth: usize) -> Result<(), Error> {
+        let head = member.head();
+        let may_open = !member.is_text && depth < DEEPEST_CONTAINER && self.inputs.len() <= limits::FILES;
+        let inner = match may_open {
+            false => None,
+            true if archive::is_zip(&head) => Some(self.open_zip(&member, notices)?),
+            true => self.open_envelope(&member, &decode(&head), notices)?,
+        };
+        if let Some(members) = inner {
+            self.add_all(members, notices, depth + 1);
+        } else if is_metrics_file(&head) {
+            let file_name = member.name.rsplit('/').next().unwrap_or_default().into();
+            self.companions.push(Part { kind: PartKind::Companion(file_name), members: vec![member] });
+        } else {
+            self.inputs.push(Input::of(member, notices.clone()));
+        }
+        Ok(())
+    }
+
+    /// Gives the files of a zip. If it is a run's, the run is added and only the other files are given.
+    fn open_zip(&mut self, zip: &Member, notices: &mut Vec<Notice>) -> Result<Vec<Member>, Error> {
+        let mut window = zip.window.clone();
+        if !zip.is_given || zip.unpack(zip.window.clone())?.1.is_some() {
+            window = Window::new(Rc::new(zip.whole("a packed zip")?));
+            self.hold(window.length())?;
+        }
+        let (jobs, others) = run_zip::split(archive::members(&window, notices)?);
+        if !jobs.is_empty() {
+            self.inputs.push(Input { name: zip.name.clone(), parts: Ok(jobs), notices: notices.clone() });
+        }
+        Ok(others)
+    }
+
+    /// Gives what a mail, a web page or the reply of a CI's API holds, if `member` is one of those.
+    fn open_envelope(
+        &mut self,
+        member: &Member,
+        head: &str,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Option<Vec<Member>>, Error> {
+        let opened = if mail::is_mail(head) {
+            mail::open(&member.name, &member.whole("a mail")?, notices)
+        } else if html::is_page(head) {
+            html::open(&member.name, &member.whole("a web page")?, notices)
+        } else if api_reply::is_reply(head) {
+            api_reply::open(&member.name, &member.whole("a JSON document")?, notices)
+        } else {
+            None
+        };
+        self.hold(opened.iter().flatten().map(Member::size).sum())?;
+        Ok(opened)
     }
 
     fn hold(&mut self, bytes: u64) -> Result<(), Error> {
         self.held += bytes;
         if bytes > 0 && self.held > 2 * limits::DOCUMENT_BYTES {
-            Err(Error::too_large("mails and zips within zips", 2 * limits::DOCUMENT_BYTES))
-        } else {
-            Ok(())
+            return Err(Error::too_large("mails and zips within zips", 2 * limits::DOCUMENT_BYTES));
         }
-    }
-
-    /// The parts of the build that `member` is, or None once its content has been added in its place.
-    fn expand(&mut self, member: Member, notices: &mut Vec<Notice>, depth: usize) -> Result<Option<Vec<Part>>, Error> {
-        let head = member.head();
-        let inner = if depth == DEEPEST_CONTAINER || self.inputs.len() > limits::FILES {
-            None
-        } else if archive::is_zip(&head) {
-            let seekable = member.original && member.unpack(member.window.clone())?.1.is_none();
-            let window =
-                if seekable { member.window.clone() } else { Window::new(Rc::new(member.whole("a packed zip")?)) };
-            self.hold(if seekable { 0 } else { window.length() })?;
-            let members = archive::members(&window, notices)?;
-            if let Some(jobs) = jobs_of_a_run(&members) {
-                return Ok(Some(jobs));
-            }
-            Some(members)
-        } else {
-            let opened = envelope::open(&member, &head, notices)?;
-            self.hold(opened.iter().flatten().map(Member::size).sum())?;
-            opened
-        };
-        let file_name = member.name.rsplit('/').next().unwrap_or_default().to_string();
-        match inner {
-            Some(members) => members.into_iter().for_each(|inner| self.add(inner, notices, depth + 1)),
-            None if is_metrics_file(&head) => {
-                self.companions.push(Part { kind: PartKind::Companion(file_name), members: vec![member] });
-            }
-            None => return Ok(Some(vec![Part { kind: PartKind::Main, members: vec![member] }])),
-        }
-        Ok(None)
+        Ok(())
     }
 }
 
@@ -128,42 +124,5 @@ fn is_metrics_file(head: &[u8]) -> bool {
     static START: Pattern = Pattern::new(
         r#"^\s*(\{\s*"(lib|lang)_features"|thread '(rustc|rustdoc)'( \(\d+\))? panicked at [^\n]*\n[^\n]*\nstack backtrace)"#,
     );
-    START.regex().is_match(head)
-}
-
-/// The jobs in the zip of a GitHub or Azure run: `<n>_<job>.txt` is a job, `<job>/<n>_<step>.txt` one of its steps.
-fn jobs_of_a_run(members: &[Member]) -> Option<Vec<Part>> {
-    static NUMBERED: Pattern = Pattern::new(r"^(?:(.*)/)?-?(\d+)_([^/]+)\.txt$");
-    static STAMPED: Pattern = Pattern::new(r"^(\xef\xbb\xbf)?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ");
-    let mut folders = BTreeMap::<&str, Vec<(u64, &str, &Member)>>::new();
-    for member in members {
-        if let Some([folder, number, name]) = NUMBERED.captures(&member.name) {
-            folders.entry(folder).or_default().push((number.parse().unwrap_or(u64::MAX), name, member));
-        }
-    }
-    folders.values().flatten().take(8).find(|file| STAMPED.regex().is_match(&file.2.head()))?;
-    folders.values_mut().for_each(|files| files.order_by_key(|file| file.0));
-    // The whole zip may have been wrapped in one more folder.
-    let first = *folders.keys().next()?;
-    let wraps = folders.keys().any(|folder| folder.strip_prefix(first).is_some_and(|rest| rest.starts_with('/')));
-    let root = if wraps { first } else { "" };
-    let whole = folders.remove(root).unwrap_or_default();
-    let job = |name: &str, step_files: &[(u64, &str, &Member)], members| {
-        let first_line = |member: &Member| plain(member.head().split(|&byte| byte == b'\n').next().unwrap_or_default());
-        let steps = step_files.iter().map(|&(_, name, member)| (first_line(member), name.to_string())).collect();
-        Part { kind: PartKind::Job { name: name.into(), steps }, members }
-    };
-    let mut jobs = Vec::new();
-    for &(_, name, member) in &whole {
-        // Azure logs the preparation of a job as `<job> (1)`.
-        if name.strip_suffix(" (1)").is_none_or(|job| whole.iter().all(|file| file.1 != job)) {
-            let folder = if root.is_empty() { name.to_string() } else { format!("{root}/{name}") };
-            jobs.push(job(name, &folders.remove(folder.as_str()).unwrap_or_default(), vec![member.clone()]));
-        }
-    }
-    for (folder, files) in folders {
-        let members = files.iter().map(|file| file.2.clone()).collect();
-        jobs.push(job(folder.rsplit('/').next().unwrap_or(folder), &files, members));
-    }
-    Some(jobs)
+    START.is_match(&decode(head))
 }

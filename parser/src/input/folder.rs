@@ -3,10 +3,9 @@
 use std::rc::Rc;
 
 use super::archive;
-use super::bundle::{Input, Part, PartKind};
-use super::source::{Member, Source, Window};
-use crate::order::Order;
-use crate::text::Pattern;
+use super::member::{Member, Window};
+use super::parts::Input;
+use crate::text::{Pattern, Source};
 use crate::{Error, limits};
 
 /// Outside `*.expected` folders, this many JSON files are looked into for an expectation.
@@ -47,13 +46,9 @@ impl Folder {
 
     fn of_members(members: Vec<Member>) -> Self {
         let count = members.len();
-        let input = |member: Member| Input {
-            name: member.name.clone(),
-            parts: Ok(vec![Part { kind: PartKind::Main, members: vec![member] }]),
-            notices: Vec::new(),
-        };
+        let input = |member: Member| Input::of(member, Vec::new());
         let mut inputs: Vec<Input> = members.into_iter().filter(|it| it.name.ends_with(".json")).map(input).collect();
-        inputs.order_by(|a, b| a.name.cmp(&b.name));
+        inputs.sort_by(|a, b| a.name.cmp(&b.name));
         Self { skipped: (count - inputs.len()) as u64, inputs, is_zip: false }
     }
 

@@ -1,22 +1,30 @@
-//! From the files that people bring to plain UTF-8 text: containers, encodings and repairs, all recognised by content.
+//! From the files that people bring to plain text: containers, compression and repairs, all recognised by content.
 //! Repairs keep every line where it was, so line numbers stay the source's.
 
+mod api_reply;
 mod archive;
+mod binary;
 mod bundle;
 mod compression;
-mod encoding;
-mod envelope;
 mod folder;
+mod html;
+mod mail;
+mod member;
+mod parts;
+mod reading;
 mod repair;
-mod source;
+mod replay;
+mod run_zip;
+pub(crate) mod saved;
 mod stream;
 
-pub(crate) use bundle::PartKind;
-pub use bundle::{Input, gather};
+pub use bundle::gather;
 pub use folder::Folder;
-pub(crate) use source::Member;
-pub use source::Source;
-pub(crate) use stream::Text;
+pub use parts::Input;
+pub(crate) use parts::PartKind;
+pub(crate) use reading::{Event, Reading};
+pub(crate) use replay::Replay;
+pub use replay::Store;
 
-/// How much of a text decides its encoding, repairs and format.
+/// So many bytes from the start of a text decide its repairs and its format.
 pub(crate) const HEAD: usize = 256 << 10;

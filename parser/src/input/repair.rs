@@ -1,24 +1,50 @@
-//! Undoes what happens to a log on its way through web pages, mail and chat.
+//! Undoes what happens to a log on its way through web pages and chat. A repair is made only if the text's head shows
+//! that the whole text needs it.
+
+use std::borrow::Cow;
+
+use regex::bytes::Captures;
 
 use crate::text::{Pattern, decode};
 
 /// A longer line is passed on as it is.
 const LONGEST_LINE: usize = 16 << 20;
 
-/// A colour or erase code whose ESC is gone, or is spelled out by whatever showed it.
-static BARE_ESCAPE: Pattern = Pattern::new(
-    r"(?:\x1b|\^\[|\xe2\x90\x9b|\xef\xbf\xbd|\xe2\x86\x90|\bESC|#033)?(\[(?:\d{1,3}(?:;\d{0,3})*m|[012]K|\d{1,2}A|[mK](?:$|\s)))",
-);
+/// A colour or erase code behind some stand-in for its ESC.
+static SPELLED_ESCAPE: Pattern =
+    Pattern::new(r"(?:\^\[|\xe2\x90\x9b|\xef\xbf\xbd|\xe2\x86\x90|\bESC|#033)(\[[\d;?]{0,40}[A-Za-z]|_bk;)");
+/// Such a code with nothing before it. The first group is text that only looks like one, such as `[15ms]`.
+static BARE_ESCAPE: Pattern = Pattern::new(concat!(
+    r"(\[\d+m(?:s|in| ?[\d.]+s)?\]|\[\d+K[Bb]|\\(?:033|[eE]|x1[bB]|u001[bB])\[|`e\[)",
+    r"|\x1b?(\[(?:\d{1,3}(?:;\d{0,3})*m|[012]K|\d{1,2}A|[mK](?:$|\s)))",
+));
 
 /// The repairs that a text needs.
 #[derive(Default)]
 pub(super) struct Repairs {
     lone_returns: bool,
-    quote_depth: usize,
-    fence: bool,
+    fence: Fence,
     borders: bool,
-    bare_escapes: bool,
+    escapes: Escapes,
+    /// The start of a line whose end has not come yet.
     carry: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Fence {
+    #[default]
+    Absent,
+    Ahead,
+    Open,
+}
+
+/// What has become of the ESC before each colour code.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Escapes {
+    #[default]
+    Whole,
+    Spelled,
+    Lost,
 }
 
 impl Repairs {
@@ -28,92 +54,96 @@ impl Repairs {
         let lone_returns = !head.trim_end().contains('\n') && head.trim_end().contains('\r');
         let lines = head.split(if lone_returns { '\r' } else { '\n' }).map(str::trim_end);
         let mut lines: Vec<&str> = lines.filter(|line| !line.is_empty()).take(400).collect();
-        let attribution = usize::from(lines.first().is_some_and(|line| line.ends_with("wrote:")));
-        let depths = lines.iter().skip(attribution).map(|line| unquote(line.as_bytes(), usize::MAX).1);
-        // Two such lines are npm announcing a script.
-        let quote_depth = depths.min().filter(|_| lines.len() != 2).unwrap_or(0);
-        lines.iter_mut().for_each(|line| *line = &line[line.len() - unquote(line.as_bytes(), quote_depth).0.len()..]);
-        let fence = lines.iter().take(3).any(|line| is_fence(line.as_bytes()));
-        lines.retain(|line| !line.is_empty() && !is_fence(line.as_bytes()));
+        let has_fence = lines.iter().take(3).any(|line| is_fence(line.as_bytes()));
+        lines.retain(|line| !is_fence(line.as_bytes()));
         let closed = lines.iter().filter(|line| line.ends_with('|')).count();
-        let one_column = lines.first().is_some_and(|line| line.matches('|').count() == 2);
-        let borders = one_column && closed + 1 >= lines.len() && lines.iter().all(|line| line.starts_with('|'));
-        let bare_escapes = !head.contains("\x1b[") && has_bare_resets(head);
-        Self { lone_returns, quote_depth, fence, borders, bare_escapes, carry: Vec::new() }
+        let is_one_column = lines.first().is_some_and(|line| line.matches('|').count() == 2);
+        let borders = is_one_column && closed + 1 >= lines.len() && lines.iter().all(|line| line.starts_with('|'));
+        let fence = if has_fence { Fence::Ahead } else { Fence::Absent };
+        Self { lone_returns, fence, borders, escapes: escapes_in(head), carry: Vec::new() }
     }
 
-    /// What will be done, in words. Empty if nothing will.
+    /// What will be done, in words. It is empty if nothing will.
     pub fn describe(&self) -> Vec<&'static str> {
         let all = [
             (self.lone_returns, "Lines ended in a carriage return alone, which was read as a line break."),
-            (self.quote_depth > 0, "The quoting (\"> \") before each line was removed."),
-            (self.fence, "The Markdown code fence around the text was removed."),
+            (self.fence != Fence::Absent, "The Markdown code fence around the text was removed."),
             (self.borders, "The table borders (\"| ... |\") around each line were removed."),
-            (self.bare_escapes, "Colour codes had lost their escape byte, which was put back."),
+            (self.escapes != Escapes::Whole, "Colour codes had lost their escape byte, which was put back."),
         ];
-        all.into_iter().filter_map(|(needed, text)| needed.then_some(text)).collect()
+        all.into_iter().filter_map(|(is_needed, text)| is_needed.then_some(text)).collect()
     }
 
-    /// `chunk` repaired, up to its last line break unless it is the `last`.
-    #[inline(never)]
-    pub fn apply(&mut self, chunk: &[u8], last: bool) -> Vec<u8> {
+    /// Gives `chunk` repaired, up to its last line break unless it `is_last`.
+    pub fn apply(&mut self, chunk: &[u8], is_last: bool) -> Vec<u8> {
         let mut text = std::mem::take(&mut self.carry);
         text.extend(chunk.iter().map(|&byte| if byte == b'\r' && self.lone_returns { b'\n' } else { byte }));
-        let whole = if last { text.len() } else { memchr::memrchr(b'\n', &text).map_or(0, |at| at + 1) };
+        let whole = if is_last { text.len() } else { memchr::memrchr(b'\n', &text).map_or(0, |at| at + 1) };
         if whole == 0 && text.len() > LONGEST_LINE {
             return text;
         }
         self.carry = text.split_off(whole);
-        let mut out = Vec::with_capacity(text.len());
-        for line in text.split_inclusive(|&byte| byte == b'\n') {
-            self.line(line.strip_suffix(b"\n").unwrap_or(line), &mut out);
-            out.extend(line.last().filter(|&&byte| byte == b'\n'));
+        let lines = || text.split_inclusive(|&byte| byte == b'\n').enumerate();
+        // Only the first fence and the last are around the text. Any between are the log's own.
+        let last_fence = lines().filter(|(_, line)| is_last && is_fence(line)).last().map(|(number, _)| number);
+        let mut repaired = Vec::with_capacity(text.len());
+        for (number, line) in lines() {
+            if self.fence == Fence::Ahead && is_fence(line) {
+                self.fence = Fence::Open;
+            } else if self.fence != Fence::Open || last_fence != Some(number) {
+                repaired.extend_from_slice(&self.repair_line(line.strip_suffix(b"\n").unwrap_or(line)));
+            }
+            repaired.extend(line.last().filter(|&&byte| byte == b'\n'));
         }
-        out
+        repaired
     }
 
-    fn line(&self, line: &[u8], out: &mut Vec<u8>) {
-        let mut line = unquote(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line), self.quote_depth).0;
-        if self.fence && is_fence(line) {
-            return;
-        }
+    fn repair_line<'a>(&self, line: &'a [u8]) -> Cow<'a, [u8]> {
+        let mut line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         if let Some(cell) = line.trim_ascii_end().strip_prefix(b"|").filter(|_| self.borders) {
             let cell = cell.strip_suffix(b"|").unwrap_or(cell);
-            if cell.iter().all(|byte| b" -:".contains(byte)) {
-                return;
+            let is_rule = cell.iter().all(|byte| b" -:".contains(byte));
+            line = if is_rule { b"" } else { cell.strip_prefix(b" ").unwrap_or(cell).trim_ascii_end() };
+        }
+        match self.escapes {
+            Escapes::Whole => line.into(),
+            Escapes::Spelled => {
+                static PICTURES: Pattern = Pattern::new(r"\xe2\x90([\x87\x8d])");
+                let line = SPELLED_ESCAPE.regex().replace_all(line, b"\x1b$1");
+                PICTURES.regex().replace_all(&line, |picture: &Captures| [picture[1][0] - 0x80]).into_owned().into()
             }
-            line = cell.strip_prefix(b" ").unwrap_or(cell).trim_ascii_end();
-        }
-        if self.bare_escapes {
-            out.extend_from_slice(&BARE_ESCAPE.regex().replace_all(line, b"\x1b$1"));
-        } else {
-            out.extend_from_slice(line);
+            Escapes::Lost => BARE_ESCAPE.regex().replace_all(line, |found: &Captures| match found.get(2) {
+                Some(code) => [b"\x1b", code.as_bytes()].concat(),
+                // A reset can stand before a closing bracket.
+                None if &found[0] == b"[0m]" => b"\x1b[0m]".into(),
+                None => found[0].into(),
+            }),
         }
     }
-}
-
-/// `line` without up to `most` levels of quoting, and how many it had.
-fn unquote(mut line: &[u8], most: usize) -> (&[u8], usize) {
-    let mut depth = 0;
-    while let Some(rest) = line.strip_prefix(b">").filter(|_| depth < most) {
-        line = rest.strip_prefix(b" ").unwrap_or(rest);
-        depth += 1;
-    }
-    (line, depth)
 }
 
 fn is_fence(line: &[u8]) -> bool {
-    static FENCE: Pattern = Pattern::new(r"^ {0,3}(`{3,}|~{3,4})[\w-]*\s*$");
-    matches!(line.trim_ascii_start(), [b'`' | b'~', ..]) && FENCE.regex().is_match(line)
+    static FENCE: Pattern = Pattern::new(r"^[> ]{0,6}(`{3,}|~{3,4})[\w-]*\s*$");
+    line.len() < 40 && memchr::memchr2(b'`', b'~', line).is_some() && FENCE.is_match(&decode(line))
 }
 
-/// Whether colours are reset without an ESC. A script that is echoed spells its escapes out, and has lost nothing.
-fn has_bare_resets(head: &str) -> bool {
-    let is_spelled = |before: &str| {
-        ["\\033", "\\e", "\\E", "\\x1b", "\\x1B", "\\u001b", "\\u001B", "`e"]
-            .iter()
-            .any(|spelling| before.ends_with(spelling))
+/// A text has lost its escapes if it has none, and has codes that set a colour and reset it, or that erase a line.
+fn escapes_in(head: &str) -> Escapes {
+    static RESET: Pattern = Pattern::new(r"\[(0;?|00|39|22)?m|\[[02]K|\[1A|_bk;t=");
+    if head.contains('\x1b') || !RESET.is_match(head) {
+        return Escapes::Whole;
+    }
+    let has_reset = |codes: &[&[u8]]| codes.iter().any(|code| *code == b"_bk;" || RESET.is_match(&decode(code)));
+    let codes = |pattern: &'static Pattern, group: usize| -> Vec<&[u8]> {
+        let found = pattern.regex().captures_iter(head.as_bytes()).filter_map(|found| found.get(group));
+        found.map(|code| code.as_bytes()).take(200).collect()
     };
-    let resets = ["[0m", "[0K", "[0;m", "[39m", "[1A"].into_iter().flat_map(|reset| head.match_indices(reset));
-    resets.into_iter().any(|(at, _)| !is_spelled(&head[..at]))
+    let (spelled, bare) = (codes(&SPELLED_ESCAPE, 1), codes(&BARE_ESCAPE, 2));
+    if has_reset(&spelled) {
+        Escapes::Spelled
+    } else if has_reset(&bare) && bare.len() > 1 {
+        Escapes::Lost
+    } else {
+        Escapes::Whole
+    }
 }

@@ -4,10 +4,11 @@ use std::cell::Cell;
 use std::io::{self, Read};
 use std::rc::Rc;
 
-use super::HEAD;
-use super::encoding::{self, Encoding};
+use encoding_rs::{Decoder, Encoding, UTF_8};
+
+use super::member::{Member, Window};
 use super::repair::Repairs;
-use super::source::{Member, Window};
+use super::{HEAD, binary};
 use crate::Error;
 use crate::model::{Notice, NoticeKind, words};
 
@@ -18,30 +19,21 @@ const DECODER_STEP: usize = 4096;
 /// Once this much has come from a hundredth as much, the rest is sized up before it is read.
 const SUSPICIOUS_BYTES: u64 = 16 << 20;
 
-/// A file's content, decompressed, in UTF-8 and repaired.
-pub(crate) struct Text {
+/// A file's content, decompressed and repaired. UTF-16 becomes UTF-8 here, since its line breaks are other bytes.
+pub(super) struct Stream {
     reader: Box<dyn Read>,
     compression: Option<&'static str>,
-    original: bool,
+    is_given: bool,
+    is_repaired: bool,
     stored_bytes_read: Rc<Cell<u64>>,
     bytes: u64,
-    /// Decided by the first chunk.
-    encoding: Option<Encoding>,
-    half_character: Vec<u8>,
+    /// The first chunk decides whether there is a decoder, and whether there are repairs.
+    utf16: Option<Decoder>,
     repairs: Option<Repairs>,
     raw: Vec<u8>,
-    decoded: Vec<u8>,
+    changed: Vec<u8>,
     ended: bool,
     pub notices: Vec<Notice>,
-}
-
-/// The next stretch of a file.
-pub(crate) struct Chunk<'a> {
-    /// Decompressed, but otherwise as in the file.
-    pub raw: &'a [u8],
-    pub text: &'a [u8],
-    /// The text is at the same offsets in a file that the shell has.
-    pub verbatim: bool,
 }
 
 struct Counted(Window, Rc<Cell<u64>>);
@@ -52,7 +44,7 @@ impl Read for Counted {
     }
 }
 
-impl Text {
+impl Stream {
     pub fn open(member: &Member) -> Result<Self, Error> {
         let stored_bytes_read = Rc::<Cell<u64>>::default();
         let (reader, compression) =
@@ -69,14 +61,14 @@ impl Text {
         Ok(Self {
             reader,
             compression,
-            original: member.original,
+            is_given: member.is_given,
+            is_repaired: member.is_repaired,
             stored_bytes_read,
             bytes: 0,
-            encoding: None,
-            half_character: Vec::new(),
+            utf16: None,
             repairs: None,
             raw: Vec::new(),
-            decoded: Vec::new(),
+            changed: Vec::new(),
             ended: false,
             notices: Vec::new(),
         })
@@ -93,7 +85,6 @@ impl Text {
     }
 
     /// Whether `member` unpacks to over `limit` bytes. Unpacking alone is far quicker than reading rows.
-    #[inline(never)]
     pub fn exceeds(member: &Member, limit: u64) -> bool {
         let Ok(mut text) = Self::open(member) else { return false };
         let mut room = vec![0; CHUNK];
@@ -108,46 +99,65 @@ impl Text {
         false
     }
 
-    pub fn next(&mut self) -> Result<Option<Chunk<'_>>, Error> {
-        if self.ended {
-            return Ok(None);
-        }
-        let first = self.bytes == 0;
-        self.fill(if first { HEAD } else { CHUNK })?;
-        if first {
-            encoding::binary_kind(&self.raw).map_or(Ok(()), |kind| Err(Error::Binary(kind)))?;
-            self.encoding = Encoding::detect(&self.raw);
-        }
-        if let Some(encoding) = self.encoding {
-            self.decoded = encoding.transcode(&self.raw, &mut self.half_character);
-            if self.ended {
-                self.decoded.extend(encoding.transcode(&[], &mut self.half_character));
-            }
-        }
-        if first {
-            self.inspect_head()?;
-        }
-        if let Some(repairs) = &mut self.repairs {
-            self.decoded = repairs.apply(if self.encoding.is_some() { &self.decoded } else { &self.raw }, self.ended);
-        }
-        let changed = self.encoding.is_some() || self.repairs.is_some();
-        let verbatim = !changed && self.original && self.compression.is_none();
-        Ok(Some(Chunk { raw: &self.raw, text: if changed { &self.decoded } else { &self.raw }, verbatim }))
+    /// The current chunk, decompressed but otherwise as it is in the file.
+    pub fn raw(&self) -> &[u8] {
+        &self.raw
     }
 
-    #[inline(never)]
-    fn inspect_head(&mut self) -> Result<(), Error> {
-        let head = if self.encoding.is_some() { &self.decoded } else { &self.raw };
-        if encoding::looks_binary(head) {
-            return Err(Error::Binary("binary data"));
+    /// The current chunk as text.
+    pub fn text(&self) -> &[u8] {
+        if self.utf16.is_some() || self.repairs.is_some() { &self.changed } else { &self.raw }
+    }
+
+    /// Whether the text stands at the same offsets in a file that the shell has.
+    pub fn is_verbatim(&self) -> bool {
+        self.is_given && self.compression.is_none() && self.utf16.is_none() && self.repairs.is_none()
+    }
+
+    /// Reads the next chunk, and says whether there was one.
+    pub fn advance(&mut self) -> Result<bool, Error> {
+        if self.ended {
+            return Ok(false);
         }
-        if let Some(encoding) = self.encoding {
-            self.notices.push(Notice::new(NoticeKind::Decoded, format!("The text was read as {}.", encoding.name())));
+        let is_first = self.bytes == 0;
+        self.fill(if is_first { HEAD } else { CHUNK })?;
+        if is_first {
+            self.choose_decoder()?;
         }
-        let repairs = Repairs::detect(head);
-        let done = repairs.describe();
-        self.repairs = (!done.is_empty()).then_some(repairs);
-        self.notices.extend(done.into_iter().map(|text| Notice::new(NoticeKind::Repaired, text)));
+        if let Some(decoder) = &mut self.utf16 {
+            self.changed.resize(decoder.max_utf8_buffer_length(self.raw.len()).unwrap_or(0), 0);
+            let (_, _, length, _) = decoder.decode_to_utf8(&self.raw, &mut self.changed, self.ended);
+            self.changed.truncate(length);
+        }
+        if is_first {
+            self.choose_repairs()?;
+        }
+        if let Some(repairs) = &mut self.repairs {
+            self.changed = repairs.apply(if self.utf16.is_some() { &self.changed } else { &self.raw }, self.ended);
+        }
+        Ok(true)
+    }
+
+    fn choose_decoder(&mut self) -> Result<(), Error> {
+        if let Some(kind) = binary::kind(&self.raw) {
+            return Err(Error::Binary(kind));
+        }
+        if let Some((encoding, _)) = Encoding::for_bom(&self.raw).filter(|&(encoding, _)| encoding != UTF_8) {
+            self.utf16 = Some(encoding.new_decoder_with_bom_removal());
+            self.notices.push(Notice::new(NoticeKind::Decoded, "The text was read as UTF-16."));
+        }
+        Ok(())
+    }
+
+    fn choose_repairs(&mut self) -> Result<(), Error> {
+        let head = self.text();
+        if binary::looks_binary(head) {
+            return Err(Error::Binary(binary::unmarked_utf16(head).unwrap_or("binary data")));
+        }
+        let repairs = if self.is_repaired { Repairs::default() } else { Repairs::detect(head) };
+        let described = repairs.describe();
+        self.repairs = (!described.is_empty()).then_some(repairs);
+        self.notices.extend(described.into_iter().map(|text| Notice::new(NoticeKind::Repaired, text)));
         Ok(())
     }
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Annotation, Field, Finding, Status, Step};
+use super::{Annotation, Field, Finding, Fold, RowIndex, Run, Status, Step};
+use crate::limits;
 
 /// Everything that was learned from one input.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,12 +38,32 @@ pub struct Build {
 }
 
 impl Build {
+    /// Adds a notice, unless it is there already.
+    pub(crate) fn add_notice(&mut self, kind: NoticeKind, text: impl Into<String>) {
+        let notice = Notice::new(kind, text);
+        if self.notices.len() < limits::NOTICES {
+            if !self.notices.contains(&notice) {
+                self.notices.push(notice);
+            }
+        } else if self.notices.iter().all(|known| known.kind != kind) {
+            self.notices.push(notice);
+        } else if self.notices.len() == limits::NOTICES {
+            let text = format!("There are over {} notices, and the rest are left out.", limits::NOTICES);
+            self.notices.push(Notice::new(NoticeKind::Limit, text));
+        }
+    }
+
     /// The indexes of `step` and its ancestors, outermost first.
     pub fn path(&self, step: usize) -> Vec<usize> {
         let mut path: Vec<usize> = std::iter::successors(Some(step), |&at| self.steps.get(at)?.parent).collect();
         path.retain(|&at| at < self.steps.len());
         path.reverse();
         path
+    }
+
+    /// `step` and its ancestors, innermost first.
+    pub(crate) fn lineage(&self, step: Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(step, |&at| self.steps[at].parent)
     }
 
     /// Whether the source is a record of steps, rather than their output.
@@ -53,7 +74,7 @@ impl Build {
 
     /// The innermost step that printed `row`.
     #[doc(hidden)]
-    pub fn step_at(&self, row: u64) -> Option<usize> {
+    pub fn step_at(&self, row: RowIndex) -> Option<usize> {
         Run::owner(&self.runs, row)
     }
 }
@@ -141,41 +162,8 @@ pub enum NoticeKind {
     Skipped,
     /// The run that this one was compared with did not pass.
     Baseline,
-}
-
-/// Where a row starts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Place {
-    /// The index among all rows, from 0.
-    pub row: u64,
-    /// The source's line, from 1.
-    pub line: u64,
-    /// The byte offset in that line; 0 for the line's first row.
-    pub column: u64,
-}
-
-/// Rows from `row` up to the next run belong to `step`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Run {
-    /// The run's first row.
-    pub row: u64,
-    /// None for rows outside every step.
-    pub step: Option<usize>,
-}
-
-impl Run {
-    /// The step that owns `row`.
-    pub fn owner(runs: &[Run], row: u64) -> Option<usize> {
-        runs[..runs.partition_point(|run| run.row <= row)].last()?.step
-    }
-}
-
-/// Rows that a viewer may leave out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fold {
-    pub rows: std::ops::Range<u64>,
-    /// A terminal would have drawn over them. Otherwise they are the middle of a stack trace.
-    pub redrawn: bool,
+    /// The log lacks the proof that the build passed, or does not tell which step failed.
+    Doubt,
 }
 
 /// The unstable features that one crate enables.

@@ -61,14 +61,8 @@ impl Details {
 
     /// The command as one line for a POSIX shell.
     pub fn shell_line(&self) -> String {
-        let quoted = |word: &String| {
-            let safe = |c: char| c.is_ascii_alphanumeric() || "_-+=@%:,./".contains(c);
-            if !word.is_empty() && word.chars().all(safe) {
-                word.clone()
-            } else {
-                format!("'{}'", word.replace('\'', r"'\''"))
-            }
-        };
+        let quoter = shlex::Quoter::new().allow_nul(true);
+        let quoted = |word: &String| quoter.quote(word).map(|quoted| quoted.into_owned()).unwrap_or_default();
         self.command.iter().map(quoted).collect::<Vec<_>>().join(" ")
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Place;
+use super::{Place, RowIndex};
 
 /// One cause of a failure, or a consequence of one. Repeats are one finding.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub struct Finding {
     pub count: u64,
     /// The rows of its first repeats, after the anchor.
     #[doc(hidden)]
-    pub repeats: Vec<u64>,
+    pub repeats: Vec<RowIndex>,
     /// The step that printed it.
     pub step: Option<usize>,
     /// Why it has this rank, in plain words.

@@ -1,6 +1,6 @@
 //! The verdict in words, the same in the page, the terminal and Markdown.
 
-use super::{Build, Finding, NoticeKind, Status, words};
+use super::{Build, Finding, Notice, NoticeKind, Status, words};
 
 /// What heads a build.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,8 +9,8 @@ pub struct Headline {
     pub outcome: String,
     /// "after 7 h 46 min", "inferred".
     pub qualifiers: Vec<String>,
-    /// A warning that the cause may not be in this log at all.
-    pub caveat: Option<&'static str>,
+    /// This says why the build is not called a success, or that the cause may not be in this log at all.
+    pub caveat: Option<String>,
 }
 
 impl Build {
@@ -37,9 +37,17 @@ impl Build {
         }
         let cut = self.notices.iter().any(|notice| notice.kind == NoticeKind::Truncated);
         let weak = self.findings.first().is_none_or(|finding| finding.tentative);
-        let caveat = (cut && weak && verdict.status.is_failure() && !verdict.expected)
-            .then_some("The cause is probably in the missing part of the log.");
+        let lacks_cause = cut && weak && verdict.status.is_failure() && !verdict.expected;
+        let doubt = self.notices.iter().find(|notice| notice.kind == NoticeKind::Doubt).map(|it| it.text.clone());
+        let caveat = doubt.or(lacks_cause.then(|| "The cause is probably in the missing part of the log.".into()));
         Headline { outcome, qualifiers, caveat }
+    }
+
+    /// The notices that the headline does not show already.
+    #[doc(hidden)]
+    pub fn remarks(&self) -> impl Iterator<Item = &Notice> {
+        let caveat = self.notices.iter().position(|notice| notice.kind == NoticeKind::Doubt);
+        self.notices.iter().enumerate().filter(move |&(at, _)| Some(at) != caveat).map(|(_, notice)| notice)
     }
 
     /// The findings that the finding at `index` explains.

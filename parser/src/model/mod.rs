@@ -6,14 +6,16 @@ mod details;
 mod finding;
 mod headline;
 mod phrases;
+mod place;
 mod step;
 pub mod words;
 
-pub use build::{Build, CrateFeatures, Fold, Job, Notice, NoticeKind, Place, Run, Source, Verdict};
+pub use build::{Build, CrateFeatures, Job, Notice, NoticeKind, Source, Verdict};
 pub(crate) use comparison::unnumbered;
 pub use comparison::{Case, Change, Comparison, Edit, Group, News, Sign, StepPair, Subject, Tally};
 pub use details::{Annotation, Details, Field, Link, NamedLog, Severity};
 pub use finding::{Blame, ExcerptRow, Finding};
 pub use headline::Headline;
 pub use phrases::Word;
+pub use place::{Fold, LineNumber, Offset, Place, RowIndex, Run};
 pub use step::{Status, Step, StepKind};

@@ -49,6 +49,11 @@ impl Step {
         self.status.is_failure() && !self.tolerated
     }
 
+    /// Whether the step failed for good, or was canceled.
+    pub(crate) fn ended_badly(&self) -> bool {
+        self.is_fatal() || self.status == Status::Canceled
+    }
+
     pub(crate) fn details_mut(&mut self) -> &mut Details {
         self.details.get_or_insert_default()
     }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::writer::{self, Object};
-use crate::model::{Case, Change, Comparison, Edit, Sign, StepPair, Subject, Word};
-use crate::text::RowSet;
+use crate::model::{Case, Change, Comparison, Edit, LineNumber, Sign, StepPair, Subject, Word};
+use crate::text::LineSet;
 
 impl Comparison {
     /// As `docs/comparing.md` describes it.
@@ -44,10 +44,11 @@ impl Comparison {
     }
 
     /// `lines` are the numbers of the new lines.
-    pub(super) fn baseline_json(&self, lines: &RowSet) -> Value {
+    pub(super) fn baseline_json(&self, lines: &LineSet) -> Value {
         let mut ranges: Vec<[u64; 2]> = Vec::new();
-        while let Some(first) = lines.first(ranges.last().map_or(0, |last| last[1] + 1)..u64::MAX) {
-            ranges.push([first, (first..).take_while(|&line| lines.contains(line)).last().unwrap_or(first)]);
+        while let Some(first) = lines.first(LineNumber(ranges.last().map_or(0, |last| last[1] + 1))..LineNumber::END) {
+            let last = (first.0..).take_while(|&line| lines.contains(LineNumber(line))).last();
+            ranges.push([first.0, last.unwrap_or(first.0)]);
         }
         let mut value = self.news_json();
         value["name"] = json!(self.names[0]);

@@ -1,69 +1,169 @@
-//! A whole log, redacted and gzipped, for a file that is passed on.
+//! A whole log, redacted and gzipped, for a page that is passed on.
+//!
+//! Each row is redacted as the link's rows are, and written back in the form that it came in, so that the saved log
+//! reads as its source did. What the page does not show, such as overwritten text, is in the file too, and is checked.
 
-use std::io::Write;
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::ops::Range;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use serde::{Deserialize, Serialize};
 
-use super::redact::{Before, Redaction};
-use crate::text::{decode, plain};
+use crate::Error;
+use crate::input::PartKind;
+use crate::input::saved::Manifest;
+use crate::load::Log;
+use crate::model::{ExcerptRow, Notice, NoticeKind, words};
+use crate::redact::{REDACTED, Redactor, merged, replace};
+use crate::text::{Pattern, Row, Rows, plain};
 
-/// A longer line is redacted in parts.
-const LONGEST_LINE: usize = 64 << 20;
+/// So many of the rows that were changed are listed for the sender.
+const LISTED_ROWS: usize = 200;
 
-/// Takes a log's text in chunks. Lines keep their numbers; one that had a secret loses its colours.
-pub struct Archiver {
-    redaction: Redaction,
-    encoder: GzEncoder<Vec<u8>>,
-    carry: Vec<u8>,
-    before: Before,
+/// What the sender is told of a saved log.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Redacted {
+    /// How many rows were changed.
+    pub count: u64,
+    /// The first of them, as they now read.
+    pub rows: Vec<ExcerptRow>,
 }
 
-impl Archiver {
-    pub fn new(redaction: Redaction) -> Self {
-        Self {
-            redaction,
-            encoder: GzEncoder::new(Vec::new(), Compression::default()),
-            carry: Vec::new(),
-            before: Before::default(),
-        }
-    }
+/// What goes into a saved page beside the log's text.
+pub struct Archive {
+    pub name: String,
+    /// This JSON has to be opened with the text, as a second file.
+    pub manifest: String,
+    pub redacted: Redacted,
+}
 
-    /// Gives the compressed bytes so far. An empty chunk ends the log.
-    pub fn push(&mut self, chunk: &[u8]) -> Vec<u8> {
-        let mut text = std::mem::take(&mut self.carry);
-        let searched = text.len();
-        text.extend_from_slice(chunk);
-        if !chunk.is_empty() {
-            let end = memchr::memrchr(b'\n', chunk).or_else(|| {
-                (text.len() > LONGEST_LINE).then(|| memchr::memrchr(b',', chunk).unwrap_or(chunk.len() - 1))
-            });
-            self.carry = text.split_off(end.map_or(0, |at| searched + at + 1));
+/// Gives `write` the gzipped text of `log` in pieces. It can pause in between.
+pub async fn archive(
+    log: &Log,
+    redactor: &Redactor<'_>,
+    mut write: impl AsyncFnMut(&[u8]) -> io::Result<()>,
+) -> Result<Archive, Error> {
+    let (mut parts, mut redacted) = (Vec::new(), Redacted::default());
+    for (kind, rows) in log.rows_of_parts() {
+        let (mut encoder, mut length) = (GzEncoder::new(Vec::new(), Compression::default()), 0);
+        for blocks in log.text.portions_of(&[rows]) {
+            let mut text = String::new();
+            log.text.each_block(blocks, |rows| rewrite_block(rows, redactor, &mut text, &mut redacted))?;
+            encoder.write_all(text.as_bytes())?;
+            let packed = std::mem::take(encoder.get_mut());
+            length += packed.len() as u64;
+            write(&packed).await?;
         }
-        let mut clean = Vec::with_capacity(text.len());
-        text.split_inclusive(|&byte| byte == b'\n').for_each(|line| self.line(line, &mut clean));
-        // Writing to memory cannot fail.
-        let _ = self.encoder.write_all(&clean);
-        if chunk.is_empty() {
-            let _ = self.encoder.try_finish();
-        }
-        std::mem::take(self.encoder.get_mut())
+        let packed = encoder.finish()?;
+        write(&packed).await?;
+        parts.push((redacted_kind(kind, redactor), length + packed.len() as u64));
     }
+    // The saved text is UTF-8, so reading it again will not tell how it was decoded.
+    let decodings = log.build.notices.iter().filter(|notice| notice.kind == NoticeKind::Decoded);
+    let notices = log.input_notices.iter().chain(decodings).map(|it| Notice::new(it.kind, redactor.text(&it.text)));
+    let manifest = Manifest { whyred_saved: 1, parts, notices: notices.chain(redactor.notice()).collect() };
+    let manifest = serde_json::to_string(&manifest).map_err(io::Error::other)?;
+    Ok(Archive { name: redactor.text(&log.build.source.name), manifest, redacted })
+}
 
-    fn line(&mut self, line: &[u8], out: &mut Vec<u8>) {
-        let shown = plain(line);
-        let redacted = self.redaction.apply_to_row(&shown, &mut self.before);
-        // What is overwritten or hidden in an escape is in the file all the same.
-        let hides = || {
-            let bare = decode(line).replace(['\x1b', '\r'], " ");
-            let overwritten = line.split(|&byte| byte == b'\r').map(plain);
-            [bare].into_iter().chain(overwritten).any(|text| self.redaction.apply(&text) != text)
-        };
-        if redacted != shown || shown.len() != line.trim_ascii_end().len().max(line.len().saturating_sub(1)) && hides()
-        {
-            out.extend(redacted.bytes().chain(line.last().copied().filter(|&byte| byte == b'\n')));
-        } else {
-            out.extend_from_slice(line);
+/// What [`archive`] would change in `log`.
+pub async fn preview_archive(
+    log: &Log,
+    redactor: &Redactor<'_>,
+    mut pause: impl AsyncFnMut(),
+) -> Result<Redacted, Error> {
+    let mut redacted = Redacted::default();
+    for blocks in log.text.portions_of(&[crate::model::RowIndex::ALL]) {
+        log.text.each_block(blocks, |rows| rewrite_block(rows, redactor, &mut String::new(), &mut redacted))?;
+        pause().await;
+    }
+    Ok(redacted)
+}
+
+fn redacted_kind(kind: &PartKind, redactor: &Redactor) -> PartKind {
+    match kind {
+        PartKind::Main => PartKind::Main,
+        PartKind::Companion(name) => PartKind::Companion(redactor.text(name)),
+        PartKind::Job { name, steps } => PartKind::Job {
+            name: redactor.text(name),
+            steps: steps.iter().map(|(line, name)| (redactor.text(line), redactor.text(name))).collect(),
+        },
+    }
+}
+
+fn rewrite_block(rows: &Rows, redactor: &Redactor, out: &mut String, redacted: &mut Redacted) {
+    *out += &rewrite_unshown(rows.before_first(), redactor);
+    for (index, row) in rows.iter().enumerate() {
+        let (before, source, after) = rows.parts_of(index);
+        let secrets = redactor.find_in_row(row.place.index(), row.text);
+        let rewritten = [
+            rewrite_unshown(before, redactor),
+            rewrite_row(&row, source, &secrets, redactor),
+            rewrite_unshown(after, redactor),
+        ];
+        if rewritten.iter().any(|part| matches!(part, Cow::Owned(_))) {
+            redacted.count += 1;
+            if redacted.rows.len() < LISTED_ROWS {
+                let text = replace(row.text, secrets);
+                let start = text.find(REDACTED).map_or(0, |at| text.floor_char_boundary(at.saturating_sub(200)));
+                redacted.rows.push(ExcerptRow { place: row.place, text: words::shorten(&text[start..], 400) });
+            }
+        }
+        out.extend(rewritten);
+    }
+}
+
+/// The source of `row` without `secrets`, which are ranges of the text that it shows, and without any that it hides.
+fn rewrite_row<'a>(row: &Row, source: &'a str, secrets: &[Range<usize>], redactor: &Redactor) -> Cow<'a, str> {
+    let raw = String::from_utf8_lossy(row.raw);
+    if secrets.is_empty() && (raw == row.text || hidden_secrets(&raw, row.text, redactor).is_empty()) {
+        return source.into();
+    }
+    let shown = replace(row.text, secrets.to_vec());
+    // Colours and a host's invisible marks stay, if the secrets can be taken from between them.
+    let mut kept = raw.into_owned();
+    for range in merged(secrets.to_vec()) {
+        let secret = &row.text[range.clone()];
+        let later_copies = row.text[range.end..].matches(secret).count();
+        if let Some(at) = kept.rmatch_indices(secret).nth(later_copies).map(|(at, _)| at) {
+            kept.replace_range(at..at + secret.len(), REDACTED);
         }
     }
+    for secret in hidden_secrets(&kept, &shown, redactor) {
+        kept = kept.replace(&secret, REDACTED);
+    }
+    let is_clean = |text: &String| plain(text.as_bytes()) == shown && hidden_secrets(text, &shown, redactor).is_empty();
+    let marks_only = kept.rsplit_once('\r').map(|(marks, _)| format!("{marks}\r\x1b[0K{shown}"));
+    let text = [Some(kept), marks_only].into_iter().flatten().find(is_clean).unwrap_or(shown);
+    if !row.is_escaped {
+        return text.into();
+    }
+    let quoted = serde_json::Value::String(text).to_string();
+    quoted[1..quoted.len() - 1].to_string().into()
+}
+
+/// The secrets in `raw` that a terminal would not show: in overwritten text, or in the target of a link.
+fn hidden_secrets(raw: &str, shown: &str, redactor: &Redactor) -> Vec<String> {
+    static COLOUR: Pattern = Pattern::new(r"\x1b\[[\d;:]*m");
+    static CONTROL: Pattern = Pattern::new(r"\x1b\[[\d;?]*[A-Za-z]|\x1b\\|[\x00-\x08\x0b-\x1f]");
+    let uncoloured = COLOUR.regex().replace_all(raw.as_bytes(), b"");
+    if uncoloured == shown.as_bytes() {
+        return Vec::new();
+    }
+    let pieces = CONTROL.regex().replace_all(&uncoloured, b"\n");
+    let pieces = String::from_utf8_lossy(&pieces);
+    redactor
+        .find(&pieces)
+        .into_iter()
+        .map(|range| pieces[range].to_string())
+        .filter(|it| !it.contains(REDACTED))
+        .collect()
+}
+
+/// Redacts what stands around a row's text: its gutter, or the rest of its JSON.
+fn rewrite_unshown<'a>(text: &'a str, redactor: &Redactor) -> Cow<'a, str> {
+    let found = if text.trim().is_empty() { Vec::new() } else { redactor.find_in_margin(text) };
+    if found.is_empty() { text.into() } else { replace(text, found).into() }
 }

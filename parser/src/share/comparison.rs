@@ -1,41 +1,55 @@
 //! A comparison as a permalink. Its first frame is the summary; its second all that fits.
 
+use super::envelope::{self, KIND_COMPARISON};
 use super::frames::Frames;
-use super::link::{self, KIND_COMPARISON};
-use super::redact::Before;
-use super::{LinkError, REDACTED, Redaction, ShareOptions};
+use super::{LinkError, ShareOptions, comparison_markdown};
 use crate::Error;
 use crate::model::{Case, Comparison, Edit, News, Sign, StepPair, Subject, Tally, words};
-use crate::order::Order;
-use crate::text::Pattern;
+use crate::redact::{Redactor, Secrets};
 
 /// An edit in a link has no more lines and bytes than this, and a text no more bytes.
 const MOST_LINES: usize = 24;
 const LONGEST_EDIT: usize = 1200;
 const LONGEST_TEXT: usize = 200;
 
-/// The longest link that `options` allow, and what opening it gives.
-pub fn link_comparison(comparison: &Comparison, options: &ShareOptions) -> Result<(String, Comparison), Error> {
-    let redaction = &options.redaction;
-    let summary = part(comparison, 0, redaction);
-    let head = postcard::to_allocvec(&summary).unwrap_or_default();
-    let attempt = |count| {
-        let body = postcard::to_allocvec(&part(comparison, count, redaction)).ok()?;
-        link::url(KIND_COMPARISON, [head.clone(), body], options)
-    };
-    let shortest = attempt(0).ok_or_else(|| link::too_short(options))?;
-    let url = link::longest(shortest, summary.tally.omitted as usize, attempt);
-    match link::open_link(&url) {
-        Ok(link::Opened::Comparison(opened)) => Ok((url, *opened)),
-        _ => Err(Error::Damaged("the link does not open".into())),
-    }
+/// A comparison's link, what opening it gives, and its Markdown.
+pub struct SharedComparison {
+    pub url: String,
+    pub linked: Comparison,
+    /// This may show more than the link has room for.
+    pub markdown: String,
 }
 
-/// As much as Markdown can show, which may be more than a link has room for.
-pub fn redact_comparison(whole: &Comparison, redaction: &Redaction) -> Comparison {
-    let mut redacted = part(whole, whole.cases.len() + whole.groups.len() + 2000, redaction);
-    redacted.tally.omitted = 0;
-    redacted
+/// The longest link that `options` allow. `secrets` are those of the logs that were compared, if they were logs.
+pub fn link_comparison(
+    whole: &Comparison,
+    secrets: &Secrets,
+    options: &ShareOptions,
+) -> Result<SharedComparison, Error> {
+    let secrets = with_secrets_of_edits(whole, secrets);
+    let redactor = &Redactor::new(&secrets, &options.redaction)?;
+    let summary = part(whole, 0, redactor);
+    let head = postcard::to_allocvec(&summary).unwrap_or_default();
+    let attempt = |count| {
+        let body = postcard::to_allocvec(&part(whole, count, redactor)).ok()?;
+        envelope::url(KIND_COMPARISON, [head.clone(), body], options)
+    };
+    let shortest = attempt(0).ok_or_else(|| envelope::too_short(options))?;
+    let url = envelope::longest(shortest, summary.tally.omitted as usize, attempt);
+    let linked =
+        open(Frames::new(envelope::payload(&url))).map_err(|_| Error::Damaged("the link does not open".into()))?;
+    let mut shown = part(whole, whole.cases.len() + whole.groups.len() + 2000, redactor);
+    shown.tally.omitted = 0;
+    Ok(SharedComparison { markdown: comparison_markdown(&shown, &url), url, linked })
+}
+
+/// Folders are not read again for their secrets, so what one edit shows to be secret must go from all.
+fn with_secrets_of_edits(whole: &Comparison, known: &Secrets) -> Secrets {
+    let mut secrets = known.values_only();
+    for edit in whole.cases.iter().flat_map(|case| &case.steps).flat_map(|step| &step.edits) {
+        secrets.learn_variables(edit.lines.iter().map(|(_, line)| (edit.name.clone(), line.clone())));
+    }
+    secrets
 }
 
 /// Without its second frame it has only the summary, whose tally counts everything as left out.
@@ -51,7 +65,7 @@ pub(super) fn open(mut frames: Frames) -> Result<Comparison, LinkError> {
     let count = comparison.cases.len();
     for group in &mut comparison.groups {
         group.cases.retain(|&case| (case as usize) < count);
-        group.cases.order();
+        group.cases.sort();
         group.cases.dedup();
         group.case_count = group.case_count.max(group.cases.len() as u64);
     }
@@ -77,20 +91,20 @@ impl Room {
     }
 
     /// Those that fit. One without lines stands for the rest, so that what changed still reads as changed.
-    fn take_edits(&mut self, edits: &[Edit], redaction: &Redaction) -> Vec<Edit> {
+    fn take_edits(&mut self, edits: &[Edit], redactor: &Redactor) -> Vec<Edit> {
         let (taken, rest) = edits.split_at(self.take(edits.len()));
         let gravest = rest.iter().min_by_key(|it| it.is_white_space);
         let bare = gravest.map(|it| Edit { lines: vec![(Sign::Gap, String::new())], ..it.clone() });
-        taken.iter().chain(&bare).map(|it| edit(it, redaction)).collect()
+        taken.iter().chain(&bare).map(|it| edit(it, redactor)).collect()
     }
 }
 
 /// The first `items` of `whole`, redacted. By priority: versions, leading cases, groups, steps, edits, and warnings.
-fn part(whole: &Comparison, items: usize, redaction: &Redaction) -> Comparison {
-    let text = |text: &String| words::shorten(&redaction.apply(text), LONGEST_TEXT);
+fn part(whole: &Comparison, items: usize, redactor: &Redactor) -> Comparison {
+    let text = |text: &String| words::shorten(&redactor.text(text), LONGEST_TEXT);
     let mut room = Room { left: items, omitted: 0 };
     let News { cause, warnings, .. } = &whole.news;
-    let versions = open_versions(&whole.news);
+    let versions = open_versions(&whole.news, redactor);
     let first_versions = room.take(versions.len().min(10));
     let all_leading = if whole.subject == Subject::Folders { whole.leading_cases().count() } else { whole.cases.len() };
     let leading = if whole.subject == Subject::Folders { room.take(all_leading) } else { all_leading };
@@ -106,13 +120,13 @@ fn part(whole: &Comparison, items: usize, redaction: &Redaction) -> Comparison {
             room.omitted += case.result.len();
             continue;
         }
-        let result = room.take_edits(&case.result, redaction);
+        let result = room.take_edits(&case.result, redactor);
         let steps = steps.into_iter().map(|step| StepPair {
             names: step.names.each_ref().map(|name| name.as_ref().map(text)),
             title: text(&step.title),
             old_title: step.old_title.as_ref().map(text),
             index: None,
-            edits: room.take_edits(&step.edits, redaction),
+            edits: room.take_edits(&step.edits, redactor),
             ..step
         });
         let paths = case.paths.each_ref().map(|path| path.as_ref().map(text));
@@ -122,7 +136,7 @@ fn part(whole: &Comparison, items: usize, redaction: &Redaction) -> Comparison {
         group.cases.retain(|&case| (case as usize) < cases.len());
         group.titles = group.titles.iter().take(3).map(text).collect();
         group.old_title = group.old_title.as_ref().map(text);
-        group.edit = group.edit.as_ref().map(|it| edit(it, redaction));
+        group.edit = group.edit.as_ref().map(|it| edit(it, redactor));
     }
     let warnings = warnings.iter().take(room.take(warnings.len())).map(|(line, it)| (*line, text(it))).collect();
     let versions = versions.iter().take(first_versions + room.take(versions.len().saturating_sub(10)));
@@ -138,47 +152,47 @@ fn part(whole: &Comparison, items: usize, redaction: &Redaction) -> Comparison {
 }
 
 /// All but those that may be part of a secret.
-fn open_versions(news: &News) -> Vec<&(String, [String; 2])> {
-    let is_open = |at: usize| news.version_sources.get(at).is_none_or(|text| Redaction::default().apply(text) == *text);
+fn open_versions<'a>(news: &'a News, redactor: &Redactor) -> Vec<&'a (String, [String; 2])> {
+    let is_open = |at: usize| news.version_sources.get(at).is_none_or(|text| !redactor.has_secret(text));
     news.versions.iter().enumerate().filter(|(at, _)| is_open(*at)).map(|(_, version)| version).collect()
 }
 
-fn edit(edit: &Edit, redaction: &Redaction) -> Edit {
-    // The row that says that a key begins may be too far above to be here.
-    static KEY_ROW: Pattern = Pattern::new(r"^[A-Za-z0-9+/]*[g-zG-Z+][A-Za-z0-9+/]*=*$");
-    let redacted = |text: &str, before: &mut Before| match edit.part.as_str() {
-        _ if (64..=76).contains(&text.len()) && !text.starts_with('/') && KEY_ROW.is_match(text) => {
-            before.enter_key();
-            REDACTED.into()
-        }
-        "arguments" => redaction.apply_to_argument(text, before),
-        _ => redaction.apply_to_value(&edit.name, &redaction.apply_to_row(text, before)),
-    };
-    // A secret is known by what stands before it on its own side, so the line after a gap only vouches for the next.
-    let [mut old, mut new] = <[Before; 2]>::default();
+fn edit(edit: &Edit, redactor: &Redactor) -> Edit {
+    let source = &edit.lines[..edit.lines.len().min(2 * MOST_LINES)];
+    let [old, new] = [Sign::Added, Sign::Removed].map(|other| side(edit, source, other, redactor));
     let (mut lines, mut bytes, mut follows_gap) = (Vec::new(), 0, false);
-    for (sign, text) in &edit.lines {
-        if lines.len() == MOST_LINES || bytes > LONGEST_EDIT {
+    for (at, (sign, text)) in source.iter().enumerate() {
+        if lines.len() == MOST_LINES
+            || bytes > LONGEST_EDIT
+            || at + 1 == source.len() && source.len() < edit.lines.len()
+        {
             lines.push((Sign::Gap, String::new()));
             break;
         }
         let shown = match sign {
-            Sign::Gap => {
-                [&mut old, &mut new].into_iter().for_each(Before::skip);
-                String::new()
-            }
-            Sign::Removed => redacted(text, &mut old),
-            Sign::Added => redacted(text, &mut new),
-            Sign::Same => {
-                let [as_old, as_new] = [&mut old, &mut new].map(|before| redacted(text, before));
-                if as_old == *text { as_new } else { as_old }
-            }
+            Sign::Gap => "",
+            Sign::Removed => &old[at],
+            Sign::Same if old[at] != *text => &old[at],
+            Sign::Same | Sign::Added => &new[at],
         };
+        // A secret is known by what stands before it, so the line after a gap only vouches for the next.
         if !std::mem::replace(&mut follows_gap, *sign == Sign::Gap) {
             bytes += shown.len().min(LONGEST_TEXT);
-            lines.push((*sign, words::shorten(&shown, LONGEST_TEXT)));
+            lines.push((*sign, words::shorten(shown, LONGEST_TEXT)));
         }
     }
-    let name = words::shorten(&redaction.apply(&edit.name), LONGEST_TEXT);
+    let name = words::shorten(&redactor.text(&edit.name), LONGEST_TEXT);
     Edit { part: edit.part.clone(), name, lines, ..*edit }
+}
+
+/// Each of `lines`, redacted as part of one side's text. Those with the `other` side's sign are empty.
+fn side(edit: &Edit, lines: &[(Sign, String)], other: Sign, redactor: &Redactor) -> Vec<String> {
+    let is_command = edit.part == "arguments";
+    // The arguments in a gap may name a command whose `-p` takes a password.
+    let gap = if is_command { "login" } else { "\"login\"," };
+    let own = lines.iter().filter(|(sign, _)| *sign != other);
+    let own: Vec<&str> = own.map(|(sign, text)| if *sign == Sign::Gap { gap } else { text.as_str() }).collect();
+    let mut redacted = if is_command { redactor.arguments(&own) } else { redactor.lines(&own) }.into_iter();
+    let mut next = || redactor.value(&edit.name, &redacted.next().unwrap_or_default());
+    lines.iter().map(|(sign, _)| if *sign == other { String::new() } else { next() }).collect()
 }

@@ -168,9 +168,10 @@ impl Digest {
             }
             line += advance;
             let place = Place { row: self.rows.len() as u64, line, column: row.column };
-            self.build
-                .runs
-                .push(Run { row: place.row, step: (row.step as usize).checked_sub(1).filter(|&step| step < steps) });
+            self.build.runs.push(Run {
+                row: place.index(),
+                step: (row.step as usize).checked_sub(1).filter(|&step| step < steps),
+            });
             self.rows.push(DigestRow::Text(ExcerptRow { place, text: words::shorten(text, 4096) }));
         }
         if !self.rows.is_empty() && line < self.build.source.lines {

@@ -19,7 +19,7 @@ pub fn markdown(digest: &Digest, url: &str) -> String {
         code(if job.is_empty() { &build.source.name } else { &job })
     )];
     blocks.extend(digest.note.iter().map(|note| format!("> {}", escaped(note))));
-    blocks.extend(headline.caveat.map(String::from));
+    blocks.extend(headline.caveat.as_deref().map(escaped));
     blocks.extend(build.verdict.reason.iter().map(|reason| fenced("text", reason.lines())));
     let cause = build.findings.first();
     if let Some(cause) = cause {
@@ -49,6 +49,7 @@ pub fn markdown(digest: &Digest, url: &str) -> String {
         blocks.push(fenced("text", rows.iter().take(EXCERPT_ROWS).map(|row| row.text.as_str()).chain(more)));
     }
     blocks.extend(cause.and_then(|cause| cause.advice.as_deref()).map(escaped));
+    blocks.extend(bullets(build.remarks().map(|notice| format!("Note: {}", escaped(&notice.text)))));
     blocks.push(open_in(url));
     blocks.join("\n\n") + "\n"
 }

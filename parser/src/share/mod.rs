@@ -1,21 +1,27 @@
-//! What leaves the browser when a person chooses to share: redaction, the digest, its link, and Markdown.
-//! `docs/link-format.md` specifies the link.
+//! What leaves the browser when a person chooses to share: the digest, its link, Markdown and the saved log.
+//! All their text passes a [`crate::redact::Redactor`]. `docs/link-format.md` specifies the link.
 
 mod archive;
 mod comparison;
 mod digest;
+mod envelope;
+mod error;
 mod frames;
 mod link;
 mod markdown;
-mod redact;
+mod offer;
+mod open;
+mod options;
 mod select;
 mod wire;
 
-pub use archive::Archiver;
-pub use comparison::{link_comparison, redact_comparison};
+pub use archive::{Archive, Redacted, archive, preview_archive};
+pub use comparison::{SharedComparison, link_comparison};
 pub use digest::{Digest, DigestRow, Omitted};
-pub use link::{Budget, LOCAL_BASE, LinkError, Opened, ShareOptions, Shared, make_link, open_link};
-#[cfg(any(test, fuzzing))]
-pub use link::{forge, unforged};
+pub use error::LinkError;
+pub use link::{Shared, make_link};
 pub use markdown::{comparison_markdown, markdown};
-pub use redact::{REDACTED, Redaction};
+pub use open::{Opened, open_link};
+#[cfg(any(test, fuzzing))]
+pub use open::{forge, unforged};
+pub use options::{Budget, LOCAL_BASE, ShareOptions};

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::ShareOptions;
+use super::offer::Offer;
 use super::wire::{self, Body, Cause, Head};
-use super::{Redaction, ShareOptions};
-use crate::model::{Build, Details, ExcerptRow, Field, Finding, words};
-use crate::order::Order;
+use crate::model::{Build, Details, ExcerptRow, Field, Finding, Notice, NoticeKind, RowIndex, words};
+use crate::redact::Redactor;
 
 /// More than the longest link can hold.
 const MOST_ITEMS: usize = 12_000;
@@ -29,23 +30,19 @@ enum Item<'a> {
 pub(super) struct Selection<'a> {
     build: &'a Build,
     options: &'a ShareOptions,
+    redactor: &'a Redactor<'a>,
     items: Vec<Item<'a>>,
     /// The redacted text of every row on offer.
-    texts: BTreeMap<u64, String>,
+    texts: &'a BTreeMap<RowIndex, String>,
 }
 
 impl<'a> Selection<'a> {
-    /// `selected` are the sender's rows, `context` those around them and the cause.
-    pub fn new(
-        build: &'a Build,
-        options: &'a ShareOptions,
-        selected: &'a [ExcerptRow],
-        context: &'a [ExcerptRow],
-    ) -> Self {
+    pub fn new(build: &'a Build, options: &'a ShareOptions, offer: &'a Offer, redactor: &'a Redactor<'a>) -> Self {
+        let (selected, context) = (&offer.selected, &offer.context);
         let (steps, cause) = (&build.steps, build.findings.first());
         let nearest_first = |rows: &'a [ExcerptRow], centre: u64| {
             let mut rows: Vec<&ExcerptRow> = rows.iter().collect();
-            rows.order_by_key(|row| row.place.row.abs_diff(centre));
+            rows.sort_by_key(|row| row.place.row.abs_diff(centre));
             rows.into_iter().map(Item::Row)
         };
         let anchor =
@@ -58,7 +55,7 @@ impl<'a> Selection<'a> {
             .or(cause.map(|cause| cause.anchor.row))
             .unwrap_or(build.source.rows);
         let mut by_depth: Vec<usize> = (0..steps.len()).collect();
-        by_depth.order_by_key(|&step| steps[step].depth);
+        by_depth.sort_by_key(|&step| steps[step].depth);
         by_depth.truncate(MOST_ITEMS / 3);
         let detailed = || by_depth.iter().copied().filter(|&step| steps[step].details.is_some());
 
@@ -88,20 +85,7 @@ impl<'a> Selection<'a> {
         items.extend((1..build.findings.len()).map(Item::Reasons));
         items.truncate(MOST_ITEMS);
 
-        let read_back: BTreeMap<u64, &ExcerptRow> =
-            context.iter().chain(selected).map(|row| (row.place.row, row)).collect();
-        // An excerpt's text lacks the prefixes of the tools around it, and so is the shorter.
-        let mut offered = read_back.clone();
-        offered.extend(build.findings.iter().flat_map(|finding| &finding.excerpt).map(|row| (row.place.row, row)));
-        let mut above = super::redact::Before::default();
-        let redacted = |(at, row): (u64, &ExcerptRow)| {
-            let before =
-                read_back.get(&at.wrapping_sub(1)).filter(|before| row.place.column > 0 && before.text.len() > 1000);
-            let text =
-                before.map_or(row.text.clone(), |before| options.redaction.apply_to_piece(&before.text, &row.text));
-            (at, words::shorten(&options.redaction.apply_to_row(&text, &mut above), 500).replace('\n', " "))
-        };
-        Self { build, options, items, texts: offered.into_iter().map(redacted).collect() }
+        Self { build, options, redactor, items, texts: &offer.texts }
     }
 
     pub fn len(&self) -> usize {
@@ -121,13 +105,7 @@ impl<'a> Selection<'a> {
             word: optional(&verdict.word),
             duration_ms: verdict.duration_ms,
             cause: self.build.findings.first().map(|finding| self.cause(finding, longest)),
-            notices: self
-                .build
-                .notices
-                .iter()
-                .take(4)
-                .map(|notice| (wire::code(&wire::NOTICE_KINDS, notice.kind), short(&notice.text)))
-                .collect(),
+            notices: self.notices(longest),
             formats: self.build.formats.iter().take(6).cloned().collect(),
             job: [
                 optional(&job.name),
@@ -209,15 +187,29 @@ impl<'a> Selection<'a> {
             body.rows.push(wire::Row {
                 advance,
                 column: place.column,
-                step: kept(build.step_at(place.row)).map_or(0, |step| step + 1),
+                step: kept(build.step_at(place.index())).map_or(0, |step| step + 1),
             });
-            body.texts.extend([self.texts.get(&place.row).map_or("", String::as_str), "\n"]);
+            body.texts.extend([self.texts.get(&place.index()).map_or("", String::as_str), "\n"]);
         }
         let attached = |(step, level)| {
             Some((steps.binary_search(&step).ok()? as u32, self.details(build.steps[step].details.as_ref()?, level)))
         };
         body.details = details.into_iter().filter_map(attached).collect();
         body
+    }
+
+    /// The headline needs the reasons for doubt, so they come first. The shorter the texts must be, the fewer there are.
+    fn notices(&self, longest: usize) -> Vec<(u8, String)> {
+        let mut notices: Vec<Notice> = self.build.notices.iter().cloned().chain(self.redactor.notice()).collect();
+        let room = longest / 30 + 1;
+        if notices.len() > room {
+            notices.sort_by_key(|notice| !matches!(notice.kind, NoticeKind::Doubt | NoticeKind::Truncated));
+            let more = words::count(notices.split_off(room - 1).len() as u64, "more notice");
+            notices.push(Notice::new(NoticeKind::Limit, format!("{more} did not fit.")));
+        }
+        let packed =
+            |it: &Notice| (wire::code(&wire::NOTICE_KINDS, it.kind), words::shorten(&self.clean(&it.text), longest));
+        notices.iter().map(packed).collect()
     }
 
     fn write_steps(&self, steps: &[usize], body: &mut Body) {
@@ -255,16 +247,15 @@ impl<'a> Selection<'a> {
     }
 
     fn details(&self, details: &Details, level: u8) -> wire::Details {
-        let redaction = &self.options.redaction;
         let optional = |text: &Option<String>| self.clean(text.as_deref().unwrap_or(""));
-        let command = redaction.apply_to_command(&details.command);
+        let command = self.redactor.arguments(&details.command.iter().map(String::as_str).collect::<Vec<_>>());
         let (directory, timeout_ms, infra) = (optional(&details.directory), details.timeout_ms, details.infra);
         let basic = wire::Details { command, directory, timeout_ms, infra, ..wire::Details::default() };
         if level == 0 {
             return basic;
         }
         let variable = |(name, value): &(String, Option<String>)| {
-            (self.clean(name), value.as_ref().map(|value| redaction.apply_to_value(name, value)))
+            (self.clean(name), value.as_ref().map(|value| self.redactor.value(name, value)))
         };
         let log_text = |text: &str| if level == 2 { self.clean(text) } else { "(left out of the link)\n".into() };
         wire::Details {
@@ -277,16 +268,14 @@ impl<'a> Selection<'a> {
                 .map(|log| [self.clean(&log.name), log_text(&log.text), optional(&log.url)])
                 .collect(),
             properties: self.fields(&details.properties),
-            output: details.output.iter().map(|line| self.clean(line)).collect(),
+            output: self.redactor.lines(&details.output.iter().map(String::as_str).collect::<Vec<_>>()),
             other: self.fields(&details.other),
             ..basic
         }
     }
 
     fn cause(&self, finding: &Finding, longest: usize) -> Cause {
-        // The summary may have been cut out of the middle of a secret, so it goes if its row had one.
-        let row = self.clean(&finding.text);
-        let summary = if row == finding.text { self.clean(&finding.summary) } else { row.trim().into() };
+        let summary = self.redactor.summary(finding);
         let (kind, title, blame) =
             (finding.kind.clone(), self.clean(&finding.title), wire::code(&wire::BLAMES, finding.blame));
         Cause {
@@ -300,13 +289,10 @@ impl<'a> Selection<'a> {
     }
 
     fn fields(&self, fields: &[Field]) -> Vec<(String, String)> {
-        fields
-            .iter()
-            .map(|field| (self.clean(&field.name), self.options.redaction.apply_to_value(&field.name, &field.value)))
-            .collect()
+        fields.iter().map(|field| (self.clean(&field.name), self.redactor.value(&field.name, &field.value))).collect()
     }
 
     fn clean(&self, text: &str) -> String {
-        Redaction::apply(&self.options.redaction, text)
+        self.redactor.text(text)
     }
 }

@@ -1,7 +1,5 @@
 //! Output that a tool escaped into a JSON string, such as Ansible's `"stdout": "...\n..."`.
 
-use std::ops::Range;
-
 use memchr::memchr2;
 
 /// Which lines carry escaped output, and under which keys.
@@ -12,7 +10,7 @@ pub(crate) struct Embedding {
 }
 
 impl Embedding {
-    pub(super) fn fits(&self, line: &[u8]) -> bool {
+    pub fn fits(&self, line: &[u8]) -> bool {
         self.starts.iter().any(|start| line.starts_with(start.as_bytes()))
     }
 
@@ -30,22 +28,49 @@ impl Embedding {
     }
 }
 
-/// The row that `string` starts with, where the next one starts, and whether the string ends there.
-/// A row is cut after about `longest` bytes.
-pub(super) fn next_row(string: &[u8], longest: usize) -> (Range<usize>, usize, bool) {
-    let limit = super::char_boundary(string, longest.min(string.len())).max(1).min(string.len());
+/// Where the string under `key` begins in a line of JSON, after its quote.
+pub(crate) fn string_under(key: &str, json: &[u8]) -> Option<usize> {
+    memchr::memmem::find_iter(json.starts_with(b"{").then_some(json)?, key).find_map(|at| {
+        let is_key = json[..at].ends_with(b"\"") && !json[..at].ends_with(b"\\\"");
+        let value = json[at + key.len()..].strip_prefix(b"\":").filter(|_| is_key)?.trim_ascii_start();
+        value.starts_with(b"\"").then(|| json.len() - value.len() + 1)
+    })
+}
+
+/// The time at which a line of JSON was logged.
+pub(super) fn time_in(json: &[u8]) -> Option<i64> {
+    let time_under = |key: &&str| Some(super::time::date_time(&json[string_under(key, json)?..])?.0);
+    ["time", "timestamp", "@timestamp", "ts"].iter().find_map(time_under)
+}
+
+/// The first row of a JSON string.
+pub(super) struct EscapedRow {
+    pub length: usize,
+    /// Where the next row starts, or else the closing quote.
+    pub next: usize,
+    pub ends_string: bool,
+    /// It ends for its length, and not at a line break.
+    pub is_cut_short: bool,
+}
+
+/// The row that `string` starts with. It is cut after about `longest` bytes.
+pub(super) fn next_row(string: &[u8], longest: usize) -> EscapedRow {
+    let limit = longest.min(string.len());
     let mut at = 0;
     while let Some(found) = string.get(at..limit).and_then(|rest| memchr2(b'\\', b'"', rest)) {
         at += found;
         match string[at..] {
-            [b'"', ..] => return (0..at, at, true),
-            [b'\\', b'n', ..] => return (0..at, at + 2, string.get(at + 2) == Some(&b'"')),
+            [b'"', ..] => return EscapedRow { length: at, next: at, ends_string: true, is_cut_short: false },
+            [b'\\', b'n', ..] => {
+                let ends_string = string.get(at + 2) == Some(&b'"');
+                return EscapedRow { length: at, next: at + 2, ends_string, is_cut_short: false };
+            }
             [b'\\', b'u', ..] => at += 6,
             _ => at += 2,
         }
     }
-    let end = at.max(limit).min(string.len());
-    (0..end, end, false)
+    let length = super::char_boundary(string, at.max(limit).min(string.len()));
+    EscapedRow { length, next: length, ends_string: false, is_cut_short: true }
 }
 
 /// Undoes JSON's escapes. What is no valid escape stays as it is.

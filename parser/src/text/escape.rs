@@ -36,9 +36,8 @@ pub(super) fn is_control(byte: u8) -> bool {
     (byte < 0x20) & (byte != b'\t') | (byte == 0x7f)
 }
 
-/// Where the first control byte is. It tests eight bytes at a time, since the page's build is not vectorised.
-#[inline(always)]
-pub(super) fn find_control(bytes: &[u8]) -> Option<usize> {
+/// Where the first control byte is. It tests eight bytes at a time.
+fn find_control(bytes: &[u8]) -> Option<usize> {
     const EACH: u64 = 0x0101_0101_0101_0101;
     let in_word = |word: &[u8; 8]| {
         let word = u64::from_le_bytes(*word);
@@ -62,7 +61,6 @@ pub(super) fn find_control(bytes: &[u8]) -> Option<usize> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
-    #[inline(always)]
     fn next(&mut self) -> Option<Token<'a>> {
         let rest = self.rest;
         let (token, length) = match *rest.first()? {

@@ -53,7 +53,7 @@ pub(crate) fn fingerprint(text: &str) -> Fingerprint {
             }
         } else {
             // The cheap halves go first: this runs for every word of a log.
-            let is_date = (word.len() == 3) & (word[0] < b'a') && is_calendar(word);
+            let is_date = (word.len() == 3) & (word[0] < b'a') && super::time::is_calendar_word(word);
             let is_hash = (word.len() >= 7) & (seen & NOT_HEX == 0);
             !(is_date || is_hash || after_number && is_unit(word))
         };
@@ -125,31 +125,6 @@ fn is_unit(word: &[u8]) -> bool {
             | b"bytes"
             | b"AM"
             | b"PM"
-    )
-}
-
-fn is_calendar(word: &[u8]) -> bool {
-    matches!(
-        word,
-        b"Mon"
-            | b"Tue"
-            | b"Wed"
-            | b"Thu"
-            | b"Fri"
-            | b"Sat"
-            | b"Sun"
-            | b"Jan"
-            | b"Feb"
-            | b"Mar"
-            | b"Apr"
-            | b"May"
-            | b"Jun"
-            | b"Jul"
-            | b"Aug"
-            | b"Sep"
-            | b"Oct"
-            | b"Nov"
-            | b"Dec"
     )
 }
 

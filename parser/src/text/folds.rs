@@ -1,12 +1,12 @@
 //! Finds the rows that a viewer may leave out: those that were redrawn, and the middle of long stack traces.
 
-use crate::model::Fold;
+use crate::limits;
+use crate::model::{Fold, RowIndex};
 
 /// A trace keeps this many rows at each end, and folds only if that hides at least `LEAST_HIDDEN`.
 const KEPT_ABOVE: u64 = 6;
 const KEPT_BELOW: u64 = 2;
 const LEAST_HIDDEN: u64 = 6;
-const MOST_FOLDS: usize = 200_000;
 /// No terminal is taller.
 const MOST_REDRAWN: u64 = 200;
 
@@ -14,14 +14,14 @@ const MOST_REDRAWN: u64 = 200;
 pub(crate) struct Folds {
     folds: Vec<Fold>,
     /// The rows of the trace under way.
-    frames: std::ops::Range<u64>,
+    frames: std::ops::Range<RowIndex>,
     /// The last row named a Python file, whose source comes next.
     awaits_source: bool,
 }
 
 impl Folds {
     /// Takes the next row, which a terminal would draw over the `replaces` rows above it.
-    pub fn row(&mut self, row: u64, text: &str, replaces: usize) {
+    pub fn row(&mut self, row: RowIndex, text: &str, replaces: usize) {
         let body = text.trim_ascii_start();
         let is_python = body.starts_with("File \"");
         let numbered = || {
@@ -53,23 +53,24 @@ impl Folds {
 
     fn end_trace(&mut self) {
         let frames = std::mem::take(&mut self.frames);
-        if frames.end - frames.start >= KEPT_ABOVE + LEAST_HIDDEN + KEPT_BELOW && self.folds.len() < MOST_FOLDS {
-            self.folds.push(Fold { rows: frames.start + KEPT_ABOVE..frames.end - KEPT_BELOW, redrawn: false });
+        if frames.end.since(frames.start) >= KEPT_ABOVE + LEAST_HIDDEN + KEPT_BELOW && self.folds.len() < limits::FOLDS
+        {
+            self.folds.push(Fold { rows: frames.start + KEPT_ABOVE..frames.end.back(KEPT_BELOW), redrawn: false });
         }
     }
 
     /// Hides the `count` rows above `row` that are still on the screen.
-    fn redraw(&mut self, row: u64, mut count: u64) {
-        self.frames = 0..0;
+    fn redraw(&mut self, row: RowIndex, mut count: u64) {
+        self.frames = Default::default();
         let mut start = row;
         while let Some(last) = self.folds.pop_if(|last| last.rows.end + count >= start) {
             if last.redrawn {
-                count -= start - last.rows.end;
+                count -= start.since(last.rows.end);
                 start = last.rows.start;
             }
         }
-        if self.folds.len() < MOST_FOLDS && row > 0 {
-            self.folds.push(Fold { rows: start.saturating_sub(count)..row, redrawn: true });
+        if self.folds.len() < limits::FOLDS && row > RowIndex(0) {
+            self.folds.push(Fold { rows: start.back(count)..row, redrawn: true });
         }
     }
 }
@@ -80,8 +81,8 @@ mod tests {
 
     fn folds(rows: &[(&str, usize)]) -> Vec<(u64, u64, bool)> {
         let mut folds = Folds::default();
-        rows.iter().zip(0..).for_each(|(&(text, replaces), row)| folds.row(row, text, replaces));
-        folds.finish().iter().map(|fold| (fold.rows.start, fold.rows.end, fold.redrawn)).collect()
+        rows.iter().zip(0..).for_each(|(&(text, replaces), row)| folds.row(RowIndex(row), text, replaces));
+        folds.finish().iter().map(|fold| (fold.rows.start.0, fold.rows.end.0, fold.redrawn)).collect()
     }
 
     #[test]

@@ -7,8 +7,6 @@
 
 use std::ops::Range;
 
-use crate::order::Order;
-
 const BITS: u32 = 18;
 const WINDOW: usize = 4;
 
@@ -24,7 +22,7 @@ pub(super) struct Literals {
 
 impl Literals {
     pub fn new(mut cues: Vec<(&str, u32)>) -> Self {
-        cues.order();
+        cues.sort();
         let shared = |same: &[(&str, u32)]| (same[0].0.as_bytes().to_vec(), same.iter().map(|cue| cue.1).collect());
         let literals: Vec<(Vec<u8>, Vec<u32>)> = cues.chunk_by(|a, b| a.0 == b.0).map(shared).collect();
         let mut windows = Vec::new();
@@ -40,7 +38,7 @@ impl Literals {
                 }
             }
         }
-        windows.order_by_key(|window| slot(window.0).0);
+        windows.sort_by_key(|window| slot(window.0).0);
         let mut starts = vec![0; (1 << (BITS - 3)) + 1];
         windows.iter().for_each(|window| starts[slot(window.0).0 + 1] += 1);
         (1..starts.len()).for_each(|byte| starts[byte] += starts[byte - 1]);

@@ -5,7 +5,6 @@ use std::ops::Range;
 use regex::bytes::Regex;
 
 use super::pattern::compile;
-use crate::order::Order;
 
 /// The marks of all formats that tell where a row starts or ends.
 pub(crate) struct Recovery {
@@ -32,7 +31,7 @@ impl Recovery {
         }
         breaks.extend(self.ends.find_iter(line).map(|found| found.end() - 1));
         breaks.push(line.len());
-        breaks.order();
+        breaks.sort();
         let mut start = 0;
         let row = |end: usize| {
             let row = start..end;

@@ -11,13 +11,6 @@ pub(crate) struct Scanner {
     anywhere: Literals,
 }
 
-/// Where an owner's cue stands in a row.
-pub(crate) struct Hit {
-    owner: u32,
-    start: u32,
-    end: u32,
-}
-
 impl Scanner {
     pub fn new<'a>(cues: impl IntoIterator<Item = (&'a str, u32)>) -> Self {
         let mut starts = Trie::new();
@@ -32,28 +25,30 @@ impl Scanner {
         Self { starts, anywhere: Literals::new(literals) }
     }
 
-    /// Adds where in `text` the cues stand that may stand anywhere.
-    pub fn locate(&self, text: &str, hits: &mut Vec<Hit>) {
-        self.anywhere.find(text.as_bytes(), &mut |at, owners| {
-            hits.extend(owners.iter().map(|&owner| Hit { owner, start: at.start as u32, end: at.end as u32 }))
-        });
+    /// A scanner whose cues all stand at the start of a row, and are given without their `^`.
+    pub fn of_starts<'a>(cues: impl IntoIterator<Item = (&'a str, u32)>) -> Self {
+        let mut scanner = Self::new([]);
+        for (cue, owner) in cues {
+            scanner.starts.insert(cue.as_bytes(), owner);
+        }
+        scanner
     }
 
-    /// Puts into `owners` those with a cue in `text`, each once and in order. `located` is some text that has been
-    /// through [`Self::locate`], which saves the work if `text` is a part of it.
-    pub fn scan(&self, text: &str, located: Option<(&str, &[Hit])>, owners: &mut Vec<u32>) {
+    /// Puts into `owners` those with a cue in `text`, each once and in order.
+    pub fn scan(&self, text: &str, owners: &mut Vec<u32>) {
+        self.scan_start(text, owners);
+        self.add_from_anywhere(text, owners);
+    }
+
+    /// Puts into `owners` those with a cue that `text` starts with.
+    pub fn scan_start(&self, text: &str, owners: &mut Vec<u32>) {
         owners.clear();
         self.starts.find(text.as_bytes().trim_ascii_start(), owners);
-        let within = located.and_then(|(whole, hits)| {
-            let start = text.as_ptr().addr().checked_sub(whole.as_ptr().addr())?;
-            (start + text.len() <= whole.len()).then_some((start as u32, (start + text.len()) as u32, hits))
-        });
-        match within {
-            Some((start, end, hits)) => {
-                owners.extend(hits.iter().filter(|hit| hit.start >= start && hit.end <= end).map(|hit| hit.owner))
-            }
-            None => self.anywhere.find(text.as_bytes(), &mut |_, found| owners.extend(found)),
-        }
+    }
+
+    /// Adds to `owners` those with a cue that may stand anywhere, and leaves each once and in order.
+    pub fn add_from_anywhere(&self, text: &str, owners: &mut Vec<u32>) {
+        self.anywhere.find(text.as_bytes(), &mut |_, found| owners.extend(found));
         if owners.len() > 1 {
             owners.sort_unstable();
             owners.dedup();
@@ -150,7 +145,7 @@ mod tests {
             };
             let numbered = || cues.iter().map(String::as_str).zip(0..);
             let mut owners = Vec::new();
-            Scanner::new(numbered()).scan(&text, None, &mut owners);
+            Scanner::new(numbered()).scan(&text, &mut owners);
             prop_assert_eq!(owners, numbered().filter(|(cue, _)| holds(cue)).map(|(_, n)| n).collect::<Vec<_>>());
         }
     }

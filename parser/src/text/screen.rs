@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::escape::{Token, Tokens, find_control};
+use super::escape::{Token, Tokens};
 use super::{Color, Style, decode};
 
 /// A cursor move past this column adds a single space, whatever it asks for.
@@ -22,20 +22,18 @@ pub struct Span {
 
 /// What a terminal would show of `raw`, without colours.
 pub(crate) fn plain(raw: &[u8]) -> String {
-    decode(Screen::default().show(raw).text).into_owned()
+    decode(Screen::default().draw(raw).text).into_owned()
 }
 
 /// What a terminal would show of each line of `text`.
 pub fn styled(text: &str) -> Vec<Vec<Span>> {
-    let mut screen = Screen::painting();
-    text.lines().map(|line| screen.show(line.as_bytes()).spans).collect()
+    let mut screen = Screen::default();
+    text.lines().map(|line| screen.paint(line.as_bytes())).collect()
 }
 
 /// A row once its escapes have acted.
 pub(super) struct Drawn<'a> {
     pub text: &'a [u8],
-    /// Empty unless the screen is painting.
-    pub spans: Vec<Span>,
     /// How many rows above it it replaces.
     pub replaces: usize,
     pub is_red: bool,
@@ -43,14 +41,14 @@ pub(super) struct Drawn<'a> {
 
 #[derive(Default)]
 pub(super) struct Screen {
-    /// Carries from row to row.
+    /// The style carries from row to row.
     pub style: Style,
     /// How many rows the last one moved up before it wrote: those were redrawn.
     moved_up: usize,
     /// The last row set the colour to red.
     turned_red: bool,
     text: Vec<u8>,
-    /// A byte offset into `text`, at a character's start.
+    /// The cursor is a byte offset into `text`, at a character's start.
     cursor: usize,
     paint: Option<Paint>,
 }
@@ -58,52 +56,42 @@ pub(super) struct Screen {
 /// The look of each byte of the text. Only rows that are shown pay for it.
 #[derive(Default)]
 struct Paint {
-    /// As long as the text; indexes `pens`.
+    /// For each byte of the text, this holds an index into `pens`.
     bytes: Vec<u32>,
     pens: Vec<(Style, Option<String>)>,
     link: Option<String>,
 }
 
 impl Screen {
-    pub fn painting() -> Self {
-        Self { paint: Some(Paint::default()), ..Self::default() }
+    pub fn with_style(style: Style) -> Self {
+        Self { style, ..Self::default() }
     }
 
-    #[inline(always)]
-    pub fn show<'a>(&'a mut self, raw: &'a [u8]) -> Drawn<'a> {
-        if self.paint.is_none() && find_control(raw).is_none() {
-            return Drawn { text: raw, spans: Vec::new(), replaces: 0, is_red: false };
-        }
-        self.draw(raw)
-    }
-
-    fn draw(&mut self, raw: &[u8]) -> Drawn<'_> {
+    /// Draws a row, and gives its text alone.
+    pub fn draw(&mut self, raw: &[u8]) -> Drawn<'_> {
         (self.cursor, self.moved_up, self.turned_red) = (0, 0, false);
-        self.truncate();
-        if let Some(paint) = &mut self.paint {
-            paint.pens.clear();
-            paint.link = None;
-        }
-        // Overwriting counts characters, which stray bytes are not.
-        let decoded = memchr::memchr2(b'\r', 0x08, raw).map(|_| decode(raw));
-        for token in (Tokens { rest: decoded.as_ref().map_or(raw, |text| text.as_bytes()) }) {
+        self.text.clear();
+        for token in (Tokens { rest: raw }) {
             self.act(token);
         }
-        Drawn { text: &self.text, spans: self.spans(), replaces: self.moved_up, is_red: self.turned_red }
+        Drawn { text: &self.text, replaces: self.moved_up, is_red: self.turned_red }
     }
 
-    fn spans(&self) -> Vec<Span> {
-        let Some(paint) = &self.paint else { return Vec::new() };
-        let mut start = 0;
-        let span = |run: &[u32]| {
+    /// Draws a row, and gives each stretch of it with its look.
+    pub fn paint(&mut self, raw: &[u8]) -> Vec<Span> {
+        self.paint = Some(Paint::default());
+        self.draw(raw);
+        let paint = self.paint.take().unwrap_or_default();
+        let (mut spans, mut start) = (Vec::new(), 0);
+        for run in paint.bytes.chunk_by(|a, b| a == b) {
             let (style, link) = paint.pens[run[0] as usize].clone();
+            let text = decode(&self.text[start..start + run.len()]).into_owned();
+            spans.push(Span { text, style, link, found: false });
             start += run.len();
-            Span { text: decode(&self.text[start - run.len()..start]).into_owned(), style, link, found: false }
-        };
-        paint.bytes.chunk_by(|a, b| a == b).map(span).collect()
+        }
+        spans
     }
 
-    #[inline(always)]
     fn act(&mut self, token: Token) {
         match token {
             Token::Text(text) => self.write(text),
@@ -139,7 +127,6 @@ impl Screen {
         }
     }
 
-    #[inline(always)]
     fn write(&mut self, text: &[u8]) {
         if self.cursor == self.text.len() && self.paint.is_none() {
             self.text.extend_from_slice(text);

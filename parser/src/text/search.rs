@@ -1,11 +1,45 @@
 //! Search over the text as it is shown.
 
+use std::ops::Range;
+
 use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::HirKind;
 
-use super::{PlainText, RowSet, Span};
+use super::{RowSet, Span};
+use crate::model::RowIndex;
+
+/// Rows as they are shown, each ended by LF. This is what a search runs over.
+#[derive(Default)]
+pub struct PlainText {
+    pub rows: Range<RowIndex>,
+    pub text: Vec<u8>,
+}
+
+/// A [`PlainText`] in about an eighth of the room.
+pub struct PackedText {
+    pub rows: Range<RowIndex>,
+    length: usize,
+    pub bytes: Box<[u8]>,
+}
+
+impl PlainText {
+    pub fn pack(&self) -> PackedText {
+        let mut room = vec![0; lz4_flex::block::get_maximum_output_size(self.text.len())];
+        let size = lz4_flex::block::compress_into(&self.text, &mut room).expect("there is room for the worst case");
+        PackedText { rows: self.rows.clone(), length: self.text.len(), bytes: room[..size].into() }
+    }
+}
+
+impl PackedText {
+    /// Reuses the memory of `plain`.
+    pub fn unpack(&self, plain: &mut PlainText) {
+        plain.rows = self.rows.clone();
+        plain.text.resize(self.length, 0);
+        lz4_flex::block::decompress_into(&self.bytes, &mut plain.text).expect("it was packed here");
+    }
+}
 
 /// What a person typed: literal text, or a regular expression between slashes. Case matters if it has a capital.
 #[derive(Clone)]
@@ -53,7 +87,7 @@ impl Query {
         while let Some(end) = next(at) {
             let start = memchr::memrchr(b'\n', &text[at..end]).map_or(at, |before| at + before + 1);
             let Some(length) = memchr::memchr(b'\n', &text[start..]) else { return };
-            row += memchr::memchr_iter(b'\n', &text[at..start]).count() as u64;
+            row = row + memchr::memchr_iter(b'\n', &text[at..start]).count() as u64;
             // A pattern such as `a\sb` can match across a line break.
             if self.regex.is_match(&text[start..start + length]) {
                 matches.insert(row);
@@ -121,8 +155,8 @@ mod tests {
 
     fn rows(typed: &str, text: &str) -> Vec<u64> {
         let mut matches = RowSet::default();
-        Query::new(typed).unwrap().find(&PlainText { rows: 0..0, text: text.into() }, &mut matches);
-        (0..100).filter(|&row| matches.contains(row)).collect()
+        Query::new(typed).unwrap().find(&PlainText { rows: Default::default(), text: text.into() }, &mut matches);
+        (0..100).filter(|&row| matches.contains(RowIndex(row))).collect()
     }
 
     #[test]

@@ -6,11 +6,25 @@ use super::time::{self, DAY};
 /// Reads the prefix of a line.
 pub(crate) type Stamper = fn(&[u8]) -> Option<Stamp>;
 
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Stamp {
-    /// The prefix's bytes, with the space that follows it.
+    /// How many bytes the prefix has, with the space that follows it.
     pub length: usize,
-    /// Milliseconds since 1970, or since midnight if less than a day.
+    /// Milliseconds since 1970, or since midnight if it is less than a day.
     pub time: Option<i64>,
+    /// The host says that the line continues the one before.
+    pub continues: bool,
+}
+
+impl Stamp {
+    pub fn new(length: usize, time: Option<i64>) -> Self {
+        Self { length, time, continues: false }
+    }
+
+    /// Both prefixes as one. The inner one's time is closer to when the line was printed.
+    pub(super) fn followed_by(self, inner: Self) -> Self {
+        Self { length: self.length + inner.length, time: inner.time.or(self.time), ..inner }
+    }
 }
 
 /// The first of `stampers` that fits at least one in `share` lines of `head`.
@@ -55,8 +69,8 @@ pub(crate) fn wide_clock(line: &[u8]) -> Option<Stamp> {
 
 fn spaced(line: &[u8], length: usize, time: i64) -> Option<Stamp> {
     match line.get(length) {
-        Some(b' ') => Some(Stamp { length: length + 1, time: Some(time) }),
-        None | Some(b'\r') => Some(Stamp { length, time: Some(time) }),
+        Some(b' ' | b'\t') => Some(Stamp::new(length + 1, Some(time))),
+        None | Some(b'\r') => Some(Stamp::new(length, Some(time))),
         _ => None,
     }
 }

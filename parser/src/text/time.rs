@@ -22,6 +22,44 @@ pub(crate) fn clock(bytes: &[u8]) -> Option<(i64, usize)> {
     Some((time + millis, if length == 0 { 8 } else { 9 + length }))
 }
 
+/// Reads seconds since some start, which have a fraction or an `s`: `12.5`, `40s`. Gives the time and its length.
+pub(crate) fn elapsed(bytes: &[u8]) -> Option<(i64, usize)> {
+    let number = bytes.iter().take(15).take_while(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
+    let has_unit = bytes.get(number) == Some(&b's');
+    let seconds: f64 = str::from_utf8(&bytes[..number]).ok()?.parse().ok()?;
+    (has_unit || bytes[..number].contains(&b'.')).then(|| ((seconds * 1000.0) as i64, number + usize::from(has_unit)))
+}
+
+/// The first time that stands anywhere in a line's prefix.
+pub(crate) fn find(prefix: &[u8]) -> Option<i64> {
+    let starts_number = |&at: &usize| prefix[at].is_ascii_digit() && (at == 0 || !prefix[at - 1].is_ascii_digit());
+    (0..prefix.len()).filter(starts_number).find_map(|at| {
+        let (before, rest) = prefix.split_at(at);
+        let is_bracketed =
+            |&(_, length): &(i64, usize)| before.trim_ascii_end().ends_with(b"[") && rest.get(length) == Some(&b']');
+        let exact = date_time(rest).or_else(|| elapsed(rest).filter(is_bracketed));
+        exact.map(|(time, _)| time).or_else(|| wall_clock(rest))
+    })
+}
+
+/// Reads a clock as people write it, with an hour of one or two digits and perhaps AM or PM.
+fn wall_clock(bytes: &[u8]) -> Option<i64> {
+    const HALF_DAY: i64 = DAY / 2;
+    let padded = if bytes.get(1) == Some(&b':') { &[b"0", bytes].concat() } else { bytes };
+    let (time, length) = clock(padded)?;
+    Some(match padded[length..].trim_ascii_start() {
+        [b'A', b'M', ..] => time % HALF_DAY,
+        [b'P', b'M', ..] => time % HALF_DAY + HALF_DAY,
+        _ => time,
+    })
+}
+
+/// Whether `word` is a short English name of a month or a weekday, or AM or PM.
+pub(crate) fn is_calendar_word(word: &[u8]) -> bool {
+    const NAMES: &[u8] = b"MonTueWedThuFriSatSunJanFebMarAprMayJunJulAugSepOctNovDec";
+    matches!(word, b"AM" | b"PM") || word.len() == 3 && NAMES.chunks(3).any(|name| name == word)
+}
+
 /// `Z`, `+02:00` or `-0700`. Gives the offset and its length.
 pub(crate) fn zone(bytes: &[u8]) -> Option<(i64, usize)> {
     let (sign, hours, minutes, length) = match bytes {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use whyred_parser::internal::{
-    Change, Comparison, Folder, FolderComparer, Opened, Redaction, ShareOptions, Source, Subject, Word, compare,
-    comparison_markdown, link_comparison, open_link, redact_comparison,
+    Change, Comparison, Folder, FolderComparer, Opened, Secrets, ShareOptions, SharedComparison, Source, Subject, Word,
+    compare, link_comparison, open_link,
 };
 
 use crate::support::*;
@@ -206,11 +206,11 @@ fn the_same_value_of_two_flags_is_two_changes() {
 }
 
 fn markdown(comparison: &Comparison) -> String {
-    comparison_markdown(&redact_comparison(comparison, &Redaction::default()), "")
+    link_comparison(comparison, &Secrets::default(), &ShareOptions::default()).unwrap().markdown
 }
 
 fn all_that_is_shared(comparison: &Comparison) -> String {
-    let (_, linked) = link_comparison(comparison, &ShareOptions::default()).unwrap();
+    let linked = link_comparison(comparison, &Secrets::default(), &ShareOptions::default()).unwrap().linked;
     linked.texts().concat() + &markdown(comparison)
 }
 
@@ -250,7 +250,7 @@ fn a_link_has_every_changed_step_before_any_edit_and_markdown_has_more() {
         parse(json!([{"name": "big", "cmd": ["a"], "env": names}, {"name": "small", "cmd": ["b", seed.to_string()]}, result]).to_string())
     };
     let comparison = compare(&recipe(0), &recipe(1000)).unwrap();
-    let (_, linked) = link_comparison(&comparison, &ShareOptions::default()).unwrap();
+    let linked = link_comparison(&comparison, &Secrets::default(), &ShareOptions::default()).unwrap().linked;
     assert_eq!(changes(&linked), [(Change::Changed, "big".into()), (Change::Changed, "small".into())]);
     assert!(linked.cases[0].has_new_result() && linked.tally.omitted > 100);
     assert!(markdown(&comparison).contains("variable v10:"));
@@ -270,7 +270,9 @@ fn a_shared_context_differs_only_where_it_changed() {
 fn a_comparisons_link_fits_leaks_nothing_and_says_what_it_left_out() {
     let comparison = two_checkouts();
     for (max_length, is_whole) in [(500, false), (4000, true)] {
-        let (url, linked) = link_comparison(&comparison, &ShareOptions { max_length, ..Default::default() }).unwrap();
+        let SharedComparison { url, linked, .. } =
+            link_comparison(&comparison, &Secrets::default(), &ShareOptions { max_length, ..Default::default() })
+                .unwrap();
         assert!(url.len() <= max_length && (linked.tally.omitted == 0) == is_whole);
         assert_eq!((linked.summary(), linked.groups.len()), (comparison.summary(), 2));
         assert!(!(linked.texts().concat() + &markdown(&comparison)).contains("s3cr3t"));

@@ -16,14 +16,8 @@ fn zstd(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let group = |three: &[u8]| {
-        let bits = three.iter().zip([16, 8, 0]).map(|(&byte, shift)| usize::from(byte) << shift).sum::<usize>();
-        (0..4)
-            .map(|at| if at <= three.len() { char::from(DIGITS[bits >> (18 - 6 * at) & 63]) } else { '=' })
-            .collect::<String>()
-    };
-    bytes.chunks(57).map(|line| line.chunks(3).map(group).collect::<String>() + "\r\n").collect()
+    use base64::prelude::*;
+    bytes.chunks(57).map(|line| BASE64_STANDARD.encode(line) + "\r\n").collect()
 }
 
 const MAIL: &str = "From: ci@example.com\r\nSubject: nightly\r\nMIME-Version: 1.0\r\n";
@@ -49,7 +43,7 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("attachment", attached.into()),
         ("BOM", format!("\u{feff}{text}").into()),
         ("UTF-16 from PowerShell", utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes)),
-        ("UTF-16 BE without a BOM", utf16(text, u16::to_be_bytes)),
+        ("UTF-16 BE", utf16(&format!("\u{feff}{text}"), u16::to_be_bytes)),
         ("CRLF", text.replace('\n', "\r\n").into()),
         ("fence", format!("```text\n{text}\n```\n").into()),
         ("quoted twice", each_line(&|line| format!("> > {line}")).into()),
@@ -234,8 +228,14 @@ fn bad_input_is_named() {
 }
 
 #[test]
-fn the_log_of_another_ci_after_the_verdict_gets_a_notice() {
-    let (first, second) = (fixture("travis/retry-then-script-fails.log"), fixture("github/one-step.log"));
-    let is_noticed = |text: Vec<u8>| parse(text).notices.iter().any(|notice| notice.text.contains("another CI"));
-    assert!(!is_noticed(first.clone()) && is_noticed([first, second].concat()));
+fn utf_16_without_a_byte_order_mark_is_refused_by_name() {
+    let bytes: Vec<u8> = "make: *** [all] Error 1\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(refusal(bytes).contains("UTF-16 without a byte order mark"));
+}
+
+#[test]
+fn the_log_of_another_ci_after_the_verdict_is_a_job_of_its_own() {
+    let build = parse([fixture("travis/retry-then-script-fails.log"), fixture("github/one-step.log")].concat());
+    let jobs: Vec<_> = build.steps.iter().filter(|step| step.depth == 0).map(|step| step.status.name()).collect();
+    assert_eq!((build.verdict.status.name(), jobs), ("failure", vec!["failure", "success"]));
 }

@@ -1,9 +1,10 @@
 //! Limits, on both sides.
 
 use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
 
 use whyred_parser::NoticeKind;
-use whyred_parser::internal::{Loader, Source, UserRules, gather, limits};
+use whyred_parser::internal::{Options, Source, gather, limits, load, load_now};
 
 use crate::support::*;
 
@@ -31,12 +32,14 @@ fn a_log_over_the_limit_is_refused_before_it_is_read() {
             Ok(buffer.len())
         }
     }
+    // The first chunk shows whether the reading has begun.
     let start = |size| {
-        Loader::new(gather(vec![("".into(), Rc::new(Endless(size)))])?.remove(0), &UserRules::default())?
-            .step(&mut |_| Ok(()))
+        let input = gather(vec![("".into(), Rc::new(Endless(size)))]).unwrap().remove(0);
+        let loading = std::pin::pin!(load(input, Options::default(), async |_| std::future::pending().await));
+        loading.poll(&mut Context::from_waker(Waker::noop())).map(|log| log.err().unwrap().to_string())
     };
-    assert_eq!(start(limits::LOG_BYTES), Ok(true));
-    assert_eq!(start(limits::LOG_BYTES + 1).unwrap_err().to_string(), "it is over the limit of 8 GiB for a log");
+    assert_eq!(start(limits::LOG_BYTES), Poll::Pending);
+    assert_eq!(start(limits::LOG_BYTES + 1), Poll::Ready("it is over the limit of 8 GiB for a log".into()));
 }
 
 #[test]
@@ -50,6 +53,6 @@ fn a_zip_may_hold_so_many_files_and_no_more() {
         .unwrap()
     };
     assert_eq!(inputs(limits::FILES).len(), limits::FILES);
-    let refused = Loader::new(inputs(limits::FILES + 1).remove(0), &UserRules::default());
+    let refused = load_now(inputs(limits::FILES + 1).remove(0), Options::default());
     assert_eq!(refused.err().unwrap().to_string(), "it is over the limit of 20,000 files");
 }

@@ -1,9 +1,7 @@
 //! Permalinks, Markdown and the saved log.
 
-use std::io::Read;
-
 use proptest::prelude::*;
-use whyred_parser::internal::{self, Archiver, Digest, LinkError, Redaction, ShareOptions, markdown};
+use whyred_parser::internal::{self, Digest, LinkError, Redaction, ShareOptions, markdown};
 
 use crate::support::*;
 
@@ -98,12 +96,8 @@ fn no_field_leaks_a_secret() {
             max_length: 30_000,
             ..ShareOptions::default()
         });
-        let mut archiver = Archiver::new(Redaction::default());
-        let mut saved = String::new();
-        flate2::read::GzDecoder::new(&[archiver.push(text.as_bytes()), archiver.push(&[])].concat()[..])
-            .read_to_string(&mut saved)
-            .unwrap();
-        assert_eq!(saved.lines().count(), text.lines().count());
+        let (saved, reopened) = open_one(&secret, text.as_str()).save(&Redaction::default());
+        assert_eq!(reopened.build.source.lines, text.lines().count() as u64);
         for shown in [format!("{:?}", shared.digest), markdown(&shared.digest, ""), saved] {
             assert!(!shown.contains("aB3aB3") && shown.contains("[redacted]"), "{shown}");
         }
@@ -156,4 +150,18 @@ proptest! {
         link.replace_range(at..at + removed, &text);
         prop_assert!(open_link(&link).ok().is_none_or(|digest| digest == whole || digest.cut_short));
     }
+}
+
+#[test]
+fn markdown_has_every_notice() {
+    let log = open_one("a.log", b"> caf\xe9 cr\xe8me\n> two\n> a.c:1:1: error: bad\n".as_slice());
+    let text = markdown(&log.share(&ShareOptions::default()).digest, "").replace('\\', "");
+    assert_eq!(log.build.notices.len(), 2);
+    assert!(log.build.notices.iter().all(|notice| text.contains(&notice.text)), "{text}");
+}
+
+#[test]
+fn a_shell_line_cannot_start_with_an_assignment() {
+    let build = parse(r#"[{"cmd": ["FOO=1", "two words", "-x"], "name": "a"}, {"name": "$result"}]"#);
+    assert_eq!(build.steps[0].details.as_ref().unwrap().shell_line(), "'FOO=1' 'two words' -x");
 }

@@ -7,5 +7,8 @@ mod fixtures;
 mod inputs;
 mod limits;
 mod links;
+mod proof;
 mod rows;
+mod secrets;
+mod silencing;
 mod support;

@@ -1,11 +1,11 @@
 //! Rows as the page gets them.
 
-use whyred_parser::internal::ShownRow;
+use whyred_parser::internal::{LineNumber, Log, RowIndex, ShownRow};
 
 use crate::support::*;
 
-fn shown(log: &Opened, rows: std::ops::Range<u64>) -> Vec<ShownRow> {
-    log.loader.index().show(&[rows], None, false, &|range| log.text.read_range(range)).unwrap()
+fn shown(log: &Log, rows: std::ops::Range<u64>) -> Vec<ShownRow> {
+    log.text.show(&[RowIndex(rows.start)..RowIndex(rows.end)], None, false).unwrap()
 }
 
 fn texts(rows: &[ShownRow]) -> Vec<String> {
@@ -76,10 +76,10 @@ fn colour_and_the_clock_carry_across_checkpoints() {
 fn a_huge_line_is_shown_in_pieces_and_copied_whole() {
     let line = "é0123456789".repeat(300_000) + "END";
     let log = open_one("", format!("first\n{line}\nlast\n"));
-    let (index, rows) = (log.loader.index(), log.build.source.rows);
+    let rows = log.build.source.rows;
     assert!(texts(&shown(&log, 0..rows)).iter().all(|row| row.len() <= 4100));
-    assert!(index.copy(1..rows - 1, &|range| log.text.read_range(range)).unwrap() == format!("\n{line}"));
-    let found = index.locate(2, 2_000_000, &|range| log.text.read_range(range)).unwrap().unwrap();
+    assert!(log.text.copy(RowIndex(1)..RowIndex(rows - 1)).unwrap() == format!("\n{line}"));
+    let found = log.text.locate(LineNumber(2), 2_000_000).unwrap().unwrap();
     assert!(found.line == 2 && (1_995_000..=2_000_000).contains(&found.column), "{found:?}");
 }
 

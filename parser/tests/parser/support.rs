@@ -5,7 +5,10 @@ use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use whyred_parser::internal::{Contrast, Loader, ShareOptions, Shared, Source, UserRules, gather, make_link};
+use whyred_parser::internal::{
+    Contrast, Input, Log, Options, Purpose, Redaction, Redactor, Secrets, ShareOptions, Shared, Source, UserRules,
+    archive, gather, load_now, make_link,
+};
 use whyred_parser::{Build, Error};
 
 pub fn repository() -> &'static Path {
@@ -41,44 +44,87 @@ pub fn refusal(bytes: impl Into<Vec<u8>>) -> String {
     whyred_parser::parse("input", bytes.into()).unwrap_err().to_string()
 }
 
-/// A log that has been read, with its text.
-pub struct Opened {
-    pub build: Build,
-    pub loader: Loader,
-    pub text: Rc<dyn Source>,
-}
-
-pub fn open(files: Vec<(&str, Vec<u8>)>, rules: &UserRules) -> Vec<Result<Opened, Error>> {
+pub fn inputs(files: Vec<(&str, Vec<u8>)>) -> Vec<Input> {
     let files = files.into_iter().map(|(name, bytes)| (name.to_string(), Rc::new(bytes) as Rc<dyn Source>));
-    let read = |input| {
-        let (mut loader, mut kept) = (Loader::new(input, rules)?.on_two_threads(), Vec::new());
-        while loader.step(&mut |text| Ok(kept.write_all(text)?))? {}
-        Ok(Opened { build: loader.finish()?, text: loader.original().unwrap_or(Rc::new(kept)), loader })
-    };
-    gather(files.collect()).unwrap().into_iter().map(read).collect()
+    gather(files.collect()).unwrap()
 }
 
-pub fn open_one(name: &str, bytes: impl Into<Vec<u8>>) -> Opened {
+pub fn open(files: Vec<(&str, Vec<u8>)>, rules: &UserRules) -> Vec<Result<Log, Error>> {
+    inputs(files)
+        .into_iter()
+        .map(|input| load_now(input, Options { rules: rules.clone(), ..Options::default() }))
+        .collect()
+}
+
+pub fn open_one(name: &str, bytes: impl Into<Vec<u8>>) -> Log {
     open(vec![(name, bytes.into())], &UserRules::default()).remove(0).unwrap()
 }
 
 /// `red` as it reads with `green` for a baseline.
 pub fn against(green: Vec<u8>, red: Vec<u8>) -> (Build, Contrast) {
-    let loader = |bytes: Vec<u8>| {
-        Loader::new(gather(vec![("input".into(), Rc::new(bytes))]).unwrap().remove(0), &UserRules::default()).unwrap()
-    };
-    let mut learner = loader(green).learning();
-    while learner.step(&mut |_| Ok(())).unwrap() {}
-    let mut loader = loader(red).against(learner.into_baseline().unwrap());
-    let mut build = loader.run().unwrap();
-    let contrast = loader.contrast(&mut build).unwrap().unwrap();
-    (build, contrast)
+    let read =
+        |bytes, purpose| load_now(inputs(vec![("input", bytes)]).remove(0), Options { purpose, ..Options::default() });
+    let baseline = read(green, Purpose::Learn).unwrap().into_baseline();
+    let mut log = read(red, Purpose::ExplainAgainst(Rc::new(baseline))).unwrap();
+    let contrast = Contrast::take_from(&mut log).unwrap().unwrap();
+    (log.build, contrast)
 }
 
-impl Opened {
-    pub fn share(&self, options: &ShareOptions) -> Shared {
-        make_link(&self.build, options, self.loader.index(), &|range| self.text.read_range(range)).unwrap()
+/// The ways in which a log leaves.
+pub trait Sharing {
+    fn secrets(&self) -> Secrets;
+    fn share(&self, options: &ShareOptions) -> Shared;
+    /// The text in its saved page, and that as it reads when the page is opened.
+    fn save(&self, choices: &Redaction) -> (String, Log);
+}
+
+impl Sharing for Log {
+    fn secrets(&self) -> Secrets {
+        pollster::block_on(Secrets::default().with_log(&self.text, async || {})).unwrap()
     }
+
+    fn share(&self, options: &ShareOptions) -> Shared {
+        make_link(self, &self.secrets(), options).unwrap()
+    }
+
+    fn save(&self, choices: &Redaction) -> (String, Log) {
+        let (secrets, mut packed) = (self.secrets(), Vec::new());
+        let redactor = Redactor::new(&secrets, choices).unwrap();
+        let saved = pollster::block_on(archive(self, &redactor, async |bytes| packed.write_all(bytes))).unwrap();
+        let text = std::io::read_to_string(flate2::read::MultiGzDecoder::new(&packed[..])).unwrap() + &saved.manifest;
+        let files = vec![(saved.name.as_str(), packed), ("manifest", saved.manifest.into())];
+        (text, open(files, &UserRules::default()).remove(0).unwrap())
+    }
+}
+
+/// A file or folder of the corpus, which belongs to others and lies beside the checkout. Without it, a test skips.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let path = repository().join("../shared").join(path);
+    if !path.exists() {
+        eprintln!("SKIPPED: there is no {}", path.display());
+    }
+    Some(path).filter(|path| path.exists())
+}
+
+/// The rows of a file of JSON lines.
+pub fn labels(path: PathBuf) -> Vec<serde_json::Value> {
+    std::fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// The name and the text of each labelled log of the corpus that failed.
+pub fn failed_corpus_logs() -> Vec<(String, Vec<u8>)> {
+    let sets = ["logs/labels-hosts.jsonl", "logs/labels-tools.jsonl", "wild/labels.jsonl", "failures/labels.jsonl"];
+    let mut logs = Vec::new();
+    for path in sets.into_iter().filter_map(|set| shared(&format!("corpus/{set}"))) {
+        for label in
+            labels(path.clone()).iter().filter(|label| label["status"] == "failure" || label["status"].is_null())
+        {
+            let name = label["path"].as_str().unwrap();
+            let log = open_one(name, std::fs::read(path.with_file_name(name)).unwrap());
+            logs.push((name.into(), log.text.source().read_range(0..log.text.size()).unwrap()));
+        }
+    }
+    logs
 }
 
 /// A build as a reviewer would read it. Without `lines`, it is the same for any packaging of one log.

@@ -98,20 +98,20 @@ pub fn subtract<'a>(rows: Range<u64>, holes: impl Iterator<Item = &'a Range<u64>
 /// The rows of `step` and the steps below it; those of parallel steps lie between them.
 pub fn rows_of(build: &Build, step: usize) -> Vec<Range<u64>> {
     let Some(of) = build.steps.get(step) else { return Vec::new() };
-    let first = build.runs.partition_point(|run| run.row <= of.first.row).saturating_sub(1);
-    let ends = build.runs.iter().skip(first + 1).map(|run| run.row).chain([build.source.rows]);
+    let first = build.runs.partition_point(|run| run.row <= of.first.index()).saturating_sub(1);
+    let ends = build.runs.iter().skip(first + 1).map(|run| run.row.0).chain([build.source.rows]);
     let is_within =
         |run: &Run| std::iter::successors(run.step, |&at| build.steps.get(at)?.parent).take(300).any(|at| at == step);
     let mut ranges: Vec<Range<u64>> = Vec::new();
     for (run, end) in build.runs[first..]
         .iter()
         .zip(ends)
-        .take_while(|(run, _)| run.row <= of.last.row)
+        .take_while(|(run, _)| run.row <= of.last.index())
         .filter(|(run, _)| is_within(run))
     {
         match ranges.last_mut() {
-            Some(last) if last.end == run.row => last.end = end,
-            _ => ranges.push(run.row..end),
+            Some(last) if last.end == run.row.0 => last.end = end,
+            _ => ranges.push(run.row.0..end),
         }
     }
     ranges

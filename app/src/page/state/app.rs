@@ -1,7 +1,5 @@
 //! Opening things. What is open stays until its successor is wholly read, so bad input and Cancel lose nothing.
 
-use std::rc::Rc;
-
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::{Blob, File};
@@ -9,9 +7,8 @@ use whyred_parser::internal::{LinkError, UserRules, open_link};
 
 use super::settings::{self, Settings};
 use super::{Listing, Origin, Phase, Session};
-use crate::page::browser;
-use crate::page::client::Client;
-use crate::protocol::{Listed, Request, Response, Unit};
+use crate::page::browser::{self, Memory};
+use crate::protocol::{Listed, Opening, Request, Response, Unit};
 
 /// The state of the whole page.
 #[derive(Clone, Copy)]
@@ -32,6 +29,10 @@ pub struct App {
     pub dialog: RwSignal<Option<Dialog>>,
     pub settings: RwSignal<Settings>,
     pub rules: RwSignal<UserRules>,
+    /// The browser has kept the last change, so what it holds is not older than what this tab does.
+    pub(super) is_storage_in_step: StoredValue<bool>,
+    /// What the sender has typed to be redacted.
+    pub named_texts: RwSignal<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,8 +58,10 @@ impl App {
             error: RwSignal::default(),
             toast: RwSignal::default(),
             dialog: RwSignal::default(),
-            settings: RwSignal::new(Settings::load()),
-            rules: RwSignal::new(settings::load_rules()),
+            settings: RwSignal::new(Settings::load().unwrap_or_default()),
+            rules: RwSignal::new(settings::load_rules().unwrap_or_default()),
+            is_storage_in_step: StoredValue::new(true),
+            named_texts: RwSignal::new(Memory::Tab.get(settings::NAMED_TEXTS_KEY).unwrap_or_default()),
         }
     }
 
@@ -193,35 +196,23 @@ impl App {
         });
     }
 
+    /// Changes the settings as they are stored now, since another tab may have changed them.
     pub fn change_settings(self, change: impl FnOnce(&mut Settings)) {
+        if self.is_storage_in_step.get_value() {
+            self.follow_storage();
+        }
         self.settings.update(change);
-        self.settings.read_untracked().store();
+        self.is_storage_in_step.set_value(self.settings.read_untracked().store());
     }
 
-    /// Takes the rules in `json` if the worker finds no fault in them; `done` hears the fault.
-    pub fn set_rules(self, json: String, done: impl Fn(Option<String>) + 'static) {
-        let checker = Rc::new(std::cell::RefCell::new(Some(Client::new(move |why| self.fail(why)))));
-        let (request, held) = (Request::CheckRules(json.clone()), checker.clone());
-        let handler = move |response, _| {
-            held.take();
-            match (response, serde_json::from_str::<UserRules>(json.trim_start_matches('\u{feff}'))) {
-                (Response::Failed(why), _) => done(Some(why)),
-                (_, Err(error)) => done(Some(error.to_string())),
-                (_, Ok(rules)) => {
-                    if !settings::store_rules(&rules) {
-                        self.say("The browser will not store the rules; they hold until you leave.");
-                    }
-                    self.rules.set(rules);
-                    self.reopen();
-                    done(None);
-                }
-            }
-        };
-        checker
-            .borrow()
-            .iter()
-            .zip([(request, Rc::new(handler))])
-            .for_each(|(checker, (request, handler))| checker.ask(request, &[], handler));
+    /// Takes up what another tab has stored.
+    pub fn follow_storage(self) {
+        if let Some(stored) = Settings::load().filter(|stored| *stored != *self.settings.read_untracked()) {
+            self.settings.set(stored);
+        }
+        if let Some(stored) = settings::load_rules().filter(|stored| *stored != *self.rules.read_untracked()) {
+            self.rules.set(stored);
+        }
     }
 
     /// Opens `origin`, or compares it with `before`.
@@ -229,12 +220,13 @@ impl App {
         self.cancel();
         self.error.set(None);
         let files: Vec<Blob> = before.iter().chain([&origin]).flat_map(|side| side.files.clone()).collect();
-        let request = Request::Open {
+        let request = Request::Open(Opening {
             rules: self.rules.read_untracked().to_json(),
             pick: origin.pick,
             before: before.as_ref().map(|before| (before.files.len(), before.pick)),
-        };
+        });
         let session = self.owner.get_value().with(|| Session::of_files(self, origin, before));
+        self.dialog.maybe_update(|dialog| dialog.take_if(|it| *it == Dialog::Share).is_some());
         self.loading.set(Some(session));
         session.ask_with(request, &files, move |response, _| self.hear(session, response));
     }
@@ -330,6 +322,8 @@ impl App {
 
     fn replace(self, session: Option<Session>) {
         self.error.set(None);
+        // These dialogs are about the document that goes.
+        self.dialog.maybe_update(|dialog| dialog.take_if(|it| matches!(it, Dialog::Share | Dialog::GoTo)).is_some());
         self.open.try_update(|open| std::mem::replace(open, session)).flatten().inspect(|old| old.close());
     }
 

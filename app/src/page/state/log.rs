@@ -7,7 +7,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use whyred_parser::Place;
-use whyred_parser::internal::{DigestRow, ShownRow, Span, words};
+use whyred_parser::internal::{DigestRow, Fold, ShownRow, Span, words};
 
 use super::{Pane, Session};
 use crate::page::browser;
@@ -54,7 +54,7 @@ impl Session {
     pub fn slots(self) -> Slots {
         let (build, revealed) = (self.build.read(), self.log.revealed.read());
         let folds = build.folds.iter().filter(|_| !self.log.raw.get());
-        let folds = folds.map(|fold| (fold.rows.clone(), if fold.redrawn { Reason::Redrawn } else { Reason::Frames }));
+        let folds = folds.map(|fold| (rows_of_fold(fold), if fold.redrawn { Reason::Redrawn } else { Reason::Frames }));
         let filtered = self.search.hidden.read();
         let mut stretches = Vec::new();
         for (rows, reason) in folds.chain(filtered.iter().map(|rows| (rows.clone(), Reason::Filtered))) {
@@ -131,12 +131,12 @@ impl Session {
     /// Unfolds whatever hides `row`, and scrolls to it.
     pub fn show_row(self, row: u64, align: Align) {
         let build = self.build.read_untracked();
-        let path = build.step_at(row).map(|step| build.path(step)).unwrap_or_default();
+        let path = build.step_at(row.into()).map(|step| build.path(step)).unwrap_or_default();
         let hides = |step: &usize| path.contains(step) && build.steps[*step].first.row != row;
         if self.log.folded.read_untracked().iter().any(hides) {
             self.log.folded.update(|folded| folded.retain(|step| !hides(step)));
         }
-        let in_fold = build.folds.iter().map(|fold| &fold.rows).find(|rows| rows.contains(&row)).cloned();
+        let in_fold = build.folds.iter().map(rows_of_fold).find(|rows| rows.contains(&row));
         let filtered = self.search.hidden.read_untracked().iter().any(|rows| rows.contains(&row));
         drop(build);
         in_fold.or(filtered.then_some(row..row + 1)).into_iter().for_each(|rows| self.reveal(rows));
@@ -148,7 +148,7 @@ impl Session {
         self.pane.set(Pane::Log);
         self.shows_tree.set(false);
         self.show_row(row, Align::Middle);
-        let step = self.build.read_untracked().step_at(row);
+        let step = self.build.read_untracked().step_at(row.into());
         step.into_iter().for_each(|step| self.reveal_step(step));
     }
 
@@ -253,4 +253,8 @@ impl Session {
             (_, blob) => blob.into_iter().for_each(&then),
         });
     }
+}
+
+fn rows_of_fold(fold: &Fold) -> Range<u64> {
+    fold.rows.start.0..fold.rows.end.0
 }

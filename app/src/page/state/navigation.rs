@@ -17,7 +17,7 @@ impl App {
         let fragment = browser::fragment();
         let remembered = Memory::Tab.get(TAB_KEY).filter(|link| !link.is_empty() && browser::was_reloaded());
         match (address::parse(&fragment), browser::embedded_log(), remembered) {
-            (Fragment::None | Fragment::Lines(..), Some(log), _) => self.open_files(vec![log]),
+            (Fragment::None | Fragment::Lines(..), Some(files), _) => self.open_files(files),
             (Fragment::None | Fragment::Lines(..), None, Some(link)) => {
                 self.open_digest(&link, true);
                 self.follow_address();

@@ -38,6 +38,8 @@ pub struct Session {
     pub pane: RwSignal<Pane>,
     /// On a narrow screen, the tree is in front.
     pub shows_tree: RwSignal<bool>,
+    /// What the sender has written to go with a link.
+    pub note: RwSignal<String>,
     pub log: LogState,
     pub search: SearchState,
 }
@@ -53,9 +55,10 @@ pub struct Origin {
 impl Origin {
     pub fn of(files: Vec<File>) -> Self {
         let first = files.first().map(File::name).unwrap_or_default();
+        let is_saved = files.get(1).is_some_and(|file| file.name() == "whyred-manifest.json");
         let name = match first.split_once('/') {
             Some((folder, _)) => format!("{folder}/"),
-            None if files.len() > 1 => words::count(files.len() as u64, "file"),
+            None if files.len() > 1 && !is_saved => words::count(files.len() as u64, "file"),
             None => first,
         };
         Self { name, files: files.into_iter().map(Blob::from).collect(), pick: None }
@@ -150,6 +153,7 @@ impl Session {
             tab: RwSignal::new(Tab::Steps),
             pane: RwSignal::new(Pane::Log),
             shows_tree: RwSignal::default(),
+            note: RwSignal::default(),
             log: LogState::default(),
             search: SearchState::default(),
         }

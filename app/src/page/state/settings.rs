@@ -8,6 +8,8 @@ use crate::page::logic::timeline::TimeMode;
 
 const SETTINGS_KEY: &str = "whyred.settings";
 const RULES_KEY: &str = "whyred.rules";
+/// The texts to redact are private, so only the tab remembers them.
+pub const NAMED_TEXTS_KEY: &str = "whyred.texts";
 
 /// A key that is missing takes its default, and one that is unknown is ignored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,12 +53,13 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub fn load() -> Self {
-        Memory::Browser.get(SETTINGS_KEY).and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+    pub fn load() -> Option<Self> {
+        Memory::Browser.get(SETTINGS_KEY).and_then(|json| serde_json::from_str(&json).ok())
     }
 
-    pub fn store(&self) {
-        Memory::Browser.set(SETTINGS_KEY, &serde_json::to_string(self).unwrap_or_default());
+    /// Says whether the browser has kept them.
+    pub fn store(&self) -> bool {
+        Memory::Browser.set(SETTINGS_KEY, &serde_json::to_string(self).unwrap_or_default())
     }
 
     pub fn wraps(&self) -> bool {
@@ -64,8 +67,8 @@ impl Settings {
     }
 }
 
-pub fn load_rules() -> UserRules {
-    Memory::Browser.get(RULES_KEY).and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+pub fn load_rules() -> Option<UserRules> {
+    Memory::Browser.get(RULES_KEY).and_then(|json| serde_json::from_str(&json).ok())
 }
 
 /// False if the browser would not keep them.

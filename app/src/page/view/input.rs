@@ -55,6 +55,7 @@ pub fn listen(app: App) -> RwSignal<bool> {
             event.prevent_default();
         }
     });
+    on("storage", move |_: &Event| app.follow_storage());
     on("popstate", move |_: &Event| app.follow_history());
     on("hashchange", move |_: &Event| app.follow_address());
     is_dragging

@@ -88,7 +88,7 @@ impl Log {
         Effect::new(move || {
             let row = slots.read_untracked().at(scroller.top.get().round() as u64).row();
             state.top_row.set_value(slots.read_untracked().at(scroller.top.get() as u64).row());
-            let step = session.build.read().step_at(row);
+            let step = session.build.read().step_at(row.into());
             state.top_step.maybe_update(|top| std::mem::replace(top, step) != step);
         });
         Effect::new(move || {
@@ -293,7 +293,7 @@ impl Log {
                 if is_selecting.get_value() {
                     window().get_selection().ok().flatten().inspect(|selection| drop(selection.remove_all_ranges()));
                     session.publish_selection(true);
-                    let step = session.build.read_untracked().step_at(start.row);
+                    let step = session.build.read_untracked().step_at(start.index());
                     step.into_iter().for_each(|step| session.reveal_step(step));
                 }
             };

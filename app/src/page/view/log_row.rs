@@ -42,7 +42,7 @@ fn hidden(session: Session, rows: Range<u64>, reason: Reason) -> impl IntoView {
 
 fn row(session: Session, shown: &ShownRow) -> impl IntoView + use<> {
     let (place, wrapper, inner, time, gap) = (shown.place, shown.wrapper, shown.inner, shown.time, shown.gap);
-    let step = Memo::new(move |_| session.build.read().step_at(place.row));
+    let step = Memo::new(move |_| session.build.read().step_at(place.index()));
     let class = move || {
         let (build, current) = (session.build.read(), session.finding.get());
         let is_selected = session
@@ -52,7 +52,7 @@ fn row(session: Session, shown: &ShownRow) -> impl IntoView + use<> {
             .is_some_and(|(a, b)| (a.row.min(b.row)..=a.row.max(b.row)).contains(&place.row));
         let mut findings = build.findings.iter().enumerate().filter(|_| !build.is_document());
         let finding = findings.clone().find(|(_, it)| {
-            (it.first.row..=it.last.row).contains(&place.row) || it.repeats.binary_search(&place.row).is_ok()
+            (it.first.row..=it.last.row).contains(&place.row) || it.repeats.binary_search(&place.index()).is_ok()
         });
         let is_anchor = findings.any(|(at, it)| at == current && it.anchor.row == place.row);
         let classes = [

@@ -15,6 +15,7 @@ mod paged;
 mod rules;
 mod scroller;
 mod share;
+mod share_preview;
 mod shell;
 mod sides;
 mod strip;
@@ -22,7 +23,6 @@ mod text;
 mod toolbar;
 mod tree;
 mod verdict;
-mod warm_up;
 mod welcome;
 mod workspace;
 

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::HtmlInputElement;
-use whyred_parser::internal::{UserRule, UserRules};
+use whyred_parser::internal::{UserRule, UserRules, words};
 
 use super::icon::{self, icon_button};
 use super::input;
@@ -12,40 +12,39 @@ use crate::page::state::App;
 
 pub fn rules(app: App, pattern: String) -> impl IntoView {
     let (name, pattern, fault) = (RwSignal::new(String::new()), RwSignal::new(pattern), RwSignal::new(None::<String>));
-    let adopt = move |json: String| {
-        app.set_rules(json, move |why| {
-            if why.is_none() {
-                [name, pattern].iter().for_each(|field| _ = field.try_set(String::new()));
-            }
-            fault.try_set(why);
-        });
-    };
-    let change = move |silences: bool, edit: &dyn Fn(&mut Vec<UserRule>)| {
-        let mut rules = app.rules.get_untracked();
-        edit(if silences { &mut rules.silence } else { &mut rules.rules });
-        adopt(rules.to_json());
-    };
-    let add = move |silences| {
+    let add = move |silences: bool| {
         move |_| {
-            change(silences, &|list| {
-                list.push(UserRule { name: name.get_untracked(), pattern: pattern.get_untracked() })
-            })
+            let rule = UserRule { name: name.get_untracked(), pattern: pattern.get_untracked() };
+            app.add_rules(UserRules::of(rule, silences).to_json(), move |added| {
+                if added.is_ok() {
+                    name.try_set(String::new());
+                    pattern.try_set(String::new());
+                }
+                fault.try_set(added.err());
+            });
         }
     };
-    let row = move |silences: bool, index: usize, rule: UserRule| {
+    let adopt = move |json: String| {
+        app.add_rules(json, move |added| {
+            if let Ok(count) = added {
+                app.say(format!("Added {} to yours.", words::count(count as u64, "rule")));
+            }
+            fault.try_set(added.err());
+        });
+    };
+    let row = move |silences: bool, rule: UserRule| {
+        let removed = rule.clone();
         view! {
             <li>
                 <span class="chip" class:cause=!silences>{if silences { "silenced" } else { "cause" }}</span>
                 <span>{rule.name}</span> <code>{rule.pattern}</code>
-                {icon_button(icon::CLOSE, "Remove this rule", move || change(silences, &|list| drop(list.remove(index))))}
+                {icon_button(icon::CLOSE, "Remove this rule", move || app.change_rules(|rules| rules.remove(&removed, silences)))}
             </li>
         }
     };
     let rows = move || {
         let UserRules { rules, silence, .. } = app.rules.get();
-        let listed = |silences, list: Vec<UserRule>| {
-            list.into_iter().enumerate().map(move |(index, rule)| row(silences, index, rule))
-        };
+        let listed = |silences, list: Vec<UserRule>| list.into_iter().map(move |rule| row(silences, rule));
         listed(false, rules).chain(listed(true, silence)).collect_view()
     };
     let export = move |_| {

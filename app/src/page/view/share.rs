@@ -2,9 +2,11 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use whyred_parser::internal::{Budget, Digest, DigestRow, Opened, REDACTED, Redaction, ShareOptions, open_link, words};
+use whyred_parser::internal::{
+    Budget, Opened, Redacted, Redaction, ShareOptions, comparison_markdown, markdown, open_link, words,
+};
 
-use super::text::with_placeholders;
+use super::share_preview;
 use crate::page::browser;
 use crate::page::logic::address;
 use crate::page::state::{Pane, Session, Settings};
@@ -12,9 +14,16 @@ use crate::protocol::{Request, Response, Shared};
 
 type Made = Option<Result<Shared, String>>;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Preview {
+    Link,
+    Markdown,
+    SavedPage,
+}
+
 pub fn share(session: Session) -> impl IntoView {
     let (app, made) = (session.app, RwSignal::<Made>::new(None));
-    let (note, texts) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let (note, texts) = (session.note, app.named_texts);
     let compares = session.only_compares() || session.pane.get_untracked() == Pane::Comparison;
     let is_private = address::is_private(&browser::own_address());
     let base = Memo::new(move |_| {
@@ -22,16 +31,15 @@ pub fn share(session: Session) -> impl IntoView {
             .filter(|public| is_private && !address::is_private(public))
             .unwrap_or_else(browser::own_address)
     });
-    let redaction = move || {
-        let (settings, texts) =
-            (app.settings.read(), texts.read().split(',').map(|text| text.trim().to_string()).collect());
+    let redaction = Memo::new(move |_| {
+        let settings = app.settings.read();
         Redaction {
             emails: settings.redact_emails,
             addresses: settings.redact_addresses,
             homes: settings.redact_homes,
-            texts,
+            texts: texts.read().split(',').map(|text| text.trim().to_string()).collect(),
         }
-    };
+    });
     let asked = StoredValue::new(0);
     Effect::new(move || {
         let options = ShareOptions {
@@ -39,10 +47,10 @@ pub fn share(session: Session) -> impl IntoView {
             max_length: app.settings.read().link_length,
             note: note.get(),
             selection: session.selected_places(),
-            redaction: redaction(),
+            redaction: redaction.get(),
         };
         if session.is_linked() {
-            return made.set(passed_on(session, &options.base).map(|(url, opened)| Ok(Shared::new(url, opened))));
+            return made.set(passed_on(session, &options.base).map(|(url, opened)| Ok(as_linked(url, opened))));
         }
         // A link that was made for other choices must not be copied meanwhile.
         made.set(None);
@@ -58,9 +66,9 @@ pub fn share(session: Session) -> impl IntoView {
         });
     });
     let ready = move || made.get().and_then(Result::ok);
-    let last = Memo::new(move |last: Option<&Option<Opened>>| {
-        ready().map(|made| made.opened).or_else(|| last.cloned().flatten())
-    });
+    // The preview stays while the next link is made, so that the panel does not jump with each key.
+    let last = Memo::new(move |last: Option<&Option<Shared>>| ready().or_else(|| last.cloned().flatten()));
+    let can_save = !session.is_linked() && !compares;
     let copy = move |as_markdown: bool| {
         let text = move |made: Shared| if as_markdown { made.markdown } else { made.url };
         move |_| ready().into_iter().for_each(|made| app.copy(text(made), "Copied.".into()))
@@ -74,14 +82,16 @@ pub fn share(session: Session) -> impl IntoView {
     }
     };
     view! {
-        <div class="fields">{link} <button class="primary" on:click=copy(false)>"Copy link"</button></div>
+        <div class="fields">{link} <button class="primary" disabled=move || ready().is_none() on:click=copy(false)>"Copy link"</button></div>
         {is_private.then(|| public_address(session, base))}
         {(!session.is_linked()).then(|| choices(session, (!compares).then_some(note), texts))}
-        <h3>"What the link holds"</h3>
-        {move || last.get().map(|opened| preview(&opened))}
+        {previews(session, last, redaction, can_save)}
         <div class="fields">
-            <button on:click=copy(true)>"Copy as Markdown"</button>
-            {(!session.is_linked() && !compares).then(|| view! { <button on:click=move |_| save_page(session, redaction())>"Save as one HTML file"</button> })}
+            <button disabled=move || ready().is_none() on:click=copy(true)>"Copy as Markdown"</button>
+            {can_save.then(|| view! {
+                <button on:click=move |_| save_page(session, redaction.get_untracked())>"Save as one HTML file"</button>
+                <span class="muted">"with the whole log"</span>
+            })}
             <span class="spacer" />
             <span class="muted">{move || ready().map(|made| words::count(made.url.len() as u64, "character"))}</span>
         </div>
@@ -93,6 +103,15 @@ fn passed_on(session: Session, base: &str) -> Option<(String, Opened)> {
     let link = session.link.get_value()?;
     let rebased = |(_, rest): (&str, &str)| format!("{base}#d={}", rest.split_whitespace().collect::<String>());
     Some((link.split_once("#d=").map_or(link.trim().into(), rebased), open_link(&link).ok()?))
+}
+
+/// A link that is passed on has no more in its Markdown than it holds itself.
+fn as_linked(url: String, opened: Opened) -> Shared {
+    let markdown = match &opened {
+        Opened::Build(digest) => markdown(digest, &url),
+        Opened::Comparison(comparison) => comparison_markdown(comparison, &url),
+    };
+    Shared { url, opened, markdown }
 }
 
 fn public_address(session: Session, base: Memo<String>) -> impl IntoView {
@@ -112,11 +131,11 @@ fn choices(session: Session, note: Option<RwSignal<String>>, texts: RwSignal<Str
     let app = session.app;
     let length = move |(length, name): (usize, &'static str)| {
         let choose = move |_| app.change_settings(|settings| settings.link_length = length);
-        view! { <label><input type="radio" name="length" checked=app.settings.read_untracked().link_length == length on:change=choose /> {name} " " <span class="muted">{words::number(length as u64)}</span></label> }
+        view! { <label><input type="radio" name="length" prop:checked=move || app.settings.read().link_length == length on:change=choose /> {name} " " <span class="muted">{words::number(length as u64)}</span></label> }
     };
     let switch = move |name: &'static str, field: fn(&mut Settings) -> &mut bool| {
         let flip = move |event| app.change_settings(|settings| *field(settings) = event_target_checked(&event));
-        view! { <label><input type="checkbox" checked=*field(&mut app.settings.get_untracked()) on:change=flip /> {name}</label> }
+        view! { <label><input type="checkbox" prop:checked=move || *field(&mut app.settings.get()) on:change=flip /> {name}</label> }
     };
     view! {
         <div class="choices">
@@ -138,71 +157,55 @@ fn choices(session: Session, note: Option<RwSignal<String>>, texts: RwSignal<Str
     }
 }
 
-fn preview(opened: &Opened) -> impl IntoView + use<> {
-    let (coverage, text) = match opened {
-        Opened::Build(digest) => (digest.coverage(), contents(digest).join("\n")),
-        Opened::Comparison(comparison) => {
-            (format!("The comparison. {}", comparison.omissions()), comparison.texts().join("\n"))
+/// What each way of sharing holds. The saved page is looked through only when the sender asks.
+fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redaction>, can_save: bool) -> impl IntoView {
+    let shown = RwSignal::new(Preview::Link);
+    let redacted = RwSignal::new(None::<Result<Redacted, String>>);
+    Effect::new(move || {
+        if shown.get() == Preview::SavedPage {
+            redacted.set(None);
+            let asked = choices.get();
+            session.ask(Request::PreviewArchive(asked.clone()), move |response| match response {
+                _ if choices.try_get_untracked().as_ref() != Some(&asked) => {}
+                Response::Redacted(rows) => redacted.set(Some(Ok(rows))),
+                Response::Failed(why) => redacted.set(Some(Err(why))),
+                _ => {}
+            });
         }
-    };
-    let redacted = Some(text.matches(REDACTED).count() as u64).filter(|&count| count > 0);
-    let redacted = redacted.map_or("Nothing in it looked like a secret.".into(), |count| {
-        format!("{} redacted.", words::count(count, "place"))
     });
+    let tab = move |preview: Preview, name: &'static str| {
+        view! { <button class="quiet" aria-pressed=move || (shown.get() == preview).to_string() on:click=move |_| shown.set(preview)>{name}</button> }
+    };
+    let content = move || match shown.get() {
+        Preview::Link => made.get().map(|made| share_preview::of_link(&made.opened)).into_any(),
+        Preview::Markdown => made.get().map(|made| share_preview::of_markdown(&made.markdown)).into_any(),
+        Preview::SavedPage => match redacted.get() {
+            Some(Ok(redacted)) => share_preview::of_saved_page(&redacted).into_any(),
+            Some(Err(why)) => {
+                view! { <p class="fault" role="alert">"The log cannot be saved: " {why} "."</p> }.into_any()
+            }
+            None => view! { <p class="muted">"The file holds the whole log. Looking through it…"</p> }.into_any(),
+        },
+    };
     view! {
-        <p class="muted">{coverage} " " {redacted}</p>
-        <pre class="preview" tabindex="0" aria-label="What the link holds">{with_placeholders(&text)}</pre>
+        <div class="previews" role="group" aria-labelledby="previews">
+            <h3 id="previews">"See what leaves in"</h3>
+            {tab(Preview::Link, "the link")} {tab(Preview::Markdown, "the Markdown")}
+            {can_save.then(|| tab(Preview::SavedPage, "the HTML file"))}
+        </div>
+        {content}
     }
-}
-
-/// Every string in the digest.
-fn contents(digest: &Digest) -> Vec<String> {
-    let (build, headline) = (&digest.build, digest.build.headline());
-    let mut lines = vec![
-        format!("{} {}", headline.outcome, headline.qualifiers.join(", ")),
-        format!("{}, {}", build.source.name, words::size(build.source.bytes)),
-    ];
-    lines.extend(
-        [&build.job.name, &build.job.number, &build.job.url, &build.verdict.reason, &digest.note]
-            .into_iter()
-            .flatten()
-            .cloned(),
-    );
-    lines.extend(build.notices.iter().map(|notice| notice.text.clone()));
-    lines.extend(build.findings.iter().map(|finding| format!("{}: {}", finding.label(), finding.summary)));
-    lines.push(String::new());
-    lines.extend(digest.rows.iter().map(|row| {
-        if let DigestRow::Text(row) = row { format!("{:>5}  {}", row.place.line, row.text) } else { "    …".into() }
-    }));
-    for step in &build.steps {
-        let indent = "  ".repeat(step.depth);
-        let name = if step.name.contains(step.title()) {
-            step.name.clone()
-        } else {
-            format!("{} ({})", step.title(), step.name)
-        };
-        lines.push(format!("{indent}{name}: {} {}", step.status.word(), step.note.as_deref().unwrap_or("")));
-        lines.extend(
-            step.details
-                .iter()
-                .flat_map(|details| details.texts())
-                .map(|text| format!("{indent}    {}", text.trim_end())),
-        );
-    }
-    lines.extend(build.fields.iter().map(|field| format!("{}: {}", field.name, field.value)));
-    lines.extend(build.findings.iter().flat_map(|finding| finding.reasons.iter().cloned()));
-    lines
 }
 
 fn save_page(session: Session, redaction: Redaction) {
     let app = session.app;
     app.say("Redacting and packing the log…");
     session.ask_with(Request::Archive(redaction), &[], move |response, blob| match (response, blob) {
-        (Response::Archived(name), Some(gzipped)) => spawn_local(async move {
-            match browser::single_file(&name, &gzipped).await {
+        (Response::Archived { name, manifest }, Some(gzipped)) => spawn_local(async move {
+            match browser::single_file(&name, &gzipped, &manifest).await {
                 Ok(page) => {
                     browser::save(&format!("{name}.html"), &page);
-                    app.say("Saved, with its secrets redacted.");
+                    app.say("Saved the whole log, with the secrets that were found redacted.");
                 }
                 Err(why) => app.say(format!("Cannot save the page: {why}.")),
             }

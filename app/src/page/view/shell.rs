@@ -5,7 +5,8 @@ use whyred_parser::internal::words;
 
 use super::icon::{self, icon, icon_button};
 use super::{comparison, dialogs, header, input, listing, welcome, workspace};
-use crate::page::state::{App, Phase, Session, Theme};
+use crate::page::browser::Memory;
+use crate::page::state::{App, NAMED_TEXTS_KEY, Phase, Session, Theme};
 use crate::protocol::Unit;
 
 #[component]
@@ -14,8 +15,10 @@ pub fn Shell() -> impl IntoView {
     let shown = Memo::new(move |_| app.shown());
     let is_dragging = input::listen(app);
     app.start();
-    super::warm_up::warm_up(app);
 
+    Effect::new(move || {
+        Memory::Tab.set(NAMED_TEXTS_KEY, &app.named_texts.read());
+    });
     Effect::new(move || {
         let theme = match app.settings.read().theme {
             Theme::System => "system",

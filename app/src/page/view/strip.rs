@@ -12,7 +12,7 @@ pub fn strip(Log { session, slots, scroller }: Log) -> impl IntoView {
     let findings = move || {
         let (build, current) = (session.build.read(), session.finding.get());
         let repeats =
-            build.findings.iter().take(3).flat_map(|finding| &finding.repeats).map(|&row| mark("mark repeat", row));
+            build.findings.iter().take(3).flat_map(|finding| &finding.repeats).map(|&row| mark("mark repeat", row.0));
         let anchors = build
             .findings
             .iter()

@@ -1,7 +1,7 @@
 //! The headline: how the build ended, and why.
 
 use leptos::prelude::*;
-use whyred_parser::internal::{UserRule, words};
+use whyred_parser::internal::{UserRule, UserRules, words};
 use whyred_parser::{Build, Finding, NoticeKind, Status};
 
 use super::icon::{self, icon, icon_button, status_icon};
@@ -95,10 +95,8 @@ fn context(session: Session, build: &Build, finding: &Finding, is_explained: RwS
 fn reasons(session: Session, finding: &Finding) -> impl IntoView + use<> {
     let (app, rule) = (session.app, UserRule::like(&finding.text));
     let silence = move |_| {
-        let mut rules = app.rules.get_untracked();
-        rules.silence.push(rule.clone());
-        app.set_rules(rules.to_json(), move |fault| {
-            app.say(fault.unwrap_or("Silenced. You can undo that under Rules.".into()))
+        app.add_rules(UserRules::of(rule.clone(), true).to_json(), move |added| {
+            app.say(added.err().unwrap_or("Silenced. You can undo that under Rules.".into()))
         });
     };
     view! {
@@ -118,8 +116,8 @@ fn notices(build: &Build) -> impl IntoView + use<> {
         let is_grave = matches!(notice.kind, NoticeKind::Truncated | NoticeKind::Damaged | NoticeKind::Limit);
         view! { <li class:grave=is_grave>{icon(icon::INFO)} {notice.text.clone()}</li> }
     };
-    (job.is_some() || !build.notices.is_empty())
-        .then(|| view! { <ul class="notices">{job} {build.notices.iter().take(8).map(notice).collect_view()}</ul> })
+    (job.is_some() || build.remarks().next().is_some())
+        .then(|| view! { <ul class="notices">{job} {build.remarks().map(notice).collect_view()}</ul> })
 }
 
 /// What a digest is, and is not.

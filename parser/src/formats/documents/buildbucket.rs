@@ -14,16 +14,40 @@ pub(super) fn is_build(value: &Value) -> bool {
         || status(value).is_some() && value["id"].is_string() && value["steps"].is_array()
 }
 
+/// The builds in a reply of the API: a search's `builds`, or the `responses` of a batch.
+pub(super) fn builds_in(reply: &Located) -> Vec<Located> {
+    fn collect<'a>(value: &'a Value, builds: &mut Vec<&'a Value>) {
+        if is_build(value) {
+            return builds.push(value);
+        }
+        for key in ["builds", "responses", "getBuild", "searchBuilds"] {
+            match get(value, key) {
+                Value::Array(items) => items.iter().for_each(|item| collect(item, builds)),
+                inner @ Value::Object(_) => collect(inner, builds),
+                _ => {}
+            }
+        }
+    }
+    let mut builds = Vec::new();
+    collect(&reply.value, &mut builds);
+    builds.into_iter().map(|build| Located { value: build.clone(), bytes: reply.bytes.clone() }).collect()
+}
+
 pub(super) fn read(document: &Document, builds: &[Located], damage: Option<Error>, tree: &mut Tree) -> Verdict {
     tree.saw_format("buildbucket");
     damage.iter().for_each(|damage| json::notice_damage(damage, tree));
     if let [only] = builds {
-        read_steps(document, only, None, tree);
+        read_steps(document, only, only.bytes.start, None, tree);
         return read_head(&only.value, tree);
     }
     let first = tree.steps().len();
+    let mut searched = 0;
     for build in builds {
-        tree.place = document.place(build.bytes.start);
+        // The builds of one reply share its bytes, and each starts about where its id stands.
+        let from = searched.max(build.bytes.start);
+        let id = memchr::memmem::find(&document.text[from..build.bytes.end], build.value["id"].to_string().as_bytes());
+        let start = if searched > build.bytes.start { from + id.unwrap_or(0) } else { from };
+        tree.place = document.place(start);
         let job = job(&build.value);
         let id = tree.add(
             None,
@@ -32,7 +56,7 @@ pub(super) fn read(document: &Document, builds: &[Located], damage: Option<Error
         );
         tree.assign(Some(id));
         describe(&build.value, tree.step(id));
-        read_steps(document, build, Some(id), tree);
+        searched = read_steps(document, build, start, Some(id), tree);
     }
     Verdict { status: tree.outcome(None, first), ..Verdict::default() }
 }
@@ -60,9 +84,10 @@ fn read_head(build: &Value, tree: &mut Tree) -> Verdict {
     }
 }
 
-fn read_steps(document: &Document, build: &Located, root: Option<Id>, tree: &mut Tree) {
+/// Reads the steps that stand after the byte `start`, and gives the offset of the last.
+fn read_steps(document: &Document, build: &Located, start: usize, root: Option<Id>, tree: &mut Tree) -> usize {
     let mut by_name = HashMap::<&str, Id>::default();
-    let mut at = build.bytes.start;
+    let mut at = start;
     for value in build.value["steps"].as_array().into_iter().flatten() {
         let name = value["name"].as_str().unwrap_or_default();
         // A step's place is where its name stands, which is after the last one's.
@@ -77,10 +102,11 @@ fn read_steps(document: &Document, build: &Located, root: Option<Id>, tree: &mut
         describe(value, step);
         by_name.insert(name, id);
     }
+    at
 }
 
 fn describe(value: &Value, step: &mut Step) {
-    static MARKDOWN_LINK: Pattern = Pattern::new(r"^\* \[(.*)\]\((.*)\)$");
+    static MARKDOWN_LINK: Pattern = Pattern::new(r"^\s*[*-] \[(.*)\]\((.*)\)\s*$");
     step.status = status(value).unwrap_or_default();
     (step.start_ms, step.duration_ms) = times(value);
     let details = step.details_mut();

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use serde_json::{Deserializer, Value};
 
-use crate::Error;
 use crate::formats::Tree;
 use crate::model::{NoticeKind, Place};
+use crate::text::Rows;
+use crate::{Error, limits};
 
 /// A whole JSON text, and where its rows start.
 #[derive(Default)]
@@ -32,6 +33,21 @@ pub(super) fn start(text: &[u8]) -> usize {
 }
 
 impl Document {
+    /// Adds the text of a block, without the gutters of its lines.
+    pub fn add(&mut self, rows: &Rows) -> Result<(), Error> {
+        if (self.text.len() + rows.source().len()) as u64 > limits::DOCUMENT_BYTES {
+            return Err(Error::too_large("a JSON document", limits::DOCUMENT_BYTES));
+        }
+        for (index, row) in rows.iter().enumerate() {
+            // Only a row with a brace or a name can start or end a step.
+            if row.text.contains(['{', '}']) || row.text.contains("\"name\"") {
+                self.rows.push((self.text.len() as u32, row.place));
+            }
+            self.text.extend_from_slice(&rows.source_of(index).as_bytes()[row.gutter.len()..]);
+        }
+        Ok(())
+    }
+
     pub(super) fn is_array(&self) -> bool {
         self.text.get(start(&self.text)) == Some(&b'[')
     }

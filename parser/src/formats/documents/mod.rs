@@ -42,9 +42,10 @@ pub(crate) fn read(document: &Document, name: &str, tree: &mut Tree) -> Result<V
         return recipe::read(document, tree);
     }
     let (values, damage) = document.values();
+    let builds: Vec<_> = values.iter().flat_map(buildbucket::builds_in).collect();
     match values.first() {
         None => Err(damage.unwrap_or(Error::Empty)),
-        Some(first) if buildbucket::is_build(&first.value) => Ok(buildbucket::read(document, &values, damage, tree)),
+        Some(_) if !builds.is_empty() => Ok(buildbucket::read(document, &builds, damage, tree)),
         Some(first) if metrics::read(&first.value, name, tree) => Ok(Verdict::default()),
         Some(first) => Err(Error::OtherJson(describe(&first.value))),
     }

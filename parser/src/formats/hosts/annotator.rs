@@ -5,10 +5,10 @@ use foldhash::HashMap;
 use crate::formats::luci;
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[("\n@@@SEED_STEP", 10), ("\n@@@STEP_", 10), ("\n@@@BUILD_STEP", 10), ("\n@@@CURRENT_TIMESTAMP@", 10)],
     openings: &["@@@SEED_STEP", "@@@BUILD_STEP", "@@@CURRENT_TIMESTAMP@", "@@@HONOR_ZERO"],
-    ..Format::new::<Annotator>("annotator", Layer::Host, &["^@@@BUILD_STEP", "^@@@SEED_STEP"])
+    ..Host::new::<Annotator>("annotator", &["@@@BUILD_STEP", "@@@SEED_STEP"])
 };
 
 /// Past this many bytes, what annotations attach to steps is left to the log itself.
@@ -28,7 +28,7 @@ struct Annotator {
     preamble: Step,
 }
 
-impl Reader for Annotator {
+impl HostReader for Annotator {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         let Some((word, rest)) = luci::split(row.text.trim_end()).filter(|_| row.kind == RowKind::Line) else { return };
         row.role = Role::Mark;
@@ -64,9 +64,14 @@ impl Reader for Annotator {
         }
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
+    fn stage(&self) -> Stage {
+        Stage::Running
+    }
+
+    fn finish(&mut self, cx: &mut Cx) -> Ending {
         // The last `BUILD_STEP` is never closed in the log.
-        if let Some(step) = self.build_step.filter(|step| self.running.contains(step)) {
+        let unclosed = self.build_step.filter(|step| self.running.contains(step));
+        if let Some(step) = unclosed {
             self.close(step, cx);
         }
         let mut worst = if self.preamble.status.is_failure() { self.preamble.status } else { Status::Success };
@@ -84,8 +89,8 @@ impl Reader for Annotator {
             }
         }
         cx.cursor = None;
-        cx.infer(if self.steps.is_empty() { Status::Unknown } else { worst.of_build() });
-        cx.end_job();
+        let status = if self.steps.is_empty() { Status::Unknown } else { worst.of_build() };
+        if unclosed.is_some() { Ending::so_far(status) } else { Ending::inferred(status) }
     }
 }
 

@@ -1,77 +1,165 @@
-//! Azure Pipelines. No verdict is printed: an error fails its step and the job.
+//! Azure Pipelines. No verdict is printed: an error fails its step and the job, unless the step is then retried.
 
 use super::runner_commands;
 use crate::formats::prelude::*;
 use crate::text::stamp;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[
-        ("\n##[section]Starting: ", 20),
-        ("\n##[section]Finishing: ", 20),
+        ("\n##[section]", 10),
+        ("\n##[section]Starting: ", 10),
+        ("\n##[section]Finishing: ", 10),
         ("\nTask         : ", 10),
         (" exited with code '", 10),
     ],
     openings: &["##[section]Starting: "],
     stampers: &[stamp::dated],
-    ..Format::new::<Azure>("azure", Layer::Host, &["##[section]Starting: ", "##[section]Finishing: "])
+    ..Host::new::<Azure>("azure", &["##[section]Starting: ", "##[section]Finishing: "])
 };
 
 #[derive(Default)]
 struct Azure {
-    sections: Vec<Id>,
+    /// The open sections, outermost first.
+    sections: Vec<Section>,
+    /// The word that starts a section. The agent prints it in its machine's language.
+    starting_word: Option<String>,
     /// The outermost section was a job: it held steps, or the job's last step was seen.
-    whole_job: bool,
+    is_whole_job: bool,
+    /// A section that held steps has ended.
+    has_ended: bool,
     any_finished: bool,
+    /// The worst status of the sections that have ended, and of errors outside any.
     worst: Option<Status>,
 }
 
-impl Reader for Azure {
+struct Section {
+    step: Id,
+    has_steps: bool,
+    /// What its errors so far amount to.
+    status: Option<Status>,
+    attempts: Attempts,
+}
+
+impl HostReader for Azure {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         static BANNER: Pattern = Pattern::new(r"^(Task|Description|Version|Author|Help) +: ");
-        static EXIT: Pattern =
-            Pattern::new(r"(exited with code|failed with (exit|return) code|returned exit code)[ :']+-?\d+'?\.?$");
-        let section = self.sections.last().copied();
         let Some((word, text)) = runner_commands::split(row.text).filter(|_| row.kind == RowKind::Line) else {
             if row.text.starts_with("Skipping step due to condition evaluation") {
-                section.into_iter().for_each(|step| cx.step(step).status = Status::Skipped);
+                if let Some(section) = self.sections.last() {
+                    cx.step(section.step).status = Status::Skipped;
+                }
                 row.role = Role::Mark;
             } else if row.text.get(13..15) == Some(": ") && BANNER.is_match(row.text) {
                 row.role = Role::Mark;
             }
             return;
         };
-        runner_commands::read(word, text, section, row, cx);
-        match (word, text.split_once(": ")) {
-            ("section", Some(("Starting", name))) => {
-                let kind = match name.trim() {
-                    "Initialize job" | "Initialize Job" | "Initialize containers" => StepKind::Setup,
-                    "Finalize Job" | "Post Job Cleanup" | "Stop Containers" => StepKind::Cleanup,
-                    _ => StepKind::Work,
-                };
-                self.whole_job |= section.is_some() || kind == StepKind::Cleanup;
-                self.sections.push(cx.open_next(section, name, kind));
-            }
-            ("section", Some(("Finishing", _))) => {
-                self.any_finished = true;
-                self.sections.pop().into_iter().for_each(|step| cx.close(step, Status::Success));
-            }
-            ("error", _) => {
-                if EXIT.is_match(text) {
-                    (row.role, row.flagged) = (Role::Exit, false);
-                }
-                let canceled = text.contains("peration will be canceled") || text.contains("peration was canceled");
-                let status = if canceled { Status::Canceled } else { Status::Failure };
-                cx.blame(section, status);
-                self.worst = Some(self.worst.map_or(status, |worst| worst.worst(status)));
+        let within = self.sections.last().map(|section| section.attempts.current.unwrap_or(section.step));
+        runner_commands::read(word, text, within, row, cx);
+        match word {
+            "section" => self.section(text, cx),
+            "error" => self.error(text, row),
+            "warning" if text.starts_with("RetryHelper encountered task failure, will retry") => {
+                self.retry(cx);
+                row.role = Role::Mark;
             }
             _ => {}
         }
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
-        let complete = self.sections.is_empty() && self.any_finished;
-        let status = self.worst.unwrap_or(if complete { Status::Success } else { Status::Unknown });
-        cx.infer(status).partial = status == Status::Success && !self.whole_job;
-        cx.end_job();
+    fn stage(&self) -> Stage {
+        match self.worst {
+            _ if self.has_ended => Stage::Ended,
+            Some(_) => Stage::Failed,
+            None => Stage::Running,
+        }
+    }
+
+    fn finish(&mut self, cx: &mut Cx) -> Ending {
+        let is_complete = self.sections.is_empty() && self.any_finished;
+        while let Some(mut section) = self.sections.pop() {
+            self.settle(&mut section, Status::Unknown, cx);
+        }
+        match self.worst {
+            Some(status) => Ending::inferred(status),
+            None if !is_complete => Ending::so_far(Status::Unknown),
+            None => {
+                let mut ending = Ending::inferred(Status::Success);
+                ending.verdict.partial = !self.is_whole_job;
+                ending
+            }
+        }
+    }
+}
+
+impl Azure {
+    fn section(&mut self, text: &str, cx: &mut Cx) {
+        let Some((word, name)) = text.split_once([':', '：']).map(|(word, name)| (word.trim(), name.trim())) else {
+            return;
+        };
+        if word.starts_with("Async Command") {
+            return;
+        }
+        if word != "Finishing" && self.starting_word.is_none() || word == "Starting" {
+            self.starting_word = Some(word.into());
+        }
+        let ends_open_one = self.sections.last().is_some_and(|section| cx.step(section.step).name == name);
+        if self.starting_word.as_deref() == Some(word) {
+            self.open(name, cx);
+        } else if word == "Finishing" || ends_open_one {
+            self.any_finished = true;
+            if let Some(mut section) = self.sections.pop() {
+                self.settle(&mut section, Status::Success, cx);
+                cx.close(section.step, Status::Success);
+                self.has_ended = section.has_steps && self.sections.is_empty();
+            }
+        }
+    }
+
+    fn open(&mut self, name: &str, cx: &mut Cx) {
+        let kind = match name {
+            "Initialize job" | "Initialize Job" | "Initialize containers" => StepKind::Setup,
+            "Finalize Job" | "Post Job Cleanup" | "Stop Containers" => StepKind::Cleanup,
+            _ => StepKind::Work,
+        };
+        let parent = self.sections.last_mut().map(|parent| {
+            parent.has_steps = true;
+            parent.step
+        });
+        self.is_whole_job |= parent.is_some() || kind == StepKind::Cleanup;
+        let step = cx.open_next(parent, name, kind);
+        self.sections.push(Section { step, has_steps: false, status: None, attempts: Attempts::default() });
+    }
+
+    fn error(&mut self, text: &str, row: &mut Line) {
+        static EXIT: Pattern = Pattern::new(
+            r"(exited with code|failed with (exit|return) code|returned exit code)[ :']+-?\d+'?\.?$|^(Bash|PowerShell|Cmd\.exe) .{0,40}\d'\.?$",
+        );
+        if EXIT.is_match(text) {
+            (row.role, row.flagged) = (Role::Exit, false);
+        }
+        let is_canceled = text.contains("peration will be canceled") || text.contains("peration was canceled");
+        let status = if is_canceled { Status::Canceled } else { Status::Failure };
+        let so_far = self.sections.last_mut().map_or(&mut self.worst, |section| &mut section.status);
+        *so_far = Some(so_far.map_or(status, |worst| worst.worst(status)));
+    }
+
+    /// The errors so far were those of one attempt, and another follows.
+    fn retry(&mut self, cx: &mut Cx) {
+        let Some(section) = self.sections.last_mut() else { return };
+        let first = cx.step(section.step).first;
+        cx.end_below(Some(section.attempts.current.unwrap_or(section.step)), Status::Failure);
+        section.attempts.failed(Place { row: first.row + 1, line: first.line + 1, column: 0 }, cx);
+        section.attempts.begin(cx);
+        section.status = None;
+    }
+
+    /// Puts the outcome of a section that ends on it and on those around it.
+    fn settle(&mut self, section: &mut Section, without_errors: Status, cx: &mut Cx) {
+        section.attempts.end(section.status.unwrap_or(without_errors), cx);
+        if let Some(status) = section.status {
+            cx.blame(Some(section.step), status);
+            self.worst = Some(self.worst.map_or(status, |worst| worst.worst(status)));
+        }
     }
 }

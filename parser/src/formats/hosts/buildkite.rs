@@ -3,7 +3,7 @@
 use crate::formats::prelude::*;
 use crate::text::stamp::Stamp;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[
         ("\n^^^ +++", 10),
         ("\n~~~ Running ", 10),
@@ -12,23 +12,25 @@ pub(crate) const FORMAT: Format = Format {
     ],
     openings: &["~~~ Running ", "~~~ Preparing "],
     own_stampers: &[agent_time],
-    ..Format::new::<Buildkite>("buildkite", Layer::Host, &["^~~~ Running ", "Error: The command exited with status"])
+    ..Host::new::<Buildkite>("buildkite", &["~~~ Running ", "🚨 Error: The command exited with status"])
 };
 
 /// `ESC _bk;t=<Unix milliseconds> BEL`; a paste loses both control bytes.
 fn agent_time(line: &[u8]) -> Option<Stamp> {
     let rest = line.strip_prefix(b"\x1b").unwrap_or(line).strip_prefix(b"_bk;t=")?;
     let time = time::digits(rest.get(..13)?)?;
-    Some(Stamp { length: line.len() - rest.len() + 13 + usize::from(rest.get(13) == Some(&7)), time: Some(time) })
+    Some(Stamp::new(line.len() - rest.len() + 13 + usize::from(rest.get(13) == Some(&7)), Some(time)))
 }
 
 #[derive(Default)]
 struct Buildkite {
-    status: Option<Status>,
+    conclusion: Conclusion,
+    /// The groups since the agent last started a command or a hook. One exit status stands for them all.
+    groups: Vec<Id>,
     ran_command: bool,
 }
 
-impl Reader for Buildkite {
+impl HostReader for Buildkite {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         // Diffs, Go's tests and ping write these marks too.
         static NO_HEADER: Pattern = Pattern::new(
@@ -43,8 +45,9 @@ impl Reader for Buildkite {
         let text = row.text;
         match text.split_at_checked(4) {
             Some((mark @ ("--- " | "+++ " | "~~~ "), name)) if !NO_HEADER.is_match(text) => {
-                let works = mark != "~~~ "
-                    || ["Running commands", "Running script", " command hook"].iter().any(|own| name.contains(own));
+                let is_command =
+                    ["Running commands", "Running script", " command hook"].iter().any(|it| name.contains(it));
+                let works = mark != "~~~ " || is_command;
                 let kind = match works {
                     true => StepKind::Work,
                     false if TIDYING.is_match(name) => StepKind::Cleanup,
@@ -52,36 +55,64 @@ impl Reader for Buildkite {
                 };
                 self.ran_command |= kind != StepKind::Setup;
                 let step = cx.open_next(None, name, kind);
+                if mark == "~~~ " {
+                    self.groups.clear();
+                }
+                self.groups.push(step);
+                if name.starts_with("Unknown container exit status") {
+                    self.fail(Status::InfraFailure, cx);
+                }
                 cx.retitle(step, &decode(&EMOJI.regex().replace_all(name.as_bytes(), b"")));
                 row.role = Role::Mark;
             }
             Some(("^^^ ", _)) => row.role = Role::Mark,
             Some(("🚨", message)) if message.starts_with(" Error: ") => {
-                let status = *self.status.get_or_insert(Status::Failure);
-                cx.blame(cx.cursor, status);
+                self.fail(Status::Failure, cx);
                 row.flagged = !message.contains("exited with status");
                 row.text = message.trim_start().trim_start_matches("Error: ");
                 row.role = if row.flagged { Role::Report } else { Role::Exit };
             }
-            _ if text.starts_with("# Received cancellation signal") => {
-                cx.blame(cx.cursor, *self.status.get_or_insert(Status::Canceled));
+            _ if text.starts_with("# Received cancellation signal") => self.fail(Status::Canceled, cx),
+            _ if text.starts_with("Exited with status -1 ") => {
+                self.fail(Status::InfraFailure, cx);
+                (row.role, row.flagged) = (Role::Report, true);
             }
-            _ if text.starts_with("user command error: ")
-                || text.starts_with("# ") && row.raw.starts_with(b"\x1b[90m") =>
-            {
+            _ if text.starts_with("user command error: ") => {
+                self.fail(Status::Failure, cx);
                 row.role = Role::Mark;
             }
+            _ if text.starts_with("# ") && row.raw.starts_with(b"\x1b[90m") => row.role = Role::Mark,
             _ if text.starts_with("$ ") => row.role = Role::Echo,
             _ => {}
         }
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
-        match self.status {
-            Some(status) => cx.conclude(status),
-            None if self.ran_command && !cx.holds_failure(cx.cursor) => cx.infer(Status::Success),
-            None => cx.infer(Status::Unknown),
-        };
-        cx.end_job();
+    fn stage(&self) -> Stage {
+        self.conclusion.stage()
+    }
+
+    fn finish(&mut self, cx: &mut Cx) -> Ending {
+        let is_past_command = cx.cursor.is_some_and(|step| cx.step(step).kind == StepKind::Cleanup);
+        match self.conclusion.status() {
+            Some(_) => self.conclusion.ending(),
+            // The agent would have printed the command's failure before it went on to its hooks.
+            None if is_past_command && !cx.holds_failure(cx.cursor) => Ending::inferred(Status::Success),
+            None if self.ran_command && self.group_with_failed_tool(cx).is_none() => Ending::so_far(Status::Success),
+            None => Ending::so_far(Status::Unknown),
+        }
+    }
+}
+
+impl Buildkite {
+    /// The first sign of a failure gives the status. A script may go on after the tool that fails it, to upload logs.
+    fn fail(&mut self, status: Status, cx: &mut Cx) {
+        let status = self.conclusion.status().unwrap_or(status);
+        self.conclusion.state(status);
+        let culprit = self.group_with_failed_tool(cx).filter(|_| status == Status::Failure);
+        cx.blame(culprit.or(cx.cursor), status);
+    }
+
+    fn group_with_failed_tool(&self, cx: &Cx) -> Option<Id> {
+        self.groups.iter().rev().take(20).copied().find(|&group| cx.holds_failure(Some(group)))
     }
 }

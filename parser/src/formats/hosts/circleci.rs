@@ -2,7 +2,7 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[
         ("====>> ", 10),
         ("\nBuild-agent version", 10),
@@ -11,22 +11,20 @@ pub(crate) const FORMAT: Format = Format {
         ("\nExited with code exit status", 10),
         ("\nToo long with no output (exceeded", 10),
     ],
+    first_lines: &["Build-agent version"],
     openings: &["#!/bin/bash -eo pipefail", "#!/bin/sh -eo pipefail", "#!/bin/bash --login -eo pipefail"],
-    ..Format::new::<CircleCi>(
-        "circleci",
-        Layer::Host,
-        &["^CircleCI received exit code", "^Exited with code exit status"],
-    )
+    ..Host::new::<CircleCi>("circleci", &["CircleCI received exit code", "Exited with code exit status"])
 };
 
 #[derive(Default)]
 struct CircleCi {
+    conclusion: Conclusion,
     whole_job: bool,
     /// The next row is the script's first line.
     in_script: bool,
 }
 
-impl Reader for CircleCi {
+impl HostReader for CircleCi {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
@@ -38,6 +36,10 @@ impl Reader for CircleCi {
             cx.open_next(None, name, StepKind::Work);
             row.role = Role::Mark;
         } else if text.starts_with("#!/") && text.ends_with("pipefail") {
+            // A step that passed says nothing of the one after it.
+            if self.conclusion.status() == Some(Status::Success) {
+                self.conclusion = Conclusion::default();
+            }
             self.in_script = true;
             row.role = Role::Echo;
         } else if std::mem::take(&mut self.in_script) {
@@ -47,22 +49,26 @@ impl Reader for CircleCi {
             row.role = Role::Echo;
         } else if text.starts_with("Build-agent version") && cx.cursor.is_none() {
             cx.open("Spin up environment", StepKind::Setup);
-        } else if text == "CircleCI received exit code 0" || text == "Success!" && self.whole_job {
-            if cx.tree.verdict.as_ref().is_none_or(|verdict| verdict.partial) {
-                cx.conclude(Status::Success).partial = text != "Success!";
-            }
+        } else if text == "CircleCI received exit code 0" {
+            let verdict = self.conclusion.state(Status::Success);
+            verdict.partial = verdict.status == Status::Success;
+            row.role = Role::Mark;
+        } else if text == "Success!" && self.whole_job {
+            self.conclusion.state_at_end(Status::Success).partial = false;
             row.role = Role::Mark;
         } else if let Some((status, role)) = failure(text) {
             cx.blame(cx.cursor, status);
-            if cx.tree.verdict.as_ref().is_none_or(|verdict| !verdict.status.is_failure()) {
-                cx.conclude(status);
-            }
+            self.conclusion.state(status).partial = false;
             (row.role, row.flagged) = (role, role == Role::Report);
         }
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
-        cx.end_job();
+    fn stage(&self) -> Stage {
+        self.conclusion.stage()
+    }
+
+    fn finish(&mut self, _: &mut Cx) -> Ending {
+        self.conclusion.ending()
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::formats::prelude::*;
 use crate::text::stamp::{self, Stamp};
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[
         ("section_start:1", 5),
         ("section_end:1", 5),
@@ -12,9 +12,9 @@ pub(crate) const FORMAT: Format = Format {
         ("\nERROR: Job failed", 10),
         ("\" stage of the job script", 10),
     ],
-    openings: &["Running with gitlab-runner ", "Running with gitlab-ci-multi-runner "],
+    first_lines: &["Running with gitlab-runner ", "Running with gitlab-ci-multi-runner "],
     own_stampers: &[streams],
-    ..Format::new::<GitLab>("gitlab", Layer::Host, &["^Running with gitlab-runner ", "^ERROR: Job failed: "])
+    ..Host::new::<GitLab>("gitlab", &["ERROR: Job failed: "])
 };
 
 /// The runner's sections: name, how the header starts, and kind.
@@ -36,8 +36,9 @@ const SECTIONS: &[(&str, &str, StepKind)] = &[
 /// `2026-07-22T15:36:52.275139Z 00O` and a space, or `+` where the line continues the one before.
 fn streams(line: &[u8]) -> Option<Stamp> {
     let stamp = stamp::dated(line)?;
-    let [high, low, b'O' | b'E', b' ' | b'+', ..] = line[stamp.length..] else { return None };
-    (high.is_ascii_hexdigit() && low.is_ascii_hexdigit()).then_some(Stamp { length: stamp.length + 4, ..stamp })
+    let [high, low, b'O' | b'E', flag @ (b' ' | b'+'), ..] = line[stamp.length..] else { return None };
+    let stamp = Stamp { length: stamp.length + 4, continues: flag == b'+', ..stamp };
+    (high.is_ascii_hexdigit() && low.is_ascii_hexdigit()).then_some(stamp)
 }
 
 #[derive(Default)]
@@ -46,10 +47,16 @@ struct GitLab {
     /// A section whose header may follow on a later row.
     headless: Option<Id>,
     has_markers: bool,
+    /// The step that is to blame if the job fails.
     suspect: Option<Id>,
+    /// The runner has gone on as it does for a successful job, so the script is not to blame.
+    script_passed: bool,
+    /// The rows are the text of a command, which the runner may show in a section of its own.
+    in_command_text: bool,
+    conclusion: Conclusion,
 }
 
-impl Reader for GitLab {
+impl HostReader for GitLab {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
@@ -64,27 +71,38 @@ impl Reader for GitLab {
         let is_header = row.prefix.ends_with(b"+")
             || row.raw.starts_with(b"\x1b[0K\x1b[0K")
             || row.raw.starts_with(b"\x1b[0K\x1b[36");
-        if let Some(section) = self.headless.take_if(|_| row.role == Role::Output).filter(|_| is_header) {
+        if self.in_command_text && !text.starts_with("$ ") {
+            row.role = Role::Echo;
+        } else if let Some(section) = self.headless.take_if(|_| row.role == Role::Output).filter(|_| is_header) {
             cx.retitle(section, text);
+            self.note_success(section, text.ends_with("for successful job"));
             row.role = Role::Mark;
         } else if let Some(command) = text.strip_prefix("$ ") {
             self.command(command, cx);
             row.role = Role::Echo;
         } else if text.ends_with("Job succeeded") {
             cx.end_below(None, Status::Success);
-            cx.conclude(Status::Success);
+            self.conclusion.state_at_end(Status::Success);
             row.role = Role::Mark;
         } else if let Some(why) = text.strip_prefix("ERROR: Job failed") {
             self.failed(why, row, cx);
         } else if text.starts_with("Job's log exceeded limit of") {
             cx.tree.notice(NoticeKind::Truncated, "GitLab stopped collecting the log at its size limit.");
+        } else if self.script_passed && text.starts_with("FATAL: ") {
+            self.suspect = self.sections.first().map(|section| section.1);
+        } else if text.starts_with("Using docker image ") || text.starts_with("Using effective pull policy ") {
+            row.role = Role::Mark;
         } else if !self.has_markers {
             self.copied_from_page(text, row, cx);
         }
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
-        cx.end_job();
+    fn stage(&self) -> Stage {
+        self.conclusion.stage()
+    }
+
+    fn finish(&mut self, _: &mut Cx) -> Ending {
+        self.conclusion.ending()
     }
 }
 
@@ -101,10 +119,14 @@ impl GitLab {
                 |known: &&str| name.strip_prefix(known).is_some_and(|rest| rest.starts_with(char::is_uppercase));
             let known = SECTIONS.iter().map(|section| section.0).find(glued).unwrap_or(&name);
             let header = plain(&row.raw[marker.get_match().end() - (name.len() - known.len())..end]);
-            if &marker[1] == b"start" {
+            if known.starts_with("section_script_step_") {
+                self.in_command_text = &marker[1] == b"start";
+            } else if &marker[1] == b"start" {
+                self.in_command_text = false;
                 let section = self.open(known, cx);
                 cx.step(section).start_ms.get_or_insert(time);
                 cx.retitle(section, &header);
+                self.note_success(section, known.ends_with("_on_success") || header.ends_with("for successful job"));
                 self.headless = header.trim().is_empty().then_some(section);
                 row.role = Role::Mark;
             } else if let Some(at) = self.sections.iter().rev().take(200).position(|section| section.0 == known) {
@@ -146,6 +168,13 @@ impl GitLab {
         }
     }
 
+    /// The runner has other names for its last sections if the script failed.
+    fn note_success(&mut self, section: Id, is_for_success: bool) {
+        if is_for_success {
+            (self.script_passed, self.suspect) = (true, Some(section));
+        }
+    }
+
     fn failed(&mut self, why: &str, row: &mut Line, cx: &mut Cx) {
         let status = match why {
             _ if why.contains("system failure") => Status::InfraFailure,
@@ -154,7 +183,7 @@ impl GitLab {
         };
         cx.blame(self.suspect, status);
         cx.end_below(None, Status::Success);
-        cx.conclude(status);
+        self.conclusion.state_at_end(status);
         row.role = Role::Report;
         row.flagged = !why.contains("exit code") && !why.contains("exit status");
         self.suspect.filter(|_| row.flagged).into_iter().for_each(|step| cx.own(step));
@@ -169,6 +198,7 @@ impl GitLab {
         {
             let section = self.open(known.0, cx);
             cx.retitle(section, text);
+            self.note_success(section, text.ends_with("for successful job"));
             row.role = Role::Mark;
         } else if let (Some(section), [_, _, b':', _, _]) = (section, text.as_bytes()) {
             cx.took(section, time::duration(text));

@@ -4,7 +4,7 @@ use super::jenkins_pipeline::Pipeline;
 use crate::formats::prelude::*;
 use crate::text::stamp;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[
         ("\n[Pipeline] ", 10),
         ("\x1b[8mha:", 10),
@@ -24,34 +24,42 @@ pub(crate) const FORMAT: Format = Format {
         ("] $ /bin/", 4),
         (" in workspace ", 4),
     ],
-    openings: &["Started by user", "Started by timer", "Started by an SCM", "Started by upstream", "Started by GitHub"],
+    first_lines: &[
+        "Started by user",
+        "Started by timer",
+        "Started by an SCM",
+        "Started by upstream",
+        "Started by GitHub",
+    ],
     stampers: &[stamp::bracketed, stamp::wide_clock, stamp::clock, stamp::dated],
-    collapsed_signs: &[
-        r"-{42} (\[\.\.\.truncated |Started by )",
-        r"\S \[Pipeline\] \S.* \[Pipeline\] \S",
-        r"\w Build step '[^']+' marked build as failure",
-    ],
-    row_starts: &[
-        r"-{42} ",
-        r"Changes:",
-        r"\[\.\.\.truncated ",
-        r"Build step '",
-        r"\[Pipeline\] ",
-        r"\[[\w.@-]+\] \$ ",
-        r"\+ [a-z./]",
-        r"> git ",
-        r"Finished: [A-Z_]{7}",
-        r"Started by ",
-        r"Building (remotely )?on ",
-        r"Archiving artifacts|Recording test results|Sending e-mails to",
-    ],
-    row_ends: &[
-        r"truncated [\d.]+ \w+\.\.\.\]",
-        r"marked build as failure",
-        r"# timeout=\d+",
-        r"/tmp/(jenkins|hudson)\d+\.sh",
-    ],
-    ..Format::new::<Jenkins>("jenkins", Layer::Host, &["^[Pipeline] ", "' marked build as failure"])
+    collapsed: Collapsed {
+        signs: &[
+            r"-{42} (\[\.\.\.truncated |Started by )",
+            r"\S \[Pipeline\] \S.* \[Pipeline\] \S",
+            r"\w Build step '[^']+' marked build as failure",
+        ],
+        row_starts: &[
+            r"-{42} ",
+            r"Changes:",
+            r"\[\.\.\.truncated ",
+            r"Build step '",
+            r"\[Pipeline\] ",
+            r"\[[\w.@-]+\] \$ ",
+            r"\+ [a-z./]",
+            r"> git ",
+            r"Finished: [A-Z_]{7}",
+            r"Started by ",
+            r"Building (remotely )?on ",
+            r"Archiving artifacts|Recording test results|Sending e-mails to",
+        ],
+        row_ends: &[
+            r"truncated [\d.]+ \w+\.\.\.\]",
+            r"marked build as failure",
+            r"# timeout=\d+",
+            r"/tmp/(jenkins|hudson)\d+\.sh",
+        ],
+    },
+    ..Host::new::<Jenkins>("jenkins", &["[Pipeline] ", "Build step '"])
 };
 
 /// A mail's log follows a rule of this many hyphens.
@@ -67,9 +75,10 @@ struct Jenkins {
     /// The freestyle step that an ending would name.
     step: Option<Id>,
     pipeline: Option<Pipeline>,
+    conclusion: Conclusion,
 }
 
-impl Reader for Jenkins {
+impl HostReader for Jenkins {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         static MAIL_START: Pattern = Pattern::new(r"^(See <?https?://|From |[A-Z][\w-]+: )");
         let text = row.text;
@@ -85,7 +94,7 @@ impl Reader for Jenkins {
             self.step = Some(cx.open_next(None, "(start cut off)", StepKind::Work));
             row.role = Role::Mark;
         } else if let Some(result) = text.strip_prefix("Finished: ").and_then(|word| result(word.trim_end())) {
-            self.end(Some(result), cx);
+            self.end(result, cx);
             row.role = Role::Mark;
         } else if let Some(pipeline) = &mut self.pipeline {
             pipeline.read(row, cx);
@@ -97,12 +106,18 @@ impl Reader for Jenkins {
         }
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
-        if cx.tree.verdict.is_none() {
-            let result = self.mail_result.take();
+    fn stage(&self) -> Stage {
+        match (self.conclusion.stage(), &self.mail_result) {
+            (Stage::Running, Some((status, _))) if *status != Status::Success => Stage::Failed,
+            (stage, _) => stage,
+        }
+    }
+
+    fn finish(&mut self, cx: &mut Cx) -> Ending {
+        if let Some(result) = self.mail_result.take().filter(|_| self.conclusion.status().is_none()) {
             self.end(result, cx);
         }
-        cx.end_job();
+        self.conclusion.ending()
     }
 }
 
@@ -170,7 +185,7 @@ impl Jenkins {
         } else if text.starts_with("Started by ") && self.step.is_none() {
             self.step = Some(cx.open_next(None, "Set up and check out", StepKind::Setup));
         } else if self.step.is_none() {
-            if cx.tree.verdict.is_none() && !text.trim().is_empty() {
+            if self.conclusion.status().is_none() && !text.trim().is_empty() {
                 let failed = self.mail_result.is_some() && cx.tree.steps().iter().rev().take(50).any(Step::is_fatal);
                 let (name, kind) =
                     if failed { ("Post-build actions", StepKind::Cleanup) } else { ("Build", StepKind::Work) };
@@ -181,10 +196,9 @@ impl Jenkins {
         }
     }
 
-    fn end(&mut self, result: Option<(Status, Option<String>)>, cx: &mut Cx) {
-        let Some((status, word)) = result else { return };
+    fn end(&mut self, (status, word): (Status, Option<String>), cx: &mut Cx) {
         if let Some(mut pipeline) = self.pipeline.take() {
-            pipeline.end(status, word.is_some(), cx);
+            pipeline.end(status, word.as_deref() == Some("UNSTABLE"), cx);
         } else if status != Status::Success {
             // A failed checkout, or a Maven job, has no line that names the step.
             let own = |(_, step): &(Id, &Step)| step.parent == cx.base;
@@ -196,7 +210,8 @@ impl Jenkins {
         }
         cx.end_below(None, Status::Success);
         self.step = None;
-        cx.conclude(status).word = word;
+        let verdict = self.conclusion.state_at_end(status);
+        verdict.word = verdict.word.take().or(word);
     }
 }
 

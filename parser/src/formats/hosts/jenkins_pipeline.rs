@@ -1,7 +1,8 @@
-//! The `[Pipeline]` lines of Jenkins. A failed stage has no mark, so blame is worked out at the end.
+//! The `[Pipeline]` lines of Jenkins. They give the stages and steps, but not which of them failed.
 
 use foldhash::HashMap;
 
+use super::jenkins_blame::Suspects;
 use crate::formats::prelude::*;
 
 const COMMANDS: [&str; 4] = ["sh", "bat", "powershell", "pwsh"];
@@ -9,7 +10,8 @@ const COMMANDS: [&str; 4] = ["sh", "bat", "powershell", "pwsh"];
 static UNSHOWN: Pattern = Pattern::new(
     r"^(with\w+|node|script|dir|ws|lock|timeout|timestamps|retry|catchError|warnError|wrap|ansiColor|container|podTemplate|sshagent|echo|getContext|isUnix|tool|envVarsForTool|sleep|load|library|properties|(read|write)\w+|fileExists|pwd|stage|parallel|waitUntil)$",
 );
-static TIDYING: Pattern = Pattern::new(r"(?i)^Declarative: Post|^(post|clean ?-?up|tear ?down|notif|final)");
+/// Jenkins gives this name to the stage that runs a declarative pipeline's `post` block.
+const POST_ACTIONS: &str = "Declarative: Post Actions";
 
 #[derive(Default)]
 pub(super) struct Pipeline {
@@ -23,15 +25,14 @@ pub(super) struct Pipeline {
     parallel_depth: usize,
     branches: HashMap<String, Id>,
     retries: Vec<(Place, Attempts)>,
-    /// What would be to blame if the build failed now, and whether that is settled.
-    suspect: Option<Id>,
-    settled: bool,
+    /// The stages within the branches that are open, with how many of each name are not known to be skipped.
+    branch_stages: HashMap<String, (Id, u32)>,
+    /// The fold that lists them, since the log does not say which branch has which.
+    stage_list: Option<Id>,
     /// Within the post actions of a stage.
     after_stage: bool,
-    /// Steps whose errors were caught.
-    caught: Vec<Id>,
+    suspects: Suspects,
     ended: bool,
-    uncaught_error: bool,
 }
 
 struct Body {
@@ -53,17 +54,9 @@ impl Pipeline {
     }
 
     /// Puts the build's result on the steps.
-    pub fn end(&mut self, status: Status, has_word: bool, cx: &mut Cx) {
-        if status == Status::Success {
-            return;
-        }
-        if !self.uncaught_error && !self.caught.is_empty() {
-            for &step in &self.caught {
-                cx.step(step).tolerated = false;
-                cx.blame(Some(step), Status::Failure);
-            }
-        } else if status == Status::Canceled || !has_word {
-            cx.blame(self.suspect, status);
+    pub fn end(&mut self, status: Status, is_unstable: bool, cx: &mut Cx) {
+        if status != Status::Success {
+            self.suspects.blame(status, is_unstable, self.ended, cx);
         }
     }
 
@@ -81,7 +74,11 @@ impl Pipeline {
                 self.ended = true;
             }
             "Start of Pipeline" => {}
-            _ if self.parallel_depth > 0 => label.into_iter().for_each(|label| self.add_branch(label, cx)),
+            _ if self.parallel_depth > 0 => {
+                if let Some(label) = label {
+                    self.add_in_parallel(label, cx);
+                }
+            }
             "}" => {
                 if let Some(stage) = self.bodies.pop().and_then(|body| body.stage) {
                     cx.close(stage, Status::Success);
@@ -101,51 +98,58 @@ impl Pipeline {
             }
             _ if marker.starts_with("// ") => {}
             _ if COMMANDS.contains(&marker) => self.open_step(marker, true, cx),
+            "error" => self.open_step(marker, false, cx),
             _ => self.word = marker.into(),
         }
     }
 
     fn open_stage(&mut self, name: &str, cx: &mut Cx) -> Id {
-        let tidying = TIDYING.is_match(name);
-        let stage = cx.open(name, if tidying { StepKind::Cleanup } else { StepKind::Work });
+        let stage = cx.open(name, if name == POST_ACTIONS { StepKind::Cleanup } else { StepKind::Work });
         self.after_stage = false;
-        // A stage that turns out to be skipped must not take the blame, so it does so at its first step.
-        self.suspect = self.suspect.or(Some(stage));
+        self.suspects.ran(stage, false, cx);
         stage
     }
 
     fn open_step(&mut self, word: &str, is_command: bool, cx: &mut Cx) {
         let step = cx.open(word, if self.after_stage { StepKind::Cleanup } else { StepKind::Work });
         self.step = Some((step, is_command));
-        let same_stage =
-            self.suspect.is_some_and(|suspect| cx.tree.steps()[suspect].parent == cx.tree.steps()[step].parent);
-        if is_command || !same_stage {
-            self.suspect(step, cx);
-        }
+        self.suspects.ran(step, is_command, cx);
     }
 
-    fn suspect(&mut self, step: Id, cx: &Cx) {
-        if !self.settled && cx.tree.lineage(Some(step)).all(|step| cx.tree.steps()[step].kind != StepKind::Cleanup) {
-            self.suspect = Some(step);
-        }
-    }
-
-    /// Declarative pipelines put a stage of the same name in each branch; the two are one step.
-    fn add_branch(&mut self, label: &str, cx: &mut Cx) {
-        let name = label.strip_prefix("Branch: ").unwrap_or(label);
-        if !self.branches.contains_key(name) {
-            let parent = self.stage().or(cx.base);
-            let branch = cx.tree.add(parent, name, StepKind::Work);
+    /// Declarative pipelines put a stage of the same name in each branch, and the two are one step.
+    fn add_in_parallel(&mut self, label: &str, cx: &mut Cx) {
+        let parent = self.stage().or(cx.base);
+        if let Some(name) = label.strip_prefix("Branch: ") {
+            let branch = *self.branches.entry(name.into()).or_insert_with(|| cx.tree.add(parent, name, StepKind::Work));
             cx.own(branch);
-            self.branches.insert(name.into(), branch);
+        } else if !self.branches.contains_key(label) {
+            let list =
+                *self.stage_list.get_or_insert_with(|| cx.tree.add(parent, "Stages in branches", StepKind::Group));
+            let added = || (cx.tree.add(Some(list), label, StepKind::Work), 0);
+            let (stage, count) = self.branch_stages.entry(label.into()).or_insert_with(added);
+            *count += 1;
+            cx.own(*stage);
         }
     }
 
     fn end_parallel(&mut self, cx: &mut Cx) {
         self.parallel_depth = self.parallel_depth.saturating_sub(1);
-        if self.parallel_depth == 0 {
-            self.branches.drain().for_each(|(_, branch)| cx.end(branch, Status::Success));
+        if self.parallel_depth > 0 {
+            return;
         }
+        let has_failed = self.branches.values().any(|&branch| cx.status(branch).is_failure());
+        let stages = self.branch_stages.drain().map(|(_, (stage, _))| stage).chain(self.stage_list.take());
+        stages.for_each(|stage| cx.tree.close(stage, if has_failed { Status::Unknown } else { Status::Success }));
+        self.branches.drain().for_each(|(_, branch)| cx.end(branch, Status::Success));
+    }
+
+    /// The stage that a line about skipping `name` is about, unless a stage of that name has run in another branch.
+    fn skipped_stage(&mut self, name: &str) -> Option<Id> {
+        if let Some((stage, count)) = self.branch_stages.get_mut(name) {
+            *count = count.saturating_sub(1);
+            return Some(*stage).filter(|_| *count == 0);
+        }
+        self.branches.get(name).copied().or(self.stage())
     }
 
     fn stage(&self) -> Option<Id> {
@@ -158,11 +162,12 @@ impl Pipeline {
         if text.starts_with("Stage ")
             && let Some([name, why]) = SKIPPED.captures(text)
         {
-            if let Some(stage) = self.branches.get(name).copied().or(self.stage()) {
+            if let Some(stage) = self.skipped_stage(name) {
                 cx.step(stage).status = Status::Skipped;
                 cx.note(stage, why);
+                // The branch that failed is named only later.
+                self.suspects.skipped(stage, why.starts_with("earlier failure") && self.parallel_depth == 0);
             }
-            self.settled |= why.starts_with("earlier failure");
             row.role = Role::Mark;
         } else if let Some(name) = text.strip_prefix("Failed in branch ") {
             // Skipped branches say this too.
@@ -170,11 +175,11 @@ impl Pipeline {
                 self.branches.get(name.trim_end()).filter(|&&branch| cx.status(branch) != Status::Skipped)
             {
                 cx.step(branch).status = Status::Failure;
-                self.suspect(branch, cx);
+                self.suspects.ran(branch, true, cx);
             }
             row.role = Role::Mark;
         } else if self.ended {
-            self.uncaught_error |= !text.trim().is_empty();
+            self.suspects.read(text, true);
             if text.starts_with("ERROR: script returned exit code") {
                 row.role = Role::Mark;
             } else {
@@ -200,7 +205,11 @@ impl Pipeline {
 
     fn step_output(&mut self, row: &mut Line, cx: &mut Cx) {
         let text = row.text;
-        if let Some((step, untitled)) = &mut self.step {
+        self.suspects.read(text, false);
+        let condition = text.strip_prefix("Error when executing ").and_then(|it| it.strip_suffix(" post condition:"));
+        if let Some((condition, step)) = condition.zip(cx.cursor) {
+            self.suspects.post_action_failed(step, condition);
+        } else if let Some((step, untitled)) = &mut self.step {
             // Windows echoes `C:\workspace>command`.
             let prompt =
                 text.get(1..3).filter(|drive| *drive == ":\\").and(text.split_once('>')).map(|(_, command)| command);
@@ -216,15 +225,12 @@ impl Pipeline {
             self.after_stage = true;
         } else if text == "Retrying" {
             if let Some((since, attempts)) = self.retries.last_mut() {
-                self.caught.pop();
+                self.suspects.retry();
                 attempts.failed(*since, cx);
             }
             row.role = Role::Mark;
         } else if text.starts_with("ERROR: ") && self.word.is_empty() {
-            if let Some(step) = self.suspect.filter(|_| !self.settled) {
-                cx.tolerate(step, "caught");
-                self.caught.push(step);
-            }
+            self.suspects.catch(cx);
             row.role = if text.starts_with("ERROR: script returned") { Role::Exit } else { Role::Report };
         } else if let Some(message) = text.strip_prefix("WARNING: ").filter(|_| self.word == "unstable") {
             cx.annotate(Severity::Warning, message);

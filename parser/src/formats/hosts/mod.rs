@@ -1,15 +1,34 @@
 //! The systems that run a job.
 
-pub(super) mod annotator;
-pub(super) mod azure;
-pub(super) mod buildkite;
-pub(super) mod circleci;
-pub(super) mod github;
-pub(super) mod gitlab;
-pub(super) mod jenkins;
+mod annotator;
+mod azure;
+mod buildkite;
+mod circleci;
+mod github;
+mod github_errors;
+mod gitlab;
+mod jenkins;
+mod jenkins_blame;
 mod jenkins_pipeline;
 mod runner_commands;
-pub(super) mod rustwide;
-pub(super) mod taskcluster;
-pub(super) mod teamcity;
-pub(super) mod travis;
+mod rustwide;
+mod taskcluster;
+mod teamcity;
+mod travis;
+
+use super::Host;
+
+/// Every host. Of two that have as many signs in a log, the earlier one is chosen.
+pub(super) const HOSTS: &[&Host] = &[
+    &jenkins::HOST,
+    &github::HOST,
+    &azure::HOST,
+    &gitlab::HOST,
+    &buildkite::HOST,
+    &travis::HOST,
+    &teamcity::HOST,
+    &circleci::HOST,
+    &taskcluster::HOST,
+    &annotator::HOST,
+    &rustwide::HOST,
+];

@@ -6,9 +6,15 @@ use crate::formats::tools::compilers;
 /// A command's word and text.
 pub(super) fn split(text: &str) -> Option<(&str, &str)> {
     match text.strip_prefix("##[") {
+        Some(rest) if rest.starts_with("start-action ") => Some((rest.strip_suffix(']')?, "")),
         Some(rest) => rest.split_once(']'),
         None => text.strip_prefix("[command]").map(|command| ("command", command)),
     }
+}
+
+/// The value of `key` among a command's `key=value;key=value`.
+pub(super) fn property<'a>(properties: &'a str, key: &str) -> &'a str {
+    properties.split(';').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('=')).unwrap_or("")
 }
 
 /// Handles the commands that mean the same to both runners. Folds hang under `step`.

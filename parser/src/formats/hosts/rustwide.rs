@@ -2,7 +2,7 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[
         ("running `Command { std: ", 10),
         ("[INFO] [stderr] ", 10),
@@ -10,7 +10,7 @@ pub(crate) const FORMAT: Format = Format {
         ("\n# docs.rs version", 10),
         ("rustwide::cmd", 10),
     ],
-    ..Format::new::<Rustwide>("rustwide", Layer::Host, &["running `Command { std: "])
+    ..Host::new::<Rustwide>("rustwide", &["[INFO] running `Command { std: ", "[INFO] [stderr] ", "[INFO] [stdout] "])
 };
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ struct Rustwide {
     awaits_error: bool,
 }
 
-impl Reader for Rustwide {
+impl HostReader for Rustwide {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         static OPENING: Pattern = Pattern::new(r"^(testing|building|checking|linting|documenting) .* against .* for ");
         if row.kind != RowKind::Line {
@@ -60,12 +60,16 @@ impl Reader for Rustwide {
         }
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
+    fn stage(&self) -> Stage {
+        Stage::Running
+    }
+
+    fn finish(&mut self, cx: &mut Cx) -> Ending {
         self.end_command(false, cx);
         let status = self.status.unwrap_or_default();
         self.attempts.end(status, cx);
-        cx.infer(status);
         cx.end_below(None, Status::Unknown);
+        Ending::so_far(status)
     }
 }
 

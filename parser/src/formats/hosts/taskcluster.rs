@@ -3,10 +3,10 @@
 use crate::formats::prelude::*;
 use crate::text::stamp::Stamp;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[("\n[taskcluster", 10), ("[mozharness: ", 5)],
     own_stampers: &[tagged],
-    ..Format::new::<Taskcluster>("taskcluster", Layer::Host, &[])
+    ..Host::new::<Taskcluster>("taskcluster", &[])
 };
 
 /// `[task 2025-02-14T07:23:20.821Z] `, with any tag.
@@ -15,17 +15,16 @@ fn tagged(line: &[u8]) -> Option<Stamp> {
         line.strip_prefix(b"[")?.iter().take_while(|byte| byte.is_ascii_lowercase() || b":-".contains(byte)).count();
     let (time, length) = time::date_time(line[1 + tag..].strip_prefix(b" ").filter(|_| tag > 0)?)?;
     let end = tag + 2 + length;
-    line[..=end.min(line.len() - 1)]
-        .ends_with(b"Z]")
-        .then(|| Stamp { length: (end + 2).min(line.len()), time: Some(time) })
+    line[..=end.min(line.len() - 1)].ends_with(b"Z]").then(|| Stamp::new((end + 2).min(line.len()), Some(time)))
 }
 
 #[derive(Default)]
 struct Taskcluster {
     task: Option<Id>,
+    conclusion: Conclusion,
 }
 
-impl Reader for Taskcluster {
+impl HostReader for Taskcluster {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
@@ -49,21 +48,23 @@ impl Reader for Taskcluster {
             cx.end_below(None, Status::Success);
             row.role = Role::Mark;
         } else if text.starts_with("Successful task run with exit code") || text.trim() == "Result: SUCCEEDED" {
-            cx.conclude(Status::Success);
+            self.conclusion.state_at_end(Status::Success);
         } else if text.starts_with("Unsuccessful task run") || text.starts_with("[taskcluster:error]") {
             cx.blame(cx.cursor.or(self.task), Status::Failure);
-            cx.conclude(Status::Failure);
+            self.conclusion.state(Status::Failure);
             row.role = Role::Report;
         }
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
-        if let Some(task) =
-            self.task.filter(|_| cx.tree.verdict.as_ref().is_some_and(|verdict| verdict.status == Status::Success))
-        {
+    fn stage(&self) -> Stage {
+        self.conclusion.stage()
+    }
+
+    fn finish(&mut self, cx: &mut Cx) -> Ending {
+        if let Some(task) = self.task.filter(|_| self.conclusion.status() == Some(Status::Success)) {
             cx.step(task).status = Status::Success;
         }
-        cx.end_job();
+        self.conclusion.ending()
     }
 }
 

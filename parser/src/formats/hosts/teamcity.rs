@@ -3,7 +3,7 @@
 use crate::formats::prelude::*;
 use crate::text::stamp::{self, Stamp};
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[
         ("\nTeamCity server version is", 10),
         ("\nTeamCity URL ", 10),
@@ -13,7 +13,7 @@ pub(crate) const FORMAT: Format = Format {
     ],
     own_stampers: &[flagged_clock],
     stampers: &[bare_clock],
-    ..Format::new::<TeamCity>("teamcity", Layer::Host, &[])
+    ..Host::new::<TeamCity>("teamcity", &[])
 };
 
 /// `[HH:MM:SS]`, a flag and a colon.
@@ -35,16 +35,21 @@ struct TeamCity {
     /// The last message, which becomes a block if the next is deeper.
     previous: String,
     previous_at: Option<(Place, Option<i64>)>,
+    /// The outermost blocks that hold a line which is flagged as an error.
+    blocks_with_errors: Vec<Id>,
+    has_failed_step: bool,
+    conclusion: Conclusion,
 }
 
-impl Reader for TeamCity {
+impl HostReader for TeamCity {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
         }
         if row.prefix.is_empty() {
-            if self.previous_at.is_none() {
-                head(row, cx);
+            // The head of a second build may follow the first.
+            if self.previous_at.is_none() || row.text.starts_with("Finished ") {
+                self.head(row, cx);
             }
             return;
         }
@@ -64,13 +69,26 @@ impl Reader for TeamCity {
             self.blocks.truncate(depth);
         }
         row.flagged = matches!(row.prefix.get(10), Some(b'E' | b'F')) && depth > 0;
+        if row.flagged && self.blocks_with_errors.last() != self.blocks.first() {
+            self.blocks_with_errors.extend(self.blocks.first());
+        }
         self.outcome(row, cx);
         row.text.clone_into(&mut self.previous);
         self.previous_at = Some((cx.place(), cx.tree.now));
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
-        cx.end_job();
+    fn stage(&self) -> Stage {
+        self.conclusion.stage()
+    }
+
+    fn finish(&mut self, cx: &mut Cx) -> Ending {
+        // A failed test fails the build, and its step goes on to exit with 0.
+        if self.conclusion.status() == Some(Status::Failure) && !self.has_failed_step {
+            for &block in &self.blocks_with_errors {
+                cx.blame(Some(block), Status::Failure);
+            }
+        }
+        self.conclusion.ending()
     }
 }
 
@@ -99,16 +117,17 @@ impl TeamCity {
         self.blocks.push(block);
     }
 
-    fn outcome(&self, row: &mut Line, cx: &mut Cx) {
+    fn outcome(&mut self, row: &mut Line, cx: &mut Cx) {
         let (text, step) = (row.text, self.blocks.first().copied());
         if let Some(code) = text.strip_prefix("Process exited with code ") {
             (row.role, row.flagged) = (if code.starts_with('0') { Role::Mark } else { Role::Exit }, false);
         } else if text.starts_with("Step ") && text.ends_with(" failed") && step.is_some() {
             cx.blame(step, Status::Failure);
             // Text copied from the page has no head.
-            if cx.tree.verdict.is_none() {
-                cx.infer(Status::Failure);
+            if self.conclusion.status().is_none() {
+                self.conclusion.state(Status::Failure).inferred = true;
             }
+            self.has_failed_step = true;
             row.role = Role::Mark;
         } else if let Some(step) =
             step.filter(|_| text.starts_with("Build step ") && text.contains(" is skipped because"))
@@ -116,22 +135,25 @@ impl TeamCity {
             cx.step(step).status = Status::Skipped;
         }
     }
-}
 
-fn head(row: &mut Line, cx: &mut Cx) {
-    static BUILD: Pattern = Pattern::new(r"^Build '(.*)' #([^\s,]+)");
-    static FINISHED: Pattern = Pattern::new(r"^(?:Finished|Canceled) .* with status '?([A-Z]+) ?'?([^']*)");
-    row.role = Role::Mark;
-    if let Some([name, number]) = BUILD.captures(row.text) {
-        (cx.job().name, cx.job().number) = (Some(name.into()), Some(number.into()));
-    } else if let Some(url) = row.text.strip_prefix("TeamCity URL ") {
-        cx.job().url = Some(url.trim().into());
-    } else if let Some([word, text]) = FINISHED.captures(row.text) {
-        let status = match word {
-            "NORMAL" | "SUCCESS" => Status::Success,
-            "UNKNOWN" => Status::Canceled,
-            _ => Status::Failure,
-        };
-        cx.conclude(status).reason = Some(text.to_string()).filter(|text| !text.is_empty() && text != "Success");
+    fn head(&mut self, row: &mut Line, cx: &mut Cx) {
+        static BUILD: Pattern = Pattern::new(r"^Build '(.*)' #([^\s,]+)");
+        static FINISHED: Pattern = Pattern::new(r"^(?:Finished|Canceled) .* with status '?([A-Z]+) ?'?([^']*)");
+        row.role = Role::Mark;
+        if let Some([name, number]) = BUILD.captures(row.text) {
+            (cx.job().name, cx.job().number) = (Some(name.into()), Some(number.into()));
+        } else if let Some(url) = row.text.strip_prefix("TeamCity URL ") {
+            cx.job().url = Some(url.trim().into());
+        } else if let Some([word, text]) = FINISHED.captures(row.text) {
+            let status = match word {
+                "NORMAL" | "SUCCESS" => Status::Success,
+                "UNKNOWN" => Status::Canceled,
+                _ => Status::Failure,
+            };
+            let verdict = self.conclusion.state(status);
+            if verdict.status == status {
+                verdict.reason = Some(text.to_string()).filter(|text| !text.is_empty() && text != "Success");
+            }
+        }
     }
 }

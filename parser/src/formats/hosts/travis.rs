@@ -2,7 +2,7 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const HOST: Host = Host {
     signs: &[
         ("travis_fold:", 10),
         ("travis_time:", 10),
@@ -10,8 +10,9 @@ pub(crate) const FORMAT: Format = Format {
         ("\nYour build has been stopped.", 10),
         ("\" exited with ", 4),
     ],
-    openings: &["Worker information", "Using worker: ", "Build system information"],
-    ..Format::new::<Travis>("travis", Layer::Host, &["^Done. Your build exited with"])
+    first_lines: &["Worker information", "Using worker: "],
+    openings: &["Build system information"],
+    ..Host::new::<Travis>("travis", &["Done. Your build exited with"])
 };
 
 const LONGEST_COMMAND: u32 = 100;
@@ -28,6 +29,8 @@ struct Travis {
     has_timers: bool,
     /// Rows that may still belong to a command that is quoted over several.
     quoted_rows: u32,
+    has_failed_command: bool,
+    conclusion: Conclusion,
 }
 
 /// A fold or a timer. A timer has a step only if it is outermost and runs a command.
@@ -37,7 +40,7 @@ struct Open {
     step: Option<Id>,
 }
 
-impl Reader for Travis {
+impl HostReader for Travis {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
@@ -65,19 +68,26 @@ impl Reader for Travis {
             || text.starts_with("The log length has exceeded")
         {
             cx.blame(cx.cursor, Status::Failure);
-            cx.conclude(Status::Failure);
+            self.conclusion.state(Status::Failure);
             row.role = Role::Exit;
         } else if text.starts_with("Done: Job Cancelled") {
             cx.blame(cx.cursor, Status::Canceled);
-            cx.conclude(Status::Canceled);
+            self.conclusion.state(Status::Canceled);
         } else if text == "Your build has been stopped." || text == "The build has been terminated" {
-            cx.conclude(Status::Failure);
+            self.conclusion.state(Status::Failure);
             row.role = Role::Mark;
         }
     }
 
-    fn finish(&mut self, cx: &mut Cx) {
-        cx.end_job();
+    fn stage(&self) -> Stage {
+        match self.conclusion.stage() {
+            Stage::Running if self.has_failed_command => Stage::Failed,
+            stage => stage,
+        }
+    }
+
+    fn finish(&mut self, _: &mut Cx) -> Ending {
+        self.conclusion.ending()
     }
 }
 
@@ -173,17 +183,18 @@ impl Travis {
         static RETRYING: Pattern = Pattern::new(r#"" failed\. Retrying, \d+ of \d+\.$"#);
         if let Some(code) = text.split_once("Done. Your build exited with ").map(|(_, code)| code) {
             cx.end_below(None, Status::Success);
-            cx.conclude(Status::passed_if(code == "0."));
+            self.conclusion.state_at_end(Status::passed_if(code == "0."));
             row.role = Role::Mark;
         } else if let Some([stopped, code]) = EXITED.captures(text) {
             row.role = if code == "0" { Role::Mark } else { Role::Exit };
             if !stopped.is_empty() {
-                cx.conclude(Status::Failure);
+                self.conclusion.state(Status::Failure);
             }
             if let Some((step, _)) = self.last {
                 cx.own(step);
                 if code != "0" && cx.step(step).kind != StepKind::Cleanup {
                     cx.blame(Some(step), Status::Failure);
+                    self.has_failed_command = true;
                 }
             }
         } else if RETRYING.is_match(text) {

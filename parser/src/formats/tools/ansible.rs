@@ -3,10 +3,11 @@
 use foldhash::HashMap;
 
 use super::ansible_result::Body;
+use super::ansible_task::name_task;
 use super::ansible_timing::Timing;
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const TOOL: Tool = Tool {
     embedding: Some(&Embedding {
         starts: &[
             "fatal: [",
@@ -20,23 +21,21 @@ pub(crate) const FORMAT: Format = Format {
         ],
         keys: &["stdout", "stderr", "msg", "module_stdout", "module_stderr"],
     }),
-    collapsed_signs: &[
-        r"\] \*{3,} (ok: |changed: |fatal: |skipping: |\w+ \d+ \w+ \d{4} )",
-        r"PLAY RECAP \*{3,} \S+ +: ok=",
-    ],
-    row_starts: &[
-        r"(TASK|PLAY|RUNNING HANDLER) \[",
-        r"(PLAY|TASKS) RECAP",
-        r"(ok|changed|skipping|fatal|failed): \[",
-        r"\.\.\.ignoring",
-        r"(msg|rc|cmd|delta|stdout|stderr|stdout_lines|stderr_lines): ",
-        r"[\w.-]+ +: ok=\d",
-        r"={70}",
-    ],
-    row_ends: &[r"\*{3}", r"={70}", r"[\w)-] \d+\.\d\ds", r"std(out|err): \|-?"],
-    ..Format::new::<Ansible>(
+    collapsed: Collapsed {
+        signs: &[r"\] \*{3,} (ok: |changed: |fatal: |skipping: |\w+ \d+ \w+ \d{4} )", r"PLAY RECAP \*{3,} \S+ +: ok="],
+        row_starts: &[
+            r"(TASK|PLAY|RUNNING HANDLER) \[",
+            r"(PLAY|TASKS) RECAP",
+            r"(ok|changed|skipping|fatal|failed): \[",
+            r"\.\.\.ignoring",
+            r"(msg|rc|cmd|delta|stdout|stderr|stdout_lines|stderr_lines): ",
+            r"[\w.-]+ +: ok=\d",
+            r"={70}",
+        ],
+        row_ends: &[r"\*{3}", r"={70}", r"[\w)-] \d+\.\d\ds", r"std(out|err): \|-?"],
+    },
+    ..Tool::new::<Ansible>(
         "ansible",
-        Layer::Tool,
         &[
             "^PLAY ",
             "^TASK [",
@@ -45,7 +44,7 @@ pub(crate) const FORMAT: Format = Format {
             "^...ignoring",
             "^The error appears to be in '",
             "^Origin: ",
-            " n=ansible ",
+            "^p=0 u=",
             " | FAILED",
             " | SUCCESS",
             " | CHANGED",
@@ -80,12 +79,12 @@ struct Failure {
 
 impl Reader for Ansible {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
-        static LOGGED: Pattern = Pattern::new(r"^(?:\S+ \S+ )?p=\d+ u=\S+ n=ansible ?\w*\| ?(.*)");
+        static LOGGED: Pattern = Pattern::new(r"^p=\d+ u=\S+ n=ansible ?\w*\| ?(.*)");
         static RESULT: Pattern = Pattern::new(r"^(ok|changed|skipping|fatal|failed): \[([^\] ]+)");
         if row.kind != RowKind::Line {
             return self.body.read(row);
         }
-        if row.text.starts_with(['p', '2']) {
+        if row.text.starts_with("p=") {
             row.text = LOGGED.captures(row.text).map_or(row.text, |[text]| text);
         }
         let text = row.text.trim_end();
@@ -116,6 +115,13 @@ impl Reader for Ansible {
 
     fn finish(&mut self, cx: &mut Cx) {
         let complete = self.recap.is_some() || self.play.is_none();
+        if let Some(task) = self.task.filter(|_| !complete && self.passed + self.skipped == 0) {
+            // An error with no result after it has ended the run, as when an included file does not load.
+            let status = if self.body.error().is_empty() { Status::Unknown } else { Status::Failure };
+            if cx.status(task) == Status::Running {
+                cx.blame(Some(task), status);
+            }
+        }
         self.end_task(cx);
         self.settle_failures(cx);
         cx.end_below(None, if complete { Status::Success } else { Status::Unknown });
@@ -293,14 +299,6 @@ impl Ansible {
         } else if let Some(play) = self.play.filter(|_| row.text.starts_with("skipping: no hosts matched")) {
             cx.step(play).status = Status::Skipped;
         }
-    }
-}
-
-/// The tree shows a task without its role, which would push the rest out of sight.
-pub(super) fn name_task(task: Id, name: &str, cx: &mut Cx) {
-    cx.step(task).name = words::shorten(name, 300);
-    if let Some((_, title)) = name.split_once(" : ").filter(|(role, _)| !role.contains(' ')) {
-        cx.retitle(task, title);
     }
 }
 

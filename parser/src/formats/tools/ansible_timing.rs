@@ -1,6 +1,6 @@
 //! Ansible's `profile_tasks`: a time line after each banner, and a table of the slowest tasks at the end.
 
-use super::ansible::name_task;
+use super::ansible_task::name_task;
 use crate::formats::prelude::*;
 
 #[derive(Default)]

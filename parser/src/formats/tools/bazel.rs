@@ -4,23 +4,24 @@ use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format {
-    collapsed_signs: &[
-        r" (NO STATUS|PASSED in [\d.]+s) //\S+:",
-        r"\S (INFO: Elapsed time: |ERROR: \S+/BUILD(\.bazel)?:\d+:\d+: )",
-    ],
-    row_starts: &[
-        r"(INFO|WARNING|ERROR|DEBUG|FAIL|FAILED|FATAL): ",
-        r"@?//\S*:\S+ +(\(\S*\s?cached\) )?(NO STATUS|PASSED|FAILED|FLAKY|TIMEOUT|SKIPPED)",
-        r"# (Configuration|Execution platform): ",
-        r"\(cd /",
-        r"\[[\d,]+ / [\d,]+\] ",
-        r"Executed \d+ out of ",
-    ],
-    row_ends: &[r"# Execution platform: \S+", r"&& \\", r"env - \\", r"=\S* \\", "NO STATUS"],
-    ..Format::new::<Bazel>(
+pub(super) const TOOL: Tool = Tool {
+    collapsed: Collapsed {
+        signs: &[
+            r" (NO STATUS|PASSED in [\d.]+s) //\S+:",
+            r"\S (INFO: Elapsed time: |ERROR: \S+/BUILD(\.bazel)?:\d+:\d+: )",
+        ],
+        row_starts: &[
+            r"(INFO|WARNING|ERROR|DEBUG|FAIL|FAILED|FATAL): ",
+            r"@?//\S*:\S+ +(\(\S*\s?cached\) )?(NO STATUS|PASSED|FAILED|FLAKY|TIMEOUT|SKIPPED)",
+            r"# (Configuration|Execution platform): ",
+            r"\(cd /",
+            r"\[[\d,]+ / [\d,]+\] ",
+            r"Executed \d+ out of ",
+        ],
+        row_ends: &[r"# Execution platform: \S+", r"&& \\", r"env - \\", r"=\S* \\", "NO STATUS"],
+    },
+    ..Tool::new::<Bazel>(
         "bazel",
-        Layer::Tool,
         &[
             "^Computing main repo mapping:",
             "^Starting local Bazel server",
@@ -29,7 +30,6 @@ pub(crate) const FORMAT: Format = Format {
             "^INFO: ",
             "^ERROR: ",
             "^FAIL: //",
-            "^(0:0:0) ",
             "^//",
             "^# Configuration: ",
         ],
@@ -69,9 +69,6 @@ impl Reader for Bazel {
         static START: Pattern = Pattern::new(
             r"^(Computing main repo|Starting local Bazel|Loading: \d+ packages|Analyzing: (\d+ targets?|target [@/])|INFO: (Analy[sz]ed |Invocation ID|Elapsed time: |Build completed)|ERROR: (\S+/BUILD(\.bazel)?:|Build did NOT)|FAIL: //|# Configuration: [0-9a-f]{64})",
         );
-        if matches!(row.text.as_bytes(), [b'(', _, _, b':', _, _, b':', _, _, b')', b' ', ..]) {
-            row.text = &row.text[11..];
-        }
         let text = row.text;
         if self.outcome.is_some() && !self.belongs_after_closing(text) {
             self.finish(cx);

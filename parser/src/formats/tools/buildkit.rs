@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<BuildKit>("docker", Layer::Tool, &["^#0 "]);
+pub(super) const TOOL: Tool = Tool::new::<BuildKit>("docker", &["^#0 "]);
 
 #[derive(Default)]
 struct BuildKit {

@@ -2,14 +2,13 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format {
+pub(super) const TOOL: Tool = Tool {
     embedding: Some(&Embedding {
         starts: &[r#"{"reason":"compiler-message""#, r#"{"$message_type":"diagnostic""#],
         keys: &["rendered"],
     }),
-    ..Format::new::<Cargo>(
+    ..Tool::new::<Cargo>(
         "cargo",
-        Layer::Tool,
         &[
             "^Compiling ",
             "^Checking ",

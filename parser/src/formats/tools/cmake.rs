@@ -2,9 +2,8 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<CMake>(
+pub(super) const TOOL: Tool = Tool::new::<CMake>(
     "cmake",
-    Layer::Tool,
     &[
         "^-- The C compiler identification",
         "^-- The CXX compiler identification",

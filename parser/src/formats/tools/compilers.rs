@@ -2,23 +2,25 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format {
-    collapsed_signs: &[r"\) at [\w.$]+\(\w+\.java:\d+\) at "],
-    // gcc, ld, and the traces of Java and Python.
-    row_starts: &[
-        r"[\w./+-]+:\d+(:\d+)?: (fatal error|error|warning|note): ",
-        r"(/usr/bin/ld|ld\.lld|collect2): ",
-        r"at [\w.$/<>]+\([^()]*\)",
-        r"(Caused by|Suppressed): ",
-        r"\.\.\. \d+ more",
-        r"Traceback \(most recent",
-        r#"File "[^"]+", line \d"#,
-        r"com(\.[a-z]\w*)+\.[A-Z]\w*(Exception|Error): ",
-    ],
-    row_ends: &[r"\.\.\. \d+ more", r"\(\w+\.java:\d+\)"],
-    ..Format::new::<Compilers>(
+pub(super) const TOOL: Tool = Tool {
+    collapsed: Collapsed {
+        signs: &[r"\) at [\w.$]+\(\w+\.java:\d+\) at "],
+        // gcc, ld, and the traces of Java and Python.
+        row_starts: &[
+            r"[\w./+-]+:\d+(:\d+)?: (fatal error|error|warning|note): ",
+            r"(/usr/bin/ld|ld\.lld|collect2): ",
+            r"at [\w.$/<>]+\([^()]*\)",
+            r"(Caused by|Suppressed): ",
+            r"\.\.\. \d+ more",
+            r"Traceback \(most recent",
+            r#"File "[^"]+", line \d"#,
+            r"com(\.[a-z]\w*)+\.[A-Z]\w*(Exception|Error): ",
+        ],
+        row_ends: &[r"\.\.\. \d+ more", r"\(\w+\.java:\d+\)"],
+    },
+    only_annotates: true,
+    ..Tool::new::<Compilers>(
         "compilers",
-        Layer::Notes,
         &[
             ": error",
             ": Error",

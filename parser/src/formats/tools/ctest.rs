@@ -2,8 +2,7 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format =
-    Format::new::<CTest>("ctest", Layer::Tool, &["^Test project ", "^0/0 Test ", "^0% tests passed"]);
+pub(super) const TOOL: Tool = Tool::new::<CTest>("ctest", &["^Test project ", "^0/0 Test ", "^0% tests passed"]);
 
 #[derive(Default)]
 struct CTest {

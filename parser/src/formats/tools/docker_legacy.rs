@@ -2,8 +2,7 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format =
-    Format::new::<Legacy>("docker", Layer::Tool, &["^Step 0/0 : ", "^Step 0 : ", "^STEP 0", "^[0/0] STEP "]);
+pub(super) const TOOL: Tool = Tool::new::<Legacy>("docker", &["^Step 0/0 : ", "^Step 0 : ", "^STEP 0", "^[0/0] STEP "]);
 
 #[derive(Default)]
 struct Legacy {

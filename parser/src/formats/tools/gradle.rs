@@ -4,9 +4,8 @@ use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Gradle>(
+pub(super) const TOOL: Tool = Tool::new::<Gradle>(
     "gradle",
-    Layer::Tool,
     &[
         "^> Task :",
         "^> Configure project :",

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format =
-    Format::new::<Jest>("jest", Layer::Tool, &["^PASS ", "^FAIL ", "^Test Suites: ", "^RUN  v0", "^Test Files  "]);
+pub(super) const TOOL: Tool =
+    Tool::new::<Jest>("jest", &["^PASS ", "^FAIL ", "^Test Suites: ", "^RUN  v0", "^Test Files  "]);
 
 #[derive(Default)]
 struct Jest {
@@ -50,12 +50,15 @@ impl Reader for Jest {
             }
         } else if text.starts_with("console.") && !text.contains('(') {
             self.in_console = true;
+        } else if text.starts_with('⎯') && text.contains("Unhandled") {
+            cx.enter(root);
+            self.in_console = false;
         } else if text == "Summary of all failing tests" {
             self.repeating = true;
         } else if let Some(counts) = text.strip_prefix("Test Suites:").or(text.strip_prefix("Test Files ")) {
             cx.enter(root);
             (self.outcome, self.in_console, self.repeating) =
-                (Some(Status::passed_if(!counts.contains("failed"))), false, false);
+                (Some(Status::passed_if(!counts.contains("failed") && !cx.holds_failure(Some(root)))), false, false);
         } else if let Some(outcome) = self.outcome {
             self.closing(root, outcome, text, cx);
         } else if text.starts_with(['✓', '○', '√']) {
@@ -78,9 +81,12 @@ impl Jest {
         cx.enter(test);
     }
 
-    fn closing(&self, root: Id, outcome: Status, text: &str, cx: &mut Cx) {
+    fn closing(&mut self, root: Id, outcome: Status, text: &str, cx: &mut Cx) {
         if let Some(counts) = text.strip_prefix("Tests") {
             cx.note(root, counts.trim_start_matches(':'));
+        } else if text.starts_with("Errors  ") {
+            // Vitest fails a run for errors outside any test, although it lists all tests as passed.
+            self.outcome = Some(Status::Failure);
         } else if let Some(time) = text.strip_prefix("Time:").or(text.strip_prefix("Duration ")) {
             cx.took(root, time.split([',', '(']).next().and_then(time::duration));
             cx.close(root, outcome);

@@ -4,24 +4,30 @@ use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format =
-    Format::new::<Libtest>("libtest", Layer::Tool, &["^Running ", "^Doc-tests ", "^running 0 test", "^test result: "]);
+pub(super) const TOOL: Tool =
+    Tool::new::<Libtest>("libtest", &["^Running ", "^Doc-tests ", "^running 0 test", "^test result: "]);
 
 #[derive(Default)]
 struct Libtest {
     root: Option<Id>,
     failed: HashMap<String, Id>,
+    /// The rows are what passing tests printed, which `--show-output` lists.
+    in_successes: bool,
 }
 
 impl Reader for Libtest {
     fn read(&mut self, row: &mut Line, cx: &mut Cx) {
         static BINARY: Pattern =
-            Pattern::new(r"^ +(?:Running ((?:unittests )?\S+\.rs) \(|Running (\S*target\S+deps\S+)$|(Doc-tests \S+)$)");
+            Pattern::new(r"^ *(?:Running ((?:unittests )?\S+\.rs) \(|Running (\S*target\S+deps\S+)$|(Doc-tests \S+)$)");
         static COUNT: Pattern = Pattern::new(r"^running \d+ tests?$");
         static RESULT: Pattern =
             Pattern::new(r"^test result: (ok|FAILED)\. (\d+ passed); (\d+ failed)(?:.*finished in (\S+))?");
         let text = row.text.trim_end();
-        if let Some(rest) =
+        self.in_successes &= text != "failures:" && !text.starts_with("test result: ");
+        self.in_successes |= text == "successes:";
+        if self.in_successes {
+            row.role = Role::Mark;
+        } else if let Some(rest) =
             text.strip_prefix("test ").filter(|_| self.root.is_some() && !text.starts_with("test result: "))
         {
             if let Some(name) = rest.strip_suffix(" ... FAILED") {
@@ -42,7 +48,7 @@ impl Reader for Libtest {
             cx.took(root, time::duration(time));
             cx.close(root, Status::passed_if(word == "ok"));
             row.role = if word == "ok" { Role::Mark } else { Role::Report };
-        } else if let Some(names) = text.starts_with(' ').then(|| BINARY.captures::<3>(text)).flatten() {
+        } else if let Some(names) = text.starts_with([' ', 'R', 'D']).then(|| BINARY.captures::<3>(text)).flatten() {
             self.finish(cx);
             self.root(&names.concat(), cx);
             row.role = Role::Mark;

@@ -2,11 +2,22 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Make>(
-    "make",
-    Layer::Tool,
-    &["^make: ", "^make[0]: ", "^gmake: ", "^gmake[0]: ", "^mingw0-make", "^[ 0%] Buil", "^[  0%] Buil", "^[0%] Buil"],
-);
+pub(super) const TOOL: Tool = Tool {
+    passes_silently: true,
+    ..Tool::new::<Make>(
+        "make",
+        &[
+            "^make: ",
+            "^make[0]: ",
+            "^gmake: ",
+            "^gmake[0]: ",
+            "^mingw0-make",
+            "^[ 0%] Buil",
+            "^[  0%] Buil",
+            "^[0%] Buil",
+        ],
+    )
+};
 
 #[derive(Default)]
 struct Make {

@@ -4,9 +4,8 @@ use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Maven>(
+pub(super) const TOOL: Tool = Tool::new::<Maven>(
     "maven",
-    Layer::Tool,
     &[
         "^[INFO] Scanning for projects",
         "^[INFO] --- ",

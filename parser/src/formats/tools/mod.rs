@@ -1,24 +1,51 @@
 //! What runs inside a job, or alone.
 
-pub(super) mod ansible;
+mod ansible;
 mod ansible_result;
+mod ansible_task;
 mod ansible_timing;
-pub(super) mod bazel;
-pub(super) mod buildkit;
-pub(super) mod cargo;
-pub(super) mod cmake;
+mod bazel;
+mod buildkit;
+mod cargo;
+mod cmake;
 pub(super) mod compilers;
-pub(super) mod ctest;
-pub(super) mod docker_legacy;
-pub(super) mod go;
-pub(super) mod gradle;
-pub(super) mod jest;
-pub(super) mod libtest;
-pub(super) mod make;
-pub(super) mod maven;
-pub(super) mod nextest;
-pub(super) mod ninja;
-pub(super) mod npm;
-pub(super) mod pytest;
-pub(super) mod service_messages;
-pub(super) mod workflow_commands;
+mod ctest;
+mod docker_legacy;
+mod go;
+mod gradle;
+mod jest;
+mod libtest;
+mod make;
+mod maven;
+mod nextest;
+mod ninja;
+mod npm;
+mod pytest;
+mod service_messages;
+mod workflow_commands;
+
+use super::Tool;
+
+/// Every tool. Where two would claim a row, the earlier one has it.
+pub(super) const TOOLS: &[&Tool] = &[
+    &ansible::TOOL,
+    &buildkit::TOOL,
+    &docker_legacy::TOOL,
+    &bazel::TOOL,
+    &cargo::TOOL,
+    &libtest::TOOL,
+    &nextest::TOOL,
+    &maven::TOOL,
+    &gradle::TOOL,
+    &ninja::TOOL,
+    &make::TOOL,
+    &cmake::TOOL,
+    &ctest::TOOL,
+    &pytest::TOOL,
+    &go::TOOL,
+    &npm::TOOL,
+    &jest::TOOL,
+    &service_messages::TOOL,
+    &workflow_commands::TOOL,
+    &compilers::TOOL,
+];

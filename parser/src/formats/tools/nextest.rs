@@ -4,11 +4,8 @@ use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Nextest>(
-    "nextest",
-    Layer::Tool,
-    &["^Nextest run ID", "^Starting 0 test", "^PASS [", "^FAIL [", "^Summary ["],
-);
+pub(super) const TOOL: Tool =
+    Tool::new::<Nextest>("nextest", &["^Nextest run ID", "^Starting 0 test", "^PASS [", "^FAIL [", "^Summary ["]);
 
 #[derive(Default)]
 struct Nextest {
@@ -37,7 +34,14 @@ impl Reader for Nextest {
             ("Summary", _) => {
                 cx.took(root, time::duration(time));
                 cx.note(root, name.split_once(": ").map_or(name, |(_, counts)| counts));
-                self.summary = Some(Status::passed_if(!name.contains(" failed") && !name.contains(" timed out")));
+                let has_failed =
+                    name.contains(" failed") || name.contains(" timed out") || cx.holds_failure(Some(root));
+                self.summary = Some(Status::passed_if(!has_failed));
+            }
+            // The configuration can make a test fail for having needed a second try.
+            ("FLKY-FL", Some(&test)) => {
+                cx.step(test).tolerated = false;
+                cx.note(test, "flaky, which fails this run");
             }
             _ if self.summary.is_some() => {}
             ("PASS" | "LEAK", Some(&test)) => cx.tolerate(test, "flaky"),

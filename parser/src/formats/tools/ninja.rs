@@ -2,7 +2,7 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Ninja>("ninja", Layer::Tool, &["^[0/0] ", "^ninja: "]);
+pub(super) const TOOL: Tool = Tool { passes_silently: true, ..Tool::new::<Ninja>("ninja", &["^[0/0] ", "^ninja: "]) };
 
 #[derive(Default)]
 struct Ninja {

@@ -2,8 +2,10 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format =
-    Format::new::<Npm>("npm", Layer::Tool, &["^> ", "^yarn run v0", "^npm ERR! code ", "^npm error code "]);
+pub(super) const TOOL: Tool = Tool {
+    passes_silently: true,
+    ..Tool::new::<Npm>("npm", &["^> ", "^yarn run v0", "^npm ERR! code ", "^npm error code "])
+};
 
 #[derive(Default)]
 struct Npm {

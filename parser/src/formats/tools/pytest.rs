@@ -4,8 +4,7 @@ use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format =
-    Format::new::<Pytest>("pytest", Layer::Tool, &["^===", "^0 failed", "^0 passed", "^0 error"]);
+pub(super) const TOOL: Tool = Tool::new::<Pytest>("pytest", &["^===", "^0 failed", "^0 passed", "^0 error"]);
 
 static LAST_LINE: Pattern =
     Pattern::new(r"^=* ?((?:\d+ [a-z ]+(?:, )?)+?|no tests ran) in ([\d.]+)(?:s| seconds)(?: \([\d:]+\))? ?=*$");

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Messages>("teamcity-messages", Layer::Tool, &["^##teamcity["]);
+pub(super) const TOOL: Tool = Tool::new::<Messages>("teamcity-messages", &["^##teamcity["]);
 
 #[derive(Default)]
 struct Messages {
@@ -46,7 +46,11 @@ impl Reader for Messages {
                 cx.own(step);
                 cx.cursor = flow.last().copied();
             }
-            "testIgnored" => open.into_iter().for_each(|test| cx.step(test).status = Status::Skipped),
+            // A test that is ignored need not have been started.
+            "testIgnored" => match open.filter(|&test| cx.step(test).kind == StepKind::Test) {
+                Some(test) => cx.step(test).status = Status::Skipped,
+                None => _ = cx.leaf(open, &name, StepKind::Test, Status::Skipped),
+            },
             "testFailed" => {
                 cx.blame(open, Status::Failure);
                 (row.role, row.flagged) = (Role::Report, true);

@@ -3,9 +3,8 @@
 
 use crate::formats::prelude::*;
 
-pub(crate) const FORMAT: Format = Format::new::<Commands>(
+pub(super) const TOOL: Tool = Tool::new::<Commands>(
     "workflow-commands",
-    Layer::Tool,
     &["^::error", "^::warning", "^::notice", "^::group::", "^##vso[task.logissue"],
 );
 

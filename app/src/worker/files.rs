@@ -1,0 +1,43 @@
+//! The files that came with a request.
+
+use std::rc::Rc;
+
+use wasm_bindgen::JsCast;
+use web_sys::{Blob, File};
+use whyred_parser::Error;
+use whyred_parser::internal::{LogText, Source};
+
+use super::store::FileSource;
+
+/// Each file with its name, which in a folder is its path.
+#[derive(Clone, Default)]
+pub struct Files(pub Vec<(String, Rc<FileSource>)>);
+
+impl Files {
+    pub fn new(blobs: &[Blob]) -> Self {
+        let name = |blob: &Blob| blob.dyn_ref::<File>().map(File::name).unwrap_or_default();
+        Self(blobs.iter().map(|blob| (name(blob), Rc::new(FileSource::new(blob.clone())))).collect())
+    }
+
+    pub fn sources(&self) -> Vec<(String, Rc<dyn Source>)> {
+        self.0.iter().map(|(name, file)| (name.clone(), file.clone() as Rc<dyn Source>)).collect()
+    }
+
+    /// The file that `text` is, byte for byte.
+    pub fn behind(&self, text: &LogText) -> Option<Rc<FileSource>> {
+        let source = text.source();
+        let is_source = |file: &&Rc<FileSource>| std::ptr::addr_eq(Rc::as_ptr(file), Rc::as_ptr(&source));
+        self.0.iter().map(|(_, file)| file).find(is_source).cloned()
+    }
+
+    /// Drops what has been read of them.
+    pub fn rest(&self) {
+        for (_, file) in &self.0 {
+            file.rest();
+        }
+    }
+}
+
+pub fn complaint(name: &str, error: &Error) -> String {
+    format!("Cannot open {name}: {error}.")
+}

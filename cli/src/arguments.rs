@@ -1,0 +1,93 @@
+//! The command line. The comments on its fields are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::sharing::Sharing;
+
+const EXAMPLES: &str = "Examples:
+  whyred build.log                     the verdict, the cause and the step tree
+  whyred logs_1234.zip --json          a whole GitHub run, as a report for programs
+  make 2>&1 | whyred - --exit-status   exit with 1 unless the build passed
+  whyred build.log --markdown          a summary and a link, for a pull request
+  whyred red.log --baseline green.log  rank by what the passing run does not have
+  whyred diff old/ new/                what a change did to recipe expectations
+  whyred link build.log --base https://example.com/whyred/
+  whyred open 'https://example.com/whyred/#d=1b...'";
+
+/// Tells you why your build is red.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Command {
+    #[command(subcommand)]
+    pub action: Option<Action>,
+    #[command(flatten)]
+    pub input: Input,
+    /// Print the report as JSON; one after the other for several builds
+    #[arg(long)]
+    pub json: bool,
+    /// Print a summary and a permalink in Markdown
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    /// Exit with 1 if a build did not succeed
+    #[arg(long)]
+    pub exit_status: bool,
+    #[command(flatten)]
+    pub sharing: Sharing,
+}
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Print a permalink
+    Link {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        sharing: Sharing,
+    },
+    /// Compare two recipe expectations, two folders of them, or two logs
+    #[command(after_help = "Two folders need no `diff`, so in a checkout:\n  git difftool --dir-diff --extcmd whyred")]
+    Diff(Diff),
+    /// Show the digest inside a permalink
+    Open {
+        /// The link; - for standard input
+        link: String,
+        /// Print it in the shape of the JSON report
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The earlier file or folder, or the passing run
+    pub before: PathBuf,
+    /// The later file or folder, or the failing run
+    pub after: PathBuf,
+    /// Print the changes as JSON
+    #[arg(long, group = "form")]
+    pub json: bool,
+    /// Print a summary and a permalink in Markdown
+    #[arg(long, group = "form")]
+    pub markdown: bool,
+    /// Print a permalink
+    #[arg(long, group = "form")]
+    pub link: bool,
+    #[command(flatten)]
+    pub sharing: Sharing,
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// Build logs or recipe expectations, compressed or not; - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Your own rules, as the page exports them
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+    /// A passing run of the same job: what it has too ranks lower
+    #[arg(long, value_name = "GOOD")]
+    pub baseline: Option<PathBuf>,
+}

@@ -1,0 +1,65 @@
+//! The flags for what leaves the machine, and the secrets that it must not hold.
+
+use clap::Args;
+use whyred_parser::Error;
+use whyred_parser::internal::{Budget, LOCAL_BASE, LogText, Redaction, Secrets, ShareOptions};
+
+use crate::console::tell;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Links")]
+pub struct Sharing {
+    /// The address of the page that links open in
+    #[arg(long, value_name = "URL", env = "WHYRED_BASE_URL", value_parser = web_address)]
+    base: Option<String>,
+    /// The longest link, in characters
+    #[arg(long, value_name = "N", default_value_t = Budget::DEFAULT)]
+    max_length: usize,
+    /// A note for whoever opens the link
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    pub note: String,
+    /// Redact these too; secrets always are
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = ["emails", "ips", "homes"])]
+    redact: Vec<String>,
+    /// Redact this text wherever it stands; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    redact_text: Vec<String>,
+}
+
+impl Sharing {
+    pub fn warn_if_local(&self) {
+        if self.base.is_none() {
+            tell(&format!("the link opens only on this machine, at {LOCAL_BASE}; give --base or set WHYRED_BASE_URL"));
+        }
+    }
+
+    pub fn options(&self) -> ShareOptions {
+        let [emails, addresses, homes] =
+            ["emails", "ips", "homes"].map(|what| self.redact.iter().any(|chosen| chosen == what));
+        ShareOptions {
+            base: self.base.clone().unwrap_or(LOCAL_BASE.into()),
+            max_length: self.max_length,
+            note: self.note.clone(),
+            selection: None,
+            redaction: Redaction { emails, addresses, homes, texts: self.redact_text.clone() },
+        }
+    }
+}
+
+/// The secrets of our own environment and of `logs`, the last of which is the one that is shared. A CI masks the
+/// secrets that it gave a job in the job's log, but not in a link that the job prints.
+pub fn secrets(logs: &[&LogText]) -> Result<Secrets, Error> {
+    let mut secrets = Secrets::default();
+    let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+    secrets.learn_variables(std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))));
+    for log in logs {
+        secrets = pollster::block_on(secrets.with_log(log, async || {}))?;
+    }
+    Ok(secrets)
+}
+
+fn web_address(text: &str) -> Result<String, &'static str> {
+    let is_address = ["https://", "http://", "file://"].iter().any(|scheme| text.starts_with(scheme))
+        && !text.contains(char::is_whitespace);
+    if is_address { Ok(text.into()) } else { Err("it must be the page's whole address, starting with https://") }
+}

@@ -1,0 +1,164 @@
+//! Remembers the lines of a passing run, and tells which lines of another run are new.
+
+mod versions;
+
+use std::collections::HashSet;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::rc::Rc;
+
+use self::versions::Versions;
+use crate::limits;
+use crate::model::{Build, LineNumber, News, NoticeKind, Place, words};
+use crate::text::{LineSet, LogText, Pattern, RowSet, fingerprint};
+
+/// A run that has been read, to hold another against.
+pub struct Baseline {
+    pub build: Build,
+    pub text: Rc<LogText>,
+    lines: Lines,
+}
+
+#[derive(Default)]
+pub(crate) struct Lines {
+    keys: HashSet<u64, BuildHasherDefault<AsItIs>>,
+    versions: Versions,
+}
+
+/// What sees each row of a log that takes part in a comparison.
+pub(crate) enum Watcher {
+    Learning(Lines),
+    Comparing(Box<Novelty>),
+}
+
+/// What a log has that its baseline has not.
+pub(crate) struct Novelty {
+    pub baseline: Rc<Baseline>,
+    pub rows: RowSet,
+    pub lines: LineSet,
+    versions: Versions,
+    /// The fingerprint, the line and the text of each new warning.
+    warnings: Vec<(u64, u64, String)>,
+}
+
+impl Baseline {
+    pub(crate) fn new(build: Build, text: Rc<LogText>, watcher: Option<Watcher>) -> Self {
+        let lines = if let Some(Watcher::Learning(lines)) = watcher { lines } else { Lines::default() };
+        Self { build, text, lines }
+    }
+}
+
+impl Watcher {
+    pub fn learning() -> Self {
+        Self::Learning(Lines::default())
+    }
+
+    pub fn comparing(baseline: Rc<Baseline>) -> Self {
+        let (rows, lines, versions, warnings) = Default::default();
+        Self::Comparing(Box::new(Novelty { baseline, rows, lines, versions, warnings }))
+    }
+
+    /// The rows so far that a passing run does not have, if there is one.
+    pub fn new_rows(&self) -> Option<&RowSet> {
+        match self {
+            Self::Comparing(novelty) if novelty.excuses() => Some(&novelty.rows),
+            _ => None,
+        }
+    }
+
+    /// Takes the body of the row at `place`.
+    pub fn row(&mut self, place: Place, text: &str) {
+        let print = fingerprint(text);
+        let versions = match self {
+            Self::Learning(lines) => {
+                if lines.keys.len() < limits::BASELINE_LINES {
+                    lines.keys.insert(print.key);
+                }
+                &mut lines.versions
+            }
+            Self::Comparing(novelty) => {
+                // A line without words has the key 0.
+                if print.key != 0 && !novelty.baseline.lines.keys.contains(&print.key) {
+                    novelty.add(place, text, print.key);
+                }
+                &mut novelty.versions
+            }
+        };
+        if print.may_have_version {
+            versions.read(text);
+        }
+    }
+}
+
+impl Novelty {
+    /// Whether the baseline's lines say anything about what is harmless.
+    pub fn excuses(&self) -> bool {
+        !self.baseline.build.verdict.status.is_failure()
+    }
+
+    /// Tells `build` what weakens the comparison.
+    pub fn add_notices(&self, build: &mut Build) {
+        let name = &self.baseline.build.source.name;
+        if !self.excuses() && !build.is_document() && build.verdict.status.is_failure() {
+            build
+                .add_notice(NoticeKind::Baseline, format!("{name} failed too, so what both have is not ranked lower."));
+        }
+        if self.baseline.lines.keys.len() == limits::BASELINE_LINES {
+            let most = words::number(limits::BASELINE_LINES as u64);
+            build.add_notice(NoticeKind::Limit, format!("Past {most} distinct lines of {name}, all count as new."));
+        }
+        if self.warnings.len() == limits::NEW_WARNINGS {
+            build.add_notice(
+                NoticeKind::Limit,
+                format!("Only the first {} new warnings are listed.", limits::NEW_WARNINGS),
+            );
+        }
+    }
+
+    pub fn news(&self, build: &Build) -> News {
+        let (versions, version_sources) = self.versions.changed_since(&self.baseline.lines.versions);
+        News {
+            cause: build
+                .findings
+                .first()
+                .filter(|_| !build.is_document())
+                .map(|cause| format!("{}: {}", cause.label(), cause.summary)),
+            new_lines: self.lines.count(LineNumber(0)..LineNumber::END),
+            lines: build.source.lines,
+            versions,
+            version_sources,
+            warnings: self.warnings.iter().map(|(_, line, text)| (*line, text.clone())).collect(),
+        }
+    }
+
+    fn add(&mut self, place: Place, text: &str, key: u64) {
+        static WARNING: Pattern =
+            Pattern::new(r"(?:^|[\s\[:])(?:[wW]arning|WARNING|WARN|warn)[\]:\[ ].*\w\w|[a-z]Warning: ");
+        self.rows.insert(place.index());
+        self.lines.insert(place.line_number());
+        if self.warnings.len() < limits::NEW_WARNINGS
+            && WARNING.is_match(text)
+            && self.warnings.iter().all(|known| known.0 != key)
+        {
+            self.warnings.push((key, place.line, words::shorten(text.trim(), 300)));
+        }
+    }
+}
+
+/// For keys that are hashes already.
+#[derive(Default)]
+struct AsItIs(u64);
+
+impl Hasher for AsItIs {
+    fn finish(&self) -> u64 {
+        // The well-mixed bits are the high ones, and the table takes the low ones.
+        self.0 ^ self.0 >> 32
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().rev().fold(self.0, |key, &byte| key << 8 | u64::from(byte));
+    }
+
+    fn write_u64(&mut self, key: u64) {
+        self.0 = key;
+    }
+}

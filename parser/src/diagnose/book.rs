@@ -1,0 +1,116 @@
+//! The rules in force for one log, and which of them a row matches. A rule is tried only on rows that hold one of its
+//! literals, so the number of rules costs little.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::rules::{FLAGGED, RED, RULES, Rule, Strength, USER};
+use crate::text::{Row, Scanner, lead, plain};
+
+/// The user's own rules. The built-in ones are always in force.
+#[derive(Default)]
+pub(crate) struct RuleBook {
+    pub(super) causes: Vec<UserCause>,
+    pub(super) silenced: Vec<Regex>,
+}
+
+pub(super) struct UserCause {
+    pub name: String,
+    pub regex: Regex,
+    pub cues: Vec<String>,
+}
+
+/// A rule that matches a row.
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    pub rule: &'static Rule,
+    /// For a rule of the user's, this is its index in the book.
+    pub user_cause: Option<usize>,
+    /// This rule has the row if the row below does not bear the first one out.
+    pub otherwise: Option<&'static Rule>,
+}
+
+pub(super) struct Matcher<'a> {
+    book: &'a RuleBook,
+    user_cues: Option<Scanner>,
+    cued: Vec<u32>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(book: &'a RuleBook) -> Self {
+        let cues = book.causes.iter().zip(0..).flat_map(|(it, at)| it.cues.iter().map(move |cue| (cue.as_str(), at)));
+        Self { book, user_cues: (!book.causes.is_empty()).then(|| Scanner::new(cues)), cued: Vec::new() }
+    }
+
+    /// The rule that has `row`, whose body is `body`. `flagged` says that its producer calls it an error.
+    pub fn hit(&mut self, body: &str, row: &Row, flagged: bool) -> Option<Hit> {
+        if body.is_empty() {
+            return None;
+        }
+        if let Some(index) = self.user_cause(body, row) {
+            return Some(Hit { rule: &USER, user_cause: Some(index), otherwise: None });
+        }
+        let rule = match self.built_in(body) {
+            Some(rule) if rule.strength != Strength::Weak || !flagged => rule,
+            _ if flagged => &FLAGGED,
+            _ if row.is_red && body.contains(char::is_alphabetic) => &RED,
+            _ => return None,
+        };
+        let is_next_best = |other: &&Rule| other.below.is_none() && other.matches(body);
+        let otherwise =
+            rule.below.as_ref().and_then(|_| self.cued.iter().map(|&at| &RULES[at as usize]).find(is_next_best));
+        Some(Hit { rule, user_cause: None, otherwise })
+    }
+
+    pub fn silences(&self, body: &str, row: &Row) -> bool {
+        let silenced = &self.book.silenced;
+        !silenced.is_empty() && any_view(body, row, |text| silenced.iter().any(|it| it.is_match(text.as_bytes())))
+    }
+
+    /// The first built-in rule that matches `body`, unless the row only looks like an error.
+    pub fn built_in(&mut self, body: &str) -> Option<&'static Rule> {
+        let mut found = self.first_match(body);
+        // A logger's `ERROR` may stand before a tool's own report.
+        if found.is_some_and(|rule| rule.strength < Strength::Strong && !rule.knows_the_tool())
+            && let Some((_, message)) = lead::after_level(body)
+        {
+            found = self.first_match(message).filter(|rule| rule.knows_the_tool()).or(found);
+        }
+        let rule = found?;
+        let may_be_noise = matches!(rule.strength, Strength::Weak | Strength::Likely);
+        let overrules = |other: &&Rule| (may_be_noise || other.strength == Strength::Inert) && other.matches(body);
+        Some(harmless_rules().find(overrules).unwrap_or(rule))
+    }
+
+    fn first_match(&mut self, text: &str) -> Option<&'static Rule> {
+        static CUES: LazyLock<Scanner> = LazyLock::new(|| {
+            Scanner::new(RULES.iter().zip(0..).flat_map(|(rule, at)| rule.cues.iter().map(move |&cue| (cue, at))))
+        });
+        CUES.scan(text, &mut self.cued);
+        self.cued.iter().map(|&at| &RULES[at as usize]).find(|rule| rule.matches(text))
+    }
+
+    fn user_cause(&mut self, body: &str, row: &Row) -> Option<usize> {
+        let (scanner, mut found) = (self.user_cues.as_ref()?, None);
+        any_view(body, row, |text| {
+            scanner.scan(text, &mut self.cued);
+            let mut cued = self.cued.iter().map(|&at| at as usize);
+            found = cued.find(|&at| self.book.causes[at].regex.is_match(text.as_bytes()));
+            found.is_some()
+        });
+        found
+    }
+}
+
+/// Harmless rows are common, so most of these rules have no cues. They are tried only on a row that would count.
+pub(super) fn harmless_rules() -> impl Iterator<Item = &'static Rule> {
+    RULES.iter().take_while(|rule| rule.strength <= Strength::Noise)
+}
+
+/// Users write patterns for what they see, so these are tried on the body, on the row as shown, and on its whole line.
+fn any_view(body: &str, row: &Row, mut test: impl FnMut(&str) -> bool) -> bool {
+    test(body) || body.len() < row.text.len() && test(row.text) || {
+        !row.gutter.is_empty() && test(&(plain(row.gutter) + row.text))
+    }
+}

@@ -1,0 +1,69 @@
+//! A row as the second pass sees it: its body, what the readers said of it, and the rule that it matches.
+
+use super::book::{Hit, Matcher};
+use super::rules::{Rule, Strength};
+use crate::formats::{Note, Role};
+use crate::model::{ExcerptRow, Place, words};
+use crate::text::{self, RowKind};
+
+/// An excerpt keeps this many bytes of a row.
+const LONGEST_EXCERPT_ROW: usize = 400;
+
+pub(super) struct Row {
+    pub place: Place,
+    pub body: Box<str>,
+    pub note: Note,
+    pub hit: Option<Hit>,
+    pub is_red: bool,
+    /// One of the user's patterns for silence matches it.
+    pub is_silenced: bool,
+    /// Whether a passing run lacks it, if one is known.
+    pub is_new: Option<bool>,
+}
+
+impl Row {
+    /// There is no row for a piece of a long line that no rule matches.
+    pub fn of(row: &text::Row, note: Note, is_new: Option<bool>, matcher: &mut Matcher) -> Option<Self> {
+        let body = if note.role == Role::Mark { "" } else { note.body(row.text) };
+        let hit = if is_output(note.role) { matcher.hit(body, row, note.flagged) } else { None };
+        if row.kind == RowKind::Piece && hit.is_none() {
+            return None;
+        }
+        let is_silenced = !body.is_empty() && matcher.silences(body, row);
+        Some(Self { place: row.place, body: body.into(), note, hit, is_red: row.is_red, is_silenced, is_new })
+    }
+
+    /// Whether a program printed it, as opposed to a command that is echoed or a mark of the log's structure.
+    pub fn is_output(&self) -> bool {
+        is_output(self.note.role)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.body.trim_ascii().is_empty()
+    }
+
+    pub fn rule(&self) -> Option<&'static Rule> {
+        self.hit.map(|hit| hit.rule)
+    }
+
+    pub fn strength(&self) -> Option<Strength> {
+        self.rule().map(|rule| rule.strength)
+    }
+
+    pub fn excerpt(&self) -> ExcerptRow {
+        ExcerptRow { place: self.place, text: words::shorten(&self.body, LONGEST_EXCERPT_ROW) }
+    }
+}
+
+fn is_output(role: Role) -> bool {
+    !matches!(role, Role::Mark | Role::Echo)
+}
+
+/// The rows of `text`, as output that no reader has claimed.
+#[cfg(test)]
+pub(super) fn of_text(text: &str) -> Vec<Row> {
+    let (book, mut rows) = (super::RuleBook::default(), text::Rows::default());
+    text::cut(text, &text::LogText::default().end(), &mut rows);
+    let mut matcher = Matcher::new(&book);
+    rows.iter().filter_map(|row| Row::of(&row, Note::default(), None, &mut matcher)).collect()
+}

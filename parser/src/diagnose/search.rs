@@ -1,0 +1,122 @@
+//! Reads the rows of a plan, a chunk at a time, and keeps the evidence in them.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
+
+use super::Material;
+use super::blocks::{Block, Cutter};
+use super::book::Matcher;
+use super::evidence::Evidence;
+use super::plan::{Need, Sweep};
+use super::rows::Row;
+use super::rules::Strength;
+use super::setting::Setting;
+use super::shortlist::Shortlist;
+use crate::limits;
+use crate::model::{Build, RowIndex};
+use crate::text::Rows;
+
+pub(super) struct Found {
+    /// In the order of the log.
+    pub evidence: Vec<Evidence>,
+    /// The names of the user's rules, by their index in the book.
+    pub user_names: Vec<String>,
+    /// There was more evidence than could be kept.
+    pub is_thinned: bool,
+    /// Rows of failed steps were left unread, since a sure cause had been found and the budget was spent.
+    pub is_cut_short: bool,
+}
+
+pub(super) async fn search(
+    build: &Build,
+    plan: Vec<Sweep>,
+    material: &Material<'_>,
+    pause: &mut impl AsyncFnMut(),
+) -> io::Result<Found> {
+    let collector = Collector { build, shortlist: Shortlist::default(), has_sure_cause: false };
+    let matcher = Matcher::new(material.book);
+    let mut search = Search { material, matcher, cutters: BTreeMap::new(), collector, rows_read: 0 };
+    let mut is_cut_short = false;
+    for sweep in plan {
+        if sweep.need == Need::WithoutCause && search.collector.has_sure_cause {
+            continue;
+        }
+        for blocks in material.text.portions_of(&sweep.rows) {
+            let is_spent = search.collector.has_sure_cause && search.rows_read > limits::SEARCHED_ROWS;
+            if sweep.need == Need::WithinBudget && is_spent {
+                is_cut_short = true;
+                break;
+            }
+            material.text.each_block(blocks, |rows| search.read(rows, &sweep.rows))?;
+            pause().await;
+        }
+        search.finish_commands_before(RowIndex::END);
+    }
+    let shortlist = search.collector.shortlist;
+    let user_names = material.book.causes.iter().map(|cause| cause.name.clone()).collect();
+    Ok(Found { is_thinned: shortlist.is_thinned, evidence: shortlist.finish(), user_names, is_cut_short })
+}
+
+struct Search<'a> {
+    material: &'a Material<'a>,
+    matcher: Matcher<'a>,
+    /// Commands and labelled programs can print in turns, so the rows of each are cut apart from the others'.
+    cutters: BTreeMap<(Option<usize>, u8), Cutter>,
+    collector: Collector<'a>,
+    rows_read: u64,
+}
+
+struct Collector<'a> {
+    build: &'a Build,
+    shortlist: Shortlist,
+    has_sure_cause: bool,
+}
+
+impl Search<'_> {
+    /// Reads those of `rows` that are among the `wanted`.
+    fn read(&mut self, rows: &Rows, wanted: &[Range<RowIndex>]) {
+        let (build, Some(first)) = (self.collector.build, rows.iter().next()) else { return };
+        let first = first.place.index();
+        let mut wanted = &wanted[wanted.partition_point(|range| range.end <= first)..];
+        let mut runs = &build.runs[build.runs.partition_point(|run| run.row <= first)..];
+        let mut command = Setting::of(build, build.step_at(first)).command;
+        for (row, note) in rows.iter().zip(self.material.notes.from(first)) {
+            let index = row.place.index();
+            while let Some(run) = runs.first().filter(|run| run.row <= index) {
+                (command, runs) = (Setting::of(build, run.step).command, &runs[1..]);
+            }
+            while wanted.first().is_some_and(|range| range.end <= index) {
+                wanted = &wanted[1..];
+            }
+            if wanted.first().is_some_and(|range| range.contains(&index)) {
+                self.rows_read += 1;
+                let is_new = self.material.new_rows.map(|new| new.contains(index));
+                if let Some(row) = Row::of(&row, note, is_new, &mut self.matcher) {
+                    let cutter = self.cutters.entry((command, note.source)).or_default();
+                    cutter.push(row, &mut |block| self.collector.take(&block));
+                }
+            }
+        }
+        self.finish_commands_before(first + rows.len() as u64);
+    }
+
+    fn finish_commands_before(&mut self, end: RowIndex) {
+        let build = self.collector.build;
+        let last_row =
+            |command: Option<usize>| command.map_or(RowIndex(build.source.rows), |at| build.steps[at].last.index());
+        for (_, cutter) in self.cutters.extract_if(.., |&(command, _), _| last_row(command) < end) {
+            cutter.finish(&mut |block| self.collector.take(&block));
+        }
+    }
+}
+
+impl Collector<'_> {
+    fn take(&mut self, block: &Block) {
+        let evidence = Evidence::of(block, |row| Setting::of(self.build, self.build.step_at(row)));
+        let is_excused = evidence.is_aside() || evidence.is_silenced || evidence.is_new == Some(false);
+        self.has_sure_cause |=
+            evidence.strength() >= Strength::Strong && !is_excused && !evidence.setting.is_harmless();
+        self.shortlist.add(evidence, self.build);
+    }
+}

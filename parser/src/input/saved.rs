@@ -1,0 +1,34 @@
+//! The log in a saved page: its text as gzip, and a manifest with what the text alone cannot tell.
+
+use serde::{Deserialize, Serialize};
+
+use super::member::Member;
+use super::parts::{Input, Part, PartKind};
+use crate::model::Notice;
+
+/// Pages that people have saved hold this as JSON, so a field may be added but never changed.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    /// The version of this format, which is 1. It must stay the first key.
+    pub whyred_saved: u32,
+    /// Each part is a gzip member of its own, of this many bytes.
+    pub parts: Vec<(PartKind, u64)>,
+    /// What was done to the input when it was first read, and what it lacked.
+    pub notices: Vec<Notice>,
+}
+
+/// The input that `members` are, if they are a saved log and its manifest. Its text is read as it is.
+pub(super) fn recognise(members: &[Member]) -> Option<Input> {
+    let [log, manifest] = members else { return None };
+    if !manifest.head().starts_with(br#"{"whyred_saved":"#) {
+        return None;
+    }
+    let Manifest { parts, notices, .. } = serde_json::from_slice(&manifest.whole("a manifest").ok()?).ok()?;
+    let mut start = 0u64;
+    let part = |(kind, length): (PartKind, u64)| {
+        let window = log.window.slice(start, length);
+        start = start.saturating_add(length);
+        Part { kind, members: vec![Member { window, is_given: false, is_repaired: true, ..log.clone() }] }
+    };
+    Some(Input { name: log.name.clone(), parts: Ok(parts.into_iter().map(part).collect()), notices })
+}

@@ -1,0 +1,267 @@
+//! Values that stand beside a secret's name, in any syntax of keys and values.
+
+use std::ops::Range;
+
+use super::names::{self, Secrecy, is_among};
+use super::syntax::{self, REACH, Value, line_after, line_before, skip_spaces};
+use super::{judge, nested};
+use crate::text::Pattern;
+
+/// A longer run of letters is data, and no name.
+const LONGEST_NAME: usize = 100;
+/// After one of these words, a name and its value need no sign between them.
+const SETTERS: &str = "set setx setenv env export arg config";
+/// These words may stand before a key without making a sentence of it.
+const LEADS: &str = "info debug trace warn warning error notice verbose verb silly env export set stdout stderr";
+/// Text that has one of these words tells of a secret, and is none.
+const MESSAGE_WORDS: &str = "not no failed error invalid is was are required missing must cannot denied expired \
+    the for to unbound found expected sorry line command";
+
+/// A name that was found, and what it says of its value.
+struct Name<'a> {
+    text: &'a str,
+    range: Range<usize>,
+    secrecy: Secrecy,
+}
+
+pub(super) fn find(text: &str, found: &mut Vec<Range<usize>>) {
+    static CUE: Pattern = Pattern::new(names::CUES);
+    let mut at = 0;
+    while let Some(cue) = CUE.regex().find_at(text.as_bytes(), at) {
+        let range = name_around(text, cue.range());
+        at = range.end.max(cue.end());
+        if range.len() > LONGEST_NAME {
+            continue;
+        }
+        nested::kubernetes_secret(text, &range, found);
+        let name = Name { text, secrecy: names::secrecy(&text[range.clone()]), range };
+        if name.secrecy != Secrecy::Open {
+            at = at.max(name.find_value(found));
+        }
+    }
+}
+
+fn name_around(text: &str, cue: Range<usize>) -> Range<usize> {
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
+    let start = cue.start - text[..cue.start].bytes().rev().take(LONGEST_NAME + 1).take_while(is_name).count();
+    let end = cue.end + text[cue.end..].bytes().take_while(is_name).count();
+    // The letter of an escaped line break or tab is no part of the name after it.
+    let is_escape = text[..start].ends_with('\\') && text[start..].starts_with(['n', 't']) && start < cue.start;
+    start + usize::from(is_escape)..end
+}
+
+impl Name<'_> {
+    /// Adds the name's value to `found` if it is a secret. Gives the offset up to which nothing more can be found.
+    fn find_value(&self, found: &mut Vec<Range<usize>>) -> usize {
+        static SIGN: Pattern = Pattern::new(r#"^(?:\\*["'`])?\]?[ \t]*(?:(:=|\?=|=>|->|=|:)|(>))"#);
+        let (text, end) = (self.text, self.range.end);
+        let after = line_after(text, end);
+        let sign = SIGN.regex().captures(after.as_bytes()).filter(|_| !after.starts_with("::"));
+        let value = match sign.map(|groups| (end + groups.get_match().end(), groups.get(1).map(|it| it.as_bytes()))) {
+            Some((start, Some(_))) if text[start..].starts_with('=') => None,
+            Some((start, Some(b":"))) => self.after_colon(start, found),
+            Some((start, Some(_))) => self.after_equals(start, found),
+            Some((start, None)) => self.in_element(start),
+            None => self.in_pair_of_fields().or_else(|| self.after_space()),
+        };
+        let Some((value, secrecy)) = value else { return end };
+        let shown = &text[value.range.clone()];
+        if names::hides(secrecy, shown) && (value.is_quoted || !judge::is_code(shown)) {
+            found.push(value.range.clone());
+            if secrecy > Secrecy::Maybe {
+                return value.range.end;
+            }
+        }
+        // Another pair may stand within the value, but a long run of them is not read again for each.
+        if shown.len() > REACH && !value.is_quoted { value.range.end - REACH } else { end }
+    }
+
+    /// `NAME=value`, `name = "value"`, `:name => value`
+    fn after_equals(&self, sign_end: usize, found: &mut Vec<Range<usize>>) -> Option<(Value, Secrecy)> {
+        let text = self.text;
+        let start = skip_spaces(text, sign_end);
+        // In `NAME= command`, the variable is empty.
+        if start > sign_end
+            && sign_end == self.range.end + 1
+            && !line_after(text, start).split(' ').all(judge::looks_generated)
+        {
+            return None;
+        }
+        if self.is_header() {
+            return Some(self.header_value(start));
+        }
+        // ODBC puts a value in braces.
+        if let Some((inner, _)) = line_after(text, start).strip_prefix('{').and_then(|rest| rest.split_once('}'))
+            && !inner.contains(['"', '\'', '{'])
+        {
+            return Some((Value { range: start + 1..start + 1 + inner.len(), is_quoted: true }, self.secrecy));
+        }
+        if nested::collection(text, start, self.secrecy, found) {
+            return None;
+        }
+        let mut value = syntax::value_at(text, start);
+        if !value.is_quoted && self.has_word(&["phrase", "mnemonic"]) && self.is_at_key_position() {
+            value.range.end = value.range.end.max(start + line_after(text, start).len());
+        }
+        Some((value, self.secrecy))
+    }
+
+    /// `"name": value`, `name: value`, `Name:value`
+    fn after_colon(&self, sign_end: usize, found: &mut Vec<Range<usize>>) -> Option<(Value, Secrecy)> {
+        let text = self.text;
+        let start = skip_spaces(text, sign_end);
+        let is_bare = sign_end == self.range.end + 1;
+        // This is a test's outcome, a path before a line number, or a URL.
+        if is_bare && (self.name() == "PASS" || self.before().ends_with('/') || text[start..].starts_with("//")) {
+            return None;
+        }
+        if self.is_header() {
+            return Some(self.header_value(start));
+        }
+        if nested::collection(text, start, self.secrecy, found)
+            || nested::block(text, &self.range, start, self.secrecy, found)
+        {
+            return None;
+        }
+        let mut value = syntax::value_at(text, start);
+        let is_simple = self.name().bytes().all(|byte| byte.is_ascii_alphabetic());
+        if is_bare
+            && is_simple
+            && !self.is_at_key_position()
+            && !(self.secrecy == Secrecy::Password && self.is_last(&value))
+        {
+            // The name is a word in a sentence, as in "Unexpected token: punc".
+            return Some((value, Secrecy::Maybe));
+        }
+        let line = line_after(text, start).trim_end();
+        let is_in_structure = self.before().contains(['{', '(', '"', '\'', ',']);
+        if is_bare && !value.is_quoted && start > sign_end && !is_in_structure && line.len() > value.range.len() + 1 {
+            // A plain value of YAML runs to the end of its line, but so does a message.
+            if line.split(' ').any(|word| is_among(MESSAGE_WORDS, word.trim_matches([',', '.', ':'])))
+                || judge::is_code(line)
+            {
+                return Some((value, Secrecy::Maybe));
+            }
+            if !judge::looks_generated(&text[value.range.clone()]) && !judge::is_placeholder(&text[value.range.clone()])
+            {
+                value.range.end = start + line.len();
+            }
+        }
+        Some((value, self.secrecy))
+    }
+
+    /// `<name>value</name>`
+    fn in_element(&self, start: usize) -> Option<(Value, Secrecy)> {
+        let before = self.before().trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
+        let rest = before.ends_with('<').then(|| &self.text[start..])?;
+        let end = start + rest.find(['<', '\n']).filter(|&end| rest[end..].starts_with("</"))?;
+        Some((Value { range: start..end, is_quoted: true }, self.secrecy))
+    }
+
+    /// `{"name": "NAME", "value": "value"}`, in either order, in YAML and as attributes.
+    fn in_pair_of_fields(&self) -> Option<(Value, Secrecy)> {
+        static NAME_FIELD: Pattern = Pattern::new(r#"(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?$"#);
+        static VALUE_FIELD: Pattern = Pattern::new(r#"(?i)value\\*["']?\s*[:=>][ \t]*|<string>"#);
+        static OTHER_PAIR: Pattern = Pattern::new(r#"(?i)[{}]|\b(?:name|key)\\*["']?\s*[:=]|\n.*\n.*\n"#);
+        let text = self.text;
+        let name_field = NAME_FIELD.regex().find(self.before().as_bytes())?;
+        let after = &text.as_bytes()[self.range.end..text.len().min(self.range.end + REACH)];
+        let is_own = |between: &[u8]| !OTHER_PAIR.regex().is_match(between);
+        let following = VALUE_FIELD.regex().find(after).filter(|field| is_own(&after[..field.start()]));
+        let start = following.map(|field| self.range.end + field.end()).or_else(|| {
+            let before = &self.before().as_bytes()[..name_field.start()];
+            let field = VALUE_FIELD.regex().find_iter(before).last().filter(|field| is_own(&before[field.end()..]))?;
+            Some(self.range.start - self.before().len() + field.end())
+        })?;
+        Some((syntax::value_at(text, start), self.secrecy))
+    }
+
+    /// `--name value`, `NAME    value`, `| name | value |`, `PASSWORD 'value'`, `setPassword("value")`
+    fn after_space(&self) -> Option<(Value, Secrecy)> {
+        let (text, end) = (self.text, self.range.end);
+        let is_call = text[end..].starts_with('(');
+        let mut start = if is_call { end + 1 } else { syntax::next_argument(text, end)? };
+        let is_cell =
+            text[start..].starts_with(['|', '│']) || text[end..start].len() > 1 && text[end..start].trim().is_empty();
+        let is_cell = is_cell || text[end..start] == *"\t";
+        if let Some(word) = ["| ", "│ ", "is "].iter().find(|word| text[start..].starts_with(*word)) {
+            start = skip_spaces(text, start + word.len());
+        }
+        let value = syntax::value_at(text, start);
+        let shown = &text[value.range.clone()];
+        if shown.starts_with('-') && !judge::looks_generated(shown)
+            || is_call && !value.is_quoted
+            || self.name() == "PASS"
+        {
+            return None;
+        }
+        let is_shouted = !self.name().contains(|c: char| c.is_ascii_lowercase());
+        let word_before = self.before().split_whitespace().next_back().unwrap_or_default();
+        let is_given = if self.name().starts_with('-') {
+            // A usage text has a placeholder in capitals there, or a sentence.
+            !is_among(MESSAGE_WORDS, shown)
+                && !is_cell
+                && !shown.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        } else if is_cell {
+            self.is_at_key_position() && self.is_last(&value) && (is_shouted || judge::is_distinct(shown))
+        } else {
+            let is_sql = self.secrecy == Secrecy::Password && value.is_quoted && (is_shouted || word_before == "with");
+            is_sql || is_among(SETTERS, word_before) && self.is_last(&value) && !judge::is_ordinary(self.name())
+        };
+        let is_likely =
+            self.secrecy == Secrecy::Password && value.is_quoted && judge::is_distinct(shown) && !shown.contains(' ');
+        // Without a sign, a doubtful name is too little to go on.
+        (self.secrecy > Secrecy::Maybe)
+            .then_some((value, if is_given || is_likely { self.secrecy } else { Secrecy::Maybe }))
+    }
+
+    fn is_header(&self) -> bool {
+        let name = self.name().to_ascii_lowercase();
+        name.ends_with("authorization") || name.ends_with("cookie")
+    }
+
+    /// All of a header's value, less the word that names its scheme.
+    fn header_value(&self, start: usize) -> (Value, Secrecy) {
+        static BARE: Pattern = Pattern::new(r#"^(?:="[^"\n]*"|[^"'\\\n])*"#);
+        static SCHEME: Pattern = Pattern::new(r"^(?i:basic|bearer|token|digest|negotiate|ntlm|apikey) +");
+        let text = self.text;
+        let bare = || start..start + BARE.regex().find(&text.as_bytes()[start..]).map_or(0, |found| found.end());
+        let mut range = syntax::quoted_at(text, start).unwrap_or_else(bare);
+        let scheme = SCHEME.regex().find(&text.as_bytes()[range.clone()]);
+        if let Some(scheme) = scheme {
+            range.start += scheme.end();
+            if !text[range.clone()].contains("=\"") {
+                range.end = range.end.min(syntax::word_end(text, range.start));
+            }
+        }
+        let is_sentence = scheme.is_none() && text[range.clone()].split(' ').any(|word| is_among(MESSAGE_WORDS, word));
+        (Value { range, is_quoted: false }, if is_sentence { Secrecy::Open } else { self.secrecy })
+    }
+
+    fn name(&self) -> &str {
+        &self.text[self.range.clone()]
+    }
+
+    fn has_word(&self, words: &[&str]) -> bool {
+        let name = self.name().to_ascii_lowercase();
+        words.iter().any(|word| name.contains(word))
+    }
+
+    fn before(&self) -> &str {
+        line_before(self.text, self.range.start)
+    }
+
+    /// Whether only a prefix or punctuation stands before the name, and no word of a sentence.
+    fn is_at_key_position(&self) -> bool {
+        let Some(word) = self.before().strip_suffix(' ').and_then(|before| before.rsplit([' ', '\t']).next()) else {
+            return true;
+        };
+        word.is_empty() || !word.chars().all(char::is_alphabetic) || is_among(LEADS, word)
+    }
+
+    /// Whether `value` is the last thing in its line or its cell.
+    fn is_last(&self, value: &Value) -> bool {
+        let rest = line_after(self.text, value.range.end).trim_start_matches(['"', '\'', ' ', '\t']);
+        rest.is_empty() || rest.starts_with(['|', '│'])
+    }
+}

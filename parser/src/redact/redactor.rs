@@ -1,0 +1,206 @@
+//! Rewrites text without its secrets and without what the sender has chosen to leave out.
+
+use std::borrow::Cow;
+use std::io;
+use std::ops::{Bound, Range};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use regex::{Regex, RegexBuilder};
+
+use super::{Redaction, Secrets, names, wrapped};
+use crate::model::{ExcerptRow, Finding, Notice, NoticeKind, RowIndex, words};
+use crate::text::{LogText, plain};
+use crate::{Error, limits};
+
+/// What stands in for a secret.
+pub const REDACTED: &str = "[redacted]";
+/// Less than this of a secret's start, before an ellipsis, gives nothing away.
+const SHORTEST_STUB: usize = 4;
+
+pub struct Redactor<'a> {
+    secrets: &'a Secrets,
+    choices: &'a Redaction,
+    known_values: AhoCorasick,
+    named_texts: Option<Regex>,
+}
+
+impl<'a> Redactor<'a> {
+    pub fn new(secrets: &'a Secrets, choices: &'a Redaction) -> Result<Self, Error> {
+        let too_large = || Error::TooLarge("the texts to redact".into());
+        let known_values = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&secrets.values);
+        let mut texts: Vec<&String> = choices.texts.iter().filter(|text| !text.is_empty()).collect();
+        texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
+        let pattern = texts.iter().map(|text| regex::escape(text)).collect::<Vec<_>>().join("|");
+        let named_texts = (!texts.is_empty()).then(|| RegexBuilder::new(&pattern).case_insensitive(true).build());
+        let named_texts = named_texts.transpose().map_err(|_| too_large())?;
+        Ok(Self { secrets, choices, known_values: known_values.map_err(|_| too_large())?, named_texts })
+    }
+
+    /// `text` without its secrets, and without colour codes, which could split one.
+    pub fn text(&self, text: &str) -> String {
+        let text = without_escapes(text);
+        replace(&text, self.find(&text))
+    }
+
+    /// The `rows` of findings in `log`. Each holds some part of its row's text, so the whole row tells what must go.
+    pub(crate) fn excerpts<'r>(
+        &self,
+        log: &LogText,
+        rows: impl Iterator<Item = &'r ExcerptRow>,
+    ) -> io::Result<Vec<ExcerptRow>> {
+        let mut rows: Vec<&ExcerptRow> = rows.collect();
+        // A text that is unpacked again can only be read forwards cheaply.
+        rows.sort_by_key(|row| row.place);
+        let mut redacted = Vec::new();
+        for row in rows {
+            let (index, mut found) = (row.place.index(), self.find(&row.text));
+            if self.secrets.places_in(index).next().is_some() {
+                let whole = log.excerpt(index..index + 1)?.pop().unwrap_or_default().text;
+                if let Some(start) = whole.find(row.text.trim_end_matches('…')) {
+                    let within = |at: usize| row.text.floor_char_boundary(at.saturating_sub(start));
+                    found.extend(self.secrets.places_in(index).map(|place| within(place.start)..within(place.end)));
+                }
+            }
+            redacted.push(ExcerptRow { place: row.place, text: replace(&row.text, found) });
+        }
+        Ok(redacted)
+    }
+
+    /// The summary of `finding`. It is made of parts of rows, and may have a secret without the name that marked it.
+    pub(crate) fn summary(&self, finding: &Finding) -> String {
+        let mut found = self.find(&finding.summary);
+        for secret in super::find(&finding.text).into_iter().map(|range| &finding.text[range]) {
+            let is_word = |at: &usize| !finding.summary[at + secret.len()..].starts_with(char::is_alphanumeric);
+            let starts = finding.summary.match_indices(secret).map(|(at, _)| at).filter(is_word);
+            found.extend(starts.filter(|_| secret.len() >= SHORTEST_STUB).map(|at| at..at + secret.len()));
+        }
+        replace(&finding.summary, found)
+    }
+
+    pub(crate) fn has_secret(&self, text: &str) -> bool {
+        self.known_values.is_match(text) || !super::find(text).is_empty()
+    }
+
+    /// The value of the variable, flag or key `name`.
+    pub(crate) fn value(&self, name: &str, value: &str) -> String {
+        if names::hides(names::secrecy(name), value.trim_matches('"')) { REDACTED.into() } else { self.text(value) }
+    }
+
+    /// Consecutive lines of one text.
+    pub(crate) fn lines(&self, lines: &[&str]) -> Vec<String> {
+        self.pieces(lines, ["", "\n"])
+    }
+
+    /// The arguments of a command, in which a flag and its value are two.
+    pub(crate) fn arguments(&self, words: &[&str]) -> Vec<String> {
+        self.pieces(words, ["\"", "\",\n"])
+    }
+
+    /// What has to go from `text`, which is all the text of the log's `row`.
+    pub(crate) fn find_in_row(&self, row: RowIndex, text: &str) -> Vec<Range<usize>> {
+        let mut found: Vec<Range<usize>> =
+            self.secrets.places_in(row).filter(|it| text.get(it.clone()).is_some()).collect();
+        self.find_known(text, &mut found);
+        found
+    }
+
+    /// What has to go from `text`, of which nothing else is known.
+    pub(crate) fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = super::find(text);
+        if text.trim_end().contains('\n') {
+            wrapped::find(text, &mut found);
+        }
+        self.find_known(text, &mut found);
+        found.extend(text.match_indices('…').filter_map(|(at, _)| self.stub_before(&text[..at])));
+        found
+    }
+
+    /// What has to go from the text around a row. Most of that is a time stamp, which no secret's name stands in.
+    pub(crate) fn find_in_margin(&self, text: &str) -> Vec<Range<usize>> {
+        let has_word = text.as_bytes().windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic));
+        let mut found = if has_word { super::find(text) } else { Vec::new() };
+        self.find_known(text, &mut found);
+        found
+    }
+
+    /// This says so if a secret may have stayed where nothing marks it as one.
+    pub(crate) fn notice(&self) -> Option<Notice> {
+        let count = words::number(limits::SECRET_VALUES as u64);
+        let text = format!(
+            "The log has over {count} secrets. Later ones were redacted only where a name or a shape marks them."
+        );
+        self.secrets.is_overfull.then(|| Notice::new(NoticeKind::Limit, text))
+    }
+
+    fn find_known(&self, text: &str, found: &mut Vec<Range<usize>>) {
+        if !self.secrets.values.is_empty() {
+            found.extend(self.known_values.find_iter(text).map(|value| value.range()));
+        }
+        if let Some(named_texts) = &self.named_texts {
+            found.extend(named_texts.find_iter(text).map(|named| named.range()));
+        }
+        self.choices.find(text, found);
+    }
+
+    /// The start of a known value with which `text` ends, where the rest of it was cut off.
+    fn stub_before(&self, text: &str) -> Option<Range<usize>> {
+        let starts = text.len().saturating_sub(limits::SECRET_BYTES)..=text.len().checked_sub(SHORTEST_STUB)?;
+        let begins_value = |stub: &str| {
+            let next = self.secrets.values.range::<str, _>((Bound::Included(stub), Bound::Unbounded)).next();
+            next.is_some_and(|value| value.starts_with(stub))
+        };
+        starts.into_iter().find(|&start| text.get(start..).is_some_and(begins_value)).map(|start| start..text.len())
+    }
+
+    /// Redacts each of `pieces`, knowing the text that they make when each stands between `before` and `after`.
+    fn pieces(&self, pieces: &[&str], [before, after]: [&str; 2]) -> Vec<String> {
+        let pieces: Vec<Cow<str>> = pieces.iter().map(|piece| without_escapes(piece)).collect();
+        let (mut whole, mut starts) = (String::new(), Vec::new());
+        for piece in &pieces {
+            whole += before;
+            starts.push(whole.len());
+            // A quote within an argument would seem to end it.
+            whole += &if before.is_empty() { piece.to_string() } else { piece.replace(['"', '\\', '\n'], "_") };
+            whole += after;
+        }
+        let mut found: Vec<Vec<Range<usize>>> = pieces.iter().map(|piece| self.find(piece)).collect();
+        for secret in self.find(&whole) {
+            let first = starts.partition_point(|&start| start <= secret.start).saturating_sub(1);
+            for at in (first..pieces.len()).take_while(|&at| starts[at] < secret.end) {
+                found[at].push(secret.start.saturating_sub(starts[at])..pieces[at].len().min(secret.end - starts[at]));
+            }
+        }
+        pieces.iter().zip(found).map(|(piece, found)| replace(piece, found)).collect()
+    }
+}
+
+/// `text` with [`REDACTED`] in place of each of `ranges`.
+pub(crate) fn replace(text: &str, ranges: Vec<Range<usize>>) -> String {
+    let (mut out, mut at) = (String::with_capacity(text.len()), 0);
+    for range in merged(ranges) {
+        out.extend([&text[at..range.start], REDACTED]);
+        at = range.end;
+    }
+    out + &text[at..]
+}
+
+/// `ranges` in order, with those that touch as one.
+pub(crate) fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|later, earlier| {
+        let touches = later.start <= earlier.end;
+        if touches {
+            earlier.end = earlier.end.max(later.end);
+        }
+        touches
+    });
+    ranges
+}
+
+fn without_escapes(text: &str) -> Cow<'_, str> {
+    if !text.contains(['\x1b', '\r']) {
+        return text.into();
+    }
+    text.split('\n').map(|line| plain(line.as_bytes())).collect::<Vec<_>>().join("\n").into()
+}

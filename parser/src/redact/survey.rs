@@ -1,0 +1,166 @@
+//! Reads a whole log for its secrets, since a value that is named as one anywhere must go everywhere.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::{judge, names, wrapped};
+use crate::model::{RowIndex, words};
+use crate::text::{LogText, Row, Rows};
+use crate::{Error, limits};
+
+/// This much of the text before a block is read again with it, for a secret whose name or header stands there.
+const LEAD_IN: usize = 8 << 10;
+
+/// What is known to be secret.
+#[derive(Clone, Default)]
+pub struct Secrets {
+    /// Where secrets stand in the text of the log's rows, sorted.
+    places: Vec<(RowIndex, Range<u32>)>,
+    /// Those of their values that can be told from other text.
+    pub(super) values: BTreeSet<String>,
+    /// There were more values than can be kept.
+    pub(super) is_overfull: bool,
+}
+
+/// The text of some rows.
+#[derive(Default)]
+struct Texts {
+    plain: Passage,
+    /// A program's output that stands in JSON strings is one text, whatever JSON comes between its lines.
+    escaped: Passage,
+    /// This is the JSON that the page does not show.
+    unshown: String,
+}
+
+/// Some rows as one text. A row that continues the one before follows it without a line break.
+#[derive(Default)]
+struct Passage {
+    text: String,
+    /// Each row, and where it stands in the text.
+    rows: Vec<(RowIndex, Range<usize>)>,
+}
+
+impl Secrets {
+    /// Adds the secrets of `log`, which becomes the one whose rows are known. It awaits `pause` now and then.
+    pub async fn with_log(self, log: &LogText, mut pause: impl AsyncFnMut()) -> Result<Self, Error> {
+        let (mut secrets, mut texts) = (Self { places: Vec::new(), ..self }, Texts::default());
+        for blocks in log.portions_of(&[RowIndex::ALL]) {
+            log.each_block(blocks, |rows| texts.add(rows))?;
+            for passage in [&mut texts.plain, &mut texts.escaped] {
+                secrets.read(passage);
+                passage.keep_end();
+            }
+            secrets.learn_from(&std::mem::take(&mut texts.unshown));
+            if secrets.places.len() > limits::SECRETS {
+                return Err(Error::TooLarge(format!(
+                    "{} secrets in a log that is shared",
+                    words::number(limits::SECRETS as u64)
+                )));
+            }
+            pause().await;
+        }
+        secrets.places.sort_by_key(|(row, range)| (*row, range.start, range.end));
+        secrets.places.dedup();
+        Ok(secrets)
+    }
+
+    /// Learns the values of those `variables` whose names say that they are secret.
+    pub fn learn_variables(&mut self, variables: impl IntoIterator<Item = (String, String)>) {
+        for (name, value) in variables {
+            if names::hides(names::secrecy(&name), &value) {
+                for line in value.lines().filter(|line| !line.starts_with("-----")) {
+                    self.learn(line);
+                }
+            }
+            self.learn_from(&value);
+        }
+    }
+
+    /// The same values, without the places of any log.
+    pub(crate) fn values_only(&self) -> Self {
+        Self { places: Vec::new(), values: self.values.clone(), is_overfull: self.is_overfull }
+    }
+
+    /// Learns the values of the secrets in `text`.
+    pub(crate) fn learn_from(&mut self, text: &str) {
+        for range in super::find(text) {
+            self.learn(&text[range]);
+        }
+    }
+
+    /// Where the secrets stand in the text of `row`.
+    pub(super) fn places_in(&self, row: RowIndex) -> impl Iterator<Item = Range<usize>> {
+        let from_row = &self.places[self.places.partition_point(|(other, _)| *other < row)..];
+        from_row
+            .iter()
+            .take_while(move |(other, _)| *other == row)
+            .map(|(_, range)| range.start as usize..range.end as usize)
+    }
+
+    fn read(&mut self, passage: &Passage) {
+        let mut found = super::find(&passage.text);
+        wrapped::find(&passage.text, &mut found);
+        for secret in found {
+            self.learn(&passage.text[secret.clone()]);
+            let first = passage.rows.partition_point(|(_, row)| row.end <= secret.start);
+            for (index, row) in passage.rows[first..].iter().take_while(|(_, row)| row.start < secret.end) {
+                let part = secret.start.max(row.start)..secret.end.min(row.end);
+                self.places.push((*index, (part.start - row.start) as u32..(part.end - row.start) as u32));
+                if part != secret {
+                    self.learn(&passage.text[part]);
+                }
+            }
+        }
+    }
+
+    fn learn(&mut self, value: &str) {
+        let value = value.trim();
+        // The password of `user:password` may stand alone elsewhere, and that of a URL without its escapes.
+        let password = value.split_once(':').map(|(_, password)| password).filter(|it| judge::looks_generated(it));
+        let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
+        for form in [value, &decoded].into_iter().chain(password) {
+            if form.len() > limits::SECRET_BYTES || !judge::is_distinct(form) || self.values.contains(form) {
+                continue;
+            }
+            if self.values.len() < limits::SECRET_VALUES {
+                self.values.insert(form.into());
+            } else {
+                self.is_overfull = true;
+            }
+        }
+    }
+}
+
+impl Texts {
+    fn add(&mut self, rows: &Rows) {
+        for (index, row) in rows.iter().enumerate() {
+            if row.is_escaped {
+                let (before, _, after) = rows.parts_of(index);
+                self.unshown.extend([before, after]);
+                self.escaped.add(&row);
+            } else {
+                self.plain.add(&row);
+            }
+        }
+    }
+}
+
+impl Passage {
+    fn add(&mut self, row: &Row) {
+        if !row.continues {
+            self.text.push('\n');
+        }
+        self.rows.push((row.place.index(), self.text.len()..self.text.len() + row.text.len()));
+        self.text += row.text;
+    }
+
+    fn keep_end(&mut self) {
+        let first = self.rows.partition_point(|(_, row)| row.end + LEAD_IN < self.text.len());
+        self.rows.drain(..first);
+        let start = self.rows.first().map_or(self.text.len(), |(_, row)| row.start);
+        self.text.drain(..start);
+        for (_, row) in &mut self.rows {
+            *row = row.start - start..row.end - start;
+        }
+    }
+}

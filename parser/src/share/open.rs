@@ -1,0 +1,99 @@
+//! Opens a link of either kind.
+
+use serde::{Deserialize, Serialize};
+
+use super::envelope::{KIND_BUILD, KIND_COMPARISON, MARK, VERSION};
+use super::frames::Frames;
+use super::{Digest, LinkError, comparison, link};
+use crate::limits;
+use crate::model::Comparison;
+
+/// What a link holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Opened {
+    Build(Box<Digest>),
+    Comparison(Box<Comparison>),
+}
+
+/// What is in `text`: a link or its fragment, perhaps percent-encoded, wrapped over lines, or with text after it.
+pub fn open_link(text: &str) -> Result<Opened, LinkError> {
+    let mut text = text.as_bytes()[..text.len().min(2 * limits::LINK_BYTES)].to_vec();
+    for _ in 0..3 {
+        text = percent_encoding::percent_decode(&text).collect();
+    }
+    text.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'>');
+    let start = memchr::memmem::find(&text, MARK.as_bytes()).ok_or(LinkError::NoDigest)? + MARK.len();
+    let digits: Vec<u8> = text[start..].iter().copied().filter(u8::is_ascii_alphanumeric).collect();
+    match &digits[..] {
+        [] | [VERSION] => Err(LinkError::CutShort),
+        [VERSION, KIND_BUILD, rest @ ..] => Ok(Opened::Build(Box::new(link::open(Frames::new(rest))?))),
+        [VERSION, KIND_COMPARISON, rest @ ..] => Ok(Opened::Comparison(Box::new(comparison::open(Frames::new(rest))?))),
+        [VERSION, b'a'..=b'z', ..] | [b'2'..=b'9', ..] => Err(LinkError::Newer),
+        _ => Err(LinkError::Damaged),
+    }
+}
+
+/// The kind of a link that is whole, and its frames.
+#[cfg(any(test, fuzzing))]
+pub fn unforged(link: &str) -> Option<(char, [Vec<u8>; 2])> {
+    let (kind, digits) = link.trim().split_once("#d=1")?.1.split_at_checked(1)?;
+    let mut frames = Frames::new(digits.as_bytes());
+    Some((kind.chars().next()?, [frames.next().ok()?, frames.next().ok()?]))
+}
+
+/// A link with any content and the right checksums.
+#[cfg(any(test, fuzzing))]
+pub fn forge(kind: char, contents: &[Vec<u8>]) -> String {
+    format!("{MARK}1{kind}{}", super::frames::pack(contents))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_forged_group_cannot_multiply_a_path() {
+        let link = include_str!("../../../tests/fixtures/links/version-1-comparison.txt");
+        let Ok(Opened::Comparison(mut forged)) = open_link(link) else { panic!() };
+        forged.cases[0].paths[1] = Some("p".repeat(200_000));
+        (forged.groups[0].cases, forged.groups[0].case_count) = (vec![0; 200_000], 1);
+        let frame = postcard::to_allocvec(&forged).unwrap();
+        let Ok(Opened::Comparison(opened)) = open_link(&forge('c', &[frame.clone(), frame])) else { panic!() };
+        assert!(opened.to_json().len() < 50_000);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        /// A forger can compute checksums, so the content itself is changed here.
+        #[test]
+        fn no_forged_content_panics(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6), in_head: bool) {
+            let link = include_str!("../../../tests/fixtures/links/version-1-log.txt");
+            let (kind, mut contents) = unforged(link).unwrap();
+            for (at, byte) in edits {
+                *at.get_mut(&mut contents[usize::from(!in_head)]) = byte;
+            }
+            if let Ok(Opened::Build(digest)) = open_link(&forge(kind, &contents)) {
+                let build = &digest.build;
+                let _ = (build.to_json(), digest.coverage(), crate::share::markdown(&digest, ""));
+                prop_assert!(build.steps.iter().enumerate().all(|(at, step)| step.parent < Some(at)));
+                prop_assert!(build.runs.iter().map(|run| run.step).chain(build.findings.iter().map(|f| f.step)).all(|step| step < Some(build.steps.len())));
+            }
+        }
+
+        #[test]
+        fn no_forged_comparison_panics(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6)) {
+            let link = include_str!("../../../tests/fixtures/links/version-1-comparison.txt");
+            let (kind, mut contents) = unforged(link).unwrap();
+            for (at, byte) in edits {
+                *at.get_mut(&mut contents[1]) = byte;
+            }
+            if let Ok(Opened::Comparison(opened)) = open_link(&forge(kind, &contents)) {
+                let _ = (opened.to_json(), crate::share::comparison_markdown(&opened, ""));
+                prop_assert!(opened.cases.iter().all(|case| case.condensed().len() <= case.steps.len()));
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Success needs proof: no failed log reads as a success, whatever was done to it on its way here.
+
+use proptest::prelude::*;
+use whyred_parser::{Build, Status};
+
+use crate::support::*;
+
+const HOSTS: [&str; 9] =
+    ["github", "azure", "gitlab", "jenkins", "buildkite", "travis", "teamcity", "circleci", "taskcluster"];
+
+fn behind(text: &[u8], prefix: impl Fn(usize) -> String) -> Vec<u8> {
+    text.split_inclusive(|&byte| byte == b'\n')
+        .enumerate()
+        .flat_map(|(at, line)| [prefix(at).as_bytes(), line].concat())
+        .collect()
+}
+
+/// `text` numbered, indented and quoted.
+fn copies(text: &[u8]) -> [Vec<u8>; 3] {
+    let quoted = [&b"Any idea what this is?\n\n"[..], &behind(text, |_| "> ".into())].concat();
+    [behind(text, |at| format!("{:>6}\t", at + 1)), behind(text, |_| "    ".into()), quoted]
+}
+
+/// `text` up to the point that lies `share` of the way from the end of its failure to its own end.
+fn cut_after_failure(text: &[u8], build: &Build, share: f64) -> Vec<u8> {
+    let last_line = build.findings.first().map_or(build.source.lines, |cause| cause.last.line);
+    let start: usize = text.split_inclusive(|&byte| byte == b'\n').take(last_line as usize).map(<[u8]>::len).sum();
+    text[..start + ((text.len() - start) as f64 * share) as usize].into()
+}
+
+fn is_green(text: Vec<u8>) -> bool {
+    whyred_parser::parse("input", text).is_ok_and(|build| build.verdict.status == Status::Success)
+}
+
+fn fixtures_with(status: fn(Status) -> bool) -> Vec<String> {
+    fixture_names().into_iter().filter(|name| status(parse(fixture(name)).verdict.status)).collect()
+}
+
+#[test]
+fn a_copy_of_a_fixture_has_its_verdict() {
+    for name in fixture_names() {
+        let status = parse(fixture(&name)).verdict.status;
+        for copy in copies(&fixture(&name)) {
+            assert!(status == Status::Success || !is_green(copy), "{name}");
+        }
+    }
+}
+
+#[test]
+fn no_failed_log_of_the_corpus_passes_when_copied_or_cut() {
+    let mut green = Vec::new();
+    for (at, (name, text)) in failed_corpus_logs().into_iter().enumerate() {
+        let build = parse(text.clone());
+        // Each log gets one sort of copy, and a cut just after its failure and further on.
+        let cuts = [0.0, (at % 9 + 1) as f64 / 10.0].map(|share| cut_after_failure(&text, &build, share));
+        let forms = cuts.into_iter().chain(copies(&text).into_iter().nth(at % 3));
+        green.extend(
+            forms
+                .enumerate()
+                .filter(|(_, form)| is_green(form.clone()))
+                .map(|(form, _)| format!("{name}, form {form}")),
+        );
+    }
+    assert!(green.is_empty(), "{}", green.join("\n"));
+}
+
+#[test]
+fn a_red_job_stays_red_when_a_green_one_follows() {
+    let green = text_of("tests/fixtures/runs/green.log").into_bytes();
+    let mut passed: Vec<Vec<u8>> = fixtures_with(|it| it == Status::Success).iter().map(|name| fixture(name)).collect();
+    passed.push(green);
+    for red in fixtures_with(Status::is_failure)
+        .iter()
+        .filter(|name| HOSTS.iter().any(|host| name.starts_with(&format!("{host}/"))))
+    {
+        for green in &passed {
+            assert!(
+                !is_green([&fixture(red), &b"\n"[..], green].concat()),
+                "{red} and {}",
+                String::from_utf8_lossy(green)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_red_job_of_the_corpus_stays_red_when_a_green_one_of_any_host_follows() {
+    let Some(logs) = shared("corpus/logs") else { return };
+    let labels = labels(logs.join("labels-hosts.jsonl"));
+    let with = |status: &'static str| labels.iter().filter(move |label| label["status"] == status);
+    let read = |label: &serde_json::Value| std::fs::read(logs.join(label["path"].as_str().unwrap())).unwrap();
+    let mut green = Vec::new();
+    for (at, red) in with("failure").enumerate() {
+        let is_tried =
+            |(other, label): &(usize, &serde_json::Value)| label["dialect"] == red["dialect"] || (other + at) % 7 == 0;
+        for (_, passed) in with("success").enumerate().filter(is_tried) {
+            green.extend(
+                is_green([read(red), b"\n".into(), read(passed)].concat())
+                    .then(|| format!("{} {}", red["path"], passed["path"])),
+            );
+        }
+    }
+    assert!(green.is_empty(), "{}", green.join("\n"));
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn no_failed_fixture_passes_when_cut_after_its_failure(name in prop::sample::select(fixtures_with(Status::is_failure)), share in 0.0..1.0) {
+        let text = fixture(&name);
+        let cut = cut_after_failure(&text, &parse(text.clone()), share);
+        prop_assert!(!is_green(cut.clone()), "{}", String::from_utf8_lossy(&cut));
+    }
+}
