@@ -41,7 +41,7 @@ const HOSTILE = {
   },
   "a million distinct errors": {
     make: () => lines(1e6, (at) => `${word(at)}.c:1:1: error: ${word(at)} is bad`),
-    wanted: { lines: 1e6, status: "unknown", steps: 0, shown: /q\.c:1:1: error: q is bad/ },
+    wanted: { lines: 1e6, status: "failure", steps: 0, shown: /q is bad — q\.c:1:1/ },
   },
   "a million failed tests": {
     make: () => lines(1e6, (at) => `--- FAIL: Test${word(at)} (0.00s)`),

@@ -33,7 +33,7 @@ fn it_prints_the_verdict_the_cause_and_the_tree() {
     let output = whyred(&[LOG], b"");
     for part in [
         "✗ Failed after",
-        "Test failed: test_discount_rounds_to_cents: assert 25.4745 == 25.47",
+        "Test failed: assert 25.4745 == 25.47 — test_discount_rounds_to_cents",
         "✓ 5 steps passed",
         "✗ Run pytest -v",
     ] {

@@ -1,10 +1,8 @@
 //! The table of rules, from `rules/*.toml`.
 
-use std::collections::BTreeMap;
 use std::error::Error;
-use std::fs;
 
-use crate::cues;
+use crate::{cues, entries};
 
 /// A rule as `docs/extending.md` describes it.
 #[derive(serde::Deserialize)]
@@ -18,6 +16,10 @@ struct Rule {
     generic: bool,
     #[serde(default)]
     exit_code: bool,
+    #[serde(default)]
+    says_why: bool,
+    #[serde(default)]
+    recovers: bool,
     #[serde(rename = "match")]
     pattern: String,
     unless: Option<String>,
@@ -62,21 +64,22 @@ enum Shape {
 }
 
 pub fn table() -> Result<String, Box<dyn Error>> {
-    let mut rules = Vec::new();
-    for entry in fs::read_dir("rules")? {
-        let path = entry?.path();
-        let file: BTreeMap<String, Rule> =
-            toml::from_str(&fs::read_to_string(&path)?).map_err(|error| format!("{}: {error}", path.display()))?;
-        rules.extend(file.into_iter().map(|(id, rule)| Rule { id, ..rule }));
-    }
+    let mut rules: Vec<Rule> = entries("rules")?.into_iter().map(|(id, rule)| Rule { id, ..rule }).collect();
     rules.sort_by_key(|rule| (rule.precedence(), rule.generic, rule.id.clone()));
     let (mut headlines, mut table, mut samples) = (String::new(), String::new(), String::new());
+    let mut faults = Vec::new();
     for (index, rule) in rules.iter().enumerate() {
         let patterns: String =
             rule.headline.iter().map(|text| format!("Pattern::new({:?}),", format!("(?m){text}"))).collect();
         headlines += &format!("static HEADLINES_{index}: [Pattern; {}] = [{patterns}];\n", rule.headline.len());
-        table += &rule.code(index, &rules).map_err(|why| format!("rule {}: {why}", rule.id))?;
+        match rule.code(index, &rules) {
+            Ok(code) => table += &code,
+            Err(why) => faults.push(format!("rule {}: {why}", rule.id)),
+        }
         samples += &format!("(&{:?}, &{:?}),\n", rule.yes, rule.no);
+    }
+    if !faults.is_empty() {
+        return Err(faults.join("; ").into());
     }
     let count = rules.len();
     Ok(format!(
@@ -96,21 +99,22 @@ impl Rule {
         for pattern in optional.into_iter().flatten().chain(&self.headline).chain([&self.pattern]) {
             cues::parse(pattern)?;
         }
-        let only_overrules = self.strength <= Strength::Noise && self.clears.is_empty() && self.flaky.is_none();
+        let only_overrules =
+            self.strength <= Strength::Noise && self.clears.is_empty() && self.flaky.is_none() && !self.recovers;
         let cues = if only_overrules { Vec::new() } else { cues::of(&self.pattern)? };
         let position =
             |id: &String| all.iter().position(|other| other.id == *id).ok_or(format!("there is no rule {id}"));
         let clears = self.clears.iter().map(position).collect::<Result<Vec<_>, _>>()?;
-        let [unless, end, before, below, detail, flaky] =
-            optional.map(|text| text.as_ref().map_or("None".into(), |text| format!("Some(Pattern::new({text:?}))")));
+        let [unless, end, before, below, detail, flaky] = optional.map(crate::optional_pattern);
         let shape = self.block.unwrap_or(if self.end.is_some() { Shape::Section } else { Shape::List });
         let origin = if self.generic { "Generic" } else { "Message" };
-        let Self { id, kind, strength, pattern, exit_code, .. } = self;
+        let Self { id, kind, strength, pattern, exit_code, says_why, recovers, .. } = self;
+        let names_test = !says_why;
         Ok(format!(
             "Rule {{ id: {id:?}, kind: kinds::named({kind:?}), strength: Strength::{strength:?}, origin: Origin::{origin}, \
              pattern: Pattern::new({pattern:?}), unless: {unless}, shape: Shape::{shape:?}, end: {end}, before: {before}, \
              below: {below}, detail: {detail}, headlines: &HEADLINES_{index}, clears: &{clears:?}, flaky: {flaky}, \
-             is_exit_code: {exit_code}, cues: &{cues:?} }},\n"
+             is_exit_code: {exit_code}, names_test: {names_test}, recovers: {recovers}, cues: &{cues:?} }},\n"
         ))
     }
 }

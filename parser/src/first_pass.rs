@@ -1,5 +1,6 @@
 //! The first pass: text goes in, in chunks of any size, and a tree with its verdict comes out. It knows no rule.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use crate::formats::documents::{self, Document};
 use crate::formats::{self, Detected, Handover, Job, JobEnd, Notes, Tree};
 use crate::input::{HEAD, PartKind};
 use crate::model::{Build, NoticeKind, Offset, Place, RowIndex, Status, Verdict, words};
-use crate::text::{Checkpoint, Folds, Guesser, LogText, Rows, Splitter, cut, decode_block};
+use crate::text::{Ahead, Checkpoint, Folds, Guesser, LogText, Rows, Splitter, cut, decode_block};
 use crate::{Error, limits};
 
 /// Reads the parts of one build, one after the other. Their lines are numbered through.
@@ -80,7 +81,7 @@ impl FirstPass {
             self.read_head()?;
             text = rest;
         }
-        self.splitter.push(text, |block| self.blocks.read(block))
+        self.blocks.read_all(&self.splitter.push(text))
     }
 
     pub fn finish(mut self) -> Result<Outline, Error> {
@@ -106,12 +107,12 @@ impl FirstPass {
     fn read_head(&mut self) -> Result<(), Error> {
         let Some(head) = self.head.take() else { return Ok(()) };
         self.blocks.begin_part(&String::from_utf8_lossy(&head));
-        self.splitter.push(&head, |block| self.blocks.read(block))
+        self.blocks.read_all(&self.splitter.push(&head))
     }
 
     fn end_part(&mut self) -> Result<(), Error> {
         self.read_head()?;
-        self.blocks.read(&std::mem::take(&mut self.splitter).finish())?;
+        self.blocks.read_all(&[std::mem::take(&mut self.splitter).finish().into()])?;
         self.blocks.end_part()
     }
 }
@@ -140,19 +141,22 @@ impl BlockReader {
         self.fresh_start = Some(Checkpoint::fresh(offset, place, detected.layout));
     }
 
+    fn read_all(&mut self, blocks: &[Cow<[u8]>]) -> Result<(), Error> {
+        std::thread::scope(|scope| {
+            let mut ahead = Ahead::start(scope, blocks, self.text.end());
+            blocks.iter().try_for_each(|block| self.read(block, &mut ahead))
+        })
+    }
+
     /// Reads a block. Where another host's log begins in it, the rest is cut again as a block of its own.
-    fn read(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
+    fn read(&mut self, mut bytes: &[u8], ahead: &mut Ahead) -> Result<(), Error> {
         while !bytes.is_empty() {
             let is_fresh = self.fresh_start.is_some();
             let mut start = self.fresh_start.take().unwrap_or_else(|| self.text.end());
-            let block = decode_block(bytes, || {
-                start.legacy = self.guesser.guess(bytes);
-                start.legacy
-            });
-            if let std::borrow::Cow::Owned(_) = block {
-                self.notice_encoding(&start);
+            if is_fresh {
+                ahead.give_up();
             }
-            let mut end = cut(&block, &start, &mut self.rows);
+            let mut end = self.cut(bytes, &mut start, ahead);
             end.offset = start.offset + bytes.len() as u64;
             self.has_text = self.has_text || self.rows.iter().any(|row| !row.text.trim().is_empty());
             let rest = match &mut self.reader {
@@ -163,14 +167,30 @@ impl BlockReader {
                 let place = self.rows.get(index).place;
                 let line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', bytes).map(|at| at + 1));
                 let length = line_starts.take((place.line - start.place.line) as usize + 1).last().unwrap_or(0);
-                let text = &block[self.rows.line_start(index)..];
-                end = self.hand_over(handover, text, &start, start.offset + length as u64, place);
+                let text = self.rows.source()[self.rows.line_start(index)..].to_string();
+                end = self.hand_over(handover, &text, &start, start.offset + length as u64, place);
                 self.fresh_start = Some(end.clone());
             }
             bytes = &bytes[end.offset.since(start.offset) as usize..];
             self.text.add_block(start, end);
         }
         Ok(())
+    }
+
+    /// Cuts a block into `self.rows`, and gives the checkpoint at its end. `start` learns the block's encoding.
+    fn cut(&mut self, bytes: &[u8], start: &mut Checkpoint, ahead: &mut Ahead) -> Checkpoint {
+        if let Some((rows, end)) = ahead.next() {
+            self.rows = rows;
+            return end;
+        }
+        let block = decode_block(bytes, || {
+            start.legacy = self.guesser.guess(bytes);
+            start.legacy
+        });
+        if let Cow::Owned(_) = block {
+            self.notice_encoding(start);
+        }
+        cut(&block, start, &mut self.rows)
     }
 
     /// Reads the rows of the block that was cut last, up to one with which another host's log begins.

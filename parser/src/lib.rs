@@ -43,7 +43,7 @@ pub use model::{
 pub mod internal {
     pub use crate::baseline::Baseline;
     pub use crate::compare::{Contrast, FolderComparer, compare, read_expectation};
-    pub use crate::diagnose::{UserRule, UserRules};
+    pub use crate::diagnose::{Candidate, Study, UserRule, UserRules};
     pub use crate::input::{Folder, Input, Store, gather};
     pub use crate::load::{Growth, Hashing, Log, Options, Progress, Purpose, load, load_now};
     pub use crate::model::{

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::baseline::{Baseline, Watcher};
-use crate::diagnose::{self, Material, UserRules};
+use crate::diagnose::{self, Material, Study, UserRules};
 use crate::first_pass::{FirstPass, Outline};
 use crate::formats::Tree;
 use crate::input::{Event, Input, PartKind, Reading, Replay, Store};
@@ -41,6 +41,8 @@ pub enum Purpose {
     ExplainAgainst(Rc<Baseline>),
     /// Only learn its steps and its lines, to be a baseline.
     Learn,
+    /// Collect the blocks on which the model is fitted.
+    Study(Rc<Study>),
 }
 
 /// An input that has been read.
@@ -82,7 +84,9 @@ pub fn load_now(input: Input, options: Options) -> Result<Log, Error> {
 
 /// Reads `input`. After each chunk it awaits `pause`, in which a shell can show progress and answer requests.
 pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Progress)) -> Result<Log, Error> {
-    let book = options.rules.compile().map_err(Error::Rules)?;
+    let study = if let Purpose::Study(study) = &options.purpose { Some(&**study) } else { None };
+    let mut book = options.rules.compile().map_err(Error::Rules)?;
+    book.forgets_tools = study.is_some_and(|study| study.forgets_tools);
     let limit = limits::DECODED_BYTES_IN_PAGE;
     let limit = options
         .store
@@ -123,7 +127,7 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
     }
     if !matches!(options.purpose, Purpose::Learn) {
         let new_rows = watcher.as_ref().and_then(Watcher::new_rows);
-        let material = Material { text: &text, notes: &notes, book: &book, unvouched, has_host, new_rows };
+        let material = Material { text: &text, notes: &notes, book: &book, unvouched, has_host, new_rows, study };
         let (_, total) = reading.progress();
         diagnose::explain(&mut build, material, async || {
             pause(Progress { done: total, total, text: &text, tree: None }).await
@@ -136,7 +140,7 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
 impl Purpose {
     fn watcher(&self) -> Option<Watcher> {
         match self {
-            Self::Explain => None,
+            Self::Explain | Self::Study(_) => None,
             Self::ExplainAgainst(baseline) => Some(Watcher::comparing(baseline.clone())),
             Self::Learn => Some(Watcher::learning()),
         }

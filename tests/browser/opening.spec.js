@@ -23,7 +23,7 @@ import {
 
 test("an example opens on its cause, with passed steps folded", async ({ page }) => {
   await page.getByRole("button", { name: /GitHub Actions/ }).click();
-  await expect(verdict(page)).toHaveText(/Failed.*inferred.*Test failed: test_discount_rounds_to_cents/);
+  await expect(verdict(page)).toHaveText(/Failed.*Test failed: assert 25.4745 == 25.47.*test_discount_rounds_to_cents/);
   await expect(page.locator(".row.anchor")).toBeInViewport();
   await expect(step(page, "test_discount")).toHaveAttribute("aria-selected", "true");
   await step(page, "5 passed steps").click();
@@ -34,7 +34,7 @@ test("an example opens on its cause, with passed steps folded", async ({ page })
 
 test("pasted text, a gzip, and several files", async ({ page }) => {
   await paste(page, "a.c:1:1: error: pasted\nb.c:2:1: error: second\n");
-  await expect(verdict(page)).toHaveText(/Possible cause.*pasted/);
+  await expect(verdict(page)).toHaveText(/Failed.*Compile error: pasted/);
   await open(page, file(gzipSync(numbered(200_000))));
   await page.keyboard.press("G");
   await expect(line(page, 200_000)).toHaveText(/line 200000/);

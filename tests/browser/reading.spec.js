@@ -64,7 +64,7 @@ test("a log past 32-bit offsets opens, ends and is searched", async ({ page }) =
     openSync(join(folder, "a.log"), "w"),
   ];
   for (let count = 0; count < 100; count++) writeSync(descriptor, block);
-  writeSync(descriptor, "the needle\n");
+  writeSync(descriptor, "a.c:1:1: error: the needle\n");
   closeSync(descriptor);
   await choose(page, join(folder, "a.log"));
   await expect(page.locator("main")).toHaveAttribute("data-state", "ready", { timeout: 400_000 });

@@ -4,10 +4,10 @@
 use std::ops::Range;
 
 use super::extent::{Extent, Fit, LONGEST_BLOCK};
-use super::kinds::Class;
+
 use super::last_output;
 use super::rows::Row;
-use super::rules::{LAST_WORDS, Rule, Strength, TAIL};
+use super::rules::{Rule, Strength};
 use crate::formats::Role;
 
 /// Rows are cut once this many have gathered.
@@ -64,7 +64,7 @@ impl Cutter {
     /// The program's output has ended.
     pub fn finish(mut self, each: &mut impl FnMut(Block)) {
         self.cut_until(self.rows.len(), each);
-        last_output::before(&self.rows, &TAIL).map(each);
+        last_output::offer(&self.rows, true, each);
     }
 
     /// Gives `each` the blocks that start before the row at `end`.
@@ -72,10 +72,8 @@ impl Cutter {
         let mut spans = Vec::<Span>::new();
         while self.next < end {
             let (above, row) = (&self.rows[..self.next], &self.rows[self.next]);
-            if row.note.role == Role::Exit {
-                last_output::before(above, &TAIL).map(&mut *each);
-            } else if ends_a_program(row, above) {
-                last_output::before(above, &LAST_WORDS).map(&mut *each);
+            if row.note.role == Role::Exit || row.strength() == Some(Strength::Summary) {
+                last_output::offer(above, row.note.role == Role::Exit, each);
             }
             let Some(rule) = confirmed_rule(&self.rows[self.next..])
                 .filter(|rule| rule.strength > Strength::Noise || rule.acquits())
@@ -86,6 +84,10 @@ impl Cutter {
             let span = Span::starting_at(self.next, rule, &self.rows);
             // What looked like a report of its own was only the head of this one.
             spans.pop_if(|earlier| earlier.rows.start >= span.rows.start);
+            let taken = if rule.strength >= Strength::Likely { span.rows.clone() } else { span.head..span.head + 1 };
+            for row in &self.rows[taken] {
+                row.is_taken.set(true);
+            }
             self.next = span.rows.end;
             spans.push(span);
         }
@@ -98,10 +100,10 @@ impl Cutter {
 
 impl Span {
     fn starting_at(head: usize, rule: &'static Rule, rows: &[Row]) -> Self {
-        let belongs = |row: &&Row| {
-            row.is_output() && !row.is_blank() && rule.before.as_ref().is_some_and(|before| before.is_match(&row.body))
-        };
+        let belongs =
+            |row: &&Row| row.is_output() && rule.before.as_ref().is_some_and(|before| before.is_match(&row.body));
         let start = head - rows[..head].iter().rev().take(MOST_ROWS_BEFORE).take_while(belongs).count();
+        let start = start + rows[start..head].iter().take_while(|row| row.is_blank()).count();
         let mut span = Self { rule, rows: start..head + 1, head, best: None };
         let mut extent = Extent::new(rule, &rows[head].body);
         for (at, row) in rows.iter().enumerate().skip(head + 1) {
@@ -138,13 +140,6 @@ fn starts_anew(other: Strength, fit: Fit, open: Strength) -> bool {
     }
 }
 
-/// Whether `row` says that the program which printed the row just above it has failed.
-fn ends_a_program(row: &Row, above: &[Row]) -> bool {
-    let sums_up = |rule: &Rule| rule.strength == Strength::Summary && rule.kind.class == Class::Command;
-    let is_output = |last: &Row| last.is_output() && !last.is_blank() && last.strength() != Some(Strength::Summary);
-    row.rule().is_some_and(sums_up) && above.last().is_some_and(is_output)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -157,7 +152,7 @@ mod tests {
         };
         super::super::rows::of_text(text).into_iter().for_each(|row| cutter.push(row, &mut each));
         cutter.finish(&mut each);
-        found.retain(|(id, _)| *id != TAIL.id);
+        found.retain(|(id, _)| !id.starts_with("last-"));
         assert_eq!(found, expected);
     }
 

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::rules::{FLAGGED, RED, RULES, Rule, Strength, USER};
+use super::rules::{FLAGGED, RED, RULES, Rule, Strength, USER, VERDICT};
+use crate::formats::{Note, Role};
 use crate::text::{Row, Scanner, lead, plain};
 
 /// The user's own rules. The built-in ones are always in force.
@@ -13,6 +14,8 @@ use crate::text::{Row, Scanner, lead, plain};
 pub(crate) struct RuleBook {
     pub(super) causes: Vec<UserCause>,
     pub(super) silenced: Vec<Regex>,
+    /// The reports of particular tools go unrecognised, for fitting the model.
+    pub(crate) forgets_tools: bool,
 }
 
 pub(super) struct UserCause {
@@ -43,8 +46,8 @@ impl<'a> Matcher<'a> {
         Self { book, user_cues: (!book.causes.is_empty()).then(|| Scanner::new(cues)), cued: Vec::new() }
     }
 
-    /// The rule that has `row`, whose body is `body`. `flagged` says that its producer calls it an error.
-    pub fn hit(&mut self, body: &str, row: &Row, flagged: bool) -> Option<Hit> {
+    /// The rule that has `row`, whose body is `body`. `note` is what the readers said of it.
+    pub fn hit(&mut self, body: &str, row: &Row, note: Note) -> Option<Hit> {
         if body.is_empty() {
             return None;
         }
@@ -52,8 +55,10 @@ impl<'a> Matcher<'a> {
             return Some(Hit { rule: &USER, user_cause: Some(index), otherwise: None });
         }
         let rule = match self.built_in(body) {
-            Some(rule) if rule.strength != Strength::Weak || !flagged => rule,
-            _ if flagged => &FLAGGED,
+            Some(rule) if rule.strength > Strength::Weak || rule.strength == Strength::Summary => rule,
+            _ if note.role == Role::Exit => &VERDICT,
+            Some(rule) if rule.strength != Strength::Weak || !note.flagged => rule,
+            _ if note.flagged => &FLAGGED,
             _ if row.is_red && body.contains(char::is_alphabetic) => &RED,
             _ => return None,
         };
@@ -88,7 +93,9 @@ impl<'a> Matcher<'a> {
             Scanner::new(RULES.iter().zip(0..).flat_map(|(rule, at)| rule.cues.iter().map(move |&cue| (cue, at))))
         });
         CUES.scan(text, &mut self.cued);
-        self.cued.iter().map(|&at| &RULES[at as usize]).find(|rule| rule.matches(text))
+        let is_known =
+            |rule: &Rule| !self.book.forgets_tools || !rule.knows_the_tool() || rule.strength != Strength::Strong;
+        self.cued.iter().map(|&at| &RULES[at as usize]).find(|rule| is_known(rule) && rule.matches(text))
     }
 
     fn user_cause(&mut self, body: &str, row: &Row) -> Option<usize> {

@@ -66,7 +66,7 @@ fn best(hir: &Hir) -> Option<Vec<String>> {
 
 /// Literals one of which starts every match.
 fn prefixes(hir: &Hir) -> Option<Vec<String>> {
-    let found = Extractor::new().limit_class(4).limit_total(64).limit_literal_len(LONGEST).extract(hir);
+    let found = Extractor::new().limit_class(10).limit_total(100).limit_literal_len(LONGEST).extract(hir);
     let text = |bytes: &[u8]| bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()).to_string();
     Some(found.literals()?.iter().map(|literal| text(literal.as_bytes())).collect())
 }

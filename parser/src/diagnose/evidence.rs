@@ -45,6 +45,8 @@ pub(super) struct Evidence {
     /// Whether a passing run lacks it, if one is known.
     pub is_new: Option<bool>,
     pub setting: Setting,
+    /// The script began another command after it.
+    pub is_left_behind: bool,
 }
 
 impl Evidence {
@@ -78,6 +80,7 @@ impl Evidence {
             is_silenced: [head, matched, anchor].iter().any(|row| row.is_silenced),
             is_new: anchor.is_new.max(matched.is_new),
             setting: setting_of(anchor.place.index()),
+            is_left_behind: false,
         }
     }
 

@@ -19,28 +19,20 @@ macro_rules! features {
 }
 
 features! {
-    // What it says.
+    // What it says, where a rule is sure. Other blocks are scored by the fitted model.
     UsersRule = 12.0, "It matches one of your own rules.";
     Exhaustion = 8.0, "Running out of this makes whatever comes next fail.";
     ToolReport = 6.0, "This is how a tool reports a failure.";
-    KnownError = 3.4, "It is a known error, though builds can survive such.";
-    UnknownMarked = 3.0, "It is an error that no rule knows.";
-    ReadsLikeError = 2.6, "It reads like an error, but no rule knows the tool.";
-    LastWords = 1.5, "A program printed it last, and then failed.";
-    LastOutput = 1.5, "It is the last output before the end; no rule knows it.";
-    ErrorWord = 0.7, "It has an error word, but no rule knows the message.";
-    UnknownRed = 0.0, "No rule knows this message.";
-    OnlySumsUp = 0.0, "It says that something failed, but not why.";
 
-    // What it holds, where no rule is sure.
-    HasDetails = 1.0, "Details follow it.";
-    NamesSource = 0.9, "It names a place in a source file.";
-    SaysExpected = 0.6, "It says what was expected.";
+    NoReport = -1.0, "No rule is sure of it, so it ranks below a tool's own report.";
+    OnlySumsUp = -2.0, "It says that something failed, but not why.";
+    OnlyExitCode = -3.5, "It says no more than that a command failed.";
+    OnlyRelays = -4.0, "It only passes on that another program failed.";
 
     // How it was printed.
     Marked = 1.0, "The log marks it as an error.";
-    RedAndKnown = 0.4, "It was printed in red.";
-    Red = 1.5, "It was printed in red.";
+    Red = 0.4, "It was printed in red.";
+
     Aside = -4.0, "It stands in a test's own logging, or in a repeat of earlier output.";
     Debugging = -4.5, "It was logged for debugging.";
     Informing = -1.5, "It was logged as information or as a warning.";
@@ -65,17 +57,20 @@ features! {
     LastAttemptAlike = 0.6, "The last attempt failed in the same way.";
     LastAttemptUnlike = -2.0, "Every attempt failed, but the last one in another way.";
     Survived = -4.0, "The program went on to its end after it.";
+    ScriptWentOn = -2.5, "The script went on to another command after it.";
+    TestsWentOn = -2.0, "The tests went on after it, and have their own report.";
     PassedRetry = -7.0, "This test passed when it was tried again.";
 
     // Its position. The last two are scaled by the distance to its step's end.
     FirstReport = 1.6, "It is the first of its sort in its step.";
-    FirstError = 0.6, "It is the first of its sort in its step.";
+
     SummaryAgrees = 1.0, "A later summary reports a failure of this kind.";
     EndsSoon = 1.0, "Its step ends soon after it.";
     GoesOn = 1.0, "Its step goes on for {} after it.";
 
     // A reader who doubts the first finding wants another explanation next.
     MoreOfTheSame = -2.5, "A better finding in its step is of the same sort.";
+    BesideReport = -3.0, "A tool's own report nearby is the better finding.";
     InSameStep = -4.0, "Its step has a better finding.";
 }
 
@@ -87,9 +82,10 @@ pub(super) struct Score {
 }
 
 struct Term {
-    feature: Feature,
+    /// A term of the fitted model has none.
+    feature: Option<Feature>,
     weight: f32,
-    subject: String,
+    words: String,
 }
 
 impl Score {
@@ -106,23 +102,41 @@ impl Score {
     pub fn add_scaled(&mut self, feature: Feature, degree: f32, subject: &str) {
         let weight = feature.entry().0 * degree;
         self.total += weight;
-        self.terms.push(Term { feature, weight, subject: subject.into() });
+        self.terms.push(Term { feature: Some(feature), weight, words: feature.entry().1.replacen("{}", subject, 1) });
+    }
+
+    /// Adds a term of the fitted model.
+    pub fn add_fitted(&mut self, weight: f32, words: String) {
+        if weight != 0.0 {
+            self.total += weight;
+            self.terms.push(Term { feature: None, weight, words });
+        }
     }
 
     /// The total without what it lost for following a better finding, which says nothing of its own merit.
     pub fn before_variety(&self) -> f32 {
-        let is_own = |term: &&Term| !matches!(term.feature, Feature::MoreOfTheSame | Feature::InSameStep);
+        let is_own = |term: &&Term| {
+            !matches!(term.feature, Some(Feature::MoreOfTheSame | Feature::InSameStep | Feature::BesideReport))
+        };
         self.terms.iter().filter(is_own).map(|term| term.weight).sum()
     }
 
+    pub fn before_fitted(&self) -> f32 {
+        self.terms
+            .iter()
+            .filter(|term| term.feature.is_some_and(|it| it != Feature::NoReport))
+            .map(|term| term.weight)
+            .sum()
+    }
+
     pub fn has(&self, feature: Feature) -> bool {
-        self.terms.iter().any(|term| term.feature == feature)
+        self.terms.iter().any(|term| term.feature == Some(feature))
     }
 
     /// Every term in words, from the one that counts most for the evidence to the one that counts most against it.
     pub fn reasons(&self) -> Vec<String> {
         let mut terms: Vec<&Term> = self.terms.iter().collect();
         terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        terms.iter().map(|term| term.feature.entry().1.replacen("{}", &term.subject, 1)).collect()
+        terms.iter().map(|term| term.words.clone()).collect()
     }
 }

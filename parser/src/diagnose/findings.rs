@@ -2,25 +2,32 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::Material;
+use super::blame;
 use super::evidence::Evidence;
 use super::features::Feature;
-use super::headline::headline;
+use super::fitted::Candidate;
+use super::headline::Headline;
+use super::inference::{self, Ending};
 use super::kinds::{self, Class};
 use super::rules::{Origin, Strength};
 use super::search::Found;
 use super::weigh::{Weighed, weigh};
 use crate::limits;
-use crate::model::{Blame, Build, ExcerptRow, Finding, NoticeKind, RowIndex, Status, Step, StepKind, words};
+use crate::model::{Blame, Build, ExcerptRow, Finding, NoticeKind, Status, Step, StepKind, words};
 
 /// Blocks of one rule that are no more than this many rows apart are one report.
 const REPORT_GAP: u64 = 6;
-/// In text with no verdict, an error that builds can survive counts only this near to the end.
-const LAST_ROWS: u64 = 6;
+/// What stands within so many rows of a tool's report most likely tells of the same failure.
+const NEARBY_ROWS: u64 = 30;
 const MOST_CONSEQUENCES: usize = 2;
 /// Evidence that scores this much below the best is not worth a reader's time.
 const MARGIN: f32 = 12.0;
 /// A finding that scores less is only a possible cause.
 const SURE: f32 = 3.0;
+/// The first finding is sure if it has this share of the odds, as a tool's report or as an error that builds can survive.
+const CLEAR_REPORT: f32 = 0.5;
+const CLEAR_ERROR: f32 = 0.7;
 
 /// The evidence that becomes findings.
 struct Chosen {
@@ -31,23 +38,28 @@ struct Chosen {
     has_more: bool,
 }
 
-pub(super) fn add(build: &mut Build, found: Found, has_host: bool) {
-    let Found { mut evidence, user_names, is_thinned, is_cut_short } = found;
-    if !has_host && build.verdict.status == Status::Unknown {
-        keep_what_tells_of_a_failure(build, &mut evidence);
+pub(super) fn add(build: &mut Build, found: Found, material: &Material) {
+    let Found { evidence, user_names, is_thinned, is_cut_short } = found;
+    let ending = Ending::of(build, &evidence, material.has_host);
+    let mut all = weigh(build, evidence);
+    if build.verdict.status == Status::Unknown {
+        inference::infer_failure(build, &all, &ending);
     }
-    let all = weigh(build, evidence);
+    if !build.verdict.status.is_failure() {
+        all.retain(|it| inference::is_worth_telling(build, it, &ending));
+    }
+    if let Some(study) = material.study {
+        study.candidates.replace(all.iter().map(candidate).collect());
+    }
     let reports = reports(&all);
     let mut ranked = merge_repeats(all);
-    if !build.verdict.status.is_failure() {
-        let is_acquitted = |it: &Weighed| it.score.has(Feature::Survived) || it.score.has(Feature::PassedRetry);
-        ranked.retain(|it| it.setting.tolerated.is_none() && it.score.total > 0.0 && !is_acquitted(it));
-    }
+    let is_sure = build.verdict.status.is_failure() && is_clear(&ranked);
     vary(&mut ranked);
     let Some(Chosen { cause, others, consequences, has_more }) = choose(build, ranked) else { return };
     // The blocks that go on from the cause stay findings of their own, but its excerpt shows the whole report.
     let rest = reports.iter().find(|report| report.iter().any(|row| row.place == cause.evidence.matched.place));
     let mut findings = vec![finding(cause, rest.map_or(&[], Vec::as_slice), None, build, &user_names)];
+    findings[0].tentative = !is_sure;
     findings.extend(others.into_iter().map(|it| finding(it, &[], None, build, &user_names)));
     findings.extend(consequences.into_iter().map(|it| finding(it, &[], Some(0), build, &user_names)));
     notice_unlisted(build, has_more || is_thinned && findings.len() >= limits::FINDINGS);
@@ -65,17 +77,25 @@ pub(super) fn notice_unlisted(build: &mut Build, has_more: bool) {
     }
 }
 
-/// Any text may speak of errors, but people cut a paste off where theirs is.
-fn keep_what_tells_of_a_failure(build: &Build, evidence: &mut Vec<Evidence>) {
-    let ends_in_tool = build.steps.iter().any(|step| step.last.row + 1 >= build.source.rows);
-    let tail = evidence.iter().rfind(|it| it.strength() == Strength::Tail);
-    let end = tail.map_or(RowIndex(build.source.rows), |tail| tail.latest);
-    let is_doubted = build.notices.iter().any(|notice| notice.kind == NoticeKind::Doubt);
-    evidence.retain(|it| match it.strength() {
-        Strength::Strong | Strength::Root | Strength::User => ends_in_tool || !it.is_aside(),
-        Strength::Likely => ends_in_tool || it.latest + LAST_ROWS > end,
-        _ => it.rule.acquits() || is_doubted && it.latest + LAST_ROWS > end,
-    });
+fn candidate(it: &Weighed) -> Candidate {
+    Candidate { line: it.evidence.anchor().place.line, base: it.score.before_fitted(), terms: it.terms.clone() }
+}
+
+/// Whether the best of `ranked` is beyond doubt. Scores are logarithms of odds, and blocks that say the same count together.
+fn is_clear(ranked: &[Weighed]) -> bool {
+    let Some(best) = ranked.first() else { return false };
+    let odds = |it: &Weighed| (it.score.total - best.score.total).exp();
+    let agrees = |it: &&Weighed| {
+        let is_same_report =
+            it.evidence.rule.kind.name == best.evidence.rule.kind.name && it.evidence.strength() >= Strength::Strong;
+        best.evidence.covers(it.evidence.row()) || is_same_report && it.setting.command == best.setting.command
+    };
+    let share = ranked.iter().filter(agrees).map(odds).sum::<f32>() / ranked.iter().map(odds).sum::<f32>();
+    match best.evidence.strength() {
+        Strength::Strong | Strength::Root | Strength::User => share >= CLEAR_REPORT && best.score.total >= SURE,
+        Strength::Likely => share >= CLEAR_ERROR,
+        _ => false,
+    }
 }
 
 /// The rows of each run of blocks that one tool printed one after the other, such as a linter's list.
@@ -106,13 +126,25 @@ fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
 /// A reader who doubts the first finding wants another explanation next, rather than more of the same.
 fn vary(ranked: &mut [Weighed]) {
     let (mut rules, mut commands) = (HashSet::default(), HashSet::default());
+    let report =
+        ranked.first().filter(|best| best.evidence.strength() >= Strength::Strong).map(|best| best.evidence.row());
     for it in ranked.iter_mut() {
         let command = it.setting.command.or(it.setting.top);
         if !rules.insert((it.evidence.rule.id, command)) {
             it.score.add(Feature::MoreOfTheSame);
         }
+        // A fault of the infrastructure is another explanation even within the same step.
+        if it.evidence.rule.kind.blame == Blame::Infra {
+            commands.insert(command);
+            continue;
+        }
         if !commands.insert(command) {
             it.score.add(Feature::InSameStep);
+        }
+        if report.is_some_and(|row| row.0.abs_diff(it.evidence.row().0) < NEARBY_ROWS)
+            && it.evidence.strength() < Strength::Strong
+        {
+            it.score.add(Feature::BesideReport);
         }
     }
     sort_best_first(ranked);
@@ -134,7 +166,7 @@ fn choose(build: &Build, ranked: Vec<Weighed>) -> Option<Chosen> {
             if is_new && chosen.consequences.len() < MOST_CONSEQUENCES && it.evidence.strength() != Strength::Tail {
                 chosen.consequences.push(it);
             }
-        } else if is_worth_listing(&it, &chosen.cause, chosen.others.len()) {
+        } else if is_worth_listing(build, &it, &chosen.cause, chosen.others.len()) {
             if chosen.others.len() + 1 < limits::FINDINGS {
                 chosen.others.push(it);
             } else {
@@ -146,15 +178,19 @@ fn choose(build: &Build, ranked: Vec<Weighed>) -> Option<Chosen> {
 }
 
 impl Chosen {
-    /// Whether `it` lies within a finding, is a lesser remark of a test that has one, or is from a test that passed.
+    /// Whether `it` lies within a finding, adds nothing to a test that has one, or is from a test that passed.
     fn repeats_a_better_one(&self, build: &Build, it: &Weighed) -> bool {
         let causes = || [&self.cause].into_iter().chain(&self.others);
         let is_same_step = |better: &Weighed| better.setting.step == it.setting.step;
+        let is_in_subtest =
+            |better: &Weighed| build.lineage(better.setting.step).skip(1).any(|at| Some(at) == it.setting.step);
         causes().chain(&self.consequences).any(|better| better.evidence.covers(it.evidence.row()))
             || test_of(build, it).is_some_and(|test| match test.status {
                 Status::Success => true,
-                status => {
-                    status.is_failure() && it.evidence.strength() < Strength::Strong && causes().any(is_same_step)
+                status if !status.is_failure() => false,
+                _ => {
+                    causes().any(is_in_subtest)
+                        || it.evidence.strength() < Strength::Strong && causes().any(is_same_step)
                 }
             })
     }
@@ -166,20 +202,23 @@ fn test_of<'a>(build: &'a Build, it: &Weighed) -> Option<&'a Step> {
 }
 
 /// What a tool reports in a step that failed is always listed. Guesses are listed only as the first runners-up.
-fn is_worth_listing(it: &Weighed, cause: &Weighed, listed: usize) -> bool {
-    let is_close = it.score.total > cause.score.total - MARGIN;
+fn is_worth_listing(build: &Build, it: &Weighed, cause: &Weighed, listed: usize) -> bool {
+    let (strength, has_report) = (it.evidence.strength(), cause.evidence.strength() >= Strength::Strong);
     if it.evidence.is_aside() || it.score.has(Feature::Survived) {
         return false;
     }
-    if it.evidence.strength() >= Strength::Strong {
-        return is_close || it.setting.counts();
+    let is_failed_test = test_of(build, it).is_some_and(Step::is_fatal) && strength >= Strength::Likely;
+    if strength >= Strength::Strong || is_failed_test {
+        // A failure that the job handles is by design, but one that needed a retry is worth knowing of.
+        let is_handled = it.setting.tolerated.is_some_and(|step| build.steps[step].kind == StepKind::Work);
+        let is_by_design = is_handled && it.score.has(Feature::Forgiven) && has_report && cause.setting.counts();
+        return it.setting.counts() || it.score.before_variety() > cause.score.total - MARGIN && !is_by_design;
     }
-    let is_beside_cause =
-        it.evidence.rule.origin == Origin::Position && it.evidence.row().0.abs_diff(cause.evidence.row().0) < 100;
+    let distance = it.evidence.row().0.abs_diff(cause.evidence.row().0);
+    let is_beside_cause = it.evidence.rule.origin == Origin::Position && distance < NEARBY_ROWS;
     let is_bystander = cause.setting.counts() && !it.setting.counts();
-    let adds_nothing = cause.evidence.strength() >= Strength::Strong
-        && (is_beside_cause || is_bystander || it.evidence.strength() == Strength::Summary);
-    is_close && listed < 2 && !adds_nothing && !it.setting.is_harmless()
+    let adds_nothing = has_report && (is_beside_cause || is_bystander || strength == Strength::Summary);
+    it.score.total > cause.score.total - MARGIN && listed < 2 && !adds_nothing && !it.setting.is_harmless()
 }
 
 fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
@@ -202,7 +241,7 @@ fn finding(
     names: &[String],
 ) -> Finding {
     let failed_test = test_of(build, &it).filter(|test| test.status.is_failure());
-    let Weighed { mut evidence, setting, score } = it;
+    let Weighed { mut evidence, setting, score, .. } = it;
     let mut reasons = score.reasons();
     if consequence_of.is_some() {
         reasons.insert(0, "It follows from the first finding.".into());
@@ -212,20 +251,20 @@ fn finding(
         Class::Thrown if failed_test.is_some() => kinds::TEST_FAILURE,
         _ => evidence.rule.kind,
     };
-    let summary = headline(&evidence, failed_test.filter(|_| kind.class == Class::Test));
+    let summary = Headline::of(&evidence, failed_test.filter(|_| kind.class == Class::Test)).line();
     let end = evidence.span().1;
     evidence.extend(report.iter().filter(|row| row.place > end).cloned());
     let (first, last) = evidence.span();
     let is_infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
     let is_sure =
-        build.verdict.status.is_failure() && evidence.strength() >= Strength::Likely && score.before_variety() >= SURE;
+        build.verdict.status.is_failure() && evidence.strength() >= Strength::Strong && score.before_variety() >= SURE;
     let own_name = evidence.user_cause.map(|at| names[at].as_str()).filter(|name| !name.is_empty());
     evidence.repeats.sort();
     Finding {
         kind: kind.name.into(),
         title: own_name.unwrap_or(kind.title).into(),
         summary,
-        blame: if is_infra_step && kind.blame == Blame::Unknown { Blame::Infra } else { kind.blame },
+        blame: blame::of(&evidence, kind, is_infra_step),
         rule: evidence.rule.id.into(),
         text: evidence.anchor().text.clone(),
         anchor: evidence.anchor().place,

@@ -1,88 +1,197 @@
-//! One line that says what failed, where and why.
+//! One line that says why something failed, and then what: `expected ';' before 'return' — main.c:3:5`.
 
 use super::evidence::Evidence;
 use super::kinds::Class;
-use super::rules::Strength;
-use crate::model::{Step, words};
+use super::last_output::TELLING;
+use super::rules::{Origin, Strength};
+use super::wording::{is_place, split_place, tidy};
+use crate::model::{ExcerptRow, Finding, Place, Step, words};
 use crate::text::Pattern;
 
-const LONGEST: usize = 240;
-const LONGEST_NAME: usize = 100;
+const LONGEST: usize = 200;
+/// A shorter message may be only the title of what follows.
+const SHORT: usize = 70;
+/// A message leaves this much room for its subject, if it has one.
+const ROOM_FOR_SUBJECT: usize = 60;
 /// Quoted source and a caret may stand between a message and its place.
 const POINTER_ROWS: usize = 3;
 
-/// `test` is the test that the evidence tells of, whose name may stand far from it.
-pub(super) fn headline(evidence: &Evidence, test: Option<&Step>) -> String {
-    static PLACE_FIRST: Pattern = Pattern::new(r"^\S+:\d+[: ]");
-    let text = from_excerpt(evidence).unwrap_or_else(|| from_anchor(evidence));
-    let lacks_name = |test: &&Step| PLACE_FIRST.is_match(&text) && !text.contains(test.title());
-    let name = test.filter(lacks_name).map(|test| words::shorten(&test.name, LONGEST_NAME) + ": ");
-    words::shorten(&(name.unwrap_or_default() + &text), LONGEST)
+static REASON: Pattern = Pattern::new(
+    r"[a-z](?:Error|Exception|Failure)\b.{3}|^\W*(?i:error|fatal|reason|message)\b.{6}|(?i:assert|expect|mismatch|timed? ?out)",
+);
+
+/// What a block says.
+#[derive(Default)]
+pub(super) struct Headline {
+    /// This says why. It is empty if the block names only a test.
+    pub message: String,
+    pub test: Option<String>,
+    /// This is a file, perhaps with a line.
+    pub place: Option<String>,
 }
 
-/// For tools that spread the name and the reason over several rows.
-fn from_excerpt(evidence: &Evidence) -> Option<String> {
+impl Headline {
+    /// `test` is the step of the test that the evidence tells of, whose name may stand far from it.
+    pub fn of(evidence: &Evidence, test: Option<&Step>) -> Self {
+        let (parts, names_subject) = match from_excerpt(evidence) {
+            Some(parts) => (parts, true),
+            None => from_anchor(evidence),
+        };
+        let is_test = evidence.rule.kind.class == Class::Test && evidence.rule.origin == Origin::Message;
+        let mut headline = Self::default();
+        let parts: Vec<String> = parts.iter().map(|part| tidy(part)).filter(|part| !part.is_empty()).collect();
+        for (at, part) in parts.iter().enumerate() {
+            let part = part.trim_end_matches(':');
+            if is_place(part) {
+                headline.place.get_or_insert(part.into());
+            } else if at == 0 && is_test && names_subject && evidence.rule.names_test {
+                headline.test = Some(part.into());
+            } else {
+                headline.add_to_message(part);
+            }
+        }
+        // The rows up to the one that the last part ends in have been said.
+        let last_words = parts.last().and_then(|last| last.rsplit(' ').next()).unwrap_or_default();
+        let from_match = evidence.excerpt.iter().filter(|row| row.place >= evidence.anchor().place);
+        let said_until =
+            from_match.clone().find(|row| row.text.trim_end().ends_with(last_words)).unwrap_or(evidence.anchor()).place;
+        let is_unfinished =
+            parts.last().is_some_and(|last| last.ends_with(':') && !is_place(last.trim_end_matches(':')));
+        if is_unfinished || headline.message.is_empty() || is_bare(&headline.message) {
+            headline.add_reason(evidence, said_until, is_unfinished && !headline.message.is_empty());
+        } else if evidence.rule.origin != Origin::Position
+            && headline.message.len() < SHORT
+            && !says_why(&headline.message)
+        {
+            let mut next = from_match.filter(|row| row.place > said_until && is_statement(&row.text)).take(4);
+            if let Some(row) = next.find(|row| TELLING.is_match(&row.text)) {
+                headline.add_to_message(&tidy(&row.text));
+            }
+        }
+        headline.place = match (headline.place, place_nearby(evidence)) {
+            // Linters name the file once, above its positions.
+            (Some(position), Some(file)) if !position.contains('.') => Some(format!("{file}:{position}")),
+            (own, nearby) => own.or(nearby),
+        };
+        let lacks_name = |test: &&Step| headline.test.is_none() && !headline.message.contains(test.title());
+        if let Some(test) = test.filter(lacks_name) {
+            headline.test = Some(test.name.clone());
+        }
+        headline
+    }
+
+    pub fn line(&self) -> String {
+        let place =
+            self.place.iter().filter(|place| !self.test.iter().chain([&self.message]).any(|it| it.contains(*place)));
+        let subject = self.test.iter().chain(place).map(String::as_str).collect::<Vec<_>>().join(", ");
+        if self.message.is_empty() || subject.is_empty() {
+            return shortened(&(self.message.clone() + &subject), LONGEST);
+        }
+        let message = shortened(&self.message, LONGEST - subject.len().min(ROOM_FOR_SUBJECT));
+        let subject = words::shorten(&subject, LONGEST.saturating_sub(message.len()).max(2 * ROOM_FOR_SUBJECT));
+        format!("{message}{}{subject}", Finding::SUBJECT_SEPARATOR)
+    }
+
+    fn add_to_message(&mut self, part: &str) {
+        let (place, text) = split_place(part);
+        self.place = self.place.take().or(place.map(String::from));
+        if !self.message.is_empty() && !self.message.contains(text) {
+            self.message = format!("{}: {text}", self.message.trim_end_matches(['.', ':']));
+        } else if self.message.is_empty() {
+            self.message = text.into();
+        }
+    }
+
+    /// The rows up to `said_until` only name or announce something, so the reason is sought in the rest of the block.
+    fn add_reason(&mut self, evidence: &Evidence, said_until: Place, takes_next_row: bool) {
+        let rows = evidence.excerpt.iter().filter(|row| is_statement(&row.text));
+        let below: Vec<&ExcerptRow> = rows.clone().filter(|row| row.place > said_until).take(30).collect();
+        let above = rows.filter(|row| row.place < evidence.matched.place).rev();
+        let find =
+            |pattern: &Pattern| below.iter().copied().chain(above.clone()).find(|row| pattern.is_match(&row.text));
+        let next = below.first().copied();
+        match next.filter(|_| takes_next_row).or_else(|| find(&REASON)).or_else(|| find(&TELLING)).or(next) {
+            Some(row) => self.add_to_message(tidy(&row.text).trim_end_matches(':')),
+            None if self.test.is_none() && self.message.is_empty() => self.message = tidy(&evidence.anchor().text),
+            None => {}
+        }
+    }
+}
+
+/// Whether `text` may say something of its own, as a frame, a caret or a place does not.
+fn is_statement(text: &str) -> bool {
+    static NO_STATEMENT: Pattern = Pattern::new(concat!(
+        r#"^\s*(?:(?:# +)?at |# \S+:\d|from |File "|#\d+ |\d+ *(?:\||│)|(?:\||│)? *[~^]+ *$|> *\d+ |thread '.*panicked at \S+$"#,
+        r"|note: run with|Traceback|stack ?trace|Error Context: |(?i:help|hint|tip): |>>> )"
+    ));
+    text.contains(|c: char| c.is_alphabetic() || c == '=') && !NO_STATEMENT.is_match(text) && !is_place(&tidy(text))
+}
+
+fn says_why(message: &str) -> bool {
+    TELLING.is_match(message) || REASON.is_match(message) && !message.starts_with(['e', 'E'])
+}
+
+/// `message` within `limit` bytes. Where errors wrap each other, as in `a: b: c`, the innermost stands last and stays.
+fn shortened(message: &str, limit: usize) -> String {
+    let joints: Vec<usize> = message.match_indices(": ").map(|(at, _)| at).collect();
+    let head = joints.iter().take_while(|&&at| at <= limit / 4).last();
+    let tail = head.and_then(|head| joints.iter().find(|&&at| head + 4 + message.len() - at <= limit));
+    match head.zip(tail).filter(|_| message.len() > limit && joints.len() >= 4 && !message.contains(['{', '<', '['])) {
+        Some((&head, &tail)) if message.len() - tail > 20 => format!("{}: …{}", &message[..head], &message[tail..]),
+        _ => words::shorten(message, limit),
+    }
+}
+
+/// Whether `message` is no more than a code or a word.
+fn is_bare(message: &str) -> bool {
+    static BARE: Pattern = Pattern::new(
+        r"^(?:code \S+|(?:Error: )?(?:ERR_\w+|\S+\.\w+:\d+\S*)|(?i:error|errors|failure|failures|failed|fatal)|[\w.]+(?:Error|Exception))$",
+    );
+    BARE.is_match(message)
+}
+
+/// Some tools spread the name and the reason over several rows, and their rules say where.
+fn from_excerpt(evidence: &Evidence) -> Option<Vec<String>> {
     let rows: Vec<&str> = evidence.excerpt.iter().map(|row| row.text.trim_end()).collect();
     let block = rows.join("\n");
     let groups = evidence.rule.headlines.iter().find_map(|pattern| pattern.captures::<4>(&block))?;
-    let parts: Vec<String> =
-        groups.iter().map(|group| tidy(group.trim_end_matches(':'))).filter(|part| !part.is_empty()).collect();
-    (!parts.is_empty()).then(|| parts.join(": "))
+    groups.iter().any(|group| !group.trim().is_empty()).then(|| groups.map(String::from).into())
 }
 
-/// The rule's groups, then the row that says most.
-fn from_anchor(evidence: &Evidence) -> String {
-    let groups = evidence.rule.pattern.captures::<4>(&evidence.matched.text);
-    let what = groups.map(|groups| groups.join(" ")).filter(|what| !what.trim().is_empty());
-    if let Some(place) = pointed_place(evidence) {
-        return format!("{}: {}", tidy(place), tidy(what.as_deref().unwrap_or(&evidence.matched.text)));
+/// The rule's groups and the row that says most. It also says whether the first part came from a group.
+fn from_anchor(evidence: &Evidence) -> (Vec<String>, bool) {
+    let Evidence { rule, matched, detail, .. } = evidence;
+    let what =
+        rule.pattern.captures::<4>(&matched.text).map(|groups| groups.join(" ")).filter(|what| !what.trim().is_empty());
+    let detail = detail.as_ref().map(|row| row.text.clone());
+    if let Some(what) = what {
+        return ([what].into_iter().chain(detail).collect(), true);
     }
-    match (what.as_deref(), &evidence.detail) {
-        (Some(what), Some(detail)) => format!("{}: {}", tidy(what).trim_end_matches(':'), tidy(&detail.text)),
-        (Some(what), None) => tidy(what),
-        // A message on an exhausted resource says the same whatever it was that failed.
-        (None, _)
-            if evidence.rule.strength == Strength::Root
-                && (evidence.count > 1 || evidence.matched.text.len() > 100) =>
-        {
-            let phrase = evidence
-                .rule
-                .pattern
-                .regex()
-                .find(evidence.matched.text.as_bytes())
-                .and_then(|found| evidence.matched.text.get(found.range()));
-            tidy(phrase.unwrap_or(&evidence.matched.text).trim_end_matches([':', ',', ' ']))
-        }
-        // Linters name the file once, above its positions.
-        (None, _)
-            if evidence.span().0 != evidence.matched.place
-                && evidence.rule.kind.class == Class::Check
-                && evidence.matched.text.starts_with(' ') =>
-        {
-            format!("{}:{}", tidy(&evidence.excerpt[0].text), tidy(&evidence.matched.text))
-        }
-        (None, _) => tidy(&evidence.anchor().text),
-    }
+    // A message on an exhausted resource says the same whatever it was that failed.
+    let is_phrase_enough = rule.strength == Strength::Root && (evidence.count > 1 || matched.text.len() > 100);
+    let phrase = rule.pattern.regex().find(matched.text.as_bytes()).and_then(|found| matched.text.get(found.range()));
+    let parts = match (phrase.filter(|_| is_phrase_enough), detail) {
+        (Some(phrase), _) => vec![phrase.trim_end_matches([':', ',', ' ']).into()],
+        (None, Some(detail)) if is_place(&tidy(&detail)) => vec![matched.text.clone(), detail],
+        (None, Some(detail)) => vec![
+            Some(matched.text.clone()).filter(|it| is_place(tidy(it).trim_end_matches(':'))).unwrap_or_default(),
+            detail,
+        ],
+        (None, None) => vec![matched.text.clone()],
+    };
+    (parts, false)
 }
 
-/// The place in a source file, where it stands under the message: after an arrow, or at the corner of a drawn frame.
-fn pointed_place(evidence: &Evidence) -> Option<&str> {
-    static POINTER: Pattern = Pattern::new(
-        r"^ *(?:(?:-->|——▶|┌─) (.+)|(?:╭─|,-)\[ ?(.+?) ?\]|(?:at file://)?(\S+\.[A-Za-z]\w*:\d+:\d+):?) *$",
-    );
-    static PLACE: Pattern = Pattern::new(r"\.\w+:\d+:\d+");
-    let Evidence { matched, detail, excerpt, .. } = evidence;
-    let below = excerpt.iter().filter(|row| detail.is_none() && row.place > matched.place).take(POINTER_ROWS);
-    let groups = detail.iter().chain(below).find_map(|row| POINTER.captures::<3>(&row.text))?;
-    groups.into_iter().find(|place| !place.is_empty()).filter(|_| !PLACE.is_match(&matched.text))
-}
-
-/// Without a log level, runs of blanks or the middle of long paths.
-fn tidy(text: &str) -> String {
-    static LEAD: Pattern =
-        Pattern::new(r"^\s*(?:\[(?:ERROR|error|INFO|info)\]:?|E   |npm (?:ERR!|error)|-->|ERROR:)\s*(.+)");
-    static LONG_PATH: Pattern =
-        Pattern::new(r#"(^|[\s'"(])(?:[A-Z]:)?(?:[/\\][\w.@+~-]+){3,}?((?:[/\\][\w.@+~-]+){2})(?:$|([\s:'"(),]))"#);
-    let text = LEAD.captures(text).map_or(text, |[rest]| rest).split_whitespace().collect::<Vec<_>>().join(" ");
-    String::from_utf8_lossy(&LONG_PATH.regex().replace_all(text.as_bytes(), "$1…$2$3".as_bytes())).into_owned()
+/// The place in a source file, where it stands in a row of its own just below the message, or above it.
+fn place_nearby(evidence: &Evidence) -> Option<String> {
+    let at = evidence.anchor().place;
+    let below = evidence
+        .excerpt
+        .iter()
+        .filter(|row| row.place > at)
+        .take(POINTER_ROWS)
+        .filter(|row| row.text.contains(':') && !row.text.contains("node_modules"));
+    let above = evidence.excerpt.iter().rfind(|row| row.place < at && is_place(tidy(&row.text).trim_end_matches(':')));
+    let mut rows = above.into_iter().chain(below).map(|row| tidy(&row.text).trim_end_matches(':').to_string());
+    rows.find(|text| is_place(text)).filter(|_| evidence.rule.origin != Origin::Position)
 }

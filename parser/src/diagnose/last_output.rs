@@ -1,44 +1,61 @@
-//! What a program printed last may be all there is to show for its failure.
+//! What a program printed last may be all there is to show for its failure. Each of those rows is a candidate, although
+//! no rule knows it.
 
 use super::blocks::Block;
+use super::book::harmless_rules;
 use super::rows::Row;
-use super::rules::{Rule, Strength};
+use super::rules::{LAST_WORDS, Rule, Strength, TAIL};
 use crate::formats::Role;
 use crate::text::Pattern;
 
-/// The last output is sought among so many rows, and has at most `KEPT_ROWS` of them.
-const RECENT_ROWS: usize = 16;
-const KEPT_ROWS: usize = 3;
-/// The command of a program that printed nothing is sought among so many rows.
-const SCRIPT_ROWS: usize = 200;
+/// So many rows before a failure are candidates.
+const RECENT_ROWS: usize = 14;
+/// A candidate is shown with so many rows above and below it.
+const ROWS_ABOVE: usize = 1;
+const ROWS_BELOW: usize = 2;
+/// The last output, and the command of a program that printed nothing, are sought among so many rows.
+const SOUGHT_ROWS: usize = 200;
 
 /// These words tell that something went wrong, although they are no error words.
-pub(super) static TELLING: Pattern =
-    Pattern::new(r"(?i)cannot|can't|could ?n.t|unable|not |no such|invalid|missing|denied|undefined");
+pub(super) const TELLING_WORDS: &str = concat!(
+    r"(?i)\b(?:can ?not|can't|could ?n.t|unable|not|doesn't|didn't|isn't|no such|no \w+ (?:found|named|provided|available)",
+    r"|invalid|missing|denied|undefined|unknown|unexpected|unsupported|unrecognized|unresolved|must|requires?|required",
+    r"|refused|rejected|exceed\w*|too (?:many|large|long|old)|mismatch|conflict\w*|incompatible|unhealthy|expired|forbidden)\b"
+);
+pub(super) static TELLING: Pattern = Pattern::new(TELLING_WORDS);
 
-/// The last output among `rows`, since the last row that says that something failed, as a block of `rule`.
-pub(super) fn before<'a>(rows: &'a [Row], rule: &'static Rule) -> Option<Block<'a>> {
-    let since_failure = || rows.iter().rev().take(SCRIPT_ROWS).take_while(|row| row.note.role != Role::Exit);
-    let is_output = |row: &&Row| row.is_output() && !row.is_blank() && row.strength() != Some(Strength::Summary);
-    let mut recent: Vec<&Row> =
-        since_failure().filter(is_output).take(RECENT_ROWS).filter(|it| says_something(it)).collect();
-    if recent.iter().any(|row| row.is_new != Some(false)) {
-        recent.retain(|row| row.is_new != Some(false));
+/// Gives `each` the last output among `rows`, since the last row that says that something failed. `ends_command` says
+/// that nothing of their command follows them.
+pub(super) fn offer(rows: &[Row], ends_command: bool, each: &mut impl FnMut(Block)) {
+    let since_failure =
+        || rows.iter().enumerate().rev().take(SOUGHT_ROWS).take_while(|(_, row)| row.note.role != Role::Exit);
+    let is_output = |row: &Row| row.is_output() && !row.is_blank() && row.strength() != Some(Strength::Summary);
+    let mut recent = since_failure().filter(|(_, row)| is_output(row) && says_something(row)).take(RECENT_ROWS);
+    if ends_command {
+        match recent.next() {
+            Some((at, _)) => each(block(&TAIL, rows, at)),
+            None => {
+                if let Some(row) = without_output(since_failure().map(|(_, row)| row)) {
+                    each(Block { rule: &TAIL, rows: vec![row], head: 0, best: None });
+                }
+            }
+        }
     }
-    // Silencing a row takes out the rows that are shown with it, and those before them stand in.
-    let groups = recent
-        .chunk_by(|later, earlier| later.place.row <= earlier.place.row + 2)
-        .flat_map(|run| run.chunks(KEPT_ROWS));
-    let mut rows =
-        groups.into_iter().find(|group| !group.iter().any(|row| row.is_silenced)).unwrap_or_default().to_vec();
-    if rows.is_empty() && rule.strength == Strength::Tail {
-        rows.extend(without_output(since_failure()).filter(|row| !row.is_silenced));
+    for (at, row) in recent {
+        if !row.is_taken.replace(true) {
+            each(block(&LAST_WORDS, rows, at));
+        }
     }
-    // The very last row of several tends to say only that the program gives up.
-    let from_end = rows.iter().position(|row| TELLING.is_match(&row.body)).unwrap_or(rows.len() / 2);
-    let head = rows.len().checked_sub(from_end + 1)?;
-    rows.reverse();
-    Some(Block { rule, rows, head, best: None })
+}
+
+/// The row at `at` with those around it that belong to its paragraph.
+fn block<'a>(rule: &'static Rule, rows: &'a [Row], at: usize) -> Block<'a> {
+    let belongs = |row: &&Row| {
+        row.is_output() && !row.is_blank() && row.note.role != Role::Exit && row.strength() != Some(Strength::Summary)
+    };
+    let above = rows[..at].iter().rev().take(ROWS_ABOVE).take_while(belongs).count();
+    let below = rows[at + 1..].iter().take(ROWS_BELOW).take_while(belongs).count();
+    Block { rule, rows: rows[at - above..=at + below].iter().collect(), head: above, best: None }
 }
 
 fn says_something(row: &Row) -> bool {
@@ -46,8 +63,8 @@ fn says_something(row: &Row) -> bool {
         r"^\$ |[dD]eprecat|^(\[\w+\])? *((Total |Elapsed )?[tT]ime\b|Randomized with seed",
         r"|(Done|Finished|Completed) (in|at)\b|\d+ actionable task|real\s|user\s|sys\s|$)",
     ));
-    let is_inert = row.strength() == Some(Strength::Inert);
-    row.body.contains(char::is_alphanumeric) && !CLOSING.is_match(&row.body) && !is_inert
+    let is_inert = || harmless_rules().any(|rule| rule.strength == Strength::Inert && rule.matches(&row.body));
+    row.body.contains(char::is_alphabetic) && !CLOSING.is_match(&row.body) && !is_inert()
 }
 
 /// For a command that printed nothing, this is its first summary that says more than an exit code, or else itself.

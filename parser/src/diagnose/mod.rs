@@ -1,9 +1,11 @@
 //! The second pass: why did the build fail? Every verdict is in by now, so only the rows that matter are read again.
 //!
 //! `plan` chooses them, `rows` reads them and tries the rules, `blocks` cuts them into blocks, and `evidence` says what
-//! each block is. `weigh` gives the blocks their features, whose weights are in `features`. `findings` groups the best,
+//! each block is. `weigh` gives the blocks their features, whose weights are in `features` or, where no rule is sure,
+//! in `fitted`. `inference` tells a failure that no producer has stated. `findings` groups the best,
 //! and `headline` words them. `proof` decides whether a success stands.
 
+mod blame;
 mod blocks;
 mod book;
 mod cues;
@@ -12,21 +14,27 @@ mod evidence;
 mod extent;
 mod features;
 mod findings;
+mod fitted;
 mod headline;
+mod inference;
 mod kinds;
 mod last_output;
 mod plan;
 mod proof;
+mod prose;
 mod rows;
 mod rules;
 mod search;
 mod setting;
 mod shortlist;
+mod traits;
 mod user_rules;
 mod weigh;
+mod wording;
 
 use std::ops::Range;
 
+pub use fitted::{Candidate, Study};
 pub(crate) use proof::withhold_if_incomplete;
 pub use user_rules::{UserRule, UserRules};
 
@@ -46,6 +54,7 @@ pub(crate) struct Material<'a> {
     pub has_host: bool,
     /// The rows that a passing run does not have, if one is known.
     pub new_rows: Option<&'a RowSet>,
+    pub study: Option<&'a Study>,
 }
 
 /// Gives `build` its findings, and withholds a success that lacks proof. It awaits `pause` between chunks of rows.
@@ -59,13 +68,21 @@ pub(crate) async fn explain(
         documents::explain(build);
         return Ok(());
     }
+    let has_hosts_word = material.has_host && build.verdict.status != Status::Unknown;
+    let may_be_written = !has_hosts_word && material.text.size() < prose::LONGEST;
+    if may_be_written && prose::is_written(&material.text.copy(RowIndex::ALL)?, material.book) {
+        // What the readers took for a tool's output was only quoted.
+        let (source, notices) = (std::mem::take(&mut build.source), std::mem::take(&mut build.notices));
+        *build = Build { source, notices, ..Build::default() };
+        return Ok(());
+    }
     if build.verdict.status == Status::Success {
         let found = search::search(build, plan::for_proof(build, &material.unvouched), &material, &mut pause).await?;
         proof::withhold_if_contradicted(build, &found.evidence, &material);
     }
     if build.verdict.status != Status::Success {
         let found = search::search(build, plan::for_cause(build), &material, &mut pause).await?;
-        findings::add(build, found, material.has_host);
+        findings::add(build, found, &material);
     }
     proof::tidy_doubts(build);
     Ok(())

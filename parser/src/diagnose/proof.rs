@@ -5,7 +5,7 @@ use super::Material;
 use super::evidence::Evidence;
 use super::kinds::Class;
 use super::last_output::TELLING;
-use super::rules::Strength;
+use super::rules::{Origin, Strength};
 use crate::model::{Build, Notice, NoticeKind, RowIndex, Status, StepKind, words};
 
 /// An error that builds can survive counts only if it stands within so many rows of the end.
@@ -76,8 +76,13 @@ fn is_unexplained(build: &Build, evidence: &Evidence, material: &Material) -> bo
     match evidence.strength() {
         Strength::Strong | Strength::Root | Strength::User => true,
         Strength::Likely | Strength::Summary => is_last(),
-        Strength::Weak => is_last() && (!material.has_host || is_last_word),
-        _ => !material.has_host && is_last() && TELLING.is_match(&evidence.anchor().text),
+        Strength::Weak if evidence.rule.origin != Origin::Position => is_last() && (!material.has_host || is_last_word),
+        _ => {
+            evidence.strength() == Strength::Tail
+                && !material.has_host
+                && is_last()
+                && TELLING.is_match(&evidence.anchor().text)
+        }
     }
 }
 

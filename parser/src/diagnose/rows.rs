@@ -1,5 +1,7 @@
 //! A row as the second pass sees it: its body, what the readers said of it, and the rule that it matches.
 
+use std::cell::Cell;
+
 use super::book::{Hit, Matcher};
 use super::rules::{Rule, Strength};
 use crate::formats::{Note, Role};
@@ -19,18 +21,29 @@ pub(super) struct Row {
     pub is_silenced: bool,
     /// Whether a passing run lacks it, if one is known.
     pub is_new: Option<bool>,
+    /// It is in a block that a rule knows, or has been offered as last output.
+    pub is_taken: Cell<bool>,
 }
 
 impl Row {
     /// There is no row for a piece of a long line that no rule matches.
     pub fn of(row: &text::Row, note: Note, is_new: Option<bool>, matcher: &mut Matcher) -> Option<Self> {
         let body = if note.role == Role::Mark { "" } else { note.body(row.text) };
-        let hit = if is_output(note.role) { matcher.hit(body, row, note.flagged) } else { None };
+        let hit = if is_output(note.role) { matcher.hit(body, row, note) } else { None };
         if row.kind == RowKind::Piece && hit.is_none() {
             return None;
         }
         let is_silenced = !body.is_empty() && matcher.silences(body, row);
-        Some(Self { place: row.place, body: body.into(), note, hit, is_red: row.is_red, is_silenced, is_new })
+        Some(Self {
+            place: row.place,
+            body: body.into(),
+            note,
+            hit,
+            is_red: row.is_red,
+            is_silenced,
+            is_new,
+            is_taken: Cell::new(false),
+        })
     }
 
     /// Whether a program printed it, as opposed to a command that is echoed or a mark of the log's structure.

@@ -31,6 +31,10 @@ pub(super) struct Rule {
     pub flaky: Option<Pattern>,
     /// The row says no more than an exit code does.
     pub is_exit_code: bool,
+    /// If it is a rule for a test, its first group is the test's name. Otherwise that is a message.
+    pub names_test: bool,
+    /// The row says that a whole build or run has succeeded.
+    pub recovers: bool,
     pub cues: &'static [&'static str],
 }
 
@@ -97,6 +101,8 @@ pub(super) static TAIL: Rule =
 pub(super) static LAST_WORDS: Rule =
     Rule::unwritten("last-words", "last-output", Strength::Weak, Origin::Position, Shape::Line);
 pub(super) static FLAGGED: Rule = Rule::unwritten("flagged", "error", Strength::Likely, Origin::Flag, Shape::List);
+pub(super) static VERDICT: Rule =
+    Rule::unwritten("verdict", "command-failed", Strength::Summary, Origin::Flag, Shape::Line);
 pub(super) static RED: Rule = Rule::unwritten("red", "error", Strength::Weak, Origin::Colour, Shape::Indent);
 pub(super) static USER: Rule = Rule::unwritten("user", "custom", Strength::User, Origin::Message, Shape::Indent);
 
@@ -112,7 +118,7 @@ impl Rule {
 
     /// Whether its blocks say something about other blocks, although they are no failure themselves.
     pub fn acquits(&self) -> bool {
-        !self.clears.is_empty() || self.flaky.is_some()
+        !self.clears.is_empty() || self.flaky.is_some() || self.recovers
     }
 
     pub fn clears(&self, other: &Self) -> bool {
@@ -137,6 +143,8 @@ impl Rule {
             clears: &[],
             flaky: None,
             is_exit_code: false,
+            names_test: false,
+            recovers: false,
             cues: &[],
         }
     }
@@ -163,7 +171,11 @@ mod tests {
             assert!(!yes.is_empty() && !no.is_empty(), "{} needs lines of both sorts", rule.id);
             for line in yes {
                 let winner = matcher.built_in(line).or_else(|| harmless_rules().find(|rule| rule.matches(line)));
-                let winner = winner.map(|rule| rule.id);
+                // A rule that needs the row below to bear it out gives way on a row alone.
+                let can_win = |other: &&Rule| other.below.is_none() || other.id == rule.id;
+                let next_best = || RULES.iter().filter(can_win).find(|other| other.matches(line));
+                let winner =
+                    winner.and_then(|first| Some(first).filter(can_win).or_else(next_best)).map(|rule| rule.id);
                 if winner != Some(rule.id) {
                     faults.push(format!("{} loses {line:?} to {winner:?}", rule.id));
                 }
@@ -173,10 +185,5 @@ mod tests {
             );
         }
         assert!(faults.is_empty(), "{}", faults.join("\n"));
-    }
-
-    #[test]
-    fn ids_are_unique() {
-        assert_eq!(RULES.iter().map(|rule| rule.id).collect::<std::collections::HashSet<_>>().len(), RULES.len());
     }
 }

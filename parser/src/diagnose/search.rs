@@ -13,6 +13,7 @@ use super::rows::Row;
 use super::rules::Strength;
 use super::setting::Setting;
 use super::shortlist::Shortlist;
+use crate::formats::Role;
 use crate::limits;
 use crate::model::{Build, RowIndex};
 use crate::text::Rows;
@@ -36,7 +37,7 @@ pub(super) async fn search(
 ) -> io::Result<Found> {
     let collector = Collector { build, shortlist: Shortlist::default(), has_sure_cause: false };
     let matcher = Matcher::new(material.book);
-    let mut search = Search { material, matcher, cutters: BTreeMap::new(), collector, rows_read: 0 };
+    let mut search = Search { material, matcher, cutters: BTreeMap::new(), collector, prompts: BTreeMap::new(), rows_read: 0 };
     let mut is_cut_short = false;
     for sweep in plan {
         if sweep.need == Need::WithoutCause && search.collector.has_sure_cause {
@@ -55,7 +56,11 @@ pub(super) async fn search(
     }
     let shortlist = search.collector.shortlist;
     let user_names = material.book.causes.iter().map(|cause| cause.name.clone()).collect();
-    Ok(Found { is_thinned: shortlist.is_thinned, evidence: shortlist.finish(), user_names, is_cut_short })
+    let (is_thinned, mut evidence) = (shortlist.is_thinned, shortlist.finish());
+    for it in &mut evidence {
+        it.is_left_behind = search.prompts.get(&it.setting.command) > Some(&it.latest);
+    }
+    Ok(Found { is_thinned, evidence, user_names, is_cut_short })
 }
 
 struct Search<'a> {
@@ -64,6 +69,8 @@ struct Search<'a> {
     /// Commands and labelled programs can print in turns, so the rows of each are cut apart from the others'.
     cutters: BTreeMap<(Option<usize>, u8), Cutter>,
     collector: Collector<'a>,
+    /// For each step, this is the last row at which its script showed a command behind a prompt.
+    prompts: BTreeMap<Option<usize>, RowIndex>,
     rows_read: u64,
 }
 
@@ -93,6 +100,9 @@ impl Search<'_> {
                 self.rows_read += 1;
                 let is_new = self.material.new_rows.map(|new| new.contains(index));
                 if let Some(row) = Row::of(&row, note, is_new, &mut self.matcher) {
+                    if note.role == Role::Echo && row.body.starts_with("$ ") {
+                        self.prompts.insert(command, index);
+                    }
                     let cutter = self.cutters.entry((command, note.source)).or_default();
                     cutter.push(row, &mut |block| self.collector.take(&block));
                 }

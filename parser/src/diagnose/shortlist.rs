@@ -31,6 +31,7 @@ enum Identity {
     /// A repeat in another step may weigh differently.
     Message {
         key: u64,
+        strength: Strength,
         step: Option<usize>,
         is_aside: bool,
     },
@@ -106,6 +107,11 @@ impl Shortlist {
 fn identity(evidence: &Evidence) -> Identity {
     match evidence.strength() {
         Strength::Tail => Identity::LastOutput { command: evidence.setting.command },
-        _ => Identity::Message { key: evidence.key, step: evidence.setting.step, is_aside: evidence.is_aside() },
+        _ => Identity::Message {
+            key: evidence.key,
+            strength: evidence.strength(),
+            step: evidence.setting.step,
+            is_aside: evidence.is_aside(),
+        },
     }
 }

@@ -115,6 +115,7 @@ impl UserRules {
         };
         let silence = |(at, rule): (usize, &UserRule)| rule.regex().map_err(|why| pointed("silence", at, rule, why));
         Ok(RuleBook {
+            forgets_tools: false,
             causes: self.rules.iter().enumerate().map(cause).collect::<Result<_, _>>()?,
             silenced: self.silence.iter().enumerate().map(silence).collect::<Result<_, _>>()?,
         })

@@ -4,9 +4,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::evidence::Evidence;
 use super::features::{Feature, Score};
-use super::kinds::Class;
+use super::fitted::{self, Terms};
+use super::kinds::{self, Class, Kind};
 use super::rules::{Origin, Strength};
 use super::setting::Setting;
+use super::traits::{self, Surroundings};
 use crate::model::{Build, RowIndex, StepKind, words};
 use crate::text::Pattern;
 use crate::text::lead::Level;
@@ -16,6 +18,8 @@ pub(super) struct Weighed {
     /// Where it counts as standing. For an attempt that failed as the last one did, that is the last one's place.
     pub setting: Setting,
     pub score: Score,
+    /// These are the terms of the fitted model that its score has.
+    pub terms: Terms,
 }
 
 /// What is known of the whole build, and of all the evidence together.
@@ -25,6 +29,7 @@ struct Survey {
     first_fatal: Option<usize>,
     /// For each command, the row of its last output.
     ends: HashMap<Option<usize>, RowIndex>,
+    last_end: Option<RowIndex>,
     /// For each command and kind, the row of the last summary.
     summaries: HashMap<(Option<usize>, &'static str), RowIndex>,
     /// The last row at which a step that failed for good lacks a file.
@@ -38,9 +43,10 @@ struct Survey {
 pub(super) fn weigh(build: &Build, evidence: Vec<Evidence>) -> Vec<Weighed> {
     let (acquittals, mut evidence): (Vec<_>, Vec<_>) = evidence.into_iter().partition(|it| it.rule.acquits());
     let survey = Survey::of(build, &evidence);
-    evidence.retain(|it| it.strength() != Strength::Tail || survey.is_last_output(it));
+    evidence.retain(|it| it.rule.origin != Origin::Position || survey.is_last_output(build, it));
+    let surroundings = survey.surroundings(build, &evidence);
     let (mut weighed, mut seen) = (Vec::new(), HashSet::default());
-    for evidence in evidence {
+    for (evidence, around) in evidence.into_iter().zip(surroundings) {
         let mut score = Score::default();
         let setting = setting_among_attempts(build, &evidence, &survey, &mut score);
         add_message(&evidence, &mut score);
@@ -50,8 +56,13 @@ pub(super) fn weigh(build: &Build, evidence: Vec<Evidence>) -> Vec<Weighed> {
             [Feature::Aside, Feature::Survived, Feature::PassedRetry, Feature::AlsoInPassingRun, Feature::Debugging];
         let counts = !is_excused.iter().any(|&it| score.has(it)) && setting.passed.or(setting.tolerated).is_none();
         let is_first = counts && seen.insert((setting.command, evidence.strength()));
-        add_position(build, &evidence, setting, &survey, is_first, &mut score);
-        weighed.push(Weighed { evidence, setting, score });
+        let mut terms = Terms::new();
+        if evidence.strength() >= Strength::Strong {
+            add_position(build, &evidence, setting, &survey, is_first, &mut score);
+        } else if evidence.strength() != Strength::Summary {
+            terms = fitted::add(&evidence, around, &mut score);
+        }
+        weighed.push(Weighed { evidence, setting, score, terms });
     }
     weighed
 }
@@ -63,6 +74,9 @@ pub(super) fn alone(build: &Build, evidence: &[Evidence]) -> Vec<f32> {
         let mut score = Score::default();
         add_message(evidence, &mut score);
         add_setting(build, evidence, evidence.setting, &survey, &mut score);
+        if evidence.strength() < Strength::Strong && evidence.strength() != Strength::Summary {
+            fitted::add(evidence, Surroundings::default(), &mut score);
+        }
         score.total
     };
     evidence.iter().map(score).collect()
@@ -75,7 +89,8 @@ impl Survey {
         for it in evidence {
             let (setting, kind) = (it.setting, it.rule.kind);
             if it.strength() == Strength::Tail {
-                survey.ends.insert(setting.command, it.latest);
+                survey.ends.insert(setting.command, it.row());
+                survey.last_end = Some(it.row());
             } else if it.strength() == Strength::Summary {
                 survey.summaries.insert((setting.command, kind.name), it.latest);
             } else if setting.counts() && it.strength() >= Strength::Likely {
@@ -90,11 +105,36 @@ impl Survey {
     }
 
     /// The last output of a command counts only if that failed, or if nothing did and it is the last of all.
-    fn is_last_output(&self, tail: &Evidence) -> bool {
-        match self.first_fatal {
+    fn is_last_output(&self, build: &Build, tail: &Evidence) -> bool {
+        match self.first_fatal.map(|step| &build.steps[step]) {
+            // A tool such as make shows itself only as it gives up, so what it ran stands before its step.
+            Some(step) if step.first == step.last && tail.setting.step.is_none() => tail.row() < step.first.index(),
             Some(_) => tail.setting.fatal.is_some(),
-            None => self.ends.values().max() == Some(&tail.latest),
+            None => {
+                tail.setting.passed.is_none() || tail.strength() == Strength::Tail && self.last_end == Some(tail.row())
+            }
         }
+    }
+
+    fn end_of(&self, build: &Build, command: Option<usize>) -> RowIndex {
+        let last_row = command.map_or(RowIndex(build.source.rows), |step| build.steps[step].last.index());
+        self.ends.get(&command).copied().unwrap_or(last_row)
+    }
+
+    /// Where each piece of `evidence` stands among the others of its command.
+    fn surroundings(&self, build: &Build, evidence: &[Evidence]) -> Vec<Surroundings> {
+        let mut order: Vec<usize> = (0..evidence.len()).collect();
+        order.sort_by_key(|&at| evidence[at].setting.command);
+        let mut all = vec![Surroundings::default(); evidence.len()];
+        for of_command in order.chunk_by(|&a, &b| evidence[a].setting.command == evidence[b].setting.command) {
+            let blocks: Vec<&Evidence> = of_command.iter().map(|&at| &evidence[at]).collect();
+            for (&at, around) in
+                of_command.iter().zip(traits::surroundings(&blocks, self.end_of(build, blocks[0].setting.command)))
+            {
+                all[at] = around;
+            }
+        }
+        all
     }
 }
 
@@ -124,49 +164,30 @@ fn setting_among_attempts(build: &Build, evidence: &Evidence, survey: &Survey, s
 fn add_message(evidence: &Evidence, score: &mut Score) {
     static DEBUG_TAG: Pattern =
         Pattern::new(r"^.{0,60}?(\[ ?(debug|DEBUG|TRACE) ?\]|level=(debug|trace)\b)|^(DEBUG|TRACE)\b");
+    static RELAY: Pattern =
+        Pattern::new(r"CalledProcessError|(?:Error|Exception): Command (?:failed|'.*returned non-zero)");
     let rule = evidence.rule;
-    score.add(match (rule.strength, rule.origin) {
-        (Strength::User, _) => Feature::UsersRule,
-        (Strength::Root, _) => Feature::Exhaustion,
-        (Strength::Strong, _) => Feature::ToolReport,
-        (Strength::Likely, Origin::Message) => Feature::KnownError,
-        (Strength::Likely, Origin::Flag) => Feature::UnknownMarked,
-        (Strength::Likely, _) => Feature::ReadsLikeError,
-        (Strength::Weak, Origin::Position) => Feature::LastWords,
-        (Strength::Weak, Origin::Colour) => Feature::UnknownRed,
-        (Strength::Weak, _) => Feature::ErrorWord,
-        (Strength::Tail, _) => Feature::LastOutput,
-        (Strength::Summary | Strength::Noise | Strength::Inert, _) => Feature::OnlySumsUp,
-    });
-    let is_unsure = matches!(rule.strength, Strength::Weak | Strength::Likely) && rule.origin != Origin::Position;
-    let is_red = evidence.is_red && rule.strength != Strength::Summary;
+    let is_sure = rule.strength >= Strength::Strong;
     let is_debugging = evidence.note.level == Some(Level::Debug) || DEBUG_TAG.is_match(&evidence.matched.text);
     let features = [
+        (Feature::UsersRule, rule.strength == Strength::User),
+        (Feature::Exhaustion, rule.strength == Strength::Root),
+        (Feature::ToolReport, rule.strength == Strength::Strong),
+        (Feature::OnlySumsUp, rule.strength == Strength::Summary),
+        (Feature::OnlyExitCode, rule.strength == Strength::Summary && rule.kind.class == Class::Command),
+        (Feature::OnlyRelays, is_sure && RELAY.is_match(&evidence.anchor().text)),
         (Feature::Marked, evidence.note.flagged),
-        (if rule.knows_the_tool() { Feature::RedAndKnown } else { Feature::Red }, is_red),
+        (Feature::Red, is_sure && evidence.is_red),
         (Feature::New, evidence.is_new == Some(true)),
         (Feature::AlsoInPassingRun, evidence.is_new == Some(false)),
         (Feature::Aside, evidence.is_aside()),
+        (Feature::ScriptWentOn, !is_sure && evidence.is_left_behind),
         (Feature::Debugging, is_debugging && rule.strength < Strength::User),
-        (Feature::Informing, is_unsure && matches!(evidence.note.level, Some(Level::Info | Level::Warning))),
+        (Feature::Informing, !is_sure && matches!(evidence.note.level, Some(Level::Info | Level::Warning))),
     ];
-    features.into_iter().filter(|&(_, holds)| holds).for_each(|(feature, _)| score.add(feature));
-    if is_unsure {
-        add_content(evidence, score);
+    for (feature, _) in features.into_iter().filter(|&(_, holds)| holds) {
+        score.add(feature);
     }
-}
-
-/// Where no rule is sure, a report of a failure is told from a passing remark by what it holds.
-fn add_content(evidence: &Evidence, score: &mut Score) {
-    static SOURCE_PLACE: Pattern = Pattern::new(r"\w\.[a-zA-Z]\w*[:(] ?\d+|line \d+");
-    static ASSERTION: Pattern = Pattern::new(r"(?i)expect|assert|actual");
-    let holds = |pattern: &Pattern| evidence.excerpt.iter().any(|row| pattern.is_match(&row.text));
-    let features = [
-        (Feature::HasDetails, evidence.excerpt.len() >= 3),
-        (Feature::NamesSource, holds(&SOURCE_PLACE)),
-        (Feature::SaysExpected, holds(&ASSERTION)),
-    ];
-    features.into_iter().filter(|&(_, holds)| holds).for_each(|(feature, _)| score.add(feature));
 }
 
 /// A later block of the same command may show that this one did not fail it.
@@ -236,23 +257,19 @@ fn add_position(
     is_first: bool,
     score: &mut Score,
 ) {
-    let strength = evidence.strength();
-    if is_first && strength >= Strength::Likely {
-        score.add(if strength == Strength::Likely { Feature::FirstError } else { Feature::FirstReport });
+    if is_first {
+        score.add(Feature::FirstReport);
     }
-    let summary = survey.summaries.get(&(setting.command, evidence.rule.kind.name));
-    if strength > Strength::Tail && summary > Some(&evidence.row()) {
+    let is_summed_up_as = |kind: &Kind| survey.summaries.get(&(setting.command, kind.name)) > Some(&evidence.row());
+    let is_in_test = setting.step.is_some_and(|step| build.steps[step].kind == StepKind::Test);
+    if is_summed_up_as(evidence.rule.kind) {
         score.add(Feature::SummaryAgrees);
+    } else if evidence.rule.kind.class == Class::Thrown && is_summed_up_as(kinds::TEST_FAILURE) && !is_in_test {
+        score.add(Feature::TestsWentOn);
     }
     // Output that goes on and on shows that the command survived. A failed test does not end the run, though.
-    let last_row = setting.command.map_or(RowIndex(build.source.rows), |step| build.steps[step].last.index());
-    let distance = survey.ends.get(&setting.command).unwrap_or(&last_row).since(evidence.latest);
-    let per_decade = match strength {
-        Strength::Strong | Strength::Root | Strength::User => 0.25,
-        Strength::Likely => 0.9,
-        _ => 0.6,
-    };
-    let degree = per_decade * (1.5 - (distance as f32 + 3.0).log10());
+    let distance = survey.end_of(build, setting.command).since(evidence.latest);
+    let degree = 0.25 * (1.5 - (distance as f32 + 3.0).log10());
     let feature = if degree > 0.0 { Feature::EndsSoon } else { Feature::GoesOn };
     score.add_scaled(feature, degree, &words::count(distance, "more row"));
 }

@@ -5,14 +5,15 @@ use std::sync::{Arc, LazyLock};
 use memchr::memmem;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::hosts::HOSTS;
+use super::hosts::{HOSTS, SIMPLE_HOSTS};
 use super::lanes::Levels;
 use super::tools::TOOLS;
 use super::{Collapsed, Host, documents};
+
 use crate::model::words;
 use crate::text::gutter::Gutter;
 use crate::text::stamp::{self, Stamper};
-use crate::text::{Embedding, Layout, Recovery, Scanner, lead, plain, string_under};
+use crate::text::{Embedding, Layout, Recovery, Scanner, lead, plain, string_under, wrap};
 
 const ENOUGH: usize = 10;
 /// Builds print other hosts' marks too, so no sign counts more often than this.
@@ -43,10 +44,7 @@ pub(crate) fn detect(head: &str) -> Detected {
     let gutters = Gutter::candidates(head, &is_mark);
     let message_key = message_key(head);
     let mut layout = Layout { embeddings: &EMBEDDINGS, message_key, ..Layout::default() };
-    let found = WINDOWS.iter().find_map(|&lines| {
-        let window = first_lines(head, lines);
-        Some((best_host(window, &gutters, message_key)?, window))
-    });
+    let found = find_host(head, &gutters, message_key);
     layout.gutter = match found {
         Some(((_, gutter), _)) => gutter.cloned(),
         None => gutters.iter().rfind(|gutter| !gutter.has_level()).cloned(),
@@ -65,7 +63,12 @@ pub(crate) fn detect(head: &str) -> Detected {
     }
     layout.recovery = is_collapsed(&text).then(recovery);
     let levels = levels(&bare_lines(first_lines(&text, MANY_LINES)), gutter_has_time || layout.stamper.is_some());
-    Detected { host: found.map(|((host, _), _)| host), levels, layout: Arc::new(layout) }
+    // The rest of a wrapped line has no prefix, so a log with one on every line was not wrapped.
+    let has_prefix = layout.gutter.is_some() || layout.stamper.is_some() || message_key.is_some();
+    layout.wrap_width = if has_prefix && !wrap::is_powershell(head) { None } else { wrap::detect(head) };
+    let host = found.map(|((host, _), _)| host);
+
+    Detected { host, levels, layout: Arc::new(layout) }
 }
 
 /// The layout of `head` if it is a JSON document, perhaps quoted or numbered, and no log.
@@ -85,7 +88,7 @@ pub(crate) fn detect_document(head: &str) -> Option<Detected> {
 impl Detected {
     /// What the layout hides or changes, in words.
     pub fn repairs(&self) -> Vec<String> {
-        let Layout { gutter, recovery, message_key, .. } = &*self.layout;
+        let Layout { gutter, recovery, message_key, wrap_width, .. } = &*self.layout;
         let mut said = Vec::new();
         if let Some(gutter) = gutter.as_ref().filter(|gutter| !gutter.is_only_time()) {
             let example = words::shorten(&gutter.example.replace('\t', " "), 60);
@@ -93,6 +96,9 @@ impl Detected {
         }
         if recovery.is_some() {
             said.push("Line breaks had become spaces. The rows were recovered from the tools' own markers.".into());
+        }
+        if let Some(width) = wrap_width {
+            said.push(format!("A console had wrapped some lines at {width} columns. They are shown whole."));
         }
         if let Some(key) = message_key {
             said.push(format!("Each line is JSON. Its \"{key}\" is shown, and the rest only in the raw view."));
@@ -107,31 +113,62 @@ pub(crate) fn detect_for(host: &'static Host, text: &str, before: &Layout) -> De
     let gutter = before.gutter.clone().filter(|gutter| gutter.read(window.as_bytes()).is_some());
     let window = behind(gutter.as_ref(), window);
     let stamper = stamper_of(host, &window).or_else(|| stamp::detect(&window, stamp::COMMON, 2));
-    let layout = Layout { gutter, stamper, recovery: None, embeddings: &EMBEDDINGS, message_key: before.message_key };
-    Detected { host: Some(host), layout: Arc::new(layout), levels: Levels::default() }
+    let layout = Layout { gutter, stamper, recovery: None, embeddings: &EMBEDDINGS, ..*before };
+    Detected { host: Some(host), layout: Arc::new(layout), ..Detected::default() }
 }
 
-/// The host that has the most signs in `text`, with the gutter behind which it has them.
+/// A host, and the gutter behind which it has its signs.
+type Sighting<'a> = (&'static Host, Option<&'a Gutter>);
+
+/// The host whose signs come first in `head`, and the lines in which it was found. A simple host may be only a tool
+/// that another host runs, so it counts only where there is no other.
+fn find_host<'a>(head: &'a str, gutters: &'a [Gutter], message_key: Option<&str>) -> Option<(Sighting<'a>, &'a str)> {
+    let (mut simple, mut searched) = (None, 0);
+    for window in WINDOWS.map(|lines| first_lines(head, lines)) {
+        if window.len() == std::mem::replace(&mut searched, window.len()) {
+            break;
+        }
+        let view = |gutter: Option<&'a Gutter>| {
+            let raw = message_key.map_or_else(|| behind(gutter, window), |key| messages(key, window));
+            (gutter, bare_lines(&raw), raw)
+        };
+        let views: Vec<_> = [None].into_iter().chain(gutters.iter().map(Some)).map(view).collect();
+        if let Some(sighting) = best_host(HOSTS, &views, head) {
+            return Some((sighting, window));
+        }
+        simple = simple.or_else(|| Some((best_host(&SIMPLE_HOSTS, &views, head)?, window)));
+    }
+    simple
+}
+
+/// The one of `hosts` that has the most signs in any view of the start of `head`. A view is a gutter, and the text behind it both
+/// bare and raw.
 fn best_host<'a>(
-    text: &str,
-    gutters: &'a [Gutter],
-    message_key: Option<&str>,
-) -> Option<(&'static Host, Option<&'a Gutter>)> {
+    hosts: &[&'static Host],
+    views: &[(Option<&'a Gutter>, String, String)],
+    head: &str,
+) -> Option<Sighting<'a>> {
     let (mut best, mut best_score) = (None, ENOUGH - 1);
-    for gutter in [None].into_iter().chain(gutters.iter().map(Some)) {
-        let raw = message_key.map_or_else(|| behind(gutter, text), |key| messages(key, text));
-        let bare = bare_lines(&raw);
-        for host in HOSTS {
-            let score = score(host, &raw, &bare);
-            // Some signs are found behind any prefix, but the host's reader needs its rows without one.
+    for (gutter, bare, raw) in views {
+        for host in hosts {
+            let score = score(host, raw, bare);
             let is_plainer =
-                score == best_score && best.is_some() && gutter.is_some_and(|it| !it.has_time && !it.has_level());
-            if score > best_score || is_plainer {
-                (best, best_score) = (Some((*host, gutter)), score);
+                || best.zip(*gutter).is_some_and(|(known, gutter)| reads_better_behind(gutter, known, head));
+            if score > best_score || score == best_score && is_plainer() {
+                (best, best_score) = (Some((*host, *gutter)), score);
             }
         }
     }
     best
+}
+
+/// Some signs are found behind any prefix, but the host's reader needs its rows without one. It reads its own stamps,
+/// though, so `gutter` must not take those.
+fn reads_better_behind(gutter: &Gutter, (host, shorter): Sighting, head: &str) -> bool {
+    let text = |gutter| behind(gutter, first_lines(head, FEW_LINES));
+    let reveals_own_stamps = || stamp::detect(&text(Some(gutter)), host.own_stampers, 4).is_some();
+    let takes_stamps = gutter.has_time && stamper_of(host, &text(shorter)).is_some() && !reveals_own_stamps();
+    !gutter.has_level() && !takes_stamps
 }
 
 fn score(host: &Host, raw: &str, bare: &str) -> usize {
@@ -194,7 +231,8 @@ fn bare_lines(raw: &str) -> String {
 
 /// The key under which most lines of `head` have a message, if they are JSON objects that no tool's reader knows.
 fn message_key(head: &str) -> Option<&'static str> {
-    let lines = head.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty());
+    // In a list of such objects, its brackets and commas may have lines of their own.
+    let lines = head.trim_start_matches('\u{feff}').lines().filter(|line| line.trim().len() > 1);
     let lines: Vec<&[u8]> = lines.take(FEW_LINES).map(str::as_bytes).collect();
     let is_known = |line: &&[u8]| EMBEDDINGS.iter().any(|embedding| embedding.fits(line));
     let is_common =

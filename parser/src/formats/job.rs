@@ -23,6 +23,7 @@ pub(crate) struct Job {
     /// The row after the host's last line.
     end: Option<RowIndex>,
     has_stamps: bool,
+
     cued: Vec<u32>,
 }
 
@@ -59,6 +60,7 @@ impl Job {
             tools: Lanes::new(detected.levels),
             end: None,
             has_stamps: false,
+
             cued: Vec::new(),
         };
         job.start_host(detected, tree);
@@ -110,6 +112,7 @@ impl Job {
             tree.set_time(time);
         }
         let mut line = Line::of(row);
+
         let (mut host_step, mut host_owner) = (self.root, None);
         if let Some(running) = &mut self.host {
             if row.kind != RowKind::Piece {
@@ -122,9 +125,7 @@ impl Job {
                 }
             }
             host_step = running.seat.cursor.or(self.root);
-            if self.end.is_none() && running.reader.stage() == Stage::Ended {
-                self.end = Some(row.place.index() + 1);
-            }
+            self.end = (running.reader.stage() == Stage::Ended).then(|| self.end.unwrap_or(row.place.index() + 1));
         }
         let routed = self.tools.read(&mut line, Neighbourhood { rows, index }, host_step, tree);
         tree.assign(routed.claimant.or(host_owner).or(routed.current));
@@ -136,7 +137,8 @@ impl Job {
         self.tools.finish(tree);
         let ending = self.host.as_mut().map(|running| running.finish(tree));
         tree.settle(self.first_step);
-        let has_host = ending.is_some();
+        let is_sure = |ending: &Ending| ending.verdict.status != Status::Unknown;
+        let has_host = self.host.as_ref().is_some_and(|it| !it.host.is_simple) || ending.as_ref().is_some_and(is_sure);
         let Ending { verdict, is_proven } = ending.unwrap_or_else(|| self.ending_by_tools(tree));
         let unvouched = if is_proven { self.end.unwrap_or(end) } else { self.first.index() };
         JobEnd { verdict, root: self.root, first: self.first, has_host, unvouched: unvouched..end }
@@ -158,7 +160,12 @@ impl Running {
         let ending = self.reader.finish(&mut cx);
         if ending.verdict.status == Status::Unknown {
             cx.end_below(None, Status::Unknown);
-            tree.notice(NoticeKind::Truncated, "The log has no verdict: it was cut off, or the job was still running.");
+            if !self.host.is_simple {
+                tree.notice(
+                    NoticeKind::Truncated,
+                    "The log has no verdict: it was cut off, or the job was still running.",
+                );
+            }
         } else {
             cx.end_below(None, Status::Success);
         }

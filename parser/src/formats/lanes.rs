@@ -160,6 +160,8 @@ impl Lanes {
     ) -> Option<usize> {
         let name = if self.take_level(line) {
             ""
+        } else if take_program_name(line, near) {
+            return Some(parent);
         } else {
             let label = lead::label(line.text)?;
             let is_known = self.lanes.iter().any(|lane| lane.parent == parent && lane.name == label.name());
@@ -214,4 +216,15 @@ impl Lanes {
             }
         }
     }
+}
+
+/// PowerShell puts a program's name before the first line of its standard error, and a record of its own after it.
+fn take_program_name(line: &mut Line, near: Neighbourhood) -> bool {
+    let name = line.text.bytes().take(40).position(|byte| byte == b' ').filter(|&length| length > 0);
+    let Some(message) = name.and_then(|length| line.text[length..].strip_prefix(" : ")) else { return false };
+    let is_recorded = near.rows.neighbours(near.index, REACH).any(|row| row.contains("NativeCommandError"));
+    if is_recorded {
+        line.text = message;
+    }
+    is_recorded
 }

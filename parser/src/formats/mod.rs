@@ -14,6 +14,7 @@ mod lanes;
 mod line;
 mod luci;
 mod notes;
+
 mod stack;
 mod tidy;
 mod tools;
@@ -47,6 +48,8 @@ pub(crate) struct Host {
     /// Common styles of stamp that this host may have on only some lines.
     stampers: &'static [Stamper],
     collapsed: Collapsed,
+    /// It is known only by a few marks, so a log without its verdict need not have been cut off.
+    is_simple: bool,
 }
 
 /// A program that runs inside a host or another tool, or alone.
@@ -77,16 +80,25 @@ impl Collapsed {
 
 impl Host {
     const fn new<R: HostReader + Default + 'static>(name: &'static str, cues: &'static [&'static str]) -> Self {
+        Self { cues, is_simple: false, ..Self::simple(name, &[], || Box::new(R::default())) }
+    }
+
+    const fn simple(
+        name: &'static str,
+        signs: &'static [(&'static str, usize)],
+        reader: fn() -> Box<dyn HostReader>,
+    ) -> Self {
         Self {
             name,
-            reader: || Box::new(R::default()),
-            cues,
+            reader,
+            cues: &[],
             first_lines: &[],
             openings: &[],
-            signs: &[],
+            signs,
             own_stampers: &[],
             stampers: &[],
             collapsed: Collapsed::NONE,
+            is_simple: true,
         }
     }
 }

@@ -10,6 +10,7 @@ mod folder;
 mod html;
 mod mail;
 mod member;
+mod misread;
 mod parts;
 mod reading;
 mod repair;

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use regex::bytes::Captures;
 
+use super::misread::CodePage;
 use crate::text::{Pattern, decode};
 
 /// A longer line is passed on as it is.
@@ -26,6 +27,7 @@ pub(super) struct Repairs {
     fence: Fence,
     borders: bool,
     escapes: Escapes,
+    misread_as: Option<CodePage>,
     /// The start of a line whose end has not come yet.
     carry: Vec<u8>,
 }
@@ -60,7 +62,14 @@ impl Repairs {
         let is_one_column = lines.first().is_some_and(|line| line.matches('|').count() == 2);
         let borders = is_one_column && closed + 1 >= lines.len() && lines.iter().all(|line| line.starts_with('|'));
         let fence = if has_fence { Fence::Ahead } else { Fence::Absent };
-        Self { lone_returns, fence, borders, escapes: escapes_in(head), carry: Vec::new() }
+        Self {
+            lone_returns,
+            fence,
+            borders,
+            escapes: escapes_in(head),
+            misread_as: CodePage::detect(head),
+            carry: Vec::new(),
+        }
     }
 
     /// What will be done, in words. It is empty if nothing will.
@@ -70,6 +79,10 @@ impl Repairs {
             (self.fence != Fence::Absent, "The Markdown code fence around the text was removed."),
             (self.borders, "The table borders (\"| ... |\") around each line were removed."),
             (self.escapes != Escapes::Whole, "Colour codes had lost their escape byte, which was put back."),
+            (
+                self.misread_as.is_some(),
+                "A console had garbled signs such as ✖ with its code page. They were put back.",
+            ),
         ];
         all.into_iter().filter_map(|(is_needed, text)| is_needed.then_some(text)).collect()
     }
@@ -91,7 +104,9 @@ impl Repairs {
             if self.fence == Fence::Ahead && is_fence(line) {
                 self.fence = Fence::Open;
             } else if self.fence != Fence::Open || last_fence != Some(number) {
-                repaired.extend_from_slice(&self.repair_line(line.strip_suffix(b"\n").unwrap_or(line)));
+                let mended = self.repair_line(line.strip_suffix(b"\n").unwrap_or(line));
+                repaired
+                    .extend_from_slice(&self.misread_as.map_or(Cow::Borrowed(&*mended), |page| page.restore(&mended)));
             }
             repaired.extend(line.last().filter(|&&byte| byte == b'\n'));
         }

@@ -58,6 +58,17 @@ impl Build {
 }
 
 impl Finding {
+    /// In a summary, this stands between the message and the test or the place.
+    pub(crate) const SUBJECT_SEPARATOR: &str = " — ";
+
+    /// The summary as its message, and the test or the place if it names one.
+    #[doc(hidden)]
+    pub fn summary_parts(&self) -> (&str, Option<&str>) {
+        self.summary
+            .rsplit_once(Self::SUBJECT_SEPARATOR)
+            .map_or((&self.summary, None), |(message, subject)| (message, Some(subject)))
+    }
+
     /// "Disk full", or "Possible cause: disk full".
     #[doc(hidden)]
     pub fn label(&self) -> String {

@@ -138,7 +138,8 @@ fn rewrite_row<'a>(row: &Row, source: &'a str, secrets: &[Range<usize>], redacto
     let marks_only = kept.rsplit_once('\r').map(|(marks, _)| format!("{marks}\r\x1b[0K{shown}"));
     let text = [Some(kept), marks_only].into_iter().flatten().find(is_clean).unwrap_or(shown);
     if !row.is_escaped {
-        return text.into();
+        // A row that was joined from several lines keeps their number.
+        return (text + &"\n".repeat(source.matches('\n').count())).into();
     }
     let quoted = serde_json::Value::String(text).to_string();
     quoted[1..quoted.len() - 1].to_string().into()

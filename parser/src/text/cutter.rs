@@ -12,11 +12,12 @@ use super::lines::{Line, each_line};
 use super::rows::{Entry, RowKind, Rows};
 use super::screen::Screen;
 use super::stamp::{self, Stamp, Stamper};
-use super::{Recovery, Style, char_boundary, decode};
+use super::{Recovery, Style, char_boundary, decode, wrap};
 use crate::model::{Offset, Place};
 
 /// A row shows about this many bytes at most. The rest of its line follows in pieces.
 const LONGEST_ROW: usize = 4096;
+const TYPICAL_ROW: usize = 64;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// How the lines of a log are built.
@@ -30,6 +31,8 @@ pub(crate) struct Layout {
     pub embeddings: &'static [&'static Embedding],
     /// Each line is a JSON object, and this key holds the text that was logged.
     pub message_key: Option<&'static str>,
+    /// A console of this width has wrapped some lines.
+    pub wrap_width: Option<usize>,
 }
 
 /// All that is needed to cut from the middle of a log.
@@ -65,6 +68,7 @@ impl Checkpoint {
 pub(crate) fn cut(block: &str, start: &Checkpoint, rows: &mut Rows) -> Checkpoint {
     block.clone_into(&mut rows.text);
     rows.entries.clear();
+    rows.entries.reserve(block.len() / TYPICAL_ROW);
     (rows.source_length, rows.first_row, rows.first_style) = (block.len(), start.place.row, start.style);
     let mut cutter = Cutter {
         block,
@@ -76,6 +80,7 @@ pub(crate) fn cut(block: &str, start: &Checkpoint, rows: &mut Rows) -> Checkpoin
         line_start: 0,
         stamp: None,
         needs_drawing: false,
+        previous: "",
     };
     each_line(block.as_bytes(), |line| cutter.line(line));
     let place = Place { row: start.place.row + cutter.rows.len() as u64, ..cutter.state.place };
@@ -94,6 +99,8 @@ struct Cutter<'a> {
     /// The current line's gutter, until its first row has taken it.
     stamp: Option<Stamp>,
     needs_drawing: bool,
+    /// The line before the current one.
+    previous: &'a str,
 }
 
 impl Cutter<'_> {
@@ -101,14 +108,17 @@ impl Cutter<'_> {
         let Range { mut start, end } = line.bytes;
         (self.line_start, self.needs_drawing) = (start, line.needs_drawing);
         let starts_line = self.state.place.column == 0;
-        if starts_line {
+        let is_joined = self.layout.wrap_width.is_some_and(|width| self.joins(start..end, width));
+        if starts_line && !is_joined {
             let stamp = self.read_gutter(&self.block.as_bytes()[start..end]);
             start = self.block.floor_char_boundary(start + stamp.length);
             self.stamp = Some(stamp);
             let embedding = embedding_of(&self.block.as_bytes()[start..end], self.layout.embeddings);
             self.state.open_json = embedding.map(|embedding| OpenJson { embedding, is_in_string: false });
         }
-        if self.state.open_json.is_some() {
+        if is_joined {
+            // The last row has it.
+        } else if self.state.open_json.is_some() {
             self.cut_embedded(start..end);
         } else if let Some(message) = self.message_in(start..end).filter(|_| starts_line) {
             self.cut_message(message);
@@ -125,6 +135,30 @@ impl Cutter<'_> {
         } else {
             self.state.place.column += (self.block.len() - self.line_start) as u64;
         }
+    }
+
+    /// Adds `line` to the last row if a console of this `width` wrapped it there, and says whether it did.
+    fn joins(&mut self, line: Range<usize>, width: usize) -> bool {
+        let text = self.block[line.clone()].trim_end_matches('\r');
+        let has_stamp = self.layout.stamper.is_some_and(|stamper| stamper(text.as_bytes()).is_some())
+            || self
+                .layout
+                .gutter
+                .as_ref()
+                .is_some_and(|gutter| gutter.has_time && gutter.read(text.as_bytes()).is_some());
+        let continues = wrap::continues(std::mem::replace(&mut self.previous, text), text, width) && !has_stamp;
+        let can_grow = |last: &mut Entry| {
+            continues && last.kind == RowKind::Line && !last.is_escaped && last.raw.len() < LONGEST_ROW
+        };
+        let Some(last) = self.rows.entries.pop_if(can_grow) else { return false };
+        let start = self.rows.text.len();
+        self.rows.text.extend_from_within(last.raw.start as usize..last.raw.end as usize);
+        self.rows.text += text;
+        let raw = start as u32..self.rows.text.len() as u32;
+        let mut entry = Entry { source: last.source.start..line.end as u32, shown: raw.clone(), raw, ..last };
+        self.draw(&mut entry);
+        self.rows.entries.push(entry);
+        true
     }
 
     /// Reads all that stands before the text of `line`, as one stamp.
@@ -234,14 +268,19 @@ impl Cutter<'_> {
             continues: kind == RowKind::Piece || stamp.is_some_and(|stamp| stamp.continues),
         };
         if needs_drawing {
-            let drawn = self.screen.draw(&self.rows.text.as_bytes()[raw]);
-            let start = self.rows.text.len();
-            self.rows.text += &decode(drawn.text);
-            entry.shown = narrowed(&(start..self.rows.text.len()));
-            entry.replaces = drawn.replaces.try_into().unwrap_or(u8::MAX);
-            entry.is_red = drawn.is_red;
+            self.draw(&mut entry);
         }
         self.rows.entries.push(entry);
+    }
+
+    /// Works out what a terminal would show of the row.
+    fn draw(&mut self, entry: &mut Entry) {
+        let drawn = self.screen.draw(&self.rows.text.as_bytes()[entry.raw.start as usize..entry.raw.end as usize]);
+        let start = self.rows.text.len() as u32;
+        self.rows.text += &decode(drawn.text);
+        entry.shown = start..self.rows.text.len() as u32;
+        entry.replaces = drawn.replaces.try_into().unwrap_or(u8::MAX);
+        entry.is_red = drawn.is_red;
     }
 }
 

@@ -32,6 +32,8 @@ enum Part {
     /// A month, a weekday, or AM or PM.
     Calendar,
     Level,
+    /// `INFO` on every sampled line tells nothing. Where a later line has another level, the gutter ends before it.
+    Info,
     Word(String),
     Sign(char),
 }
@@ -54,6 +56,8 @@ impl Gutter {
         let total = lines.len();
         let (mut parts, mut candidates) = (Vec::new(), Vec::<Self>::new());
         while let Some(part) = agreed_part(&lines, &parts).filter(|part| !is_content(part, &parts)) {
+            let is_timed = candidates.iter().any(|gutter| gutter.has_time);
+            let part = if part == Part::Level && is_timed && are_all_info(&lines) { Part::Info } else { part };
             let closing_spaces = advance(&mut lines, &part, &parts);
             parts.push(part);
             if lines.iter().any(|line| line.is_marked) {
@@ -74,9 +78,16 @@ impl Gutter {
 
     /// Reads the gutter of `line`, if it has one.
     pub fn read(&self, line: &[u8]) -> Option<Stamp> {
-        let mut rest = line;
+        let (mut rest, mut before_level) = (line, line);
         for part in &self.parts {
-            rest = part.strip(without_colours(rest))?;
+            match part.strip(without_colours(rest)) {
+                Some(after) => rest = after,
+                None if *part == Part::Info => return Some(self.stamp(line, before_level)),
+                None => return None,
+            }
+            if *part == Part::Spaces {
+                before_level = rest;
+            }
         }
         if self.closing_spaces > 0 {
             // A colour may end with the prefix, or begin with the text.
@@ -87,8 +98,7 @@ impl Gutter {
             }
             rest = &rest[spaces..];
         }
-        let gutter = &line[..line.len() - rest.len()];
-        Some(Stamp::new(gutter.len(), self.has_time.then(|| time::find(gutter)).flatten()))
+        Some(self.stamp(line, rest))
     }
 
     /// A level tells the reader something, so such a gutter is taken only where it hides a host's marks.
@@ -98,8 +108,17 @@ impl Gutter {
 
     /// Whether nothing is lost by showing a time in its place.
     pub fn is_only_time(&self) -> bool {
-        let is_label = |part: &Part| matches!(part, Part::Word(word) if word.len() > 1 && word != "UTC");
+        let is_label = |part: &Part| match part {
+            Part::Word(word) => word.len() > 1 && word != "UTC",
+            other => *other == Part::Info,
+        };
         self.has_time && !self.parts.iter().any(is_label)
+    }
+
+    /// The stamp of `line`, whose text is `rest`.
+    fn stamp(&self, line: &[u8], rest: &[u8]) -> Stamp {
+        let gutter = &line[..line.len() - rest.len()];
+        Stamp::new(gutter.len(), self.has_time.then(|| time::find(gutter)).flatten())
     }
 
     fn of(parts: &[Part], closing_spaces: usize, first: &Agreeing) -> Self {
@@ -119,7 +138,7 @@ impl Gutter {
             [Part::Number, Part::Sign(':')] => is_counting(lines),
             [.., Part::Sign('>' | '|' | ']')] => !is_spaced,
             [before @ .., last, Part::Spaces | Part::Sign('\t')] => match last {
-                Part::Sign('|' | '>' | ']' | '│' | '┃' | '»' | '›' | '\t') | Part::Level => true,
+                Part::Sign('|' | '>' | ']' | '│' | '┃' | '»' | '›' | '\t') | Part::Level | Part::Info => true,
                 Part::Sign(':' | '-' | '#' | '~') => has_name || before.contains(&Part::Level),
                 Part::Sign(')') => before.contains(&Part::Sign('(')),
                 Part::Number | Part::Sign('.') => self.has_time && *last == Part::Number || is_counting(lines),
@@ -171,6 +190,7 @@ impl Part {
             Self::Spaces => count_while(bytes, |byte| byte == b' '),
             Self::Calendar => Some(word()).filter(|word| time::is_calendar_word(word))?.len(),
             Self::Level => Level::named(word()).map(|_| word().len())?,
+            Self::Info => Level::named(word()).filter(|&level| level == Level::Info).map(|_| word().len())?,
             Self::Word(known) => Some(word()).filter(|word| *word == known.as_bytes())?.len(),
             Self::Sign(sign) => return bytes.strip_prefix(sign.encode_utf8(&mut [0; 4]).as_bytes()),
         };
@@ -191,6 +211,10 @@ fn agreed_part(lines: &[Agreeing], before: &[Part]) -> Option<Part> {
     })?;
     let is_agreed = if before.is_empty() { count * 5 >= next.len() * 2 } else { count * 10 >= next.len() * 9 };
     (is_agreed && before.len() < MOST_PARTS).then(|| part.clone())
+}
+
+fn are_all_info(lines: &[Agreeing]) -> bool {
+    lines.iter().all(|line| Part::Info.strip(without_colours(line.rest.as_bytes())).is_some())
 }
 
 /// Keeps the lines that go on with `part`, and moves past it. Gives the fewest spaces that any text stands behind.

@@ -3,6 +3,7 @@
 //!
 //! This layer knows no format. Formats describe their lines to it in a [`Layout`].
 
+mod ahead;
 mod cutter;
 mod decoding;
 mod embedded;
@@ -27,7 +28,9 @@ mod splitter;
 pub(crate) mod stamp;
 mod style;
 pub(crate) mod time;
+pub(crate) mod wrap;
 
+pub(crate) use ahead::Ahead;
 pub(crate) use cutter::{Checkpoint, Layout, cut};
 pub(crate) use decoding::{Guesser, decode, decode_block};
 pub(crate) use embedded::{Embedding, string_under};

@@ -31,6 +31,11 @@ impl Pattern {
         matches!(automaton.try_search_fwd(&mut cache, &Input::new(text).earliest(true)), Ok(Some(_)))
     }
 
+    /// Whether it matches `text` at its start, and would not if anything stood before.
+    pub fn starts_row(&self, text: &str) -> bool {
+        self.is_match(text) && !self.is_match(&format!("~ ~ {text}"))
+    }
+
     /// The first `N` groups; one that took no part is empty.
     pub fn captures<'a, const N: usize>(&self, text: &'a str) -> Option<[&'a str; N]> {
         if !self.is_match(text) {
@@ -58,4 +63,31 @@ fn automaton(source: &str) -> Box<(DFA, Mutex<Cache>)> {
         .expect(TESTED);
     let cache = Mutex::new(automaton.create_cache());
     Box::new((automaton, cache))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    fn sources(folder: &Path) -> String {
+        let read = |path: &Path| if path.is_dir() { sources(path) } else { std::fs::read_to_string(path).unwrap() };
+        folder.read_dir().unwrap().map(|entry| read(&entry.unwrap().path())).collect()
+    }
+
+    /// A pattern is compiled when it is first needed, which for some is in no other test.
+    #[test]
+    fn every_pattern_in_the_source_compiles() {
+        const RAW: &str = r##"r"([^"]*)"|r#"((?s:.*?))"#"##;
+        let call = compile(&format!(r"Pattern::new\(\s*(?:concat!\()?((?:\s*(?:{RAW}),?)+)\s*\)"));
+        let (sources, raw) = (sources(Path::new("src")), compile(RAW));
+        let mut count = 0;
+        for arguments in call.captures_iter(sources.as_bytes()) {
+            let parts = raw.captures_iter(&arguments[1]).flat_map(|part| part.get(1).or(part.get(2)));
+            compile(str::from_utf8(&parts.flat_map(|part| part.as_bytes().to_vec()).collect::<Vec<u8>>()).unwrap());
+            count += 1;
+        }
+        assert!(count > 150, "{count}");
+    }
 }

@@ -1,6 +1,8 @@
 //! Parts a stream of bytes into blocks of whole lines. Where a block ends depends on the bytes alone, and never on the
 //! chunks in which they came.
 
+use std::borrow::Cow;
+
 use memchr::memchr;
 
 use super::char_boundary;
@@ -17,9 +19,9 @@ pub(crate) struct Splitter {
 }
 
 impl Splitter {
-    /// Gives `each` the blocks that `chunk` completes.
-    pub fn push<E>(&mut self, mut chunk: &[u8], mut each: impl FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
-        // Only the block that spans two chunks is copied.
+    /// The blocks that `chunk` completes. Only one that spans two chunks is a copy.
+    pub fn push<'a>(&mut self, mut chunk: &'a [u8]) -> Vec<Cow<'a, [u8]>> {
+        let mut blocks = Vec::new();
         while !self.pending.is_empty() && !chunk.is_empty() {
             let missing = BLOCK.saturating_sub(self.pending.len() + 1).min(chunk.len());
             let room = chunk.len().min(LONGEST_BLOCK + 1 - self.pending.len());
@@ -28,17 +30,15 @@ impl Splitter {
             self.pending.extend_from_slice(taken);
             chunk = rest;
             if line_end.is_some() || self.pending.len() > LONGEST_BLOCK {
-                let length = block_length(&self.pending).unwrap_or(self.pending.len());
-                each(&self.pending[..length])?;
-                self.pending.drain(..length);
+                let rest = self.pending.split_off(block_length(&self.pending).unwrap_or(self.pending.len()));
+                blocks.push(Cow::Owned(std::mem::replace(&mut self.pending, rest)));
             }
         }
-        while let Some(length) = block_length(chunk) {
-            each(&chunk[..length])?;
-            chunk = &chunk[length..];
+        while let Some(block) = block_length(chunk).and_then(|length| chunk.split_off(..length)) {
+            blocks.push(Cow::Borrowed(block));
         }
         self.pending.extend_from_slice(chunk);
-        Ok(())
+        blocks
     }
 
     /// The last block, which may be empty.
@@ -78,11 +78,7 @@ mod tests {
         let (mut splitter, mut blocks, mut rest) = (Splitter::default(), Vec::new(), text);
         for &size in sizes.iter().cycle() {
             let Some(chunk) = rest.split_off(..size.min(rest.len())).filter(|chunk| !chunk.is_empty()) else { break };
-            let keep = |block: &[u8]| -> Result<(), ()> {
-                blocks.push(block.to_vec());
-                Ok(())
-            };
-            splitter.push(chunk, keep).unwrap();
+            blocks.extend(splitter.push(chunk).into_iter().map(Cow::into_owned));
         }
         blocks.push(splitter.finish());
         blocks

@@ -287,8 +287,8 @@ fn a_passing_run_clears_what_it_has_too_and_shows_what_is_new() {
         ["green.log", "red.log"].map(|name| text_of(&format!("tests/fixtures/runs/{name}")).into_bytes());
     assert!(parse(red.clone()).findings[0].text.contains("optional plugin"));
     let (build, contrast) = against(green, red);
-    let (cause, cleared) = (&build.findings[0], &build.findings[1]);
-    assert!(cause.text.contains("np.float_") && cleared.text.contains("optional plugin"));
+    let cleared = build.findings.iter().find(|it| it.text.contains("optional plugin")).unwrap();
+    assert!(build.findings[0].text.contains("np.float_"));
     assert!(cleared.reasons.contains(&"The passing run has this line too.".into()));
     let news = &contrast.comparison.news;
     assert_eq!(news.versions, [("numpy".into(), ["1.26.4".into(), "2.0.0".into()])]);

@@ -153,7 +153,8 @@ fn excerpt_f1(cause: &Finding, label: &Value) -> f64 {
 /// Prints the figures of `docs/ranking.md` and `docs/sharing.md`, and fails if they slip.
 #[test]
 fn failures_are_found_and_fit_a_link() {
-    const LEAST: [f64; 4] = [0.81, 0.91, 0.62, 0.95];
+    const LEAST: [f64; 4] = [0.815, 0.919, 0.64, 0.99];
+    const LEAST_SET_ASIDE: [f64; 4] = [0.712, 0.81, 0.5, 0.99];
     let Some(failures) = shared("corpus/failures") else { return };
     let labels = labels(failures.join("labels.jsonl"));
     let projects: BTreeSet<&str> = labels.iter().filter_map(|label| label["project"].as_str()).collect();
@@ -189,6 +190,7 @@ fn failures_are_found_and_fit_a_link() {
         means(true)
     );
     assert!(means(false).iter().zip(LEAST).all(|(mean, least)| *mean >= least));
+    assert!(means(true).iter().zip(LEAST_SET_ASIDE).all(|(mean, least)| *mean >= least));
 }
 
 #[test]

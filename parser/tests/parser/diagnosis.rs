@@ -119,7 +119,7 @@ fn a_green_build_has_no_findings() {
 #[test]
 fn a_tool_that_passed_does_not_vouch_for_what_ran_after_it() {
     let build = parse("    Finished `dev` profile target(s) in 1s\nSegmentation fault (core dumped)\n");
-    assert_eq!((build.verdict.status, build.findings[0].kind.as_str()), (Status::Unknown, "crash"));
+    assert_eq!((build.verdict.status, build.findings[0].kind.as_str()), (Status::Failure, "crash"));
 }
 
 #[test]
@@ -216,12 +216,12 @@ fn an_old_travis_log_with_folds_but_no_timers_blames_the_command() {
 }
 
 #[test]
-fn an_error_at_the_end_of_plain_text_is_a_possible_cause() {
+fn an_error_at_the_end_of_plain_text_is_its_cause() {
     let paste = "Uploading bundle\nError: bucket \"assets\" does not exist\n";
     let build = parse(paste.to_string() + &"\n".repeat(30));
     let cause = &build.findings[0];
-    assert_eq!((build.verdict.status, cause.anchor.line, cause.tentative), (Status::Unknown, 2, true));
-    assert_eq!(parse(paste.to_string() + &"Uploaded a file\n".repeat(10)).findings, []);
+    assert_eq!((build.verdict.status, cause.anchor.line, cause.tentative), (Status::Failure, 2, false));
+    assert_eq!(parse(paste.to_string() + &"Uploaded a file\n".repeat(20)).findings, []);
 }
 
 #[test]
@@ -230,7 +230,7 @@ fn a_headline_names_the_test_whose_output_it_quotes() {
         "=== RUN   TestSum\n=== RUN   TestSum/negative\n    sum_test.go:12: got 1, want 2\n--- FAIL: TestSum (0.00s)\n    \
          --- FAIL: TestSum/negative (0.00s)\nFAIL\nFAIL\texample.com/sum\t0.002s\n",
     );
-    assert_eq!(build.findings[0].summary, "TestSum/negative: sum_test.go:12: got 1, want 2");
+    assert_eq!(build.findings[0].summary, "got 1, want 2 — TestSum/negative, sum_test.go:12");
 }
 
 #[test]

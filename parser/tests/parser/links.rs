@@ -115,7 +115,7 @@ fn no_log_text_breaks_out_of_markdown() {
         "> \\<script\\> \\# x",
         "In `` Run `x` | <b> ``",
         "\n`````text\n",
-        "```` a.c:1:1: error: ``` [a](b) ````",
+        "```` ``` [a](b) — a.c:1:1 ````",
     ] {
         assert!(text.contains(part), "{part} is not in {text}");
     }

@@ -8,13 +8,6 @@ use crate::support::*;
 const HOSTS: [&str; 9] =
     ["github", "azure", "gitlab", "jenkins", "buildkite", "travis", "teamcity", "circleci", "taskcluster"];
 
-fn behind(text: &[u8], prefix: impl Fn(usize) -> String) -> Vec<u8> {
-    text.split_inclusive(|&byte| byte == b'\n')
-        .enumerate()
-        .flat_map(|(at, line)| [prefix(at).as_bytes(), line].concat())
-        .collect()
-}
-
 /// `text` numbered, indented and quoted.
 fn copies(text: &[u8]) -> [Vec<u8>; 3] {
     let quoted = [&b"Any idea what this is?\n\n"[..], &behind(text, |_| "> ".into())].concat();

@@ -178,3 +178,9 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
+
+/// `text` with a prefix before each line. `prefix` is given the line's index.
+pub fn behind(text: &[u8], prefix: impl Fn(usize) -> String) -> Vec<u8> {
+    let lines = text.split_inclusive(|&byte| byte == b'\n').enumerate();
+    lines.flat_map(|(at, line)| [prefix(at).as_bytes(), line].concat()).collect()
+}

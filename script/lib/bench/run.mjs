@@ -41,7 +41,8 @@ function startWatching({ event, selectors }) {
           (selector, at) => (times[at] ||= document.querySelector(selector) ? performance.now() - start : 0),
         );
       }
-      setTimeout(() => resolve([stall, ...times]), 200);
+      const late = observer.takeRecords().map((task) => task.duration);
+      resolve([Math.max(stall, ...late), ...times]);
     };
     addEventListener(event, begin, { capture: true, once: true });
   });
@@ -57,15 +58,8 @@ async function watch(page, event, selectors, act) {
 
 /** @param {Page} page */
 async function searchWhyred(page) {
-  const box = page.getByRole("searchbox");
-  // No text has this, so the count is done and the last key starts a new search.
-  await box.fill(`/${PATTERN}`);
-  await page.waitForSelector("[data-matches]", { timeout: 600_000 });
-  const [, first = 0, count = 0] = await watch(
-    page,
-    "input",
-    [".row.match", "[data-matches]:not([data-matches='0'])"],
-    () => box.press("/"),
+  const [, first = 0, count = 0] = await watch(page, "input", [".row.match", "[data-matches]"], () =>
+    page.getByRole("searchbox").fill(`/${PATTERN}/`),
   );
   return { "first match ms": first, "search ms": count };
 }
@@ -99,13 +93,13 @@ async function peakMemory(browser) {
 async function measure(browser, { path, rows, done, input, search }) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   await page.goto(base + path);
+  await page.locator("input[type=file]").first().waitFor({ state: "attached" });
   const chooser = (await input?.(page)) ?? page.locator("input[type=file]").first();
-  // A person takes longer than this to find the file, and to start a search.
-  await page.waitForTimeout(1500);
+  // The file is chosen as soon as the page is idle, and the search starts as soon as the result shows.
+  await page.evaluate(() => new Promise((resolve) => requestIdleCallback(resolve)));
   const [stall = 0, first = 0, all = 0] = await watch(page, "change", [rows, done ?? rows], () =>
     chooser.setInputFiles(log),
   );
-  await page.waitForTimeout(1500);
   const result = {
     "first rows ms": first,
     ...(done && { "all read ms": all }),

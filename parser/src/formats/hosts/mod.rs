@@ -12,13 +12,15 @@ mod jenkins_blame;
 mod jenkins_pipeline;
 mod runner_commands;
 mod rustwide;
+mod simple;
 mod taskcluster;
 mod teamcity;
 mod travis;
 
+pub(super) use self::simple::SIMPLE_HOSTS;
 use super::Host;
 
-/// Every host. Of two that have as many signs in a log, the earlier one is chosen.
+/// The hosts that have a reader of their own. Of two that have as many signs in a log, the earlier one is chosen.
 pub(super) const HOSTS: &[&Host] = &[
     &jenkins::HOST,
     &github::HOST,

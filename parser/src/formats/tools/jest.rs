@@ -39,7 +39,7 @@ impl Reader for Jest {
                 *self.files.entry(path.into()).or_insert_with(|| cx.leaf(Some(root), path, StepKind::Test, status));
             cx.took(file, time::duration(time));
             (self.file, self.in_console) = (Some(cx.enter(file)), false);
-            if !test.is_empty() {
+            if !test.is_empty() && word == "FAIL" {
                 self.failed_test(test, cx);
             }
             row.role = if word == "FAIL" { Role::Report } else { Role::Mark };
@@ -48,9 +48,12 @@ impl Reader for Jest {
             if !self.in_console && self.file.is_some_and(|file| cx.status(file).is_failure()) {
                 self.failed_test(name, cx);
             }
-        } else if text.starts_with("console.") && !text.contains('(') {
+        } else if text.starts_with("console.") && !text.contains('(')
+            || text.starts_with("stderr | ")
+            || text.starts_with("stdout | ")
+        {
             self.in_console = true;
-        } else if text.starts_with('⎯') && text.contains("Unhandled") {
+        } else if text.starts_with('⎯') {
             cx.enter(root);
             self.in_console = false;
         } else if text == "Summary of all failing tests" {

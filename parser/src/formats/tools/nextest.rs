@@ -25,6 +25,11 @@ impl Reader for Nextest {
             None if START.is_match(row.text) => *self.root.insert(cx.open("nextest", StepKind::Tool)),
             None => return,
         };
+        // Nearly every row is of a test that passed its first try.
+        if self.failed.is_empty() && row.text.trim_start().starts_with("PASS [") {
+            row.role = Role::Mark;
+            return;
+        }
         let Some([word, time, name]) = STATUS.captures(row.text) else {
             return if self.summary.is_some() { self.finish(cx) } else { row.role = Role::Report };
         };
