@@ -229,9 +229,28 @@
       return files.length > 0 ? files : undefined;
     },
 
-    wasReloaded() {
-      return performance.getEntriesByType("navigation").some((entry) => "type" in entry && entry.type === "reload");
+    embeddedManifest() {
+      const element = document.querySelector("script[data-manifest]");
+      return element ? new TextDecoder().decode(bytesOf(element)) : "";
     },
+
+    /**
+     * An entry holds the files themselves, which are only handles. A browser that will not keep them gets the rest.
+     * @param {string} json @param {Blob[]} files @param {string} fragment @param {boolean} isNew
+     */
+    writeEntry(json, files, fragment, isNew) {
+      const url = location.href.split("#")[0] + fragment;
+      for (const state of [{ json, files }, { json }]) {
+        try {
+          return isNew ? history.pushState(state, "", url) : history.replaceState(state, "", url);
+        } catch {
+          // It is too large, or there have been too many changes in a short time.
+        }
+      }
+    },
+
+    entryJson: () => history.state?.json,
+    entryFiles: () => history.state?.files ?? [],
 
     /** @param {string} text */
     async copyText(text) {

@@ -8,7 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
-use whyred_parser::internal::{Comparison, Growth, Opened, Redacted, Redaction, ShareOptions, ShownRow};
+use whyred_parser::internal::{
+    Comparison, Covering, Growth, Opened, Redacted, Redaction, ShareOptions, ShownRow, View,
+};
 use whyred_parser::{Build, Place, Status};
 
 #[derive(Serialize, Deserialize)]
@@ -17,9 +19,11 @@ pub enum Request {
     Open(Opening),
     /// The listed cases that have a step like this.
     SearchEntries(String),
+    /// No more builds are added to the list.
+    StopListing,
     Rows {
         ranges: Vec<Range<u64>>,
-        raw: bool,
+        view: View,
     },
     Locate {
         line: u64,
@@ -27,8 +31,9 @@ pub enum Request {
     },
     /// Ends the search before it. Matches are reported from `from` on, and then from the start.
     Search {
-        query: String,
+        sought: Sought,
         from: u64,
+        view: View,
     },
     /// The nearest match before or after `from`.
     Seek {
@@ -40,14 +45,16 @@ pub enum Request {
         context: u64,
         /// Hide what the baseline has too.
         only_new: bool,
+        view: View,
     },
     Text {
         ranges: Vec<Range<u64>>,
+        view: View,
     },
     Share(ShareOptions),
     ShareComparison(ShareOptions),
     /// The whole log, redacted and gzipped.
-    Archive(Redaction),
+    Archive(Redaction, Covering),
     /// What that would redact.
     PreviewArchive(Redaction),
     CheckRules(String),
@@ -141,8 +148,14 @@ pub struct Entry {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sought {
+    pub text: String,
+    pub is_regex: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Filter {
-    pub query: String,
+    pub sought: Sought,
     pub exclude: bool,
 }
 

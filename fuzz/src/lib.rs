@@ -12,7 +12,7 @@ pub fn open(bytes: &[u8], shares: bool) -> Option<Build> {
     let input = gather(vec![("input".into(), Rc::new(bytes.to_vec()))]).ok()?.into_iter().next()?;
     let log = load_now(input, Options::default()).ok()?;
     let (build, rows) = (&log.build, log.build.source.rows.min(2000));
-    let shown = log.text.show(&[RowIndex(0)..RowIndex(rows)], None, false).unwrap();
+    let shown = log.text.show(&[RowIndex(0)..RowIndex(rows)], None, Default::default()).unwrap();
     assert!(shown.iter().map(|row| row.place.row).eq(0..rows), "the viewer and the parser disagree on the rows");
     assert!(build.steps.iter().enumerate().all(|(at, step)| step.parent < Some(at)));
     assert!(build.findings.iter().all(|it| it.step < Some(build.steps.len()) && it.first <= it.last));

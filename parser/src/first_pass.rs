@@ -8,8 +8,8 @@ use crate::baseline::Watcher;
 use crate::formats::documents::{self, Document};
 use crate::formats::{self, Detected, Handover, Job, JobEnd, Notes, Tree};
 use crate::input::{HEAD, PartKind};
-use crate::model::{Build, NoticeKind, Offset, Place, RowIndex, Status, Verdict, words};
-use crate::text::{Ahead, Checkpoint, Folds, Guesser, LogText, Rows, Splitter, cut, decode_block};
+use crate::model::{Build, NoticeKind, Offset, Place, RowIndex, Silence, Status, Verdict, words};
+use crate::text::{Ahead, Checkpoint, Folds, Guesser, LogText, RowKind, Rows, Silences, Splitter, cut, decode_block};
 use crate::{Error, limits};
 
 /// Reads the parts of one build, one after the other. Their lines are numbered through.
@@ -26,6 +26,8 @@ pub(crate) struct Outline {
     pub notes: Notes,
     /// The rows that no producer's word covers. A success stands only if they hold no failure.
     pub unvouched: Vec<Range<RowIndex>>,
+    /// Some of those stand above the first line of a host's log.
+    pub preambles: Vec<Range<RowIndex>>,
     pub has_host: bool,
     /// Each part of the input, with its first row.
     pub parts: Vec<(PartKind, RowIndex)>,
@@ -46,6 +48,7 @@ struct BlockReader {
     verdict: Option<Verdict>,
     notes: Notes,
     folds: Folds,
+    silences: Silences,
     watcher: Option<Watcher>,
     has_text: bool,
 }
@@ -86,7 +89,8 @@ impl FirstPass {
 
     pub fn finish(mut self) -> Result<Outline, Error> {
         self.end_part()?;
-        let BlockReader { text, mut tree, parts, jobs, verdict, notes, folds, watcher, has_text, .. } = self.blocks;
+        let BlockReader { text, mut tree, parts, jobs, verdict, notes, folds, silences, watcher, has_text, .. } =
+            self.blocks;
         if !has_text {
             return Err(Error::Empty);
         }
@@ -94,14 +98,13 @@ impl FirstPass {
         let mut build = tree.finish();
         let end = text.end().place;
         (build.source.lines, build.source.rows) = (end.line - u64::from(end.column == 0), end.row);
-        build.folds = folds.finish();
-        if build.folds.len() >= limits::FOLDS {
-            let text = format!("Only the first {} stack traces are folded.", words::number(limits::FOLDS as u64));
-            build.add_notice(NoticeKind::Limit, text);
-        }
+        add_folds(&mut build, folds);
+        add_silences(&mut build, silences);
         let has_host = jobs.iter().any(|job| job.has_host);
-        let unvouched = jobs.into_iter().map(|job| job.unvouched).filter(|rows| !rows.is_empty()).collect();
-        Ok(Outline { build, notes, unvouched, has_host, parts, watcher })
+        let preambles = jobs.iter().map(|job| job.preamble.clone()).filter(|rows| !rows.is_empty()).collect();
+        let unvouched =
+            jobs.into_iter().flat_map(|job| [job.preamble, job.unvouched]).filter(|rows| !rows.is_empty()).collect();
+        Ok(Outline { build, notes, unvouched, preambles, has_host, parts, watcher })
     }
 
     fn read_head(&mut self) -> Result<(), Error> {
@@ -114,6 +117,23 @@ impl FirstPass {
         self.read_head()?;
         self.blocks.read_all(&[std::mem::take(&mut self.splitter).finish().into()])?;
         self.blocks.end_part()
+    }
+}
+
+fn add_folds(build: &mut Build, folds: Folds) {
+    build.folds = folds.finish();
+    if build.folds.len() >= limits::FOLDS {
+        let text = format!("Only the first {} stack traces are folded.", words::number(limits::FOLDS as u64));
+        build.add_notice(NoticeKind::Limit, text);
+    }
+}
+
+fn add_silences(build: &mut Build, silences: Silences) {
+    let (found, is_thinned) = silences.finish();
+    build.silences = found.into_iter().map(|it| Silence { step: build.step_at(it.after.index()), ..it }).collect();
+    if is_thinned {
+        let text = format!("Only the {} longest silences are listed.", words::number(limits::SILENCES as u64));
+        build.add_notice(NoticeKind::Limit, text);
     }
 }
 
@@ -209,7 +229,14 @@ impl BlockReader {
             }
             let (body, note) = job.read(&row, &self.rows, index, &mut self.tree);
             self.notes.push(note);
-            self.folds.row(row.place.index(), body, row.replaces);
+            if row.kind == RowKind::Piece {
+                self.folds.piece(row.place.index(), self.rows.get(index.saturating_sub(1)).text);
+            } else {
+                self.folds.row(row.place.index(), body, row.replaces);
+            }
+            if let Some(time) = row.time {
+                self.silences.row(row.place, time);
+            }
             if let Some(watcher) = &mut self.watcher {
                 watcher.row(row.place, body);
             }
@@ -247,6 +274,7 @@ impl BlockReader {
         let Some(PartReader::Log(job)) = self.reader.take_if(|reader| matches!(reader, PartReader::Log(_))) else {
             return;
         };
+        self.silences.start_anew();
         let ended = job.finish(end, &mut self.tree);
         let root = ended.root.or_else(|| another_follows.then(|| self.tree.wrap_job("Job 1", ended.first)));
         if let Some(root) = root {

@@ -35,7 +35,7 @@ use std::rc::Rc;
 pub use error::Error;
 pub use model::{
     Annotation, Blame, Build, CrateFeatures, Details, ExcerptRow, Field, Finding, Job, Link, NamedLog, Notice,
-    NoticeKind, Place, Severity, Source, Status, Step, StepKind, Verdict,
+    NoticeKind, Place, Severity, Silence, Source, Status, Step, StepKind, Verdict,
 };
 
 /// What the page and the command need beyond the public API. It may change in any release.
@@ -44,16 +44,17 @@ pub mod internal {
     pub use crate::baseline::Baseline;
     pub use crate::compare::{Contrast, FolderComparer, compare, read_expectation};
     pub use crate::diagnose::{Candidate, Study, UserRule, UserRules};
+    pub use crate::input::saved::Covering;
     pub use crate::input::{Folder, Input, Store, gather};
     pub use crate::load::{Growth, Hashing, Log, Options, Progress, Purpose, load, load_now};
     pub use crate::model::{
-        Case, Change, Comparison, Edit, Fold, Group, Headline, LineNumber, News, Offset, RowIndex, Run, Sign, StepPair,
-        Subject, Word, words,
+        Case, Change, Comparison, Edit, Fold, FoldKind, Group, Headline, LineNumber, News, Offset, RowIndex, Run, Sign,
+        StepPair, Subject, Word, words,
     };
     pub use crate::redact::{REDACTED, Redaction, Redactor, Secrets};
     pub use crate::share::*;
     pub use crate::text::{
-        Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Source, Span, Style, styled,
+        Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Source, Span, Style, View, styled,
     };
 
     pub mod limits {

@@ -20,8 +20,10 @@ pub const FINDINGS: usize = 30;
 pub const SEARCHED_ROWS: u64 = 200_000;
 /// Notices on one build.
 pub const NOTICES: usize = 100;
-/// Stack traces and redrawn progress displays that are folded.
+/// Stack traces, long lines and redrawn progress displays that can be folded.
 pub const FOLDS: usize = 200_000;
+/// Silences that are listed.
+pub const SILENCES: usize = 1000;
 /// Distinct lines of a passing run that are remembered.
 pub const BASELINE_LINES: usize = 14_000_000;
 /// New warnings that a comparison of two logs lists.

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use crate::baseline::{Baseline, Watcher};
 use crate::diagnose::{self, Material, Study, UserRules};
 use crate::first_pass::{FirstPass, Outline};
-use crate::formats::Tree;
+use crate::formats::{Notes, Role, Tree};
 use crate::input::{Event, Input, PartKind, Reading, Replay, Store};
 use crate::model::{Build, Notice, RowIndex, Run, Step};
-use crate::text::LogText;
+use crate::text::{LogText, ShownRow};
 use crate::{Error, limits};
 
 /// How an input is to be read.
@@ -54,6 +54,7 @@ pub struct Log {
     /// The notices that tell of the input rather than of its text.
     pub(crate) input_notices: Vec<Notice>,
     pub(crate) watcher: Option<Watcher>,
+    notes: Notes,
 }
 
 /// How far the reading has come.
@@ -118,7 +119,7 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
         let (done, total) = reading.progress();
         pause(Progress { done, total, text: &text, tree: Some(pass.tree()) }).await;
     }
-    let Outline { mut build, notes, unvouched, has_host, parts, watcher } = pass.finish()?;
+    let Outline { mut build, notes, unvouched, preambles, has_host, parts, watcher } = pass.finish()?;
     (build.source.name, build.source.bytes) = (name, reading.bytes);
     build.source.blake3 = hasher.map(|hasher| hasher.finalize().to_hex().to_string());
     let of_text = std::mem::take(&mut build.notices);
@@ -127,14 +128,15 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
     }
     if !matches!(options.purpose, Purpose::Learn) {
         let new_rows = watcher.as_ref().and_then(Watcher::new_rows);
-        let material = Material { text: &text, notes: &notes, book: &book, unvouched, has_host, new_rows, study };
+        let material =
+            Material { text: &text, notes: &notes, book: &book, unvouched, preambles, has_host, new_rows, study };
         let (_, total) = reading.progress();
         diagnose::explain(&mut build, material, async || {
             pause(Progress { done: total, total, text: &text, tree: None }).await
         })
         .await?;
     }
-    Ok(Log { build, text, parts, input_notices: reading.notices, watcher })
+    Ok(Log { build, text, parts, input_notices: reading.notices, watcher, notes })
 }
 
 impl Purpose {
@@ -154,6 +156,15 @@ impl Log {
         self.parts.iter().zip(ends).map(|((kind, first), end)| (kind, *first..end))
     }
 
+    /// Sets apart in `row` what the readers found to be no program's own message.
+    pub fn set_apart(&self, row: &mut ShownRow) {
+        let Some(note) = self.notes.from(row.place.index()).next().filter(|_| !self.build.is_document()) else {
+            return;
+        };
+        row.is_quiet |= matches!(note.role, Role::Mark | Role::Echo);
+        row.set_prefix_apart(note.body_start());
+    }
+
     /// What a log that was read with [`Purpose::Learn`] has taught.
     pub fn into_baseline(self) -> Baseline {
         Baseline::new(self.build, self.text, self.watcher)
@@ -166,8 +177,11 @@ impl Progress<'_> {
         self.tree.is_some()
     }
 
-    pub fn growth(&mut self) -> Growth {
+    /// Only the first `most_steps` steps are followed.
+    pub fn growth(&mut self, most_steps: usize) -> Growth {
         let Some(tree) = &mut self.tree else { return Growth::default() };
-        Growth { steps: tree.take_changes(), runs: tree.take_new_runs(), formats: tree.build.formats.clone() }
+        let mut runs = tree.take_new_runs();
+        runs.retain(|run| run.step < Some(most_steps));
+        Growth { steps: tree.take_changes(most_steps), runs, formats: tree.build.formats.clone() }
     }
 }

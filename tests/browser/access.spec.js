@@ -55,7 +55,7 @@ async function tour(page, look) {
   await side(page, "Before").setInputFiles(file(""));
   await expect(page.getByRole("alert")).toBeVisible();
   await look("an error");
-  await page.locator("header button", { hasText: "Rules" }).dispatchEvent("click");
+  await button(page, "Rules").click();
   await look("Rules");
   await key("Escape");
   await page.goto(link);

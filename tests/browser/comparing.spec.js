@@ -71,9 +71,8 @@ test("two recipes become one tree, which has a link", async ({ page, browser }) 
   await expect(page.locator(".fold .pair .title").last()).toBeVisible();
   await button(page, "Swap").click();
   await expect(page.locator("del, ins")).toHaveText(["--depth=50", "--depth=1"]);
-  await page.waitForFunction(() => sessionStorage.getItem("whyred.digest"));
   await page.reload();
-  await expect(page.getByText("what the tab kept over a reload")).toBeVisible();
+  await expect(page.locator("del, ins")).toHaveText(["--depth=50", "--depth=1"]);
   await page.locator(".brand").click();
   await page.reload();
   await state(page, "idle");

@@ -5,7 +5,7 @@ import puppeteer from "puppeteer-core";
 import { firefoxPath } from "../../script/lib/firefox.mjs";
 import { example } from "./support.js";
 
-test("in Firefox: open, find the cause, search, share, open the link", async ({ baseURL }) => {
+test("in Firefox: open, search, share, open the link, go Back, reload, wrap", async ({ baseURL }) => {
   const browser = await puppeteer.launch({ browser: "firefox", executablePath: firefoxPath, timeout: 90_000 });
   try {
     const [page, other] = [await browser.newPage(), await browser.newPage()];
@@ -24,6 +24,20 @@ test("in Firefox: open, find the cause, search, share, open the link", async ({ 
     await other.bringToFront();
     expect(await read(other, "[data-verdict=failure]")).toContain("test_discount_rounds_to_cents");
     expect(await read(other, ".row.anchor")).toContain("assert 25.4745 == 25.47");
+
+    await page.bringToFront();
+    await (await page.waitForSelector("input[type=file]")).uploadFile(example("jenkins-pipeline.log"));
+    await expect.poll(() => read(page, "[data-verdict]")).toContain("mismatched types");
+    await page.keyboard.press("w");
+    await page.evaluate(() => document.activeElement.blur());
+    await page.keyboard.press("G");
+    await page.waitForSelector('[data-line="108"]');
+    await page.evaluate(() => history.back());
+    await expect.poll(() => read(page, "[data-verdict]")).toContain("test_discount_rounds_to_cents");
+    await expect.poll(() => read(page, "[role=searchbox]", "value")).toBe("25.4745");
+    await page.reload();
+    // Firefox gives the file back, or else the tab has its digest.
+    await expect.poll(() => read(page, "[data-verdict]")).toContain("test_discount_rounds_to_cents");
   } finally {
     await browser.close();
   }

@@ -120,7 +120,7 @@ test("the tree nests, filters and follows its keys", async ({ page }) => {
   await expect(page.getByRole("treeitem")).toHaveText([/Fetch map data/, /attempt 2.*without --http2/]);
 });
 
-test("annotations, the timeline, times and features", async ({ page }) => {
+test("annotations, times and features", async ({ page }) => {
   await open(page, example("github-actions.log"));
   await expect(page.locator(".row.anchor .time")).toHaveText(/^14:03:\d\d$/);
   await page.getByLabel("Times").selectOption("Gap to last line");
@@ -130,9 +130,6 @@ test("annotations, the timeline, times and features", async ({ page }) => {
   await page.getByRole("tab", { name: /Annotations/ }).click();
   await page.getByRole("button", { name: /missing a return type/ }).click();
   await expect(page.locator(".row.selected")).toHaveText([/shop\/legacy.py:88/]);
-  await page.getByRole("tab", { name: "Timeline" }).click();
-  await step(page, "pip install").locator(".bar").click();
-  await expect(page.locator(".crumb")).toHaveText(/pip install/);
   await open(page, fixture("rustc-metrics/unstable_feature_usage_metrics-dial-0a.json"));
   await expect(page.getByRole("row", { name: /dial never_type language/ })).toBeVisible();
 });
@@ -141,7 +138,7 @@ test("a line becomes a rule, a finding is silenced, and both are remembered", as
   const log = file("a.c:1:1: error: noise\nb.c:1:1: error: more\nthe moon is full\n");
   await open(page, log);
   await button(page, "Next finding").click();
-  await expect(verdict(page)).toHaveText(/error: more/);
+  await expect(verdict(page)).toHaveText(/Compile error: more/);
   await button(page, "Why?").click();
   await button(page, "Silence lines like this").click();
   await expect(button(page, "Next finding")).toHaveCount(0);
@@ -158,7 +155,8 @@ test("a line becomes a rule, a finding is silenced, and both are remembered", as
     whyred_rules: 1,
     rules: [{ name: "Werewolves" }],
   });
-  await page.goto("./");
+  await page.locator(".brand").dispatchEvent("click");
+  await page.reload();
   await open(page, log);
   await expect(verdict(page)).toHaveText(/the moon is full/);
 });

@@ -14,6 +14,7 @@ import {
   line,
   numbered,
   open,
+  search,
   step,
   test,
 } from "./support.js";
@@ -23,11 +24,6 @@ test.beforeEach(() => (folder = mkdtempSync(join(tmpdir(), "whyred-"))));
 test.afterEach(() => rmSync(folder, { recursive: true }));
 
 const topLine = async (page) => Number(await page.locator("[data-line]").first().getAttribute("data-line"));
-
-async function search(page, query, count) {
-  await page.getByRole("searchbox").fill(query);
-  await expect(page.locator("[data-matches]")).toHaveAttribute("data-matches", String(count), { timeout: 400_000 });
-}
 
 async function goTo(page, text) {
   await page.keyboard.press(":");
@@ -111,7 +107,7 @@ test("filters include and exclude, with context, and hidden lines expand", async
   }
   await expect(page.locator("[data-line] .content")).toHaveText(["line 50", "line 70"]);
   await page.getByLabel("Context").fill("1");
-  await expect(page.locator("[data-line]")).toHaveCount(6);
+  await expect(page.locator("[data-line]")).toHaveCount(5);
   await button(page, "17 lines hidden").click();
   await expect(line(page, 60)).toBeVisible();
 });
@@ -137,7 +133,7 @@ test("a step's output is saved without that of the steps between", async ({ page
   await step(page, "./bundle").click();
   const [download] = await Promise.all([
     page.waitForEvent("download"),
-    button(page, "Save the selected step's output").click(),
+    button(page, "Save this step's output").click(),
   ]);
   const text = Buffer.concat(await (await download.createReadStream()).toArray()).toString();
   expect([text.includes("no source map"), text.includes("CANCELED"), text.includes("libkit9")]).toEqual([

@@ -37,13 +37,15 @@ test("the full disk in an ignored task, and its link in a fresh browser", async 
   await expect(step(other, "collect list of installed")).toBeVisible();
 });
 
-test("tests that never ran are no failures", async ({ page }) => {
+test("tests that never ran are no failures, and the next mail opens on its own cause", async ({ page }) => {
   await drop(page, sample("jenkins-mail-409.txt"), "a.zip");
   await expect(verdict(page)).toHaveText(/Failed.*Disk full/);
   await expect(page.locator('.row.anchor[data-line="11"]')).toHaveText(/\[Errno 28\] No space left on device/);
   await button(page, "Expand all").click();
   await expect(step(page, "git tests")).toHaveText(/59 min 55 s/);
   await expect(step(page, "90 tests never ran").getByRole("img", { name: "skipped" })).toBeVisible();
+  await drop(page, sample("jenkins-mail-727.txt"), "727");
+  await expect(page.locator('.row.anchor[data-line="3"]')).toBeInViewport();
 });
 
 test("prose that says 'fails'", async ({ page }) => {

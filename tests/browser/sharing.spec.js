@@ -83,12 +83,7 @@ test("links that were wrapped, cut, or made by a newer version", async ({ page }
   }
 });
 
-test("a reload brings back the digest, and a bare line link explains itself", async ({ page, browser, baseURL }) => {
-  await open(page, LOG);
-  await page.waitForFunction(() => sessionStorage.getItem("whyred.digest"));
-  await page.reload();
-  await expect(verdict(page)).toHaveText(/mismatched types/);
-  await expect(page.getByText(/Drop jenkins-pipeline.log here/)).toBeVisible();
+test("a bare line link explains itself", async ({ browser, baseURL }) => {
   const other = await fresh(browser, `${baseURL}#L12`);
   await expect(other.getByRole("alert")).toContainText(/line 12.*Share/);
   await open(other, LOG);
@@ -151,8 +146,7 @@ test("the panel keeps its choices, and shows what the Markdown and the saved pag
   await expect(page.locator(".preview")).toContainText("1  password: [redacted]");
 
   await page.reload();
-  await open(page, log);
-  await expect(page.getByText(/Drop build.log here/)).toHaveCount(0);
+  await state(page, "ready");
   await share(page);
   await expect(page.getByLabel("IP addresses")).toBeChecked();
   await expect(page.getByLabel("Slack")).toBeChecked();

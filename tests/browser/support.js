@@ -66,6 +66,11 @@ export async function paste(page, text) {
   await page.keyboard.press("Control+V");
 }
 
+export async function search(page, query, count) {
+  await page.getByRole("searchbox").fill(query);
+  await expect(page.locator("[data-matches]")).toHaveAttribute("data-matches", String(count), { timeout: 400_000 });
+}
+
 export async function share(page) {
   await button(page, "Share").click();
   return page.locator("input[data-share-url]").inputValue();

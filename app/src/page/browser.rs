@@ -31,8 +31,15 @@ extern "C" {
     fn page_with_log(name: &str, gzipped: &Blob, manifest: &str) -> Promise;
     #[wasm_bindgen(js_name = embeddedLog)]
     pub fn embedded_log() -> Option<Vec<File>>;
-    #[wasm_bindgen(js_name = wasReloaded)]
-    pub fn was_reloaded() -> bool;
+    #[wasm_bindgen(js_name = embeddedManifest)]
+    pub fn embedded_manifest() -> String;
+    /// Makes a new entry of the history, or changes the current one, without telling the page.
+    #[wasm_bindgen(js_name = writeEntry)]
+    pub fn write_entry(json: &str, files: Vec<Blob>, fragment: &str, is_new: bool);
+    #[wasm_bindgen(js_name = entryJson)]
+    fn entry_json() -> Option<String>;
+    #[wasm_bindgen(js_name = entryFiles)]
+    fn entry_files() -> Vec<Blob>;
     #[wasm_bindgen(js_name = copyText)]
     fn copy_text(text: &str) -> Promise;
 }
@@ -122,26 +129,15 @@ pub fn own_address() -> String {
     window().location().href().unwrap_or_default().split(['#', '?']).next().unwrap_or_default().into()
 }
 
-/// Changes the fragment without telling the page; `is_new` makes it a step that Back undoes.
-pub fn set_fragment(fragment: &str, is_new: bool) {
-    let (Ok(history), Ok(address)) = (window().history(), window().location().href()) else { return };
-    let url = format!("{}{fragment}", address.split('#').next().unwrap_or_default());
-    let change = if is_new { web_sys::History::push_state_with_url } else { web_sys::History::replace_state_with_url };
-    if url != address {
-        let _ = change(&history, &history.state().unwrap_or_default(), "", Some(&url));
+/// What [`write_entry`] has put into the current entry of the history.
+pub fn read_entry() -> Option<(String, Vec<Blob>)> {
+    Some((entry_json()?, entry_files()))
+}
+
+pub fn go_back(entries: u32) {
+    if let Ok(history) = window().history() {
+        let _ = history.go_with_delta(-(entries as i32));
     }
-}
-
-/// Whether this step of the history is a build that was opened from a list.
-pub fn is_below_list() -> bool {
-    window().history().and_then(|history| history.state()).is_ok_and(|state| state.is_truthy())
-}
-
-/// Going below the list is a step that Back undoes.
-pub fn set_below_list(is_below: bool) {
-    let Some(history) = window().history().ok().filter(|_| is_below != is_below_list()) else { return };
-    let change = if is_below { web_sys::History::push_state } else { web_sys::History::replace_state };
-    let _ = change(&history, &is_below.into(), "");
 }
 
 pub fn focus(selector: &str) {

@@ -1,9 +1,11 @@
 //! The log or the comparison that this worker has open.
 
 use std::cell::{Cell, RefCell};
+use std::io;
+use std::ops::Range;
 use std::rc::Rc;
 
-use whyred_parser::internal::{Contrast, Log, LogText};
+use whyred_parser::internal::{Contrast, Log, LogText, Query, RowIndex, ShownRow, View};
 
 use super::pace;
 
@@ -16,6 +18,8 @@ pub struct Document {
     pub contrast: RefCell<Option<Rc<Contrast>>>,
     /// The log has its hash, or will never get one.
     pub is_settled: Cell<bool>,
+    /// So many searches and filters are under way.
+    pub scans: Cell<u32>,
 }
 
 impl Document {
@@ -25,6 +29,24 @@ impl Document {
 
     pub fn set_text(&self, text: &Rc<LogText>) {
         self.text.replace(text.clone());
+    }
+
+    pub fn show(&self, ranges: &[Range<u64>], query: Option<&Query>, view: View) -> io::Result<Vec<ShownRow>> {
+        let ranges: Vec<_> = ranges.iter().map(|rows| RowIndex(rows.start)..RowIndex(rows.end)).collect();
+        let mut rows = self.text().show(&ranges, query, view)?;
+        if let Some(log) = self.log.borrow().as_ref().filter(|_| view == View::Drawn) {
+            for row in &mut rows {
+                log.set_apart(row);
+            }
+        }
+        Ok(rows)
+    }
+
+    /// Work that nobody waits for calls this between its pieces, so that a search has the worker to itself.
+    pub async fn wait_for_scans(&self) {
+        while self.scans.get() > 0 {
+            pace::sleep().await;
+        }
     }
 
     /// The log, once nothing about it will change any more.

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use web_sys::Blob;
 use whyred_parser::Error;
 use whyred_parser::internal::{
-    LogText, Opened, Redaction, Redactor, RowIndex, Secrets, ShareOptions, archive, link_comparison, make_link,
-    markdown, preview_archive,
+    Covering, LogText, Opened, Redaction, Redactor, RowIndex, Secrets, ShareOptions, View, archive, link_comparison,
+    make_link, markdown, preview_archive,
 };
 
 use super::document::Document;
@@ -54,7 +54,12 @@ impl Exporter {
     }
 
     /// The whole log, redacted and gzipped.
-    pub async fn save(&self, document: &Document, choices: &Redaction) -> Result<(Response, Blob), String> {
+    pub async fn save(
+        &self,
+        document: &Document,
+        choices: &Redaction,
+        covering: &Covering,
+    ) -> Result<(Response, Blob), String> {
         let (log, secrets) = (document.settled_log().await?, self.secrets(document).await?);
         let (redactor, mut parts, mut pace) =
             (Redactor::new(&secrets, choices).map_err(reason)?, Parts::default(), Pace::new());
@@ -62,7 +67,7 @@ impl Exporter {
             pace.yield_if_due().await;
             parts.push(packed).map_err(io::Error::other)
         };
-        let archive = archive(&log, &redactor, write).await.map_err(reason)?;
+        let archive = archive(&log, &redactor, covering, write).await.map_err(reason)?;
         Ok((Response::Archived { name: archive.name, manifest: archive.manifest }, parts.blob()?))
     }
 
@@ -73,26 +78,33 @@ impl Exporter {
         let baseline = document.contrast.borrow().as_ref().map(|contrast| contrast.baseline_text.clone());
         let (mut secrets, mut pace) = (Secrets::default(), Pace::new());
         for text in baseline.into_iter().chain([document.text()]) {
-            secrets = secrets.with_log(&text, async || pace.yield_if_due().await).await.map_err(reason)?;
+            let pause = async || {
+                pace.yield_if_due().await;
+                document.wait_for_scans().await;
+            };
+            secrets = secrets.with_log(&text, pause).await.map_err(reason)?;
         }
         Ok(self.secrets.borrow_mut().insert(Rc::new(secrets)).clone())
     }
 }
 
-/// The text of the rows in `ranges`, as it is shown.
-pub async fn copy(text: &LogText, ranges: Vec<Range<u64>>) -> Result<Blob, String> {
+/// The text of the rows in `ranges`. It ends with a line break.
+pub async fn copy(text: &LogText, ranges: Vec<Range<u64>>, view: View) -> Result<Blob, String> {
     let (mut parts, mut pace) = (Parts::default(), Pace::new());
     for range in ranges {
+        let mut ends_line = false;
         for start in range.clone().step_by(ROWS_AT_ONCE as usize) {
             let rows = RowIndex(start)..RowIndex(range.end.min(start + ROWS_AT_ONCE));
-            let copied = text.copy(rows).map_err(|error| error.to_string())?;
-            parts.push(
-                if parts.is_empty() { copied.strip_prefix('\n').unwrap_or(&copied) } else { &copied }.as_bytes(),
-            )?;
+            let copied = if view == View::Raw { text.copy_raw(rows) } else { text.copy(rows) };
+            let copied = copied.map_err(|error| error.to_string())?;
+            let has_leading_break =
+                view == View::Drawn && start == range.start && start > 0 && copied.starts_with('\n');
+            parts.push(&copied.as_bytes()[usize::from(has_leading_break)..])?;
+            ends_line = view == View::Raw && copied.ends_with('\n');
             pace.yield_if_due().await;
         }
+        parts.push(if ends_line { b"" } else { b"\n" })?;
     }
-    parts.push(b"\n")?;
     parts.blob()
 }
 

@@ -1,6 +1,6 @@
 //! Several builds that were opened together: their verdicts, and a search through the steps of all.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use whyred_parser::internal::{Folder, Hashing, Options, Query, UserRules, load, read_expectation};
 use whyred_parser::{Build, Status};
@@ -14,6 +14,7 @@ use crate::protocol::{Entry, Listed, Response};
 pub struct List {
     /// For each entry, this has the name and the command line of each step.
     steps: RefCell<Vec<Vec<(String, String)>>>,
+    is_stopped: Cell<bool>,
 }
 
 impl List {
@@ -31,7 +32,7 @@ impl List {
         let (mut pace, mut reports) = (Pace::new(), Reports::starting_now());
         let by_name: std::collections::HashMap<&str, usize> =
             files.0.iter().map(|file| file.0.as_str()).zip(0..).collect();
-        for (index, input) in folder.inputs.into_iter().enumerate() {
+        for (index, input) in folder.inputs.into_iter().enumerate().take_while(|_| !self.is_stopped.get()) {
             let name = input.name.clone();
             let file = by_name.get(name.as_str()).copied();
             let read = if recipes {
@@ -65,6 +66,11 @@ impl List {
         }
         Response::Listed(batch)
     }
+
+    pub fn stop(&self) -> Response {
+        self.is_stopped.set(true);
+        Response::Done
+    }
 }
 
 fn said(build: &Build) -> String {
@@ -79,7 +85,7 @@ fn said(build: &Build) -> String {
 impl List {
     /// The entries with a step whose name and command hold each word that was typed, or match it as a pattern.
     pub fn search(&self, typed: &str) -> Result<Response, String> {
-        let is_pattern = typed.len() > 2 && typed.starts_with('/') && typed.ends_with('/');
+        let is_pattern = Query::between_slashes(typed).is_some();
         let words: Vec<&str> = if is_pattern { vec![typed] } else { typed.split_whitespace().collect() };
         let queries = words.into_iter().map(Query::new).collect::<Result<Vec<_>, _>>()?;
         let matches =

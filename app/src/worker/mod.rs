@@ -59,26 +59,28 @@ impl Worker {
                 opened?
             }
             Request::SearchEntries(query) => list.search(&query)?,
-            Request::Rows { ranges, raw } => {
-                let ranges: Vec<_> = ranges.into_iter().map(|rows| RowIndex(rows.start)..RowIndex(rows.end)).collect();
-                Response::Rows(document.text().show(&ranges, search.query().as_ref(), raw).map_err(reason)?)
+            Request::StopListing => list.stop(),
+            Request::Rows { ranges, view } => {
+                Response::Rows(document.show(&ranges, search.query().as_ref(), view).map_err(reason)?)
             }
             Request::Locate { line, column } => {
                 Response::Place(document.text().locate(line.into(), column).map_err(reason)?)
             }
-            Request::Search { query, from } => search.find(document, &query, RowIndex(from), reply).await?,
-            Request::Seek { from, backward } => search.seek(RowIndex(from), backward),
-            Request::Filter { filters, context, only_new } => {
-                search.filter(document, &filters, context, only_new).await?
+            Request::Search { sought, from, view } => {
+                search.find(document, &sought, RowIndex(from), view, reply).await?
             }
-            Request::Text { ranges } => {
-                return Ok((Response::Done, Some(export::copy(&document.text(), ranges).await?)));
+            Request::Seek { from, backward } => search.seek(RowIndex(from), backward),
+            Request::Filter { filters, context, only_new, view } => {
+                search.filter(document, &filters, context, only_new, view).await?
+            }
+            Request::Text { ranges, view } => {
+                return Ok((Response::Done, Some(export::copy(&document.text(), ranges, view).await?)));
             }
             Request::Share(options) => exporter.link(document, &options).await?,
             Request::ShareComparison(options) => exporter.comparison_link(document, &options).await?,
             Request::PreviewArchive(choices) => exporter.preview(document, &choices).await?,
-            Request::Archive(choices) => {
-                return exporter.save(document, &choices).await.map(|(it, blob)| (it, Some(blob)));
+            Request::Archive(choices, covering) => {
+                return exporter.save(document, &choices, &covering).await.map(|(it, blob)| (it, Some(blob)));
             }
             Request::CheckRules(json) => UserRules::from_json(&json).map(|_| Response::Done)?,
         };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use whyred_parser::internal::{
-    Contrast, Hashing, Input, Log, Options, Progress, Purpose, RowIndex, Source, UserRules, load,
+    Contrast, Hashing, Input, Log, Options, Progress, Purpose, RowIndex, Source, UserRules, View, load,
 };
 
 use super::document::Document;
@@ -18,7 +18,7 @@ use crate::protocol::Response;
 /// So many rows come unasked with the first report.
 const FIRST_ROWS: u64 = 120;
 /// The growing tree is shown up to this many steps. The rest comes with the verdict.
-const MOST_LIVE_STEPS: usize = 50_000;
+const MOST_LIVE_STEPS: usize = 2000;
 /// So many bytes are hashed between two pauses.
 const BYTES_AT_ONCE: u64 = 1 << 20;
 
@@ -52,7 +52,7 @@ pub async fn read(job: Job<'_>, document: &Document, search: &Search) -> Result<
     pace::sleep().await;
     search.prepare(document, file.as_deref()).await;
     let hash = match (known_hash, file) {
-        (None, Some(file)) => hash(&file, search).await?,
+        (None, Some(file)) => hash(&file, document).await?,
         (known, _) => known.unwrap_or_default(),
     };
     // Nothing else holds the log before it is settled.
@@ -86,23 +86,19 @@ async fn load_showing_progress(job: Job<'_>, document: &Document) -> Result<Log,
 }
 
 fn report(progress: &mut Progress, name: &str, is_first: bool) -> Response {
-    let mut growth = progress.growth();
-    growth.steps.retain(|(id, _)| *id < MOST_LIVE_STEPS);
-    growth.runs.retain(|run| run.step < Some(MOST_LIVE_STEPS));
+    let growth = progress.growth(MOST_LIVE_STEPS);
     let wanted = RowIndex(0)..RowIndex(if is_first { FIRST_ROWS } else { 0 });
     // The page asks for rows that it lacks, and then hears why they cannot be read.
-    let first_rows = progress.text.show(&[wanted], None, false).unwrap_or_default();
+    let first_rows = progress.text.show(&[wanted], None, View::Drawn).unwrap_or_default();
     let Progress { done, total, .. } = *progress;
     Response::Progress { done, total, rows: progress.text.rows(), name: name.into(), growth, first_rows }
 }
 
-async fn hash(file: &FileSource, search: &Search) -> Result<String, String> {
+async fn hash(file: &FileSource, document: &Document) -> Result<String, String> {
     let (mut hasher, mut pace) = (blake3::Hasher::new(), Pace::new());
     file.rest();
     for start in (0..file.size()).step_by(BYTES_AT_ONCE as usize) {
-        while search.is_busy() {
-            pace::sleep().await;
-        }
+        document.wait_for_scans().await;
         file.read_ahead(start).await;
         let bytes = file.read_range(start..file.size().min(start + BYTES_AT_ONCE));
         hasher.update(&bytes.map_err(|error| error.to_string())?);

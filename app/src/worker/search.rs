@@ -4,13 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use whyred_parser::Build;
-use whyred_parser::internal::{PackedText, PlainText, Query, RowIndex, RowSet};
+use whyred_parser::internal::{FoldKind, PackedText, PlainText, Query, RowIndex, RowSet, View};
 
 use super::document::Document;
 use super::pace::{self, Pace, Reports};
 use super::reply::Reply;
 use super::store::FileSource;
-use crate::protocol::{Filter, Found, Response, STRIP_PARTS};
+use crate::protocol::{Filter, Found, Response, STRIP_PARTS, Sought};
 
 /// The log's start is kept as it is shown, packed into this much memory. The rest is cut into rows for each search.
 const MOST_KEPT: usize = 256 << 20;
@@ -27,8 +27,8 @@ pub struct Search {
     /// Each new search or filter counts up, which ends the one before.
     searches: Cell<u32>,
     filters: Cell<u32>,
-    /// How many searches and filters are under way.
-    scans: Cell<u32>,
+    /// The filters hide these rows, so no search finds them.
+    hidden: RefCell<Vec<Range<u64>>>,
 }
 
 impl Search {
@@ -36,46 +36,44 @@ impl Search {
         self.query.borrow().clone()
     }
 
-    /// Work that can wait does so while this is true.
-    pub fn is_busy(&self) -> bool {
-        self.scans.get() > 0
-    }
-
     /// Makes the log's start ready for the first search. `file` is the one that the text is read from.
     pub async fn prepare(&self, document: &Document, file: Option<&FileSource>) {
         let (text, mut plain, mut pace) = (document.text(), PlainText::default(), Pace::new());
         while self.kept_end().0 < text.rows() && self.kept_bytes.get() < MOST_KEPT {
+            document.wait_for_scans().await;
             if let Some(file) = file {
                 file.read_ahead(text.offset_before(self.kept_end()).0).await;
             }
-            if self.fill(document, self.kept_end(), &mut plain).is_err() {
+            if self.keep_more(document, &mut plain).is_err() {
                 return;
             }
             pace.yield_if_due().await;
         }
     }
 
-    /// Finds the rows that match `typed`, first those from the row `from` on.
+    /// Finds the rows that match, first those from the row `from` on.
     pub async fn find(
         &self,
         document: &Document,
-        typed: &str,
+        sought: &Sought,
         from: RowIndex,
+        view: View,
         reply: Reply,
     ) -> Result<Response, String> {
         let number = self.searches.get() + 1;
         self.searches.set(number);
         self.matches.take();
         self.query.take();
-        if typed.is_empty() {
+        if sought.text.is_empty() {
             return Ok(Response::Done);
         }
-        let query = Query::new(typed)?;
+        let query = query_for(sought)?;
         self.query.replace(Some(query.clone()));
         let (mut reports, mut has_first) = (Reports::starting_now(), false);
         for rows in [from..RowIndex::END, START..from] {
             let each = |plain: &PlainText| {
                 query.find(plain, &mut self.matches.borrow_mut());
+                self.drop_hidden_matches(&plain.rows);
                 let searched = plain.rows.start.max(rows.start)..plain.rows.end;
                 let is_first = !has_first && self.matches.borrow().first(searched).is_some();
                 if is_first || reports.is_due() {
@@ -83,12 +81,12 @@ impl Search {
                     reply.tell(Response::Found(self.found(document, has_first.then_some(from))));
                 }
             };
-            if !self.scan(document, rows.clone(), || self.searches.get() == number, each).await? {
+            if !self.scan(document, rows.clone(), view, || self.searches.get() == number, each).await? {
                 return Ok(Response::Done);
             }
         }
         let Some(log) = document.log.borrow().clone() else { return Ok(Response::Done) };
-        for fold in log.build.folds.iter().filter(|fold| fold.redrawn) {
+        for fold in log.build.folds.iter().filter(|fold| fold.kind == FoldKind::Redrawn && view == View::Drawn) {
             self.matches.borrow_mut().remove(fold.rows.clone());
         }
         let by_step = counts_by_step(&self.matches.borrow(), &log.build);
@@ -112,10 +110,11 @@ impl Search {
         filters: &[Filter],
         context: u64,
         only_new: bool,
+        view: View,
     ) -> Result<Response, String> {
         let number = self.filters.get() + 1;
         self.filters.set(number);
-        let query = |filter: &Filter| Query::new(&filter.query).map_err(|why| format!("{}: {why}", filter.query));
+        let query = |filter: &Filter| query_for(&filter.sought).map_err(|why| format!("{}: {why}", filter.sought.text));
         let queries = filters.iter().map(query).collect::<Result<Vec<_>, _>>()?;
         let (mut included, mut excluded) = (RowSet::default(), RowSet::default());
         let each = |plain: &PlainText| {
@@ -123,16 +122,31 @@ impl Search {
                 query.find(plain, if filter.exclude { &mut excluded } else { &mut included });
             }
         };
-        if !filters.is_empty() && !self.scan(document, RowIndex::ALL, || self.filters.get() == number, each).await? {
+        if !filters.is_empty()
+            && !self.scan(document, RowIndex::ALL, view, || self.filters.get() == number, each).await?
+        {
             return Ok(Response::Done);
         }
         let includes = filters.iter().any(|filter| !filter.exclude);
         let contrast = document.contrast.borrow().clone().filter(|_| only_new);
-        let stays = |row: RowIndex| {
+        let is_picked = |row: RowIndex| {
             let is_new = contrast.as_ref().is_none_or(|contrast| contrast.new_rows.contains(row));
             (!includes || included.contains(row)) && !excluded.contains(row) && is_new
         };
-        hidden_rows(document.text().rows(), stays, if includes || only_new { context } else { 0 }).map(Response::Hidden)
+        let rows = if filters.is_empty() && !only_new { 0 } else { document.text().rows() };
+        let hidden = hidden_rows(rows, is_picked, |row| excluded.contains(row), context)?;
+        self.hidden.replace(hidden.clone());
+        Ok(Response::Hidden(hidden))
+    }
+
+    fn drop_hidden_matches(&self, searched: &Range<RowIndex>) {
+        let hidden = self.hidden.borrow();
+        let near = hidden[hidden.partition_point(|rows| rows.end <= searched.start.0)..].iter();
+        for rows in near.take_while(|rows| rows.start < searched.end.0) {
+            self.matches
+                .borrow_mut()
+                .remove(RowIndex(rows.start.max(searched.start.0))..RowIndex(rows.end.min(searched.end.0)));
+        }
     }
 
     /// Gives `each` the text of `rows`, waiting for those that are still being read. Says whether it is still wanted.
@@ -140,14 +154,15 @@ impl Search {
         &self,
         document: &Document,
         rows: Range<RowIndex>,
+        view: View,
         is_wanted: impl Fn() -> bool,
         mut each: impl FnMut(&PlainText),
     ) -> Result<bool, String> {
         let (mut row, mut plain, mut pace, mut result) = (rows.start, PlainText::default(), Pace::new(), Ok(()));
-        self.scans.update(|scans| scans + 1);
+        document.scans.update(|scans| scans + 1);
         while is_wanted() && row < rows.end && result.is_ok() {
             if row.0 < document.text().rows() {
-                result = self.fill(document, row, &mut plain).map(|()| each(&plain));
+                result = self.fill(document, row, view, &mut plain).map(|()| each(&plain));
                 row = plain.rows.end;
                 pace.yield_if_due().await;
             } else if document.log.borrow().is_none() && !document.is_settled.get() {
@@ -156,27 +171,26 @@ impl Search {
                 break;
             }
         }
-        self.scans.update(|scans| scans - 1);
+        document.scans.update(|scans| scans - 1);
         result.map(|()| is_wanted())
     }
 
     /// Makes `plain` some text that holds `row`.
-    fn fill(&self, document: &Document, row: RowIndex, plain: &mut PlainText) -> Result<(), String> {
-        let kept_end = self.kept_end();
-        let mut kept = self.kept.borrow_mut();
-        if row < kept_end {
+    fn fill(&self, document: &Document, row: RowIndex, view: View, plain: &mut PlainText) -> Result<(), String> {
+        if row < self.kept_end() && view == View::Drawn {
+            let kept = self.kept.borrow();
             kept[kept.partition_point(|packed| packed.rows.end <= row)].unpack(plain);
             return Ok(());
         }
-        document.text().plain_text(row, plain).map_err(|error| error.to_string())?;
-        if plain.rows.is_empty() {
-            return Err("the file has changed on disk since it was opened".into());
-        }
-        if row == kept_end && self.kept_bytes.get() < MOST_KEPT {
-            let packed = plain.pack();
-            self.kept_bytes.update(|bytes| bytes + packed.bytes.len());
-            kept.push(packed);
-        }
+        document.text().plain_text(row, view, plain).map_err(|error| error.to_string())?;
+        if plain.rows.is_empty() { Err("the file has changed on disk since it was opened".into()) } else { Ok(()) }
+    }
+
+    fn keep_more(&self, document: &Document, plain: &mut PlainText) -> Result<(), String> {
+        self.fill(document, self.kept_end(), View::Drawn, plain)?;
+        let packed = plain.pack();
+        self.kept_bytes.update(|bytes| bytes + packed.bytes.len());
+        self.kept.borrow_mut().push(packed);
         Ok(())
     }
 
@@ -198,16 +212,31 @@ impl Search {
     }
 }
 
-/// The stretches between the rows that stay, less `context` rows at either end.
-fn hidden_rows(rows: u64, stays: impl Fn(RowIndex) -> bool, context: u64) -> Result<Vec<Range<u64>>, String> {
-    let (mut hidden, mut shown_until) = (Vec::new(), 0);
-    for row in (0..rows).filter(|&row| stays(RowIndex(row))).chain([rows + context]) {
-        hidden.extend(Some(shown_until..row.saturating_sub(context)).filter(|gap| !gap.is_empty()));
-        shown_until = row + context + 1;
+fn query_for(sought: &Sought) -> Result<Query, String> {
+    if sought.is_regex { Query::regex(&sought.text) } else { Query::literal(&sought.text) }
+}
+
+/// The stretches of a log of so many `rows` that are hidden. A row stays if it is picked, or lies within `context` rows of
+/// one that is and is not excluded.
+fn hidden_rows(
+    rows: u64,
+    is_picked: impl Fn(RowIndex) -> bool,
+    is_excluded: impl Fn(RowIndex) -> bool,
+    context: u64,
+) -> Result<Vec<Range<u64>>, String> {
+    let (mut hidden, mut seen_until, mut shown_until) = (Vec::new(), 0, 0);
+    for picked in (0..rows).filter(|&row| is_picked(RowIndex(row))) {
+        let around = picked.saturating_sub(context).max(seen_until)..rows.min(picked + context + 1);
+        seen_until = around.end;
+        for row in around.filter(|&row| !is_excluded(RowIndex(row))) {
+            hidden.extend(Some(shown_until..row).filter(|gap| !gap.is_empty()));
+            shown_until = row + 1;
+        }
         if hidden.len() > MOST_HIDDEN_RUNS {
             return Err("the filters leave over a million separate stretches; narrow them".into());
         }
     }
+    hidden.extend(Some(shown_until..rows).filter(|gap| !gap.is_empty()));
     Ok(hidden)
 }
 
@@ -224,4 +253,15 @@ fn counts_by_step(matches: &RowSet, build: &Build) -> Vec<(usize, u64)> {
         counts[parent] += counts[step];
     }
     counts.into_iter().enumerate().filter(|&(_, count)| count > 0).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn context_does_not_bring_back_an_excluded_row() {
+        let hidden = hidden_rows(10, |row| row.0 == 4, |row| row.0 == 5, 2);
+        assert_eq!(hidden, Ok(vec![0..2, 5..6, 7..10]));
+    }
 }

@@ -121,10 +121,6 @@ impl Source for FileSource {
 pub struct Parts(Vec<Blob>);
 
 impl Parts {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), String> {
         if !bytes.is_empty() {
             self.0.push(blob_of(bytes)?);

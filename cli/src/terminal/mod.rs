@@ -13,6 +13,8 @@ const EXCERPT_ROWS: usize = 16;
 const OTHER_FINDINGS: usize = 4;
 /// Of a step's children, no more than this many are shown.
 const SIBLINGS: usize = 40;
+/// A shorter step is not worth naming, whatever its share of the time.
+const LONG_STEP_MS: u64 = 10_000;
 
 pub fn render(build: &Build) -> String {
     let mut lines = head(build);
@@ -132,11 +134,8 @@ fn tree(build: &Build, children: &[Vec<usize>], node: usize, lines: &mut Vec<Str
         if number == SIBLINGS && !build.verdict.expected {
             return lines.push(format!("{indent}{DIM}… more in --json{DIM:#}"));
         } else if run.len() > 3 {
-            lines.push(format!(
-                "{indent}{color}{icon}{color:#} {DIM}{} steps {}{DIM:#}",
-                run.len(),
-                step.status.word()
-            ));
+            let (count, word, costly) = (run.len(), step.status.word(), costliest(build, run).unwrap_or_default());
+            lines.push(format!("{indent}{color}{icon}{color:#} {DIM}{count} steps {word}{costly}{DIM:#}"));
             continue;
         }
         for &index in run {
@@ -158,6 +157,14 @@ fn tree(build: &Build, children: &[Vec<usize>], node: usize, lines: &mut Vec<Str
             }
         }
     }
+}
+
+/// Names the one of `steps` that took longest, if that was a large share of the build's time.
+fn costliest(build: &Build, steps: &[usize]) -> Option<String> {
+    let step = steps.iter().map(|&step| &build.steps[step]).max_by_key(|step| step.duration_ms)?;
+    let ms =
+        step.duration_ms.filter(|&ms| ms >= LONG_STEP_MS && Some(ms.saturating_mul(5)) >= build.verdict.duration_ms)?;
+    Some(format!("; \"{}\" took {}", printable(&words::shorten(step.title(), 60)), words::duration(ms)))
 }
 
 fn look(status: Status) -> (char, Style) {

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::block::Block;
 use super::extent::{Extent, Fit, LONGEST_BLOCK};
 
 use super::last_output;
@@ -17,16 +18,6 @@ const LOOK_BACK: usize = 200;
 const MOST_ROWS_BEFORE: usize = 16;
 /// No block goes on past more blank rows than this.
 const MOST_BLANKS: usize = 6;
-
-/// Rows that belong together. A block is complete when it is made, and is never changed.
-pub(super) struct Block<'a> {
-    pub rule: &'static Rule,
-    pub rows: Vec<&'a Row>,
-    /// The index of the row that started it.
-    pub head: usize,
-    /// The index of the row that its shape singles out, such as a traceback's exception.
-    pub best: Option<usize>,
-}
 
 /// Gathers the rows of one program, and cuts them a chunk at a time.
 #[derive(Default)]

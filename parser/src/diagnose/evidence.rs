@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use super::blocks::Block;
+use super::block::Block;
 use super::kinds::Class;
 use super::rows::Row;
 use super::rules::{Origin, Rule, Strength};

@@ -57,6 +57,7 @@ features! {
     LastAttemptAlike = 0.6, "The last attempt failed in the same way.";
     LastAttemptUnlike = -2.0, "Every attempt failed, but the last one in another way.";
     Survived = -4.0, "The program went on to its end after it.";
+    Traced = -5.0, "It is a command that the shell showed before it ran.";
     ScriptWentOn = -2.5, "The script went on to another command after it.";
     TestsWentOn = -2.0, "The tests went on after it, and have their own report.";
     PassedRetry = -7.0, "This test passed when it was tried again.";

@@ -8,7 +8,7 @@ use super::evidence::Evidence;
 use super::features::Feature;
 use super::fitted::Candidate;
 use super::headline::Headline;
-use super::inference::{self, Ending};
+use super::inference::{self, LastWords};
 use super::kinds::{self, Class};
 use super::rules::{Origin, Strength};
 use super::search::Found;
@@ -38,15 +38,16 @@ struct Chosen {
     has_more: bool,
 }
 
-pub(super) fn add(build: &mut Build, found: Found, material: &Material) {
-    let Found { evidence, user_names, is_thinned, is_cut_short } = found;
-    let ending = Ending::of(build, &evidence, material.has_host);
+/// Weighs what was found, infers a failure where the log has no verdict, and gives `build` its findings.
+pub(super) fn judge_and_add(build: &mut Build, found: Found, material: &Material) {
+    let Found { evidence, user_names, is_thinned, is_cut_short, .. } = found;
+    let last_words = LastWords::of(build, &evidence, material.has_host);
     let mut all = weigh(build, evidence);
     if build.verdict.status == Status::Unknown {
-        inference::infer_failure(build, &all, &ending);
+        inference::infer_failure(build, &all, &last_words);
     }
     if !build.verdict.status.is_failure() {
-        all.retain(|it| inference::is_worth_telling(build, it, &ending));
+        all.retain(|it| inference::is_worth_telling(build, it, &last_words));
     }
     if let Some(study) = material.study {
         study.candidates.replace(all.iter().map(candidate).collect());
@@ -54,7 +55,7 @@ pub(super) fn add(build: &mut Build, found: Found, material: &Material) {
     let reports = reports(&all);
     let mut ranked = merge_repeats(all);
     let is_sure = build.verdict.status.is_failure() && is_clear(&ranked);
-    vary(&mut ranked);
+    demote_similar(&mut ranked);
     let Some(Chosen { cause, others, consequences, has_more }) = choose(build, ranked) else { return };
     // The blocks that go on from the cause stay findings of their own, but its excerpt shows the whole report.
     let rest = reports.iter().find(|report| report.iter().any(|row| row.place == cause.evidence.matched.place));
@@ -87,7 +88,7 @@ fn is_clear(ranked: &[Weighed]) -> bool {
     let odds = |it: &Weighed| (it.score.total - best.score.total).exp();
     let agrees = |it: &&Weighed| {
         let is_same_report =
-            it.evidence.rule.kind.name == best.evidence.rule.kind.name && it.evidence.strength() >= Strength::Strong;
+            it.evidence.rule.kind == best.evidence.rule.kind && it.evidence.strength() >= Strength::Strong;
         best.evidence.covers(it.evidence.row()) || is_same_report && it.setting.command == best.setting.command
     };
     let share = ranked.iter().filter(agrees).map(odds).sum::<f32>() / ranked.iter().map(odds).sum::<f32>();
@@ -124,7 +125,7 @@ fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
 }
 
 /// A reader who doubts the first finding wants another explanation next, rather than more of the same.
-fn vary(ranked: &mut [Weighed]) {
+fn demote_similar(ranked: &mut [Weighed]) {
     let (mut rules, mut commands) = (HashSet::default(), HashSet::default());
     let report =
         ranked.first().filter(|best| best.evidence.strength() >= Strength::Strong).map(|best| best.evidence.row());

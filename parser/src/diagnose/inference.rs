@@ -18,7 +18,7 @@ const ROWS_OF_COUNTS: u64 = 12;
 const TELLING_SCORE: f32 = 3.0;
 
 /// What the text has to say about how it ended.
-pub(super) struct Ending {
+pub(super) struct LastWords {
     /// The row after the last output.
     end: RowIndex,
     /// The last rows that say that a whole build has succeeded, and that a run of tests has.
@@ -27,7 +27,7 @@ pub(super) struct Ending {
     has_host: bool,
 }
 
-impl Ending {
+impl LastWords {
     pub fn of(build: &Build, evidence: &[Evidence], has_host: bool) -> Self {
         let last_output = evidence.iter().rfind(|it| it.strength() == Strength::Tail);
         // Some runners count the tests that passed on a row of their own, after those that failed.
@@ -51,8 +51,9 @@ impl Ending {
 }
 
 /// Makes `build` a failure if any of `all` says so.
-pub(super) fn infer_failure(build: &mut Build, all: &[Weighed], ending: &Ending) {
-    let Some(report) = all.iter().rfind(|it| is_report(it, ending) && !is_recovered(build, &it.evidence, ending))
+pub(super) fn infer_failure(build: &mut Build, all: &[Weighed], last_words: &LastWords) {
+    let Some(report) =
+        all.iter().rfind(|it| is_report(it, last_words) && !is_recovered(build, &it.evidence, last_words))
     else {
         return;
     };
@@ -70,39 +71,39 @@ pub(super) fn infer_failure(build: &mut Build, all: &[Weighed], ending: &Ending)
 
 /// Whether `it` is a finding of a build that is not known to have failed. Any text may have error words, but people cut
 /// a paste off where their error is.
-pub(super) fn is_worth_telling(build: &Build, it: &Weighed, ending: &Ending) -> bool {
+pub(super) fn is_worth_telling(build: &Build, it: &Weighed, last_words: &LastWords) -> bool {
     let is_acquitted =
         it.score.has(Feature::Survived) || it.score.has(Feature::PassedRetry) || it.setting.tolerated.is_some();
     if build.verdict.status != Status::Unknown {
         return !is_acquitted;
     }
     let is_doubted = build.notices.iter().any(|notice| notice.kind == NoticeKind::Doubt);
-    let is_at_end = ending.end.since(it.evidence.latest) <= ROWS_AFTER_ERROR;
+    let is_at_end = last_words.end.since(it.evidence.latest) <= ROWS_AFTER_ERROR;
     let counts = match it.evidence.strength() {
         Strength::Strong | Strength::Root | Strength::User => it.score.total > 0.0,
-        Strength::Likely => it.score.total > 0.0 && (is_at_end || ending.has_host),
+        Strength::Likely => it.score.total > 0.0 && (is_at_end || last_words.has_host),
         _ => is_at_end && (is_doubted || it.score.total >= TELLING_SCORE),
     };
-    counts && !is_acquitted && (is_doubted || !is_recovered(build, &it.evidence, ending))
+    counts && !is_acquitted && (is_doubted || !is_recovered(build, &it.evidence, last_words))
 }
 
 /// Whether something after `evidence` shows that the build got over it.
-fn is_recovered(build: &Build, evidence: &Evidence, ending: &Ending) -> bool {
+fn is_recovered(build: &Build, evidence: &Evidence, last_words: &LastWords) -> bool {
     let mut later_steps = build.steps.iter().rev().take_while(|step| step.first.index() > evidence.latest);
     // Tests that pass make up for what was thrown on the way, but not for a linter's or a compiler's report.
     let is_of_tests =
         evidence.strength() < Strength::Strong || matches!(evidence.rule.kind.class, Class::Test | Class::Thrown);
-    ending.build_passed.max(ending.tests_passed.filter(|_| is_of_tests)) > Some(evidence.latest)
+    last_words.build_passed.max(last_words.tests_passed.filter(|_| is_of_tests)) > Some(evidence.latest)
         || later_steps.any(|step| step.kind == StepKind::Tool && step.status == Status::Success)
 }
 
-fn is_report(it: &Weighed, ending: &Ending) -> bool {
+fn is_report(it: &Weighed, last_words: &LastWords) -> bool {
     let excuses = [Feature::Aside, Feature::Survived, Feature::PassedRetry, Feature::Informing];
     if excuses.iter().any(|&excuse| it.score.has(excuse)) || it.setting.is_harmless() {
         return false;
     }
-    let (rule, rows_after) = (it.evidence.rule, ending.end.since(it.evidence.latest));
-    let may_be_survived = ending.has_host || rule.kind.class == Class::Thrown;
+    let (rule, rows_after) = (it.evidence.rule, last_words.end.since(it.evidence.latest));
+    let may_be_survived = last_words.has_host || rule.kind.class == Class::Thrown;
     match rule.strength {
         Strength::Root | Strength::Strong | Strength::Summary => !may_be_survived || rows_after <= ROWS_AFTER_REPORT,
         Strength::Likely => {

@@ -2,6 +2,7 @@
 
 use crate::model::Blame::{self, Code, Infra, Unknown};
 
+#[derive(PartialEq)]
 pub(super) struct Kind {
     pub name: &'static str,
     pub title: &'static str,
@@ -26,6 +27,8 @@ pub(super) enum Class {
     /// A file is missing, perhaps because an earlier step did not make it.
     MissingFile,
     MissingCommand,
+    /// Something was stopped from outside, for taking too long or by request.
+    Stopped,
     Other,
 }
 
@@ -94,14 +97,17 @@ const KINDS: &[Kind] = &[
         "Check that the token or key is there and has not expired. Jobs from forks get no secrets.",
     ),
     advised("container", "Container error", Infra, "Check that the Docker daemon runs, and why the container stopped."),
-    advised("timeout", "Timed out", Unknown, "See what ran last: it hung, or the time limit is too short."),
+    Kind {
+        class: Class::Stopped,
+        ..advised("timeout", "Timed out", Unknown, "See what ran last: it hung, or the time limit is too short.")
+    },
     advised(
         "killed",
         "Process killed",
         Infra,
         "A kill without a message is most often for memory: run fewer jobs at once.",
     ),
-    kind("canceled", "Canceled", Unknown),
+    classed("canceled", "Canceled", Unknown, Class::Stopped),
     kind("compile-error", "Compile error", Code),
     kind("link-error", "Link error", Code),
     kind("compiler-crash", "Internal compiler error", Unknown),

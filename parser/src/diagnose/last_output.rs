@@ -1,7 +1,7 @@
 //! What a program printed last may be all there is to show for its failure. Each of those rows is a candidate, although
 //! no rule knows it.
 
-use super::blocks::Block;
+use super::block::Block;
 use super::book::harmless_rules;
 use super::rows::Row;
 use super::rules::{LAST_WORDS, Rule, Strength, TAIL};
@@ -61,7 +61,7 @@ fn block<'a>(rule: &'static Rule, rows: &'a [Row], at: usize) -> Block<'a> {
 fn says_something(row: &Row) -> bool {
     static CLOSING: Pattern = Pattern::new(concat!(
         r"^\$ |[dD]eprecat|^(\[\w+\])? *((Total |Elapsed )?[tT]ime\b|Randomized with seed",
-        r"|(Done|Finished|Completed) (in|at)\b|\d+ actionable task|real\s|user\s|sys\s|$)",
+        r"|\(Use `node --trace|Node\.js v\d|Running with gitlab-runner|(Done|Finished|Completed) (in|at)\b|\d+ actionable task|real\s|user\s|sys\s|$)",
     ));
     let is_inert = || harmless_rules().any(|rule| rule.strength == Strength::Inert && rule.matches(&row.body));
     row.body.contains(char::is_alphabetic) && !CLOSING.is_match(&row.body) && !is_inert()

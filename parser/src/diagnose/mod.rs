@@ -6,12 +6,14 @@
 //! and `headline` words them. `proof` decides whether a success stands.
 
 mod blame;
+mod block;
 mod blocks;
 mod book;
 mod cues;
 mod documents;
 mod evidence;
 mod extent;
+mod fallback;
 mod features;
 mod findings;
 mod fitted;
@@ -27,6 +29,7 @@ mod rules;
 mod search;
 mod setting;
 mod shortlist;
+mod stall;
 mod traits;
 mod user_rules;
 mod weigh;
@@ -51,6 +54,8 @@ pub(crate) struct Material<'a> {
     pub book: &'a RuleBook,
     /// The rows that no producer's word covers.
     pub unvouched: Vec<Range<RowIndex>>,
+    /// Some of those stand above the first line of a host's log.
+    pub preambles: Vec<Range<RowIndex>>,
     pub has_host: bool,
     /// The rows that a passing run does not have, if one is known.
     pub new_rows: Option<&'a RowSet>,
@@ -76,14 +81,23 @@ pub(crate) async fn explain(
         *build = Build { source, notices, ..Build::default() };
         return Ok(());
     }
+    let mut contradiction = None;
     if build.verdict.status == Status::Success {
-        let found = search::search(build, plan::for_proof(build, &material.unvouched), &material, &mut pause).await?;
-        proof::withhold_if_contradicted(build, &found.evidence, &material);
+        let plan = plan::for_proof(build, &material.unvouched);
+        let found = search::search(build, plan, &material, &mut pause).await?;
+        contradiction = proof::withhold_if_contradicted(build, &found, &material);
+        if contradiction.is_none() {
+            proof::withhold_if_log_goes_on(build, &found, &material);
+            return Ok(());
+        }
     }
-    if build.verdict.status != Status::Success {
-        let found = search::search(build, plan::for_cause(build), &material, &mut pause).await?;
-        findings::add(build, found, &material);
+    let found = search::search(build, plan::for_cause(build), &material, &mut pause).await?;
+    let is_any_silenced = !found.silenced.is_empty();
+    findings::judge_and_add(build, found, &material);
+    if build.verdict.status.is_failure() && build.findings.is_empty() && !is_any_silenced {
+        fallback::name_failed_step(build, material.text)?;
     }
-    proof::tidy_doubts(build);
+    stall::name_what_ran(build);
+    proof::tidy_doubts(build, contradiction);
     Ok(())
 }

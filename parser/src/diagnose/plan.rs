@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::setting::Setting;
 use crate::limits;
-use crate::model::{Build, RowIndex, StepKind};
+use crate::model::{Build, RowIndex};
 
 /// A step says most about its failure in so many last rows, so those are read before the rest of a very long one.
 const ENDING_ROWS: u64 = 20_000;
@@ -58,7 +58,7 @@ pub(super) fn for_proof(build: &Build, unvouched: &[Range<RowIndex>]) -> Vec<Swe
     if unvouched.is_empty() {
         return Vec::new();
     }
-    let is_tool = |at: usize| matches!(build.steps[at].kind, StepKind::Tool | StepKind::Test);
+    let is_tool = |at: usize| build.steps[at].kind.is_tools_own();
     let (mut in_tools, mut others) = partition(build, |step| build.lineage(step).any(is_tool));
     others.extend(take_last(&mut in_tools, RowIndex::END, CLOSING_ROWS));
     others.sort_by_key(|rows| rows.start);

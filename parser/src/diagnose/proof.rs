@@ -2,14 +2,20 @@
 //! failure stands in rows that no producer's word covers. A notice then says why.
 
 use super::Material;
+use super::book::harmless_rules;
 use super::evidence::Evidence;
 use super::kinds::Class;
 use super::last_output::TELLING;
 use super::rules::{Origin, Strength};
+use super::search::Found;
 use crate::model::{Build, Notice, NoticeKind, RowIndex, Status, StepKind, words};
+use crate::text::Pattern;
 
 /// An error that builds can survive counts only if it stands within so many rows of the end.
 const LAST_ROWS: u64 = 6;
+/// An error that a rule knows may have more rows of advice after it.
+const LAST_ROWS_WITH_ADVICE: u64 = 15;
+const LAST_WORDS: u64 = 2;
 
 /// Withholds a success if a reader had a doubt, or if part of the input was damaged or left unread.
 pub(crate) fn withhold_if_incomplete(build: &mut Build) {
@@ -27,9 +33,10 @@ pub(crate) fn withhold_if_incomplete(build: &mut Build) {
     }
 }
 
-/// Withholds a success if any of `evidence`, which is from the unvouched rows, tells of a failure.
-pub(super) fn withhold_if_contradicted(build: &mut Build, evidence: &[Evidence], material: &Material) {
-    let Some(failure) = evidence.iter().rfind(|it| is_unexplained(build, it, material)) else { return };
+/// Withholds a success if anything that was found in the unvouched rows tells of a failure. Gives the notice of that.
+pub(super) fn withhold_if_contradicted(build: &mut Build, found: &Found, material: &Material) -> Option<Notice> {
+    let all = found.evidence.iter().chain(&found.silenced);
+    let failure = all.filter(|it| is_unexplained(build, it, material)).max_by_key(|it| it.row())?;
     // These steps were taken to have passed only because the log ended.
     let end = end_of_job(failure, material);
     for at in build.lineage(failure.setting.step).collect::<Vec<_>>() {
@@ -39,11 +46,37 @@ pub(super) fn withhold_if_contradicted(build: &mut Build, evidence: &[Evidence],
     }
     let line = words::number(failure.anchor().place.line);
     withhold(build, format!("What has a result passed, but line {line} tells of a failure that nothing explains."));
+    build.notices.first().cloned()
 }
 
-/// A doubt about a success does not matter once the build has failed elsewhere. Any other comes first of all notices.
-pub(super) fn tidy_doubts(build: &mut Build) {
+/// Without a host, a tool's success is the whole log's only if the log ends there, or goes on to no more than routine.
+/// A script that ran another command after the tool does not say how that ended.
+pub(super) fn withhold_if_log_goes_on(build: &mut Build, found: &Found, material: &Material) {
+    static ROUTINE: Pattern = Pattern::new(concat!(
+        r"(?i)\b(?:success\w*|succeeded|pass(?:ed)?|done|complete\w*|finished|ok|congratulations|written|wrote|saved|generated",
+        r"|created|built|uploaded|published|installed|coverage|total|(?:code|status):? 0)\b|^\W*[a-z]+ing\b|\d%|[$#>] ?$|✓|✔",
+    ));
+    static COMPLAINS: Pattern = Pattern::new(r"(?i)\b(?:already|expecting|missing|refusing|aborting|exiting)\b");
+    let tools_end = build.steps.iter().map(|step| step.last.index()).max();
+    let last_output = found.evidence.iter().rfind(|it| it.strength() == Strength::Tail && Some(it.row()) > tools_end);
+    let Some(row) = last_output.map(Evidence::anchor).filter(|_| !material.has_host) else { return };
+    let is_command = row.text.starts_with("+ ");
+    let is_routine = ROUTINE.is_match(&row.text) && !COMPLAINS.is_match(&row.text);
+    if is_command || !is_routine && !harmless_rules().any(|rule| rule.matches(&row.text)) {
+        let line = words::number(row.place.line);
+        withhold(
+            build,
+            format!("What has a result passed, but the log goes on to line {line}, and does not say how that ended."),
+        );
+    }
+}
+
+/// A doubt about a success does not matter once the build has failed elsewhere, nor a `contradiction` once it is
+/// known to have failed. Any other doubt comes first of all notices.
+pub(super) fn tidy_doubts(build: &mut Build, contradiction: Option<Notice>) {
     let has_failed_step = build.steps.iter().any(|step| step.parent.is_none() && step.is_fatal());
+    let settled = contradiction.filter(|_| build.verdict.status.is_failure());
+    build.notices.retain(|notice| Some(notice) != settled.as_ref());
     build.notices.retain(|notice| notice.kind != NoticeKind::Doubt || !has_failed_step);
     build.notices.sort_by_key(|notice| notice.kind != NoticeKind::Doubt);
 }
@@ -63,15 +96,23 @@ fn is_unexplained(build: &Build, evidence: &Evidence, material: &Material) -> bo
     if evidence.is_aside() || evidence.rule.acquits() {
         return false;
     }
-    // A tool that was cut off in mid-run counts as having passed with its job, but not past its last words.
-    let is_last_word = material.has_host && evidence.latest + 2 >= end;
+    // A mail's list of changes may stand above a host's log, so there only a tool's own report counts.
+    if material.preambles.iter().any(|rows| rows.contains(&evidence.row())) {
+        let is_report = evidence.strength() >= Strength::Strong || evidence.setting.fatal.is_some();
+        return is_report
+            && !build.lineage(evidence.setting.step).any(|at| build.steps[at].tolerated);
+    }
+    // Where a job's log stops right after an error, that error counts even within a step that seems to have passed.
+    let is_last_word = material.has_host && evidence.latest + LAST_WORDS >= end;
     if !is_last_word && build.lineage(evidence.setting.step).any(vouches) {
-        return evidence.rule.kind.class == Class::Threshold && evidence.latest + 50 > end;
+        return evidence.rule.kind.class == Class::Threshold;
     }
     // Whatever a tool does after an error shows that the script went on.
     let is_last = || {
         let mut later_steps = build.steps.iter().rev().take_while(|step| step.first.index() > evidence.latest);
-        evidence.latest + LAST_ROWS > end && later_steps.all(|step| step.first.index() >= end)
+        let is_known = evidence.strength() == Strength::Likely && !material.has_host;
+        evidence.latest + if is_known { LAST_ROWS_WITH_ADVICE } else { LAST_ROWS } > end
+            && later_steps.all(|step| step.first.index() >= end)
     };
     match evidence.strength() {
         Strength::Strong | Strength::Root | Strength::User => true,
@@ -94,6 +135,6 @@ fn end_of_job(evidence: &Evidence, material: &Material) -> RowIndex {
 
 /// Whether the step at `at` is a host's, and was still printing when its job's log ended before the row `end`.
 fn is_left_open(build: &Build, at: usize, end: RowIndex, material: &Material) -> bool {
-    let is_tool = |at: usize| matches!(build.steps[at].kind, StepKind::Tool | StepKind::Test);
+    let is_tool = |at: usize| build.steps[at].kind.is_tools_own();
     material.has_host && build.steps[at].last.index() + 1 >= end && !build.lineage(Some(at)).any(is_tool)
 }

@@ -18,11 +18,13 @@ pub(super) fn is_written(text: &str, book: &RuleBook) -> bool {
         r"^(?: {0,4}(?:[Ee]rror|ERROR|[Ff]atal|FATAL|FAIL(?:ED|URE)?|[Ww]arning|WARN(?:ING)?|INFO|npm \w+|make\S*)(?:[:!\[]| [^a-z])",
         r"|\W{0,2}\d+[:/-]\d\d[:/-]\d\d|\[[A-Z]{4,}\]|\S+\.\w+[:(]\d+|\s+at \S+.*\d\)?$|\w*(?:Error|Exception): |.*\x1b\[)"
     ));
+    static HEADING: Pattern = Pattern::new(r"^#{1,3} [A-Z\d\[][^:\n]*\r?\n\r?\n");
     let (mut own, mut quoted, mut is_fenced) = (Vec::new(), 0, false);
+    let has_heading = HEADING.is_match(text);
     for line in text.lines().map(str::trim_end).filter(|line| !line.is_empty()) {
         if line.trim_start().starts_with("```") || line.starts_with("~~~") {
             is_fenced = !is_fenced;
-        } else if is_fenced {
+        } else if is_fenced || has_heading && line.starts_with("    ") {
             quoted += 1;
         } else {
             own.push(line);
@@ -46,7 +48,9 @@ pub(super) fn is_written(text: &str, book: &RuleBook) -> bool {
     // A few sentences around a long quotation are a question about a log.
     let is_prose =
         sentences >= LEAST_LINES && (sentences + markup) * 2 > own.len() && quoted <= (sentences + markup) * 3;
-    is_prose || code >= LEAST_LINES && code * 4 > own.len() && (code + sentences) * 2 > own.len()
+    let is_document =
+        has_heading && own.len() >= LEAST_LINES && own[1..].iter().all(|line| is_sentence(line) || is_markup(line));
+    is_prose || is_document || code >= LEAST_LINES && code * 4 > own.len() && (code + sentences) * 2 > own.len()
 }
 
 fn is_sentence(line: &str) -> bool {

@@ -5,7 +5,8 @@ use std::io;
 use std::ops::Range;
 
 use super::Material;
-use super::blocks::{Block, Cutter};
+use super::block::Block;
+use super::blocks::Cutter;
 use super::book::Matcher;
 use super::evidence::Evidence;
 use super::plan::{Need, Sweep};
@@ -21,6 +22,8 @@ use crate::text::Rows;
 pub(super) struct Found {
     /// In the order of the log.
     pub evidence: Vec<Evidence>,
+    /// The user has silenced these blocks. They are no findings, but a success still has to explain them.
+    pub silenced: Vec<Evidence>,
     /// The names of the user's rules, by their index in the book.
     pub user_names: Vec<String>,
     /// There was more evidence than could be kept.
@@ -37,7 +40,8 @@ pub(super) async fn search(
 ) -> io::Result<Found> {
     let collector = Collector { build, shortlist: Shortlist::default(), has_sure_cause: false };
     let matcher = Matcher::new(material.book);
-    let mut search = Search { material, matcher, cutters: BTreeMap::new(), collector, prompts: BTreeMap::new(), rows_read: 0 };
+    let mut search =
+        Search { material, matcher, cutters: BTreeMap::new(), collector, prompts: BTreeMap::new(), rows_read: 0 };
     let mut is_cut_short = false;
     for sweep in plan {
         if sweep.need == Need::WithoutCause && search.collector.has_sure_cause {
@@ -56,11 +60,11 @@ pub(super) async fn search(
     }
     let shortlist = search.collector.shortlist;
     let user_names = material.book.causes.iter().map(|cause| cause.name.clone()).collect();
-    let (is_thinned, mut evidence) = (shortlist.is_thinned, shortlist.finish());
+    let (is_thinned, (mut evidence, silenced)) = (shortlist.is_thinned, shortlist.finish());
     for it in &mut evidence {
         it.is_left_behind = search.prompts.get(&it.setting.command) > Some(&it.latest);
     }
-    Ok(Found { is_thinned, evidence, user_names, is_cut_short })
+    Ok(Found { is_thinned, evidence, silenced, user_names, is_cut_short })
 }
 
 struct Search<'a> {

@@ -69,15 +69,15 @@ impl Shortlist {
         }
     }
 
-    /// All that was kept, in the order of the log. What is left of a silenced block is no finding either.
-    pub fn finish(self) -> Vec<Evidence> {
+    /// All that was kept, in the order of the log, and all that was silenced. What is left of a silenced block is no finding either.
+    pub fn finish(self) -> (Vec<Evidence>, Vec<Evidence>) {
         let Self { mut evidence, silenced, silenced_keys, .. } = self;
         let is_leftover = |it: &Evidence| {
             it.rule.origin == Origin::Position && silenced.iter().any(|silenced| silenced.covers(it.row()))
         };
         evidence.retain(|it| !silenced_keys.contains(&it.key) && !is_leftover(it));
         evidence.sort_by_key(Evidence::row);
-        evidence
+        (evidence, silenced)
     }
 
     /// Keeps what stands at the ends of each command, and of that the half which scores best by itself.

@@ -164,6 +164,7 @@ fn setting_among_attempts(build: &Build, evidence: &Evidence, survey: &Survey, s
 fn add_message(evidence: &Evidence, score: &mut Score) {
     static DEBUG_TAG: Pattern =
         Pattern::new(r"^.{0,60}?(\[ ?(debug|DEBUG|TRACE) ?\]|level=(debug|trace)\b)|^(DEBUG|TRACE)\b");
+    static TRACE: Pattern = Pattern::new(r"^\+{1,3} [a-z./]");
     static RELAY: Pattern =
         Pattern::new(r"CalledProcessError|(?:Error|Exception): Command (?:failed|'.*returned non-zero)");
     let rule = evidence.rule;
@@ -181,6 +182,7 @@ fn add_message(evidence: &Evidence, score: &mut Score) {
         (Feature::New, evidence.is_new == Some(true)),
         (Feature::AlsoInPassingRun, evidence.is_new == Some(false)),
         (Feature::Aside, evidence.is_aside()),
+        (Feature::Traced, rule.origin == Origin::Position && TRACE.is_match(&evidence.matched.text)),
         (Feature::ScriptWentOn, !is_sure && evidence.is_left_behind),
         (Feature::Debugging, is_debugging && rule.strength < Strength::User),
         (Feature::Informing, !is_sure && matches!(evidence.note.level, Some(Level::Info | Level::Warning))),
@@ -215,8 +217,8 @@ fn add_setting(build: &Build, evidence: &Evidence, setting: Setting, survey: &Su
     match (setting.fatal, setting.passed) {
         (Some(step), None) if top_failed || !any_fatal => {
             score.add_about(Feature::InFailedStep, &name(step));
-            let is_tools_own = matches!(build.steps[step].kind, StepKind::Tool | StepKind::Test)
-                || build.steps[step].depth > 0 && setting.command != Some(step);
+            let is_tools_own =
+                build.steps[step].kind.is_tools_own() || build.steps[step].depth > 0 && setting.command != Some(step);
             if is_tools_own {
                 score.add(Feature::ToolAgrees);
             }

@@ -15,7 +15,7 @@ use crate::text::gutter::Gutter;
 use crate::text::stamp::{self, Stamper};
 use crate::text::{Embedding, Layout, Recovery, Scanner, lead, plain, string_under, wrap};
 
-const ENOUGH: usize = 10;
+const LEAST_SCORE: usize = 10;
 /// Builds print other hosts' marks too, so no sign counts more often than this.
 const MOST_REPEATS: usize = 3;
 const OPENING_WEIGHT: usize = 60;
@@ -148,7 +148,7 @@ fn best_host<'a>(
     views: &[(Option<&'a Gutter>, String, String)],
     head: &str,
 ) -> Option<Sighting<'a>> {
-    let (mut best, mut best_score) = (None, ENOUGH - 1);
+    let (mut best, mut best_score) = (None, LEAST_SCORE - 1);
     for (gutter, bare, raw) in views {
         for host in hosts {
             let score = score(host, raw, bare);

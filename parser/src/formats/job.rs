@@ -20,6 +20,8 @@ pub(crate) struct Job {
     first: Place,
     host: Option<Running>,
     tools: Lanes,
+    /// The row of the host's own first line.
+    start: Option<RowIndex>,
     /// The row after the host's last line.
     end: Option<RowIndex>,
     has_stamps: bool,
@@ -47,6 +49,8 @@ pub(crate) struct JobEnd {
     pub has_host: bool,
     /// The rows that no producer's word covers. A success stands only if they hold no failure.
     pub unvouched: Range<RowIndex>,
+    /// These rows stand above the host's first line, so its word does not cover them either.
+    pub preamble: Range<RowIndex>,
 }
 
 impl Job {
@@ -58,6 +62,7 @@ impl Job {
             first,
             host: None,
             tools: Lanes::new(detected.levels),
+            start: None,
             end: None,
             has_stamps: false,
 
@@ -102,6 +107,9 @@ impl Job {
             _ if self.has_stamps => row.time.is_none(),
             stage => stage == Stage::Failed,
         };
+        if is_first_line && !is_new_job && running.host.name == host.name {
+            self.start.get_or_insert(row.place.index());
+        }
         is_new_job.then_some(Handover { host, is_new_job })
     }
 
@@ -141,7 +149,8 @@ impl Job {
         let has_host = self.host.as_ref().is_some_and(|it| !it.host.is_simple) || ending.as_ref().is_some_and(is_sure);
         let Ending { verdict, is_proven } = ending.unwrap_or_else(|| self.ending_by_tools(tree));
         let unvouched = if is_proven { self.end.unwrap_or(end) } else { self.first.index() };
-        JobEnd { verdict, root: self.root, first: self.first, has_host, unvouched: unvouched..end }
+        let preamble = self.first.index()..self.start.filter(|_| is_proven).unwrap_or(self.first.index());
+        JobEnd { verdict, root: self.root, first: self.first, has_host, unvouched: unvouched..end, preamble }
     }
 
     fn ending_by_tools(&self, tree: &Tree) -> Ending {

@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use super::context::Outcome;
-use super::stack::{Offered, Stack, Surroundings};
+use super::stack::{Offered, OuterSteps, Stack};
 use super::tools::TOOLS;
 use super::tree::{Id, Tree};
 use super::{Line, Reader, Role};
@@ -16,7 +16,7 @@ const MOST_LANES: usize = 64;
 /// A row has no more leads than this, one behind the other.
 const MOST_LEADS: usize = 4;
 /// A label that is not certain counts if so many rows within `REACH` have it too.
-const COMPANY: usize = 2;
+const LEAST_NEIGHBOURS: usize = 2;
 const REACH: usize = 12;
 const MAIN: usize = 0;
 
@@ -108,7 +108,7 @@ impl Lanes {
             match may_have_lead.then(|| self.take_lead(line, near, lane, current, tree)).flatten() {
                 Some(inner) => lane = inner,
                 None => {
-                    self.wake_cued(line, lane, Surroundings { current, host_step }, tree, &mut offered);
+                    self.wake_cued(line, lane, OuterSteps { current, host_step }, tree, &mut offered);
                     current = current.max(self.lanes[lane].tools.current());
                     break;
                 }
@@ -126,14 +126,7 @@ impl Lanes {
         }
     }
 
-    fn wake_cued(
-        &mut self,
-        line: &mut Line,
-        lane: usize,
-        mut around: Surroundings,
-        tree: &mut Tree,
-        row: &mut Offered,
-    ) {
+    fn wake_cued(&mut self, line: &mut Line, lane: usize, mut around: OuterSteps, tree: &mut Tree, row: &mut Offered) {
         CUES.add_from_anywhere(line.text, &mut self.cued);
         let Lane { tools, name, .. } = &mut self.lanes[lane];
         for tool in self.cued.iter().map(|&tool| tool as usize) {
@@ -166,7 +159,7 @@ impl Lanes {
             let label = lead::label(line.text)?;
             let is_known = self.lanes.iter().any(|lane| lane.parent == parent && lane.name == label.name());
             let company = || near.rows.neighbours(near.index, REACH).filter(|row| row.contains(label.whole.trim()));
-            if !label.is_certain && !is_known && company().nth(COMPANY - 1).is_none() {
+            if !label.is_certain && !is_known && company().nth(LEAST_NEIGHBOURS - 1).is_none() {
                 return None;
             }
             line.text = &line.text[label.whole.len()..];
@@ -200,7 +193,10 @@ impl Lanes {
             self.lanes.push(Lane::default());
             self.lanes.len() - 1
         } else {
-            (1..MOST_LANES).min_by_key(|&index| self.lanes[index].last_row).unwrap_or(1)
+            (1..MOST_LANES)
+                .filter(|&index| index != parent)
+                .min_by_key(|&index| self.lanes[index].last_row)
+                .unwrap_or(1)
         };
         self.lanes[index].tools.finish(tree);
         let source = if name.is_empty() { self.lanes[parent].source } else { index as u8 };

@@ -48,6 +48,11 @@ impl Note {
         Self { flagged, ..self }
     }
 
+    /// So many bytes of the row stand before its body.
+    pub fn body_start(&self) -> usize {
+        self.body_start.into()
+    }
+
     /// The body of the row whose text is `whole`.
     pub fn body<'a>(&self, whole: &'a str) -> &'a str {
         let end = whole.trim_ascii_end().len().saturating_sub(self.body_cut.into());

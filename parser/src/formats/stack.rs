@@ -35,7 +35,7 @@ pub(super) struct Offered {
 
 /// The steps around a tool that wakes.
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings {
+pub(super) struct OuterSteps {
     pub current: Option<Id>,
     pub host_step: Option<Id>,
 }
@@ -82,7 +82,7 @@ impl Stack {
         &mut self,
         (tool, reader): (usize, &mut Option<Box<dyn Reader>>),
         line: &mut Line,
-        around: Surroundings,
+        around: OuterSteps,
         tree: &mut Tree,
     ) -> Option<Id> {
         let steps_before = tree.steps().len();

@@ -96,8 +96,9 @@ impl Tree {
     }
 
     /// The steps that changed since the last call, by rising id.
-    pub fn take_changes(&mut self) -> Vec<(Id, Step)> {
+    pub fn take_changes(&mut self, most_steps: usize) -> Vec<(Id, Step)> {
         let mut changed = std::mem::take(&mut self.changed);
+        changed.retain(|&id| id < most_steps);
         changed.sort();
         changed.iter().for_each(|&id| self.states[id].changed = false);
         changed.into_iter().map(|id| (id, Step { details: None, ..self.build.steps[id].clone() })).collect()

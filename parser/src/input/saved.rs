@@ -15,6 +15,26 @@ pub(crate) struct Manifest {
     pub parts: Vec<(PartKind, u64)>,
     /// What was done to the input when it was first read, and what it lacked.
     pub notices: Vec<Notice>,
+    #[serde(default)]
+    pub covering: Covering,
+}
+
+/// What the sender passes on with a saved log.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Covering {
+    pub note: String,
+    /// The first and the last selected row, each as its line and its column.
+    pub selection: Option<[(u64, u64); 2]>,
+    /// This is a rules file. With the sender's rules, the log has the findings that the sender saw.
+    pub rules: Option<String>,
+}
+
+impl Covering {
+    /// The covering in the JSON of a manifest.
+    pub fn of_manifest(json: &str) -> Self {
+        serde_json::from_str::<Manifest>(json).map(|manifest| manifest.covering).unwrap_or_default()
+    }
 }
 
 /// The input that `members` are, if they are a saved log and its manifest. Its text is read as it is.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Annotation, Field, Finding, Fold, RowIndex, Run, Status, Step};
+use super::{Annotation, Field, Finding, Fold, RowIndex, Run, Silence, Status, Step};
 use crate::limits;
 
 /// Everything that was learned from one input.
@@ -29,6 +29,8 @@ pub struct Build {
     pub fields: Vec<Field>,
     /// Unstable Rust features by crate, from rustc's metrics files.
     pub features: Vec<CrateFeatures>,
+    /// The long pauses between rows, in the order of the log.
+    pub silences: Vec<Silence>,
     /// Which step owns which rows, sorted by row.
     #[doc(hidden)]
     pub runs: Vec<Run>,

@@ -1,13 +1,13 @@
 //! The verdict in words, the same in the page, the terminal and Markdown.
 
-use super::{Build, Finding, Notice, NoticeKind, Status, words};
+use super::{Blame, Build, Finding, Notice, NoticeKind, Status, words};
 
 /// What heads a build.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Headline {
     /// "Failed", "This case expects: failure".
     pub outcome: String,
-    /// "after 7 h 46 min", "inferred".
+    /// "after 7 h 46 min", "judging by the log".
     pub qualifiers: Vec<String>,
     /// This says why the build is not called a success, or that the cause may not be in this log at all.
     pub caveat: Option<String>,
@@ -33,7 +33,7 @@ impl Build {
             qualifiers.push(format!("{link} {}", words::duration(ms)));
         }
         if verdict.inferred && verdict.status != Status::Unknown {
-            qualifiers.push("inferred".into());
+            qualifiers.push("judging by the log".into());
         }
         let cut = self.notices.iter().any(|notice| notice.kind == NoticeKind::Truncated);
         let weak = self.findings.first().is_none_or(|finding| finding.tentative);
@@ -75,10 +75,15 @@ impl Finding {
         if self.tentative { format!("Possible cause ({})", self.title.to_lowercase()) } else { self.title.clone() }
     }
 
-    /// "15 times", "infrastructure".
+    /// "15 times", "a fault of the infrastructure".
     #[doc(hidden)]
     pub fn qualifiers(&self) -> Vec<String> {
         let times = (self.count > 1).then(|| format!("{} times", words::number(self.count)));
-        times.into_iter().chain(self.blame.word().map(String::from)).collect()
+        let blame = match self.blame {
+            Blame::Code => Some("a fault in the code"),
+            Blame::Infra => Some("a fault of the infrastructure"),
+            Blame::Unknown => None,
+        };
+        times.into_iter().chain(blame.map(String::from)).collect()
     }
 }

@@ -17,5 +17,5 @@ pub use details::{Annotation, Details, Field, Link, NamedLog, Severity};
 pub use finding::{Blame, ExcerptRow, Finding};
 pub use headline::Headline;
 pub use phrases::Word;
-pub use place::{Fold, LineNumber, Offset, Place, RowIndex, Run};
+pub use place::{Fold, FoldKind, LineNumber, Offset, Place, RowIndex, Run, Silence};
 pub use step::{Status, Step, StepKind};

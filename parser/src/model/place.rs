@@ -114,6 +114,36 @@ impl Run {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fold {
     pub rows: Range<RowIndex>,
-    /// A terminal would have drawn over them. Otherwise they are the middle of a stack trace.
-    pub redrawn: bool,
+    pub kind: FoldKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FoldKind {
+    /// A terminal would have drawn over the rows.
+    Redrawn,
+    /// They are the middle of a stack trace.
+    Frames,
+    /// They are the rest of a very long command line.
+    Command,
+    /// They are the rest of any other long line.
+    Line,
+}
+
+/// A long time in which a log with time stamps printed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Silence {
+    /// The last row with a stamp before it.
+    pub after: Place,
+    /// That row's time, which counts as a step's start does.
+    pub start_ms: i64,
+    /// How long it lasted.
+    pub duration_ms: u64,
+    /// The step that printed that row.
+    pub step: Option<usize>,
+}
+
+impl Silence {
+    /// A shorter pause is no silence.
+    pub const SHORTEST_MS: i64 = 30_000;
 }

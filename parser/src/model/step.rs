@@ -81,6 +81,13 @@ pub enum StepKind {
     Attempt,
 }
 
+impl StepKind {
+    /// Whether the step is a tool's run or one of its tests, rather than a host's.
+    pub(crate) fn is_tools_own(self) -> bool {
+        matches!(self, Self::Tool | Self::Test)
+    }
+}
+
 /// The outcome of a build or a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

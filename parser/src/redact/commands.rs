@@ -6,8 +6,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::judge;
-use super::names::is_among;
-use super::syntax::{self, is_continued};
+use super::syntax::{self, is_among, is_continued};
 use crate::text::lead;
 
 /// How some programs take a password.
@@ -28,6 +27,8 @@ enum Takes {
     UserAndPassword,
     /// The value is `user%password`.
     UserPercentPassword,
+    /// The value is `key=password`.
+    KeyAndPassword,
 }
 
 const fn command(words: &'static str, flags: &'static str, value: Takes) -> Command {
@@ -60,6 +61,8 @@ const COMMANDS: &[Command] = &[
     command("ssh-keygen", "-N -P", Takes::Password),
     command("signtool", "/p", Takes::Password),
     command("codecov", "-t", Takes::Password),
+    command("secret", "--body -b", Takes::Password),
+    command("generic", "--from-literal", Takes::KeyAndPassword),
     command("smbclient rpcclient", "-U --user", Takes::UserPercentPassword),
 ];
 
@@ -157,6 +160,7 @@ impl Command {
             Takes::Password | Takes::AttachedPassword => return Some(value),
             Takes::UserAndPassword => ':',
             Takes::UserPercentPassword => '%',
+            Takes::KeyAndPassword => '=',
         };
         let (user, password) = shown.split_once(separator).unwrap_or((shown, ""));
         if password.is_empty() || password == "x-oauth-basic" {

@@ -1,6 +1,6 @@
 //! What a value looks like, whatever its name is.
 
-use super::names::is_among;
+use super::syntax::is_among;
 use crate::text::Pattern;
 
 /// A value that is shorter is removed only beside its name.

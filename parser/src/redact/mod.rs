@@ -1,9 +1,10 @@
 //! Takes secrets out of everything that leaves: the link, Markdown, the brief and the saved page.
 //!
-//! [`find`] tells where the secrets in a text are, from its structure alone. [`Secrets`] is what that finds in a whole
+//! `find` tells where the secrets in a text are, from its structure alone. [`Secrets`] is what that finds in a whole
 //! log. A [`Redactor`] joins those with the sender's own choices, and is the only way by which text gets out.
 
 mod commands;
+mod find;
 mod judge;
 mod keys;
 mod names;
@@ -16,42 +17,7 @@ mod survey;
 mod syntax;
 mod wrapped;
 
-use std::ops::Range;
-
 pub use personal::Redaction;
 pub use redactor::{REDACTED, Redactor};
 pub(crate) use redactor::{merged, replace};
 pub use survey::Secrets;
-
-use crate::text::Pattern;
-
-/// The places of the secrets in `text`, which may have many lines, each behind any prefix. They may overlap.
-fn find(text: &str) -> Vec<Range<usize>> {
-    static COLOUR_IN_JSON: Pattern = Pattern::new(r"\\+u001[bB]\[[\d;]*m");
-    // A colour code may stand within a secret. This is the text without any, and what it lacks up to each place.
-    let (mut plain, mut gaps, mut at) = (String::new(), Vec::new(), 0);
-    for code in COLOUR_IN_JSON.regex().find_iter(text.as_bytes()) {
-        plain += &text[at..code.start()];
-        at = code.end();
-        gaps.push((plain.len(), at - plain.len()));
-    }
-    if gaps.is_empty() {
-        return find_in_plain(text);
-    }
-    plain += &text[at..];
-    let in_text = |at: usize| at + gaps[..gaps.partition_point(|gap| gap.0 <= at)].last().map_or(0, |gap| gap.1);
-    find_in_plain(&plain).into_iter().map(|secret| in_text(secret.start)..in_text(secret.end - 1) + 1).collect()
-}
-
-fn find_in_plain(text: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    shapes::find(text, &mut found);
-    keys::find(text, &mut found);
-    pairs::find(text, &mut found);
-    commands::find(text, &mut found);
-    for range in &mut found {
-        *range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
-    }
-    found.retain(|range| !judge::is_placeholder(&text[range.clone()]));
-    found
-}

@@ -1,6 +1,7 @@
 //! Judges the name of a variable, a key or a flag by its words, however they are joined.
 
 use super::judge;
+use super::syntax::is_among;
 
 /// What a name says of its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,11 +67,6 @@ pub(super) fn hides(secrecy: Secrecy, value: &str) -> bool {
         Secrecy::Secret => !judge::is_setting(value),
         Secrecy::Password => true,
     }
-}
-
-/// Whether `word` is one of the words of `list`.
-pub(super) fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 fn secrecy_of_word(word: &str, before: Option<&str>, is_shouted: bool) -> Secrecy {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::names::{self, Secrecy, is_among};
-use super::syntax::{self, REACH, Value, line_after, line_before, skip_spaces};
+use super::names::{self, Secrecy};
+use super::syntax::{self, REACH, Value, is_among, line_after, line_before, skip_spaces};
 use super::{judge, nested};
 use crate::text::Pattern;
 
@@ -16,6 +16,10 @@ const LEADS: &str = "info debug trace warn warning error notice verbose verb sil
 /// Text that has one of these words tells of a secret, and is none.
 const MESSAGE_WORDS: &str = "not no failed error invalid is was are required missing must cannot denied expired \
     the for to unbound found expected sorry line command";
+
+/// After `NAME=value`, one of these words begins the command that gets the variable.
+const PROGRAMS: &str = "make npm npx pnpm yarn node python python3 pytest tox psql createdb mysql docker bundle rake \
+    rails cargo go mvn gradle java php composer dotnet bash sh sudo env exec twine";
 
 /// A name that was found, and what it says of its value.
 struct Name<'a> {
@@ -100,8 +104,8 @@ impl Name<'_> {
             return None;
         }
         let mut value = syntax::value_at(text, start);
-        if !value.is_quoted && self.has_word(&["phrase", "mnemonic"]) && self.is_at_key_position() {
-            value.range.end = value.range.end.max(start + line_after(text, start).len());
+        if !value.is_quoted && self.is_at_key_position() && self.runs_on(&value) {
+            value.range.end = syntax::line_end(text, start);
         }
         Some((value, self.secrecy))
     }
@@ -112,8 +116,15 @@ impl Name<'_> {
         let start = skip_spaces(text, sign_end);
         let is_bare = sign_end == self.range.end + 1;
         // This is a test's outcome, a path before a line number, or a URL.
-        if is_bare && (self.name() == "PASS" || self.before().ends_with('/') || text[start..].starts_with("//")) {
+        if is_bare && (self.before().ends_with('/') || text[start..].starts_with("//")) {
             return None;
+        }
+        if is_bare && self.name() == "PASS" {
+            // A test's name has words or a file's ending, and a generated password has neither.
+            let value = syntax::value_at(text, start);
+            let is_one_run = text[value.range.clone()].bytes().all(|byte| byte.is_ascii_alphanumeric());
+            let is_test = text[value.range.clone()].to_ascii_lowercase().contains("test");
+            return (is_one_run && !is_test && self.is_last(&value)).then_some((value, Secrecy::Maybe));
         }
         if self.is_header() {
             return Some(self.header_value(start));
@@ -144,7 +155,7 @@ impl Name<'_> {
             }
             if !judge::looks_generated(&text[value.range.clone()]) && !judge::is_placeholder(&text[value.range.clone()])
             {
-                value.range.end = start + line.len();
+                value.range.end = start + text[start..syntax::line_end(text, start)].trim_end().len();
             }
         }
         Some((value, self.secrecy))
@@ -179,6 +190,10 @@ impl Name<'_> {
     /// `--name value`, `NAME    value`, `| name | value |`, `PASSWORD 'value'`, `setPassword("value")`
     fn after_space(&self) -> Option<(Value, Secrecy)> {
         let (text, end) = (self.text, self.range.end);
+        // The name is the last part of a path, as in Go's `ok  example.com/token  0.1s`.
+        if self.before().strip_suffix('/').is_some_and(|path| path.ends_with(char::is_alphanumeric)) {
+            return None;
+        }
         let is_call = text[end..].starts_with('(');
         let mut start = if is_call { end + 1 } else { syntax::next_argument(text, end)? };
         let is_cell =
@@ -213,6 +228,18 @@ impl Name<'_> {
         // Without a sign, a doubtful name is too little to go on.
         (self.secrecy > Secrecy::Maybe)
             .then_some((value, if is_given || is_likely { self.secrecy } else { Secrecy::Maybe }))
+    }
+
+    /// Whether the words after the bare `value` are part of it, as where `env` prints a password with spaces.
+    fn runs_on(&self, value: &Value) -> bool {
+        let mut words = line_after(self.text, value.range.end).split_whitespace();
+        let is_traced = self.before().ends_with("+ ") || self.before().ends_with("$ ");
+        let is_text = words.clone().all(|word| word.chars().all(|c| c.is_alphanumeric() || "!?#%*@".contains(c)));
+        let is_before_command = is_traced || words.next().is_none_or(|word| is_among(PROGRAMS, word));
+        let may_be_phrase =
+            self.secrecy == Secrecy::Password && !judge::looks_generated(&self.text[value.range.clone()]);
+        let is_unset = judge::is_placeholder(&self.text[value.range.clone()]);
+        self.has_word(&["phrase", "mnemonic"]) || may_be_phrase && is_text && !is_before_command && !is_unset
     }
 
     fn is_header(&self) -> bool {

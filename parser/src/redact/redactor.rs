@@ -69,7 +69,7 @@ impl<'a> Redactor<'a> {
     /// The summary of `finding`. It is made of parts of rows, and may have a secret without the name that marked it.
     pub(crate) fn summary(&self, finding: &Finding) -> String {
         let mut found = self.find(&finding.summary);
-        for secret in super::find(&finding.text).into_iter().map(|range| &finding.text[range]) {
+        for secret in super::find::find(&finding.text).into_iter().map(|range| &finding.text[range]) {
             let is_word = |at: &usize| !finding.summary[at + secret.len()..].starts_with(char::is_alphanumeric);
             let starts = finding.summary.match_indices(secret).map(|(at, _)| at).filter(is_word);
             found.extend(starts.filter(|_| secret.len() >= SHORTEST_STUB).map(|at| at..at + secret.len()));
@@ -78,7 +78,7 @@ impl<'a> Redactor<'a> {
     }
 
     pub(crate) fn has_secret(&self, text: &str) -> bool {
-        self.known_values.is_match(text) || !super::find(text).is_empty()
+        self.known_values.is_match(text) || !super::find::find(text).is_empty()
     }
 
     /// The value of the variable, flag or key `name`.
@@ -106,7 +106,7 @@ impl<'a> Redactor<'a> {
 
     /// What has to go from `text`, of which nothing else is known.
     pub(crate) fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found = super::find(text);
+        let mut found = super::find::find(text);
         if text.trim_end().contains('\n') {
             wrapped::find(text, &mut found);
         }
@@ -118,7 +118,7 @@ impl<'a> Redactor<'a> {
     /// What has to go from the text around a row. Most of that is a time stamp, which no secret's name stands in.
     pub(crate) fn find_in_margin(&self, text: &str) -> Vec<Range<usize>> {
         let has_word = text.as_bytes().windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic));
-        let mut found = if has_word { super::find(text) } else { Vec::new() };
+        let mut found = if has_word { super::find::find(text) } else { Vec::new() };
         self.find_known(text, &mut found);
         found
     }

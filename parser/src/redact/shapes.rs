@@ -6,7 +6,7 @@ use super::judge;
 use crate::text::Pattern;
 
 /// In each of these, the first group that took part is the secret. Without one, the whole match is.
-static SHAPES: [Pattern; 9] = [
+static SHAPES: [Pattern; 11] = [
     // The tokens of GitHub, GitLab, AWS, Google, Slack, npm, PyPI, Stripe, model hosts, Docker, Vault, SendGrid,
     // DigitalOcean, Shopify, Databricks, Grafana, SonarQube, RubyGems, Buildkite, Linear, Postman and age, and JWTs.
     Pattern::new(concat!(
@@ -22,6 +22,12 @@ static SHAPES: [Pattern; 9] = [
     Pattern::new(
         r"hooks\.slack\.com/\w+/([\w/]+)|discord(?:app)?\.com/api/webhooks/([\w/-]+)|telegram\.org/bot(\d+:[\w-]+)",
     ),
+    Pattern::new(r#"(?i:webhook(?:_?url)?)["']? ?[:=] ?["']?https?://[^\s/"']+/([^\s"']{8,})"#),
+    // Source code gives a user and a password as a pair, or makes a secure string of one.
+    Pattern::new(concat!(
+        r#"(?:\bauth ?= ?|\w(?:Auth|Credentials?|Authentication))\(["'][^"'\n]*["'], ?["']([^"'\n]+)["']"#,
+        r#"|ConvertTo-SecureString +(?:-String +)?["']([^"'\n]+)["']"#
+    )),
     // A URL has a password, or a token in place of its user. With an ellipsis, the text was cut before the `@`.
     Pattern::new(concat!(
         r#"://([\w-]{20,})(?:(?::|:x-oauth-basic)?@|…)|://[^\s/:"']*:([^\s/"']+|\d*[^\s"'\d/][^\s"']*)@"#,
@@ -51,9 +57,10 @@ static SHAPES: [Pattern; 9] = [
         r#"|##vso\[task\.(?:setsecret[^\]\n]*|setvariable [^\]\n]*(?i:issecret=true)[^\]\n]*)\]([^\n"]+)"#
     )),
     // These commands take the password as an argument in a fixed place.
-    Pattern::new(
+    Pattern::new(concat!(
         r"\bhtpasswd +-\w*b\w* +(?:\S+ +){1,2}(\S+) *(?m:$)|\brabbitmqctl +(?:add_user|change_password) +\S+ +(\S+)",
-    ),
+        r"|\b(?:cargo|vault) login +([\w.]{12,})|\b(?:requirepass|masterauth) +(\S+) *(?m:$| -)|sonar\.login=(\w{20,})"
+    )),
 ];
 
 pub(super) fn find(text: &str, found: &mut Vec<Range<usize>>) {
@@ -61,6 +68,8 @@ pub(super) fn find(text: &str, found: &mut Vec<Range<usize>>) {
     for shape in &SHAPES {
         found.extend(secrets_of(shape, text));
     }
+    static USER: Pattern = Pattern::new(r"https?://(\w{8,})@");
+    found.extend(secrets_of(&USER, text).filter(|range| judge::looks_generated(&text[range.clone()])));
     found.extend(secrets_of(&BEARER, text).filter(|range| !judge::is_ordinary(&text[range.clone()])));
 }
 

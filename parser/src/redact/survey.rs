@@ -83,7 +83,7 @@ impl Secrets {
 
     /// Learns the values of the secrets in `text`.
     pub(crate) fn learn_from(&mut self, text: &str) {
-        for range in super::find(text) {
+        for range in super::find::find(text) {
             self.learn(&text[range]);
         }
     }
@@ -98,7 +98,7 @@ impl Secrets {
     }
 
     fn read(&mut self, passage: &Passage) {
-        let mut found = super::find(&passage.text);
+        let mut found = super::find::find(&passage.text);
         wrapped::find(&passage.text, &mut found);
         for secret in found {
             self.learn(&passage.text[secret.clone()]);

@@ -83,6 +83,16 @@ pub(super) fn line_after(text: &str, at: usize) -> &str {
     near.split_once('\n').map_or(near, |(line, _)| line)
 }
 
+/// Where the line ends that holds `at`, however far that is.
+pub(super) fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |length| at + length)
+}
+
+/// Whether `word` is one of the words of `list`.
+pub(super) fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
 /// The lines after the one that holds `at`, each with its offset. There are none if that line's end is out of reach.
 pub(super) fn lines_below(text: &str, at: usize) -> impl Iterator<Item = (usize, &str)> {
     let mut start = at + line_after(text, at).len();

@@ -41,7 +41,7 @@ fn find_in_run(text: &str, lines: &[Range<usize>], found: &mut Vec<Range<usize>>
     let joined: String = lines.iter().map(|line| &text[line.clone()]).collect();
     // Each line is a byte further on in `text` than the one before, for the line break.
     let starts: Vec<usize> = lines.iter().enumerate().map(|(at, line)| line.start - lines[0].start - at).collect();
-    for secret in super::find(&joined) {
+    for secret in super::find::find(&joined) {
         let first = starts.partition_point(|&start| start <= secret.start) - 1;
         let last = starts.partition_point(|&start| start < secret.end).saturating_sub(1);
         let mut pieces = Vec::new();

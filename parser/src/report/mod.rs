@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use self::step::StepJson;
 use self::writer::Object;
 use crate::compare::Contrast;
-use crate::model::{Annotation, Build, ExcerptRow, Field, Finding};
+use crate::model::{Annotation, Build, ExcerptRow, Field, Finding, Silence};
 use crate::share::Digest;
 
 impl Build {
@@ -53,6 +53,7 @@ impl Build {
         report.list("annotations", self.annotations.iter().map(annotation))?;
         report.value("fields", fields(&self.fields))?;
         report.list("features", features)?;
+        report.list("silences", self.silences.iter().map(silence))?;
         report.value("digest", digest)?;
         report.value("baseline", baseline)?;
         report.end()
@@ -89,6 +90,10 @@ fn annotation(annotation: &Annotation) -> Value {
         "severity": annotation.severity, "file": annotation.file, "file_line": annotation.line, "file_column": annotation.column,
         "message": annotation.message, "line": annotation.place.line, "count": annotation.count,
     })
+}
+
+fn silence(silence: &Silence) -> Value {
+    json!({"line": silence.after.line, "duration_ms": silence.duration_ms, "step": silence.step})
 }
 
 fn fields(fields: &[Field]) -> Value {

@@ -12,8 +12,9 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::diagnose::{UserRule, UserRules};
 use crate::input::PartKind;
-use crate::input::saved::Manifest;
+use crate::input::saved::{Covering, Manifest};
 use crate::load::Log;
 use crate::model::{ExcerptRow, Notice, NoticeKind, words};
 use crate::redact::{REDACTED, Redactor, merged, replace};
@@ -43,6 +44,7 @@ pub struct Archive {
 pub async fn archive(
     log: &Log,
     redactor: &Redactor<'_>,
+    covering: &Covering,
     mut write: impl AsyncFnMut(&[u8]) -> io::Result<()>,
 ) -> Result<Archive, Error> {
     let (mut parts, mut redacted) = (Vec::new(), Redacted::default());
@@ -63,7 +65,8 @@ pub async fn archive(
     // The saved text is UTF-8, so reading it again will not tell how it was decoded.
     let decodings = log.build.notices.iter().filter(|notice| notice.kind == NoticeKind::Decoded);
     let notices = log.input_notices.iter().chain(decodings).map(|it| Notice::new(it.kind, redactor.text(&it.text)));
-    let manifest = Manifest { whyred_saved: 1, parts, notices: notices.chain(redactor.notice()).collect() };
+    let (notices, covering) = (notices.chain(redactor.notice()).collect(), redacted_covering(covering, redactor));
+    let manifest = Manifest { whyred_saved: 1, parts, notices, covering };
     let manifest = serde_json::to_string(&manifest).map_err(io::Error::other)?;
     Ok(Archive { name: redactor.text(&log.build.source.name), manifest, redacted })
 }
@@ -80,6 +83,23 @@ pub async fn preview_archive(
         pause().await;
     }
     Ok(redacted)
+}
+
+/// A rule whose pattern holds something to redact is left out, since it would no longer match what it did.
+fn redacted_covering(covering: &Covering, redactor: &Redactor) -> Covering {
+    let clean = |rules: &mut Vec<UserRule>| {
+        let is_clean = |text: &str| redactor.text(text) == text;
+        rules.retain(|rule| is_clean(&rule.pattern) && is_clean(&rule.pattern.replace('\\', "")));
+        for rule in rules {
+            rule.name = redactor.text(&rule.name);
+        }
+    };
+    let rules = covering.rules.as_ref().and_then(|json| UserRules::from_json(json).ok()).map(|mut rules| {
+        clean(&mut rules.rules);
+        clean(&mut rules.silence);
+        rules.to_json()
+    });
+    Covering { note: redactor.text(&covering.note), selection: covering.selection, rules }
 }
 
 fn redacted_kind(kind: &PartKind, redactor: &Redactor) -> PartKind {

@@ -73,10 +73,11 @@ impl Digest {
         )
     }
 
-    /// The rows that the sender selected.
+    /// Those of the rows that the sender selected which the link holds.
     pub fn selected(&self) -> impl Iterator<Item = &ExcerptRow> {
-        self.texts()
-            .filter(|row| self.selection.is_some_and(|(first, last)| (first.row..=last.row).contains(&row.place.row)))
+        let position = |place: Place| (place.line, place.column);
+        let selected = self.selection.map(|(first, last)| position(first)..=position(last));
+        self.texts().filter(move |row| selected.as_ref().is_some_and(|it| it.contains(&position(row.place))))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &ExcerptRow> {

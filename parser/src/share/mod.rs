@@ -12,6 +12,7 @@ mod markdown;
 mod offer;
 mod open;
 mod options;
+mod pasted;
 mod select;
 mod wire;
 
@@ -25,3 +26,4 @@ pub use open::{Opened, open_link};
 #[cfg(any(test, fuzzing))]
 pub use open::{forge, unforged};
 pub use options::{Budget, LOCAL_BASE, ShareOptions};
+pub use pasted::pasted_link;

@@ -12,7 +12,8 @@ const LINE_SAMPLE: usize = 2 << 10;
 
 /// `bytes` as text, with a replacement character for what is not UTF-8.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes)
+    // The lossy conversion takes a byte at a time, even where there is nothing to replace.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// A block as text. `legacy` is asked for the encoding of the lines that are not UTF-8, if there are any.

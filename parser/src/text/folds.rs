@@ -1,7 +1,8 @@
-//! Finds the rows that a viewer may leave out: those that were redrawn, and the middle of long stack traces.
+//! Finds the rows that a viewer may leave out: those that were redrawn, the middle of long stack traces, and the rest of
+//! long lines.
 
 use crate::limits;
-use crate::model::{Fold, RowIndex};
+use crate::model::{Fold, FoldKind, RowIndex};
 
 /// A trace keeps this many rows at each end, and folds only if that hides at least `LEAST_HIDDEN`.
 const KEPT_ABOVE: u64 = 6;
@@ -9,6 +10,9 @@ const KEPT_BELOW: u64 = 2;
 const LEAST_HIDDEN: u64 = 6;
 /// No terminal is taller.
 const MOST_REDRAWN: u64 = 200;
+/// A command line is very long if it has this many bytes and this many flags.
+const LONG_COMMAND: usize = 500;
+const MANY_FLAGS: usize = 10;
 
 #[derive(Default)]
 pub(crate) struct Folds {
@@ -46,6 +50,20 @@ impl Folds {
         }
     }
 
+    /// Takes the next row, which goes on with a line that is too long for one.
+    pub fn piece(&mut self, row: RowIndex, previous_row: &str) {
+        self.end_trace();
+        let has_room = self.folds.len() < limits::FOLDS;
+        match self.folds.last_mut() {
+            Some(last) if last.rows.end == row && last.kind != FoldKind::Redrawn => last.rows.end = row + 1,
+            _ if has_room => {
+                let kind = if is_long_command(previous_row) { FoldKind::Command } else { FoldKind::Line };
+                self.folds.push(Fold { rows: row..row + 1, kind });
+            }
+            _ => {}
+        }
+    }
+
     pub fn finish(mut self) -> Vec<Fold> {
         self.end_trace();
         self.folds
@@ -55,7 +73,8 @@ impl Folds {
         let frames = std::mem::take(&mut self.frames);
         if frames.end.since(frames.start) >= KEPT_ABOVE + LEAST_HIDDEN + KEPT_BELOW && self.folds.len() < limits::FOLDS
         {
-            self.folds.push(Fold { rows: frames.start + KEPT_ABOVE..frames.end.back(KEPT_BELOW), redrawn: false });
+            self.folds
+                .push(Fold { rows: frames.start + KEPT_ABOVE..frames.end.back(KEPT_BELOW), kind: FoldKind::Frames });
         }
     }
 
@@ -64,15 +83,20 @@ impl Folds {
         self.frames = Default::default();
         let mut start = row;
         while let Some(last) = self.folds.pop_if(|last| last.rows.end + count >= start) {
-            if last.redrawn {
+            if last.kind == FoldKind::Redrawn {
                 count -= start.since(last.rows.end);
                 start = last.rows.start;
             }
         }
         if self.folds.len() < limits::FOLDS && row > RowIndex(0) {
-            self.folds.push(Fold { rows: start.back(count)..row, redrawn: true });
+            self.folds.push(Fold { rows: start.back(count)..row, kind: FoldKind::Redrawn });
         }
     }
+}
+
+pub(crate) fn is_long_command(text: &str) -> bool {
+    let is_flag = |word: &&str| word.trim_start_matches(['\'', '"']).starts_with('-') && word.len() > 1;
+    text.len() >= LONG_COMMAND && text.split(' ').filter(is_flag).nth(MANY_FLAGS - 1).is_some()
 }
 
 #[cfg(test)]
@@ -82,7 +106,7 @@ mod tests {
     fn folds(rows: &[(&str, usize)]) -> Vec<(u64, u64, bool)> {
         let mut folds = Folds::default();
         rows.iter().zip(0..).for_each(|(&(text, replaces), row)| folds.row(RowIndex(row), text, replaces));
-        folds.finish().iter().map(|fold| (fold.rows.start.0, fold.rows.end.0, fold.redrawn)).collect()
+        folds.finish().iter().map(|fold| (fold.rows.start.0, fold.rows.end.0, fold.kind == FoldKind::Redrawn)).collect()
     }
 
     #[test]

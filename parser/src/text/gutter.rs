@@ -65,6 +65,9 @@ impl Gutter {
             }
             let candidate = Self::of(&parts, closing_spaces, &lines[0]);
             if candidate.can_end(&parts, &lines) && candidate.is_common(&lines, total) {
+                if have_several_labels(&lines, candidates.last()) {
+                    break;
+                }
                 candidates.push(candidate);
                 lines.iter_mut().for_each(|line| line.is_marked = is_mark(line.rest));
             }
@@ -211,6 +214,20 @@ fn agreed_part(lines: &[Agreeing], before: &[Part]) -> Option<Part> {
     })?;
     let is_agreed = if before.is_empty() { count * 5 >= next.len() * 2 } else { count * 10 >= next.len() * 9 };
     (is_agreed && before.len() < MOST_PARTS).then(|| part.clone())
+}
+
+/// Whether a few programs print in turns behind `gutter`, as `web-1 |` and `web-2 |` do. Their labels have to stay in
+/// the text, so that they are read apart.
+fn have_several_labels(lines: &[Agreeing], gutter: Option<&Gutter>) -> bool {
+    let label = |line: &Agreeing| {
+        let start = gutter.and_then(|gutter| gutter.read(line.line.as_bytes())).map_or(0, |stamp| stamp.length);
+        let text = super::plain(&line.line.as_bytes()[start..line.line.len().min(start + 120)]);
+        lead::label(&text).map(|label| label.name().to_string())
+    };
+    let Some(mut labels) = lines.iter().map(label).collect::<Option<Vec<String>>>() else { return false };
+    labels.sort();
+    labels.dedup();
+    labels.len() > 1 && labels.len() * 3 <= lines.len()
 }
 
 fn are_all_info(lines: &[Agreeing]) -> bool {

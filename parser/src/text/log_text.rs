@@ -5,7 +5,8 @@ use std::io;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Checkpoint, PlainText, Row, RowKind, Rows, Source, cut, decode_block};
+use super::shown::spelled_out;
+use super::{Checkpoint, PlainText, Row, RowKind, Rows, Source, View, cut, decode_block};
 use crate::model::{ExcerptRow, LineNumber, Offset, Place, RowIndex};
 
 /// So many blocks are fetched in one read.
@@ -65,6 +66,16 @@ impl LogText {
         Ok(text)
     }
 
+    /// The source of `wanted`, with its own line breaks.
+    pub fn copy_raw(&self, wanted: Range<RowIndex>) -> io::Result<String> {
+        let mut text = String::new();
+        self.each_block(self.blocks_of(&wanted), |rows| {
+            let indexes = (0..rows.len()).filter(|&index| wanted.contains(&rows.get(index).place.index()));
+            text.extend(indexes.map(|index| rows.source_of(index)));
+        })?;
+        Ok(text)
+    }
+
     /// The row that holds `column` of `line`, or the last row if the log is shorter.
     pub fn locate(&self, line: LineNumber, column: u64) -> io::Result<Option<Place>> {
         let is_reached = |place: &Place| (place.line_number(), place.column) <= (line, column);
@@ -78,13 +89,16 @@ impl LogText {
     }
 
     /// Makes `plain` the text of about a megabyte of rows from `first_row` on.
-    pub fn plain_text(&self, first_row: RowIndex, plain: &mut PlainText) -> io::Result<()> {
+    pub fn plain_text(&self, first_row: RowIndex, view: View, plain: &mut PlainText) -> io::Result<()> {
         let first = self.blocks_of(&(first_row..first_row + 1)).start;
         plain.rows = first_row..first_row;
         plain.text.clear();
         self.each_block(first..self.block_count().min(first + BLOCKS_AT_ONCE), |rows| {
-            for row in rows.iter().filter(|row| row.place.index() >= first_row) {
-                plain.text.extend_from_slice(row.text.as_bytes());
+            for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.place.index() >= first_row) {
+                match view {
+                    View::Drawn => plain.text.extend_from_slice(row.text.as_bytes()),
+                    View::Raw => plain.text.extend_from_slice(spelled_out(rows, index).as_bytes()),
+                }
                 plain.text.push(b'\n');
                 plain.rows.end = row.place.index() + 1;
             }

@@ -41,7 +41,7 @@ impl PackedText {
     }
 }
 
-/// What a person typed: literal text, or a regular expression between slashes. Case matters if it has a capital.
+/// Literal text or a regular expression. Case matters if it has a capital.
 #[derive(Clone)]
 pub struct Query {
     regex: Regex,
@@ -50,11 +50,21 @@ pub struct Query {
 }
 
 impl Query {
-    /// An error says what is wrong with the pattern.
+    /// Takes what a person typed, which is a regular expression if it stands between slashes.
     pub fn new(typed: &str) -> Result<Self, String> {
-        let slashed =
-            typed.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')).filter(|pattern| !pattern.is_empty());
-        let pattern = slashed.map_or_else(|| regex::escape(typed), String::from);
+        Self::between_slashes(typed).map_or_else(|| Self::literal(typed), Self::regex)
+    }
+
+    pub fn between_slashes(typed: &str) -> Option<&str> {
+        typed.strip_prefix('/')?.strip_suffix('/').filter(|pattern| !pattern.is_empty())
+    }
+
+    pub fn literal(text: &str) -> Result<Self, String> {
+        Self::regex(&regex::escape(text))
+    }
+
+    /// An error says what is wrong with the pattern.
+    pub fn regex(pattern: &str) -> Result<Self, String> {
         // `\S` and `\W` are no capitals.
         let mut escaped = false;
         let has_capital = pattern.chars().any(|c| {
@@ -62,13 +72,13 @@ impl Query {
             escaped = c == '\\' && !escaped;
             !is_escape && c.is_uppercase()
         });
-        let mut builder = RegexBuilder::new(&pattern);
+        let mut builder = RegexBuilder::new(pattern);
         builder.case_insensitive(!has_capital).multi_line(true).unicode(!pattern.is_ascii()).size_limit(4 << 20);
         let last_line = |error: regex::Error| {
             error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string()
         };
         let regex = builder.build().map_err(last_line)?;
-        Ok(Self { regex, needle: needle(&pattern).map(|needle| Finder::new(&needle).into_owned()) })
+        Ok(Self { regex, needle: needle(pattern).map(|needle| Finder::new(&needle).into_owned()) })
     }
 
     pub fn is_in(&self, text: &str) -> bool {

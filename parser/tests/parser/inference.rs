@@ -83,3 +83,44 @@ fn no_document_or_source_file_of_this_project_is_a_build() {
         check(&repository().join(path));
     }
 }
+
+#[test]
+fn a_short_document_that_quotes_errors_is_no_build() {
+    assert_is_no_build(
+        "a changelog",
+        "## 1.2.0\n\n- Fix Segmentation fault on start\n- Handle \"No space left on device\"\n",
+    );
+}
+
+#[test]
+fn an_error_that_was_ignored_or_retried_is_no_verdict() {
+    assert_is_no_build(
+        "make",
+        "rm: cannot remove 'a': No such file or directory\nmake: [Makefile:3: all] Error 1 (ignored)\n",
+    );
+    assert_is_no_build(
+        "curl",
+        "curl: (7) Failed to connect to h port 443: Connection refused\nRetrying in 2s\nDownloaded\n",
+    );
+}
+
+#[test]
+fn a_failure_without_a_reason_names_its_step() {
+    let build = parse("PLAY [all] ***\n\nPLAY RECAP ***\nweb : ok=0 changed=0 unreachable=1 failed=0\n");
+    assert!(build.findings[0].summary.contains("web : ok=0"), "{:?}", build.findings);
+}
+
+#[test]
+fn a_job_that_timed_out_names_what_ran_and_how_long_it_was_silent() {
+    let build = parse(
+        "2026-01-01T10:00:00.0Z ##[group]Run ./e2e.sh\n2026-01-01T10:00:00.0Z ./e2e.sh\n2026-01-01T10:00:00.0Z ##[endgroup]\n\
+         2026-01-01T10:01:00.0Z waiting for the database\n2026-01-01T10:20:00.0Z ##[error]The operation was canceled.\n",
+    );
+    let silences: Vec<_> = build.silences.iter().map(|it| (it.after.line, it.duration_ms, it.step)).collect();
+    assert_eq!(silences, [(3, 60_000, Some(0)), (4, 1_140_000, Some(0))]);
+    assert!(
+        build.findings[0].summary.ends_with("\"Run ./e2e.sh\" printed nothing for 19 min 0 s"),
+        "{:?}",
+        build.findings
+    );
+}

@@ -68,7 +68,7 @@ proptest! {
 #[test]
 fn two_programs_that_print_in_turns_are_read_apart() {
     let tests = String::from_utf8(fixture("pytest/assert-fails.log")).unwrap();
-    let mixed: String = tests.lines().map(|line| format!("tests-1  | {line}\ndb-1     | checkpoint done\n")).collect();
+    let mixed: String = tests.lines().map(|line| format!("tests-1  | {line}\ntests-2  | checkpoint done\n")).collect();
     let (alone, mixed) = (parse(tests), parse(mixed));
     assert_eq!((mixed.verdict.status, &mixed.findings[0].summary), (Status::Failure, &alone.findings[0].summary));
 }

@@ -1,6 +1,7 @@
 //! Success needs proof: no failed log reads as a success, whatever was done to it on its way here.
 
 use proptest::prelude::*;
+use whyred_parser::internal::{UserRule, UserRules};
 use whyred_parser::{Build, Status};
 
 use crate::support::*;
@@ -105,4 +106,40 @@ proptest! {
         let cut = cut_after_failure(&text, &parse(text.clone()), share);
         prop_assert!(!is_green(cut.clone()), "{}", String::from_utf8_lossy(&cut));
     }
+}
+
+const PASSED_TESTS: &str =
+    "=== test session starts ===\ncollected 1 item\n\nt.py . [100%]\n\n=== 1 passed in 0.1s ===\n";
+
+#[test]
+fn a_tool_that_passed_does_not_speak_for_a_script_that_goes_on() {
+    let advice = "Either name it on the command line or configure it.\n\n".repeat(4);
+    for (after, status) in [
+        ("", Status::Success),
+        ("Coverage XML written to file coverage.xml\n", Status::Success),
+        ("+ test -f dist/app.whl\n", Status::Unknown),
+        ("a b differ: byte 1, line 1\n", Status::Unknown),
+        ("Terminated\n", Status::Failure),
+        (&format!("fatal: No configured push destination.\n{advice}"), Status::Failure),
+    ] {
+        assert_eq!(parse(PASSED_TESTS.to_string() + after).verdict.status, status, "{after}");
+    }
+}
+
+#[test]
+fn a_hosts_success_does_not_cover_what_stands_above_its_log() {
+    let green =
+        "Current runner version: '2.320.0'\n##[group]Run make\nmake\n##[endgroup]\nCleaning up orphan processes\n";
+    assert!(is_green(format!("fix the error in the parser\n{green}").into()));
+    let failed = PASSED_TESTS.replace("=== 1 passed", "FAILED t.py::test_x - KeyError: 1\n=== 1 failed");
+    assert!(!is_green(format!("{failed}{green}").into()));
+    assert!(!is_green(format!("a.c:3:5: error: expected ';'\n{green}").into()));
+}
+
+#[test]
+fn silencing_a_failure_does_not_make_the_build_pass() {
+    let error = "a.c:3:5: error: expected ';'";
+    let rules = UserRules::of(UserRule::like(error), true);
+    let build = open(vec![("", format!("{PASSED_TESTS}{error}\n").into())], &rules).remove(0).unwrap().build;
+    assert_eq!((build.verdict.status, build.findings.len()), (Status::Unknown, 0));
 }

@@ -5,7 +5,7 @@ use whyred_parser::internal::{LineNumber, Log, RowIndex, ShownRow};
 use crate::support::*;
 
 fn shown(log: &Log, rows: std::ops::Range<u64>) -> Vec<ShownRow> {
-    log.text.show(&[RowIndex(rows.start)..RowIndex(rows.end)], None, false).unwrap()
+    log.text.show(&[RowIndex(rows.start)..RowIndex(rows.end)], None, Default::default()).unwrap()
 }
 
 fn texts(rows: &[ShownRow]) -> Vec<String> {

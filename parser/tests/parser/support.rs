@@ -90,7 +90,9 @@ impl Sharing for Log {
     fn save(&self, choices: &Redaction) -> (String, Log) {
         let (secrets, mut packed) = (self.secrets(), Vec::new());
         let redactor = Redactor::new(&secrets, choices).unwrap();
-        let saved = pollster::block_on(archive(self, &redactor, async |bytes| packed.write_all(bytes))).unwrap();
+        let saved =
+            pollster::block_on(archive(self, &redactor, &Default::default(), async |bytes| packed.write_all(bytes)))
+                .unwrap();
         let text = std::io::read_to_string(flate2::read::MultiGzDecoder::new(&packed[..])).unwrap() + &saved.manifest;
         let files = vec![(saved.name.as_str(), packed), ("manifest", saved.manifest.into())];
         (text, open(files, &UserRules::default()).remove(0).unwrap())

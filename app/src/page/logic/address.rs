@@ -14,6 +14,16 @@ pub enum Fragment<'a> {
     Digest,
 }
 
+impl Fragment<'_> {
+    pub fn lines(&self) -> Option<(Position, Position)> {
+        match *self {
+            Self::Lines(first, last) => Some((first, last)),
+            Self::Source(_, lines) => lines,
+            Self::None | Self::Digest => None,
+        }
+    }
+}
+
 pub fn parse(fragment: &str) -> Fragment<'_> {
     let fragment = fragment.strip_prefix('#').unwrap_or(fragment);
     if let Some(path) = fragment.strip_prefix("src=") {
@@ -49,6 +59,13 @@ pub fn of(source: Option<&str>, lines: Option<(Place, Place)>) -> String {
         lines.map(|(first, last)| if first == last { one(first) } else { format!("{}-{}", one(first), one(last)) });
     let parts: Vec<String> = source.map(|path| format!("src={path}")).into_iter().chain(lines).collect();
     if parts.is_empty() { String::new() } else { format!("#{}", parts.join("&")) }
+}
+
+/// The fragment for a link that may have been wrapped over lines. One that was percent-encoded gives none.
+pub fn of_link(link: &str) -> String {
+    let digits =
+        link.split_once("#d=").map(|(_, rest)| rest.matches(|c: char| c.is_ascii_alphanumeric()).collect::<String>());
+    digits.map(|digits| format!("#d={digits}")).unwrap_or_default()
 }
 
 /// Whether nobody else can open a link to `address`.

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
 use whyred_parser::{Status, Step};
 
 /// Fewer passed steps in a row than this are not worth folding.
 const SHORTEST_RUN: usize = 3;
 
 /// What the user has opened.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Openness {
     /// Every step is open unless it is in `toggled`; otherwise only those are.
     pub all: bool,

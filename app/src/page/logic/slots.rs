@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use whyred_parser::Build;
-use whyred_parser::internal::Run;
+use whyred_parser::internal::{Fold, FoldKind, Run};
 
 /// Why rows are hidden.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,6 +11,8 @@ pub enum Reason {
     /// Drawn over by a later row; it leaves no trace.
     Redrawn,
     Frames,
+    /// They are the rest of a very long command line.
+    Command,
     Filtered,
     Step(usize),
 }
@@ -63,12 +65,6 @@ impl Slots {
             None => row,
         }
     }
-
-    /// The parts of `rows` that no filter or redraw hides: what copying them gives.
-    pub fn kept(&self, rows: Range<u64>) -> Vec<Range<u64>> {
-        let dropped = self.hidden.iter().filter(|hidden| matches!(hidden.1, Reason::Filtered | Reason::Redrawn));
-        subtract(rows, dropped.map(|hidden| &hidden.0))
-    }
 }
 
 impl Slot {
@@ -93,6 +89,19 @@ pub fn subtract<'a>(rows: Range<u64>, holes: impl Iterator<Item = &'a Range<u64>
     }
     parts.extend(Some(at..rows.end).filter(|part| !part.is_empty()));
     parts
+}
+
+/// How many lines the sorted `rows` are when copied. The pieces of a long line, which `folds` tell, join to one.
+pub fn count_lines(rows: &[Range<u64>], folds: &[Fold]) -> u64 {
+    let lines_in = |rows: &Range<u64>| {
+        let near = folds[folds.partition_point(|fold| fold.rows.end.0 <= rows.start)..].iter();
+        let pieces = near
+            .take_while(|fold| fold.rows.start.0 < rows.end)
+            .filter(|fold| matches!(fold.kind, FoldKind::Line | FoldKind::Command))
+            .map(|fold| fold.rows.end.0.min(rows.end).saturating_sub(fold.rows.start.0.max(rows.start + 1)));
+        rows.end - rows.start - pieces.sum::<u64>()
+    };
+    rows.iter().map(lines_in).sum()
 }
 
 /// The rows of `step` and the steps below it; those of parallel steps lie between them.
@@ -137,6 +146,11 @@ mod tests {
             ]
         );
         assert_eq!([0, 3, 5, 7, 11].map(|row| slots.of(row)), [0, 1, 2, 3, 5]);
-        assert_eq!(slots.kept(0..10), [0..1, 5..6, 9..10]);
+    }
+
+    #[test]
+    fn the_pieces_of_a_long_line_count_as_one() {
+        let build = whyred_parser::parse("", format!("a\n{}\nb\n", "x".repeat(10_000)).into()).unwrap();
+        assert_eq!((build.source.rows, count_lines(&[0..2, 2..5], &build.folds)), (5, 4));
     }
 }

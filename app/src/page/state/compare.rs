@@ -3,15 +3,16 @@
 use leptos::prelude::*;
 use web_sys::File;
 
-use super::{App, Dialog, Origin, Session};
+use super::{App, Dialog, Origin, Session, Source};
+use crate::page::logic::history::Reason;
 
 impl App {
     /// Asks for the other side of what is open.
     pub fn start_comparing(self) {
-        let listing = self.listing.get_untracked().filter(|listing| listing.has_recipes);
-        let session = self.open.get_untracked().filter(|session| !session.is_linked());
-        let session = session.or(listing.map(|listing| listing.reader));
-        let open = session.map(|session| session.origin.get_value());
+        let is_comparable =
+            |it: &Session| !it.is_linked() && it.listing.get_untracked().is_none_or(|list| list.has_recipes);
+        let session = untrack(|| self.open()).filter(is_comparable);
+        let open = session.map(|session| session.source.read_value().origin.clone());
         let has_passed = |session: Session| {
             let build = session.build.read_untracked();
             !build.is_document() && build.verdict.status == whyred_parser::Status::Success
@@ -35,15 +36,15 @@ impl App {
     pub fn compare_sides(self) {
         if let [Some(before), Some(after)] = self.sides.get_untracked() {
             self.dialog.set(None);
-            self.load(after, Some(before));
+            self.load(Source::of(after, Some(before)), Reason::Given);
         }
     }
 }
 
 impl Session {
     pub fn swap_sides(self) {
-        if let Some(before) = self.before.get_value() {
-            self.app.load(before, Some(self.origin.get_value()));
+        if let Source { origin, before: Some(before), .. } = self.source.get_value() {
+            self.app.load(Source::of(before, Some(origin)), Reason::Replacing);
         }
     }
 }

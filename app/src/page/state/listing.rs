@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 
-use super::{App, Origin, Session};
-use crate::protocol::{Entry, Listed, Request, Response};
+use super::{Origin, Phase, Session, Source};
+use crate::page::logic::history::Reason;
+use crate::protocol::{Entry, Listed, Request, Response, Unit};
 
 /// For each entry with a match: its index, the first step that matches, and how many more do.
 pub type Matches = Vec<(usize, String, u64)>;
@@ -19,17 +20,28 @@ pub struct Listing {
     pub matches: RwSignal<Option<Result<Matches, String>>>,
     /// The entries that are ticked to be compared: two at most.
     pub chosen: RwSignal<Vec<usize>>,
+    /// The reading was canceled with so many files left.
+    pub unread: RwSignal<u64>,
+    /// The row at the top of the screen.
+    pub top: StoredValue<f64>,
     /// The session that reads them all, and has their files.
     pub(super) reader: Session,
 }
 
 impl Listing {
     pub(super) fn new(reader: Session, has_recipes: bool) -> Self {
-        let (entries, skipped, filter, query, matches, chosen) = Default::default();
-        Self { entries, skipped, has_recipes, filter, query, matches, chosen, reader }
+        let (entries, skipped, filter, query, matches, chosen, unread, top) = Default::default();
+        Self { entries, skipped, has_recipes, filter, query, matches, chosen, unread, top, reader }
     }
 
     pub(super) fn grow(self, listed: Listed) {
+        if self.unread.get_untracked() > 0 {
+            return;
+        }
+        self.reader.advance(listed.done, listed.total, Unit::Files);
+        if listed.done == listed.total {
+            self.reader.phase.set(Phase::Ready);
+        }
         self.entries.update(|entries| entries.extend(listed.entries));
         self.skipped.set(listed.skipped);
         self.search(self.query.get_untracked());
@@ -51,7 +63,8 @@ impl Listing {
     /// Selects the step that the search found in a case which has just opened.
     pub(super) fn show_match(self, case: Session) {
         let (entries, matches) = (self.entries.read_untracked(), self.matches.read_untracked());
-        let is_opened = |entry: usize| entries.get(entry).is_some_and(|it| it.name == case.origin.read_value().name);
+        let is_opened =
+            |entry: usize| entries.get(entry).is_some_and(|it| it.name == case.source.read_value().origin.name);
         let found = matches.iter().flatten().flatten().find(|found| is_opened(found.0));
         let step =
             found.and_then(|found| case.build.read_untracked().steps.iter().position(|step| step.name == found.1));
@@ -80,22 +93,36 @@ impl Listing {
         Some(pair)
     }
 
-    pub fn origin(self, entry: usize) -> Option<Origin> {
-        let (entry, all) = (self.entries.read_untracked().get(entry)?.clone(), self.reader.origin.read_value());
+    pub fn open(self, entry: usize) {
+        if let Some(origin) = self.origin(entry) {
+            self.reader.app.load(Source::of(origin, None), Reason::Listed);
+        }
+    }
+
+    pub fn compare_pair(self) {
+        if let Some([Some(before), Some(after)]) = untrack(|| self.pair()).map(|pair| pair.map(|at| self.origin(at))) {
+            self.reader.app.load(Source::of(after, Some(before)), Reason::Listed);
+        }
+    }
+
+    fn origin(self, entry: usize) -> Option<Origin> {
+        let (entry, all) = (self.entries.read_untracked().get(entry)?.clone(), self.reader.source.get_value().origin);
         let (files, pick) = match entry.file {
             Some(file) => (vec![all.files.get(file)?.clone()], 0),
             None => (all.files.clone(), entry.index),
         };
-        Some(Origin { name: entry.name, files, pick: Some(pick) })
+        Some(Origin { name: entry.name, given: all.given, files, pick: Some(pick) })
     }
 }
 
-impl App {
-    pub fn compare_entries(self, listing: Listing) {
-        if let Some([Some(before), Some(after)]) =
-            untrack(|| listing.pair()).map(|pair| pair.map(|at| listing.origin(at)))
+impl Session {
+    /// The list keeps the entries that it has.
+    pub(super) fn stop_listing(self) {
+        if let (Some(listing), Phase::Loading { done, total, .. }) = untrack(|| (self.listing.get(), self.phase.get()))
         {
-            self.load(after, Some(before));
+            listing.unread.set(total - done);
+            self.phase.set(Phase::Ready);
+            self.ask(Request::StopListing, |_| {});
         }
     }
 }

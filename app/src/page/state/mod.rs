@@ -1,17 +1,24 @@
 //! What the user has opened and done: a few `Copy` structs of signals, changed through methods named for the deed.
 
 mod app;
+mod bookmark;
 mod compare;
+mod focus;
 mod listing;
 mod log;
 mod navigation;
+mod opening;
 mod rules;
 mod search;
+mod selection;
 mod session;
 mod settings;
+mod source;
 
-pub use app::{App, Dialog};
+pub use app::{App, Dialog, Fault};
+pub use focus::{Pane, Tab};
 pub use listing::Listing;
 pub use log::{Align, LogState};
-pub use session::{Origin, Pane, Phase, Session, Tab};
+pub use session::{Phase, Session};
 pub use settings::{NAMED_TEXTS_KEY, Settings, Theme};
+pub use source::{Origin, Source};

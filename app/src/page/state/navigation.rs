@@ -1,122 +1,205 @@
-//! The address bar: links in, selections out, and what a reload brings back.
+//! Carries out what [`History`] decides. Nothing else writes the browser's history.
+
+use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use whyred_parser::internal::ShareOptions;
+use serde::{Deserialize, Serialize};
 
-use super::{App, Session};
+use super::bookmark::Bookmark;
+use super::{App, Dialog, Session, Source};
 use crate::page::browser::{self, Memory};
 use crate::page::logic::address::{self, Fragment};
-use crate::protocol::{Request, Response};
+use crate::page::logic::history::{DocumentId, Effect, Entry, Event, History, Reason, Shown};
 
-const TAB_KEY: &str = "whyred.digest";
-const TAB_DIGEST_LENGTH: usize = 8000;
+const TAB_KEY: &str = "whyred.history";
+/// Browsers keep no more entries than this.
+const MOST_ENTRIES: usize = 50;
+
+/// What the tab remembers over a reload, besides what its entries hold.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Remembered {
+    /// The reader's place in each entry, by its index.
+    bookmarks: BTreeMap<u32, (DocumentId, Bookmark)>,
+    /// A link to each document, redacted like any other, for a browser that cannot give its files back.
+    pub digests: BTreeMap<DocumentId, String>,
+}
+
+/// What an entry of the history holds, besides the files of its document.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    entry: Entry,
+    source: Option<Source>,
+    /// So many of the files are those of a comparison's earlier side.
+    earlier_files: usize,
+}
 
 impl App {
     /// Opens what the page was loaded with.
     pub fn start(self) {
-        let fragment = browser::fragment();
-        let remembered = Memory::Tab.get(TAB_KEY).filter(|link| !link.is_empty() && browser::was_reloaded());
-        match (address::parse(&fragment), browser::embedded_log(), remembered) {
-            (Fragment::None | Fragment::Lines(..), Some(files), _) => self.open_files(files),
-            (Fragment::None | Fragment::Lines(..), None, Some(link)) => {
-                self.open_digest(&link, true);
-                self.follow_address();
-            }
+        let remembered = Memory::Tab.get(TAB_KEY).and_then(|json| serde_json::from_str(&json).ok());
+        self.remembered.set_value(remembered.unwrap_or_default());
+        match self.read_entry() {
+            Some(entry) => self.apply(Event::Arrived(entry)),
+            None => self.write_entry(Entry::default(), &browser::fragment(), false),
+        }
+        let entry = self.history.read_untracked().entry;
+        let is_addressed = !matches!(address::parse(&browser::fragment()), Fragment::None | Fragment::Lines(..));
+        match browser::embedded_log() {
+            _ if entry.document.is_some() => {}
+            Some(files) if entry.index == 0 && !is_addressed => self.open_embedded(files),
             _ => self.follow_address(),
         }
         browser::prepare_worker();
         browser::accept_logs(move |log| self.open_files(vec![log]));
     }
 
-    /// Shows what the fragment names.
-    pub fn follow_address(self) {
-        let fragment = browser::fragment();
-        let session = self.open.get_untracked();
-        match (address::parse(&fragment), session) {
-            (Fragment::Digest, Some(session)) if session.link.read_value().as_ref() == Some(&fragment) => {}
-            (Fragment::Digest, _) => self.open_digest(&fragment, false),
-            (Fragment::Source("", _), _) => self.fail("This address names no file after \"#src=\".".into()),
-            (Fragment::Source(path, lines), Some(session)) if session.source().as_deref() == Some(path) => {
-                match lines {
-                    Some((first, last)) => session.go_to_lines(first, last, false),
-                    None => session.log.selection.set(None),
+    /// The browser has gone to another entry, or has made one for an address that was typed.
+    pub fn follow_history(self) {
+        self.fault.set(None);
+        let entry = self.read_entry();
+        self.apply(entry.map_or(Event::Typed, Event::Arrived));
+        if entry.is_none_or(|entry| entry.document.is_none()) {
+            self.follow_address();
+        }
+    }
+
+    /// The page is about to go, perhaps for a reload.
+    pub fn remember(self) {
+        let History { entry, shown, .. } = self.history.get_untracked();
+        self.leave(entry.index, shown);
+        self.store_remembered();
+    }
+
+    /// Goes back to the list that the document was opened from.
+    pub fn back_to_list(self) {
+        let entry = self.history.read_untracked().entry;
+        if let Some((_, index)) = entry.list {
+            browser::go_back(entry.index - index);
+        }
+    }
+
+    pub(super) fn apply(self, event: Event) {
+        let shown_before = self.history.read_untracked().shown;
+        let effects = self.history.try_update(|history| history.apply(event)).unwrap_or_default();
+        let History { entry, shown, .. } = self.history.get_untracked();
+        if shown != shown_before {
+            // These dialogs are about the document that goes.
+            self.dialog.maybe_update(|open| open.take_if(|it| matches!(it, Dialog::Share | Dialog::GoTo)).is_some());
+        }
+        for effect in effects {
+            match effect {
+                Effect::Leave(index) => self.leave(index, shown_before),
+                Effect::Push(entry) => self.write_entry(entry, &self.address(), true),
+                Effect::Replace(entry) => self.write_entry(entry, &browser::fragment(), false),
+                Effect::Read(id) => self.read(id),
+                Effect::Resume => self.resume(entry),
+                Effect::Close(id) => self.close_session(id),
+                Effect::Forget(id) => {
+                    self.sources.write_value().remove(&id);
+                    self.remembered.write_value().digests.remove(&id);
                 }
             }
-            (Fragment::Source(path, _), None) if self.listed_source().as_deref() == Some(path) => {}
-            (Fragment::Source(path, _), _) => self.open_path(path.into(), true),
-            (Fragment::Lines(first, last), Some(session)) => session.go_to_lines(first, last, false),
+        }
+    }
+
+    pub(super) fn store_remembered(self) {
+        let mut remembered = self.remembered.write_value();
+        while remembered.bookmarks.len() > MOST_ENTRIES {
+            remembered.bookmarks.pop_first();
+        }
+        while remembered.digests.len() > MOST_ENTRIES {
+            remembered.digests.pop_first();
+        }
+        Memory::Tab.set(TAB_KEY, &serde_json::to_string(&*remembered).unwrap_or_default());
+    }
+
+    /// Shows what the address names.
+    fn follow_address(self) {
+        let (fragment, open) = (browser::fragment(), untrack(|| self.open()));
+        let source = open.map(|session| session.source.get_value()).unwrap_or_default();
+        let open = open.filter(|session| session.listing.read_untracked().is_none());
+        match (address::parse(&fragment), open) {
+            (Fragment::Digest, _) => self.open_link(&fragment, Reason::Addressed),
+            (Fragment::Source("", _), _) => self.fail("This address names no file after \"#src=\"."),
+            (Fragment::Source(path, _), _) if source.addressed_path() != Some(path) => self
+                .load(Source { path: Some(path.into()), is_in_address: true, ..Source::default() }, Reason::Addressed),
             (Fragment::Lines((line, _), _), None) => self.fail(format!(
                 "This address points at line {line} of a log, but holds no log. Open that file here to go there. \
                  To send someone a link that works without the file, use Share."
             )),
-            (Fragment::None, Some(session)) => session.log.selection.set(None),
-            (Fragment::None, None) => {}
+            (other, Some(session)) => match other.lines() {
+                Some((first, last)) => session.go_to_lines(first, last, false),
+                None => session.log.selection.set(None),
+            },
+            (_, None) => {}
         }
     }
 
-    /// Back leads from a build to the list that it was opened from.
-    pub fn follow_history(self) {
-        let is_listed = self.open.get_untracked().is_some_and(Session::is_listed);
-        if is_listed && !browser::is_below_list() && browser::fragment() == self.address_of_list() {
-            self.close();
+    fn leave(self, index: u32, shown: Shown) {
+        if let Some(session) = shown.document().and_then(|id| self.session(id)) {
+            self.remembered.write_value().bookmarks.insert(index, (session.id, session.bookmark()));
         }
     }
 
-    pub(super) fn address_of_list(self) -> String {
-        address::of(self.listed_source().as_deref(), None)
-    }
-
-    fn listed_source(self) -> Option<String> {
-        self.listing.get_untracked()?.reader.source()
-    }
-
-    /// A log has opened: lines in the address are its own only if no other log was open.
-    pub(super) fn land(self, session: Session, keeps_lines: bool) {
-        if session.is_listed() {
-            browser::set_below_list(true);
+    /// Where no place is remembered, the address still has the selection.
+    fn resume(self, entry: Entry) {
+        let Some(session) = untrack(|| self.open()) else { return };
+        let bookmark = self.remembered.read_value().bookmarks.get(&entry.index).cloned();
+        let has_place = bookmark.is_some_and(|(id, bookmark)| id == session.id && session.resume(bookmark));
+        match address::parse(&browser::fragment()).lines() {
+            _ if session.is_digest() && has_place => {}
+            Some((first, last)) if has_place => session.select_lines(first, last, |_, _| {}),
+            Some((first, last)) => session.go_to_lines(first, last, false),
+            None if session.is_digest() => {}
+            None => session.log.selection.set(None),
         }
-        match address::parse(&browser::fragment()) {
-            Fragment::Lines(first, last) if keeps_lines => session.go_to_lines(first, last, false),
-            Fragment::Source(path, lines) if session.source().as_deref() == Some(path) => {
-                lines.into_iter().for_each(|(first, last)| session.go_to_lines(first, last, false))
+    }
+
+    /// The fragment for what is shown.
+    fn address(self) -> String {
+        let Some(session) = untrack(|| self.open()) else { return String::new() };
+        let source = session.source.read_value();
+        match &source.link {
+            Some(link) if source.is_only_link() => address::of_link(link),
+            _ => address::of(source.addressed_path(), session.selected_places()),
+        }
+    }
+
+    fn write_entry(self, entry: Entry, fragment: &str, is_new: bool) {
+        let source = entry.document.and_then(|id| self.sources.read_value().get(&id).cloned());
+        // What was fetched, or came with the page, can be had from there again.
+        let given = source.as_ref().filter(|source| source.path.is_none() && !source.is_embedded);
+        let files = given.map(Source::files).unwrap_or_default();
+        let earlier_files = given.and_then(|source| source.before.as_ref()).map_or(0, |before| before.files.len());
+        let json = serde_json::to_string(&Stored { entry, source, earlier_files }).unwrap_or_default();
+        browser::write_entry(&json, files, fragment, is_new);
+    }
+
+    /// The current entry, if it is one of ours. Its document's source is taken up, unless that is known.
+    fn read_entry(self) -> Option<Entry> {
+        let (json, mut files) = browser::read_entry()?;
+        let Stored { entry, source, earlier_files } = serde_json::from_str(&json).ok()?;
+        if let Some((id, mut source)) = entry.document.zip(source) {
+            source.origin.files = files.split_off(earlier_files.min(files.len()));
+            if let Some(before) = &mut source.before {
+                before.files = files;
             }
-            _ => browser::set_fragment("", false),
+            self.sources.write_value().entry(id).or_insert(source);
         }
-    }
-
-    /// A reload is to bring nothing back.
-    pub(super) fn forget(self) {
-        Memory::Tab.set(TAB_KEY, "");
+        Some(entry)
     }
 }
 
 impl Session {
-    /// Puts the selection into the address.
+    /// Puts the selection into the address. With `is_new`, Back returns to the place before.
     pub fn publish_selection(self, is_new: bool) {
-        if !self.is_digest() {
-            browser::set_fragment(&address::of(self.source().as_deref(), self.selected_places()), is_new);
+        let (app, entry) = (self.app, self.app.history.read_untracked().entry);
+        if entry.document != Some(self.id) || self.source.read_value().is_only_link() {
+            return;
         }
-    }
-
-    /// The path in the address, if this is all of the file that came from there.
-    fn source(self) -> Option<String> {
-        let (path, file) = self.app.source.get_value()?;
-        let is_alone = !self.is_listed() && self.before.read_value().is_none();
-        (is_alone && self.origin.read_value().files == [file]).then_some(path)
-    }
-
-    /// Keeps a digest for this tab, redacted like any other, since a reload loses the file.
-    pub(super) fn remember(self) {
-        self.app.forget();
-        if self.build.read_untracked().source.blake3.is_some() || self.only_compares() {
-            let options =
-                ShareOptions { base: String::new(), max_length: TAB_DIGEST_LENGTH, ..ShareOptions::default() };
-            let request = if self.only_compares() { Request::ShareComparison } else { Request::Share };
-            self.ask(request(options), |response| {
-                if let Response::Shared(shared) = response {
-                    Memory::Tab.set(TAB_KEY, &shared.url);
-                }
-            });
+        let fragment = app.address();
+        if fragment != browser::fragment() {
+            if is_new { app.apply(Event::Moved) } else { app.write_entry(entry, &fragment, false) }
         }
     }
 }

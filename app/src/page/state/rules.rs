@@ -6,7 +6,7 @@ use std::rc::Rc;
 use leptos::prelude::*;
 use whyred_parser::internal::UserRules;
 
-use super::{App, settings};
+use super::{App, Session, settings};
 use crate::page::client::Client;
 use crate::protocol::{Request, Response};
 
@@ -54,5 +54,16 @@ impl App {
             done(if let Response::Failed(why) = response { Err(why) } else { Ok(()) });
         };
         checker.ask(Request::CheckRules(json), &[], Rc::new(handler));
+    }
+}
+
+impl Session {
+    /// The user's rules, and those of the sender of a saved page.
+    pub fn rules(self) -> UserRules {
+        let own = self.app.rules.get_untracked();
+        let senders =
+            self.source.read_value().covering.rules.as_deref().and_then(|json| serde_json::from_str(json).ok());
+        let mut both: UserRules = senders.unwrap_or_default();
+        if both.merge(own.clone()).is_ok() { both } else { own }
     }
 }

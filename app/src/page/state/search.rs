@@ -1,17 +1,20 @@
-//! The search and the filters.
+//! The search and the filters. A search finds only the rows that the filters leave.
 
 use std::ops::Range;
 
 use leptos::prelude::*;
 use whyred_parser::internal::Span;
 
-use super::Session;
-use crate::protocol::{Filter, Found, Request, Response};
+use super::{Pane, Session};
+use crate::page::logic::sought::sought;
+use crate::protocol::{Filter, Found, Request, Response, Sought};
 
 #[derive(Clone, Copy, Default)]
 pub struct SearchState {
-    pub query: RwSignal<String>,
-    /// None while nothing is known of the current query.
+    pub typed: RwSignal<String>,
+    /// This is the reader's switch for regular expressions, once they have touched it.
+    pub is_regex: RwSignal<Option<bool>>,
+    /// It is None while nothing is known of the current search.
     pub found: RwSignal<Option<Result<Found, String>>>,
     /// The match that the reader is on, and which it is, from 1.
     pub current: RwSignal<Option<(u64, u64)>>,
@@ -22,52 +25,58 @@ pub struct SearchState {
     /// What the filters hide, sorted.
     pub hidden: RwSignal<Vec<Range<u64>>>,
     pub filter_fault: RwSignal<Option<String>>,
+    /// Each search and each change of the filters counts up, so that a late answer to an earlier one is dropped.
+    searches: StoredValue<u32>,
+    filterings: StoredValue<u32>,
 }
 
 impl SearchState {
+    pub fn sought(self) -> Sought {
+        sought(&self.typed.read(), self.is_regex.get())
+    }
+
+    /// Whether the filters choose rows to show, as opposed to only hiding some.
+    pub fn picks_rows(self) -> bool {
+        self.only_new.get() || self.filters.read().iter().any(|filter| !filter.exclude)
+    }
+
     /// A digest has no worker, and so is searched for plain text only.
-    pub(super) fn mark_literally(self, spans: Vec<Span>) -> Vec<Span> {
-        let split = |span: Span| {
-            let (mut pieces, mut at) = (Vec::new(), 0);
-            for found in self.literal_matches(&span.text) {
-                pieces.extend([(at..found.start, false), (found.clone(), true)]);
-                at = found.end;
-            }
-            pieces.push((at..span.text.len(), false));
-            pieces.into_iter().map(move |(range, found)| Span {
-                text: span.text[range].into(),
-                found,
-                ..Span::default()
-            })
-        };
-        spans.into_iter().flat_map(split).collect()
+    pub(super) fn mark_literally(self, text: &str) -> Vec<Span> {
+        let (mut pieces, mut at) = (Vec::new(), 0);
+        for found in self.literal_matches(text) {
+            pieces.extend([(at..found.start, false), (found.clone(), true)]);
+            at = found.end;
+        }
+        pieces.push((at..text.len(), false));
+        pieces.into_iter().map(|(range, found)| Span { text: text[range].into(), found, ..Span::default() }).collect()
     }
 
     fn literal_matches(self, text: &str) -> Vec<Range<usize>> {
-        let query = self.query.read_untracked();
-        let text = if query.contains(char::is_uppercase) { text.into() } else { text.to_ascii_lowercase() };
-        text.match_indices(query.as_str()).filter(|_| !query.is_empty()).map(|(at, _)| at..at + query.len()).collect()
+        let typed = self.typed.read_untracked();
+        let text = if typed.contains(char::is_uppercase) { text.into() } else { text.to_ascii_lowercase() };
+        text.match_indices(typed.as_str()).filter(|_| !typed.is_empty()).map(|(at, _)| at..at + typed.len()).collect()
     }
 }
 
+/// What the log does once a search has its first match.
+#[derive(Clone, Copy, PartialEq)]
+enum Then {
+    GoThere,
+    Stay,
+}
+
 impl Session {
-    pub fn search_for(self, query: String) {
-        let search = self.search;
-        let from = search.current.get_untracked().map_or(self.log.top_row.get_value(), |(row, _)| row);
-        search.query.set(query.clone());
-        search.found.set(None);
-        search.current.set(None);
-        if self.is_digest() {
-            self.search_digest();
+    pub fn search_for(self, typed: String) {
+        if typed.is_empty() {
+            self.search.is_regex.set(None);
         }
-        self.ask(Request::Search { query: query.clone(), from }, move |response| match response {
-            _ if *search.query.read_untracked() != query => {}
-            Response::Found(found) => self.hear_of(found),
-            Response::Failed(why) => search.found.set(Some(Err(why))),
-            _ => {}
-        });
-        // After the request, so that the rows come back marked for this query.
-        self.log.edition.update(|edition| *edition += 1);
+        self.search.typed.set(typed);
+        self.run_search(Then::GoThere);
+    }
+
+    pub fn toggle_regex(self) {
+        self.search.is_regex.set(Some(!untrack(|| self.search.sought()).is_regex));
+        self.run_search(Then::GoThere);
     }
 
     pub fn step_match(self, backward: bool) {
@@ -93,56 +102,93 @@ impl Session {
     }
 
     pub fn change_filters(self, change: impl FnOnce(&mut Vec<Filter>)) {
+        self.search.filters.update(change);
+        self.search.current.set(None);
+        self.log.revealed.set(Vec::new());
+        self.apply_filters();
+    }
+
+    pub fn toggle_only_new(self) {
+        self.search.only_new.update(|only| *only = !*only);
+        self.focus.pane.set(Pane::Log);
+        self.change_filters(|_| {});
+    }
+
+    pub fn toggle_raw(self) {
+        self.log.is_raw.update(|is_raw| *is_raw = !*is_raw);
+        self.log.edition.update(|edition| *edition += 1);
+        self.change_filters(|_| {});
+    }
+
+    /// Filters the log as the state says, and then searches what is left.
+    pub(super) fn apply_filters(self) {
         let search = self.search;
-        search.filters.update(change);
         search.filter_fault.set(None);
-        let (filters, context) = (search.filters.get_untracked(), search.context.get_untracked());
-        let show = move |hidden| {
-            search.hidden.set(hidden);
-            self.conceal_again();
-        };
-        let only_new = search.only_new.get_untracked();
-        if filters.is_empty() && !only_new {
-            return show(Vec::new());
+        self.log.peeked.set(None);
+        if self.is_digest() {
+            return self.run_search(Then::Stay);
         }
-        self.ask(Request::Filter { filters: filters.clone(), context, only_new }, move |response| match response {
-            _ if *search.filters.read_untracked() != filters || search.only_new.get_untracked() != only_new => {}
-            Response::Hidden(hidden) => show(hidden),
+        let number = count_up(search.filterings);
+        let request = untrack(|| Request::Filter {
+            filters: search.filters.get(),
+            context: search.context.get(),
+            only_new: search.only_new.get(),
+            view: self.log.view(),
+        });
+        self.ask(request, move |response| match response {
+            _ if search.filterings.get_value() != number => {}
+            Response::Hidden(hidden) => {
+                search.hidden.set(hidden);
+                self.run_search(Then::Stay);
+            }
             Response::Failed(why) => search.filter_fault.set(Some(why)),
             _ => {}
         });
     }
 
-    pub fn toggle_only_new(self) {
-        self.search.only_new.update(|only| *only = !*only);
-        self.pane.set(super::Pane::Log);
-        self.change_filters(|_| {});
+    fn run_search(self, then: Then) {
+        let (search, number) = (self.search, count_up(self.search.searches));
+        let from = search.current.get_untracked().map_or(self.log.top_row.get_value(), |(row, _)| row);
+        search.found.set(None);
+        if then == Then::GoThere {
+            search.current.set(None);
+        }
+        if self.is_digest() {
+            self.search_digest(then);
+        }
+        let request = untrack(|| Request::Search { sought: search.sought(), from, view: self.log.view() });
+        self.ask(request, move |response| match response {
+            _ if search.searches.get_value() != number => {}
+            Response::Found(found) => self.hear_of(found, then),
+            Response::Failed(why) => search.found.set(Some(Err(why))),
+            _ => {}
+        });
+        // This comes after the request, so that the rows come back marked for this search.
+        self.log.edition.update(|edition| *edition += 1);
     }
 
-    fn hear_of(self, found: Found) {
+    fn hear_of(self, found: Found, then: Then) {
         let current = self.search.current.get_untracked();
         // The first match is known early, and which of them it is only at the end.
         if let Some((row, ordinal)) = found.first.filter(|first| current.is_none_or(|current| current.0 == first.0)) {
             self.search.current.set(Some((row, ordinal)));
-            if current.is_none() {
+            if current.is_none() && then == Then::GoThere {
                 self.go_to_row(row);
             }
         }
         self.search.found.set(Some(Ok(found)));
     }
 
-    fn search_digest(self) {
-        let (query, rows) = (self.search.query.get_untracked(), self.digest_matches());
-        if query.len() > 2 && query.starts_with('/') && query.ends_with('/') {
-            self.search.found.set(Some(Err("regular expressions need the full log".into())));
-        } else if !query.is_empty() {
-            self.hear_of(Found {
-                count: rows.len() as u64,
-                is_complete: true,
-                first: rows.first().map(|&row| (row, 1)),
-                ..Found::default()
-            });
+    fn search_digest(self, then: Then) {
+        let (sought, rows) = (untrack(|| self.search.sought()), self.digest_matches());
+        if sought.text.is_empty() {
+            return;
         }
+        if sought.is_regex {
+            return self.search.found.set(Some(Err("regular expressions need the full log".into())));
+        }
+        let first = rows.first().map(|&row| (row, 1));
+        self.hear_of(Found { count: rows.len() as u64, is_complete: true, first, ..Found::default() }, then);
     }
 
     fn digest_matches(self) -> Vec<u64> {
@@ -150,4 +196,9 @@ impl Session {
         let rows = linked.iter().flat_map(|digest| digest.texts());
         rows.filter(|row| !self.search.literal_matches(&row.text).is_empty()).map(|row| row.place.row).collect()
     }
+}
+
+fn count_up(counter: StoredValue<u32>) -> u32 {
+    counter.update_value(|number| *number += 1);
+    counter.get_value()
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use whyred_parser::internal::{Budget, UserRules};
 
 use crate::page::browser::{self, Memory};
-use crate::page::logic::timeline::TimeMode;
+use crate::page::logic::gutter::TimeMode;
 
 const SETTINGS_KEY: &str = "whyred.settings";
 const RULES_KEY: &str = "whyred.rules";

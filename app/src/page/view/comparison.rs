@@ -25,9 +25,9 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
     let comparison = &*scene.comparison;
     let [before, after] = comparison.names.clone();
     let is_linked = session.is_linked();
-    let provenance = match session.is_own {
-        true => "This is what the tab kept over a reload. Compare the files again to see all.",
-        false => "This is the sender's excerpt, not proof.",
+    let provenance = match session.is_remnant() {
+        true => format!("This is what the tab kept. Compare {} again to see all.", session.source.read_value().names()),
+        false => "This is the sender's excerpt, not proof.".into(),
     };
     let (leading, all) = (comparison.leading_cases().count(), comparison.cases.len());
     let cases = |from: usize, to: usize| scene.list(to - from, move |scene, at| scene.case(from + at));

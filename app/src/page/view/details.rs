@@ -17,7 +17,7 @@ const SHORT_LOG: usize = 30;
 pub fn details(session: Session) -> impl IntoView {
     let content = move || {
         let build = session.build.read();
-        let step = session.step.get().and_then(|step| build.steps.get(step));
+        let step = session.focus.step.get().and_then(|step| build.steps.get(step));
         view! {
             {step.map_or_else(|| overview(&build).into_any(), |step| of_step(session, step).into_any())}
             {section("The whole build", fields(&build.fields, step.is_none()))}

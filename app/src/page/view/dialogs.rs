@@ -30,7 +30,7 @@ const KEYS: [(&str, &str); 17] = [
 ];
 
 pub fn dialogs(app: App) -> impl IntoView {
-    move || match (app.dialog.get()?, untrack(|| app.shown())) {
+    move || match (app.dialog.get()?, untrack(|| app.on_screen())) {
         (Dialog::Share, Some(session)) => Some(frame(app, "Share", share::share(session).into_any())),
         (Dialog::GoTo, Some(session)) => Some(frame(app, "Go to line", go_to(session).into_any())),
         (Dialog::Compare, _) => Some(frame(app, "Compare", sides::sides(app).into_any())),

@@ -20,19 +20,19 @@ pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
         app.say(name);
     };
     let show = move |dialog: Dialog| move |_| app.dialog.set(Some(dialog.clone()));
-    let back = move || view! { <button class="quiet" aria-label="All files" on:click=move |_| app.close()>{icon(icon::BACK)} <span class="wide-only">"All files"</span></button> };
+    let back = move || view! { <button class="quiet" aria-label="All files" on:click=move |_| app.back_to_list()>{icon(icon::BACK)} <span class="wide-only">"All files"</span></button> };
     view! {
         <header>
             <h1><button class="brand" title="Close this build" on:click=move |_| app.close()>"why"<span>"red"</span></button></h1>
-            {move || shown.get().filter(|session| session.is_listed() && app.listing.read().is_some()).map(|_| back())}
+            <Show when=move || app.history.read().entry.list.is_some()>{back}</Show>
             <div class="source">{move || shown.get().filter(|session| !session.only_compares()).map(source)}</div>
             <input type="file" multiple hidden on:change=chosen />
             {view! { <input id="folder" type="file" hidden on:change=chosen /> }.attr("webkitdirectory", "")}
             <button on:click=move |_| input::choose_files()>"Open"</button>
             <button class="quiet" on:click=move |_| app.start_comparing()>"Compare"</button>
-            <button class="quiet wide-only" on:click=show(Dialog::Rules(String::new()))>"Rules"</button>
+            <button class="quiet" on:click=show(Dialog::Rules(String::new()))>"Rules"</button>
             <Show when=move || shown.get().is_some()>
-                <button class="primary" disabled=move || app.loading.read().is_some() on:click=show(Dialog::Share)>"Share"</button>
+                <button class="primary" disabled=move || app.busy().is_some() on:click=show(Dialog::Share)>"Share"</button>
             </Show>
             {icon_button(icon::THEME, "Change the theme", next_theme)}
             <button class="quiet square wide-only" aria-label="Keyboard keys" title="Keyboard keys" on:click=show(Dialog::Keys)>"?"</button>

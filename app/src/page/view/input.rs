@@ -43,7 +43,7 @@ pub fn listen(app: App) -> RwSignal<bool> {
     });
     on("copy", move |event: &ClipboardEvent| {
         let has_own = window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
-        if let Some(session) = untrack(|| app.shown())
+        if let Some(session) = untrack(|| app.on_screen())
             .filter(|session| !has_own && !is_typing(event) && session.selected_places().is_some())
         {
             event.prevent_default();
@@ -57,7 +57,7 @@ pub fn listen(app: App) -> RwSignal<bool> {
     });
     on("storage", move |_: &Event| app.follow_storage());
     on("popstate", move |_: &Event| app.follow_history());
-    on("hashchange", move |_: &Event| app.follow_address());
+    on("pagehide", move |_: &Event| app.remember());
     is_dragging
 }
 
@@ -70,7 +70,7 @@ pub fn take_drop(app: App, event: &DragEvent, then: impl FnOnce(Vec<File>) + 'st
     let dropped = browser::dropped(&data, limits::FILES + 1);
     spawn_local(async move {
         match dropped.await {
-            Ok(items) if items.iter().all(Vec::is_empty) => app.fail("Cannot open that folder: it is empty.".into()),
+            Ok(items) if items.iter().all(Vec::is_empty) => app.fail("Cannot open that folder: it is empty."),
             Ok(mut items)
                 if items.len() == 2
                     && items.iter().all(|files| files.first().is_some_and(|file| file.name().contains('/'))) =>
@@ -121,31 +121,32 @@ fn on<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) {
 
 /// True if the key was one of the page's. Those that move within the log or the tree are handled there.
 fn key(app: App, event: &KeyboardEvent) -> bool {
-    let (key, session) = (event.key(), untrack(|| app.shown()));
+    let (key, session) = (event.key(), untrack(|| app.on_screen()));
     let has_modifier = event.ctrl_key() || event.meta_key();
     let is_find = has_modifier && key == "f" && !event.alt_key();
     if !is_find && (has_modifier || event.alt_key() || is_typing(event)) {
         return false;
     }
+    let session = session.filter(|session| session.listing.read_untracked().is_none());
     match (key.as_str(), session.filter(|session| !session.only_compares() || key == "s")) {
         ("?", _) => app.dialog.set(Some(Dialog::Keys)),
         ("o", _) => choose_files(),
         ("c", _) => app.start_comparing(),
         (_, Some(session)) if is_find || key == "/" => {
             // On a narrow screen the box is not there yet. Selecting its text later would swallow a fast typist's key.
-            session.shows_tree.set(false);
+            session.focus.shows_tree.set(false);
             request_animation_frame(|| browser::focus("[role=searchbox]:not(:focus)"));
             browser::focus("[role=searchbox]");
         }
         ("n" | "N", Some(session)) => session.step_match(key == "N"),
         ("e" | "E", Some(session)) => session.step_finding(key == "E"),
         (":", Some(_)) => app.dialog.set(Some(Dialog::GoTo)),
-        ("s", Some(_)) if app.loading.read_untracked().is_none() => app.dialog.set(Some(Dialog::Share)),
+        ("s", Some(_)) if untrack(|| app.busy()).is_none() => app.dialog.set(Some(Dialog::Share)),
         ("w", Some(_)) => app.change_settings(|settings| settings.wrap = Some(!settings.wraps())),
         ("r", Some(session)) if !session.is_digest() => session.toggle_raw(),
         ("t", Some(_)) => browser::focus("[role=tree]"),
         ("l", Some(session)) => {
-            session.pane.set(Pane::Log);
+            session.focus.pane.set(Pane::Log);
             request_animation_frame(|| browser::focus("#log .viewport"));
         }
         _ => return false,

@@ -5,8 +5,9 @@ use whyred_parser::Status;
 use whyred_parser::internal::words;
 
 use super::icon::{self, icon, status_icon};
-use super::scroller::{Scroller, virtual_list};
-use crate::page::state::{App, Listing};
+use super::scroller::Scroller;
+use super::virtual_list::virtual_list;
+use crate::page::state::Listing;
 use crate::protocol::Entry;
 
 #[derive(Clone, PartialEq)]
@@ -17,7 +18,7 @@ enum Row {
     Entry(usize, Option<String>),
 }
 
-pub fn listing(app: App, listing: Listing) -> impl IntoView {
+pub fn listing(listing: Listing) -> impl IntoView {
     let rows = Memo::new(move |_| rows(listing));
     let heading = move || {
         let entries = listing.entries.read();
@@ -27,6 +28,8 @@ pub fn listing(app: App, listing: Listing) -> impl IntoView {
     };
     let skipped = move || Some(listing.skipped.get()).filter(|&count| count > 0);
     let skipped = move || skipped().map(|count| format!("{} skipped", words::count(count, "other file")));
+    let unread = move || Some(listing.unread.get()).filter(|&count| count > 0);
+    let unread = move || unread().map(|count| format!(" Canceled with {} unread.", words::count(count, "file")));
     let shown = move || match listing.matches.get() {
         Some(Err(why)) => format!("Bad pattern: {why}"),
         None if listing.filter.read().is_empty() => String::new(),
@@ -40,25 +43,27 @@ pub fn listing(app: App, listing: Listing) -> impl IntoView {
         move || {
             match row.get()? {
             Row::Recipe(name, count) => Some(view! { <div class="file"><span><bdi>{name}</bdi></span> <span class="count">{words::number(count)}</span></div> }.into_any()),
-            Row::Entry(at, found) => Some(entry(app, listing, at, listing.entries.read_untracked().get(at)?.clone(), found).into_any()),
+            Row::Entry(at, found) => Some(entry(listing, at, listing.entries.read_untracked().get(at)?.clone(), found).into_any()),
         }
         }
     };
     let scroller =
         Scroller::new(Signal::derive(move || rows.read().len() as u64), if listing.has_recipes { 30.0 } else { 56.0 });
+    scroller.top.set(listing.top.get_value());
+    Effect::new(move || listing.top.set_value(scroller.top.get()));
     view! {
         <section class="listing" class:recipes=listing.has_recipes aria-label="Files">
             <div class="tools">
                 <h2>{heading}</h2>
-                <span class="muted spacer">{skipped}</span>
-                <button disabled=move || listing.pair().is_none() title="Tick two to compare them" on:click=move |_| app.compare_entries(listing)>"Compare two"</button>
+                <span class="muted spacer">{skipped} {unread}</span>
+                <button disabled=move || listing.pair().is_none() title="Tick two to compare them" on:click=move |_| listing.compare_pair()>"Compare two"</button>
             </div>
             <div class="tools">
                 <input type="text" placeholder="Filter by name or status" aria-label="Filter by name or status" spellcheck="false" bind:value=listing.filter />
                 {listing.has_recipes.then(|| view! {
                     <div class="search">
                         {icon(icon::SEARCH)}
-                        <input type="text" placeholder="Search steps and commands" aria-label="Search steps and commands" spellcheck="false" prop:value=listing.query.get_untracked() on:input=move |event| listing.search(event_target_value(&event)) />
+                        <input type="text" placeholder="Search steps and commands" aria-label="Search steps and commands" spellcheck="false" prop:value=move || listing.query.get() on:input=move |event| listing.search(event_target_value(&event)) />
                     </div>
                 })}
                 <span class="muted" role="status">{shown}</span>
@@ -101,9 +106,9 @@ fn split(path: &str) -> (&str, &str) {
     (folder.trim_end_matches(".expected"), file.trim_end_matches(".json"))
 }
 
-fn entry(app: App, listing: Listing, at: usize, entry: Entry, found: Option<String>) -> impl IntoView {
+fn entry(listing: Listing, at: usize, entry: Entry, found: Option<String>) -> impl IntoView {
     let name = if listing.has_recipes { split(&entry.name).1 } else { &entry.name }.to_string();
-    let open = move |_| listing.origin(at).into_iter().for_each(|origin| app.load(origin, None));
+    let open = move |_| listing.open(at);
     let (is_broken, steps) = (entry.status.is_none(), listing.has_recipes.then(|| words::count(entry.steps, "step")));
     view! {
         <div class="listed">

@@ -5,7 +5,8 @@ use whyred_parser::internal::words;
 use whyred_parser::{Annotation, CrateFeatures, Finding, Severity, Status};
 
 use super::icon::status_icon;
-use super::scroller::{Scroller, virtual_list};
+use super::scroller::Scroller;
+use super::virtual_list::virtual_list;
 use crate::page::state::Session;
 
 pub fn findings(session: Session) -> impl IntoView {
@@ -17,7 +18,7 @@ pub fn findings(session: Session) -> impl IntoView {
             .chain(consequence)
             .collect();
         view! {
-            <button class="finding" aria-current=move || (session.finding.get() == index).to_string() on:click=move |_| session.show_finding(index)>
+            <button class="finding" aria-current=move || (session.focus.finding.get() == index).to_string() on:click=move |_| session.show_finding(index)>
                 <strong>{finding.label()}</strong> <span class="muted">{facts.join(" · ")}</span> <code>{finding.summary.clone()}</code>
             </button>
         }
@@ -68,6 +69,7 @@ fn annotation(session: Session, it: Annotation) -> impl IntoView {
     };
     let go = move |_| {
         session.log.selection.set(Some((it.place, it.place)));
+        session.publish_selection(false);
         session.go_to_row(it.place.row);
     };
     view! {

@@ -1,24 +1,28 @@
 //! One slot of the log: a row, or what stands for hidden ones.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use leptos::prelude::*;
+use whyred_parser::Silence;
 use whyred_parser::internal::{ShownRow, words};
 
 use super::icon::{self, icon};
+use super::log::Log;
 use super::text;
+use crate::page::logic::gutter::TimeMode;
 use crate::page::logic::slots::{Reason, Slot};
-use crate::page::logic::timeline::{LONG_GAP, TimeMode};
 use crate::page::state::Session;
 
-pub fn slot(session: Session, slot: Slot) -> AnyView {
+pub fn slot(log: Log, slot: Slot) -> AnyView {
+    let session = log.session;
     let known = session.log.rows.read_untracked().get(&slot.row()).cloned();
     match (slot, known) {
         (Slot::Hidden(rows, reason), _) => hidden(session, rows, reason).into_any(),
         (_, Some((_, row))) if row.place.line == 0 => {
             view! { <div class="row"><span class="gap">{text::spans(&row.spans)}</span></div> }.into_any()
         }
-        (_, Some((_, shown))) => row(session, &shown).into_any(),
+        (_, Some((_, shown))) => row(log, shown).into_any(),
         (_, None) => view! { <div class="row" /> }.into_any(),
     }
 }
@@ -32,19 +36,22 @@ pub fn unfold(session: Session, rows: Range<u64>, reason: Reason) {
 
 fn hidden(session: Session, rows: Range<u64>, reason: Reason) -> impl IntoView {
     let count = rows.end - rows.start;
-    let label = if reason == Reason::Frames {
-        format!("{} of stack trace", words::count(count, "more line"))
-    } else {
-        format!("{} hidden", words::count(count, "line"))
+    let label = match reason {
+        Reason::Frames => format!("{} of stack trace", words::count(count, "more line")),
+        Reason::Command => "The rest of this command".into(),
+        _ => format!("{} hidden", words::count(count, "line")),
     };
     view! { <div class="row"><button class="gap" tabindex="-1" on:click=move |_| unfold(session, rows.clone(), reason)>{icon(icon::EXPAND)} {label}</button></div> }
 }
 
-fn row(session: Session, shown: &ShownRow) -> impl IntoView + use<> {
-    let (place, wrapper, inner, time, gap) = (shown.place, shown.wrapper, shown.inner, shown.time, shown.gap);
+fn row(log: Log, shown: Arc<ShownRow>) -> impl IntoView {
+    let (session, ShownRow { place, time, gap, .. }) = (log.session, &*shown);
+    let (place, time, gap) = (*place, *time, *gap);
+    let silence = gap.filter(|&gap| gap >= Silence::SHORTEST_MS).map(|gap| words::duration(gap as u64));
+    let (prefix, spans, follows_silence) = (text::spans(&shown.prefix), text::spans(&shown.spans), silence.is_some());
     let step = Memo::new(move |_| session.build.read().step_at(place.index()));
     let class = move || {
-        let (build, current) = (session.build.read(), session.finding.get());
+        let (build, current) = (session.build.read(), session.focus.finding.get());
         let is_selected = session
             .log
             .selection
@@ -54,7 +61,11 @@ fn row(session: Session, shown: &ShownRow) -> impl IntoView + use<> {
         let finding = findings.clone().find(|(_, it)| {
             (it.first.row..=it.last.row).contains(&place.row) || it.repeats.binary_search(&place.index()).is_ok()
         });
-        let is_anchor = findings.any(|(at, it)| at == current && it.anchor.row == place.row);
+        let is_anchor = findings.any(|(at, it)| at == current && it.anchor == place);
+        let is_header = step
+            .get()
+            .and_then(|step| build.steps.get(step))
+            .is_some_and(|step| step.first == place && step.last > place);
         let classes = [
             ("row", true),
             ("selected", is_selected),
@@ -62,20 +73,20 @@ fn row(session: Session, shown: &ShownRow) -> impl IntoView + use<> {
             ("current", finding.is_some_and(|(at, _)| at == current)),
             ("anchor", is_anchor),
             ("match", session.search.current.get().is_some_and(|(row, _)| row == place.row)),
-            ("wrapper", wrapper),
-            ("inner", inner),
-            ("long-gap", gap >= Some(LONG_GAP)),
+            ("header", is_header && !build.is_document() && finding.is_none()),
+            ("quiet", shown.is_quiet),
+            ("inner", shown.is_inner),
+            ("command", shown.is_long_command),
+            ("wrapped", log.is_wrapped(&shown)),
+            ("long-gap", follows_silence),
         ];
         classes.iter().filter(|class| class.1).map(|class| class.0).collect::<Vec<_>>().join(" ")
     };
     let time = move || {
         let mode = Some(session.app.settings.read().time)
-            .filter(|&mode| mode != TimeMode::Off && session.log.has_times.get() && !session.log.raw.get())?;
+            .filter(|&mode| mode != TimeMode::Off && session.log.has_times.get() && !session.log.is_raw.get())?;
         let start = step.get().and_then(|step| session.build.read().steps.get(step)?.start_ms);
-        let long_gap = gap
-            .filter(|&gap| gap >= LONG_GAP)
-            .map(|gap| format!("{} since the line before", words::duration(gap as u64)));
-        Some(view! { <span class="time" title=long_gap>{time.map(|time| mode.text(time, gap, start))}</span> })
+        Some(view! { <span class="time">{time.map(|time| mode.text(time, gap, start))}</span> })
     };
     let handle = move || {
         let starts = |step: &usize| {
@@ -97,7 +108,8 @@ fn row(session: Session, shown: &ShownRow) -> impl IntoView + use<> {
     view! {
         <div class=class data-line=place.line data-row=place.row>
             <span class="gutter"><span class="number" title=(place.column > 0).then(|| format!("Line {}, column {}", place.line, place.column))>{number}</span> {time} <span class="handle">{handle}</span></span>
-            <span class="content">{text::spans(&shown.spans)}</span>
+            <span class="content">{(!prefix.is_empty()).then(|| view! { <span class="prefix">{prefix}</span> })}{spans}</span>
+            {silence.map(|time| view! { <span class="pause"><span>"after " {time} " of silence"</span></span> })}
         </div>
     }
 }

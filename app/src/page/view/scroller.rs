@@ -20,35 +20,35 @@ pub struct Scroller {
     pub top: RwSignal<f64>,
     /// In pixels.
     pub size: RwSignal<(f64, f64)>,
-    total: Signal<u64>,
-    /// Of a slot of one line.
+    pub total: Signal<u64>,
+    /// This is the height of a slot of one line.
     line_height: f64,
     /// How many lines a slot takes, where they differ.
     pub lines_of: RwSignal<Option<Callback<u64, f64>>>,
+    /// The greatest top, at which the last slot has one blank line below it.
+    last_top: Memo<f64>,
     /// Where we last put the scrollbar: an event for that is not the user's.
     expected: StoredValue<f64>,
 }
 
 impl Scroller {
     pub fn new(total: Signal<u64>, line_height: f64) -> Self {
-        let (node, spacer, top, size) = (NodeRef::new(), NodeRef::new(), RwSignal::new(0.0), RwSignal::new((0.0, 0.0)));
-        let scroller = Self {
-            node,
-            spacer,
-            top,
-            size,
-            total,
-            line_height,
-            lines_of: RwSignal::new(None),
-            expected: StoredValue::new(0.0),
-        };
+        let (node, spacer, top, size) =
+            (NodeRef::new(), NodeRef::new(), RwSignal::new(0.0), RwSignal::new((0.0, 0.0f64)));
+        let (lines_of, expected) = (RwSignal::new(None), StoredValue::new(0.0));
+        let last_top = Memo::new(move |_| top_for(total.get(), size.get().1 / line_height - 1.0, lines_of.get()));
+        let scroller = Self { node, spacer, top, size, total, line_height, lines_of, last_top, expected };
         scroller.watch_size();
-        Effect::new(move || {
-            let height = scroller.travel();
+        Effect::new(move |before: Option<(u64, f64)>| {
+            let (now, height) = ((total.get(), last_top.get()), scroller.travel());
+            // The last slots turn out taller once they are drawn. A list that was at its end stays there.
+            let was_at_end =
+                before.is_some_and(|(total, last)| total == now.0 && last > 0.0 && top.get_untracked() >= last);
             if let Some(spacer) = spacer.get() {
                 let _ = web_sys::HtmlElement::style(&spacer).set_property("height", &format!("{height}px"));
-                scroller.scroll_to(top.get_untracked());
+                scroller.scroll_to(if was_at_end { now.1 } else { top.get_untracked() });
             }
+            now
         });
         scroller
     }
@@ -66,7 +66,7 @@ impl Scroller {
 
     pub fn scroll_to(self, top: f64) {
         untrack(|| {
-            let last = self.last_top();
+            let last = self.last_top.get();
             self.top.set(top.clamp(0.0, last));
             // Scrolling forces a layout, which a growing list that rests at its start can do without.
             let rests = self.top.get() == 0.0 && self.expected.get_value() == 0.0;
@@ -91,13 +91,8 @@ impl Scroller {
     }
 
     /// The top at which `slot` has `lines` above it.
-    pub fn top_for(self, slot: u64, mut lines: f64) -> f64 {
-        let mut top = slot;
-        while top > 0 && lines > 0.0 {
-            top -= 1;
-            lines -= self.lines(top);
-        }
-        top as f64 - lines.min(0.0) / self.lines(top)
+    pub fn top_for(self, slot: u64, lines: f64) -> f64 {
+        top_for(slot, lines, self.lines_of.get())
     }
 
     /// Scrolls no further than it takes to show `slot`.
@@ -114,11 +109,13 @@ impl Scroller {
             let Some(position) = self.node.get_untracked().map(|node| f64::from(node.scroll_top())) else { return };
             if position != self.expected.get_value() {
                 self.expected.set_value(position);
-                untrack(|| self.top.set((position / self.travel().floor().max(1.0)).clamp(0.0, 1.0) * self.last_top()));
+                untrack(|| {
+                    self.top.set((position / self.travel().floor().max(1.0)).clamp(0.0, 1.0) * self.last_top.get())
+                });
             }
         };
         let wheeled = move |event: WheelEvent| {
-            let is_native = untrack(|| self.travel() < TALLEST && self.lines_of.read().is_none());
+            let is_native = untrack(|| self.travel() < TALLEST && self.visible().all(|slot| self.lines(slot) == 1.0));
             if !is_native && !event.ctrl_key() && !event.shift_key() && event.delta_y().abs() > event.delta_x().abs() {
                 event.prevent_default();
                 self.scroll_by(
@@ -142,14 +139,8 @@ impl Scroller {
         self.lines_of.get().map_or(1.0, |lines_of| lines_of.run(slot))
     }
 
-    /// Where slots wrap, their heights are known only near the screen, so the last one may go to the top.
-    fn last_top(self) -> f64 {
-        let total = self.total.get() as f64;
-        if self.lines_of.read().is_some() { total - 0.1 } else { total + 1.0 - self.page() }.max(0.0)
-    }
-
     fn travel(self) -> f64 {
-        (self.last_top() * self.line_height).min(TALLEST)
+        (self.last_top.get() * self.line_height).min(TALLEST)
     }
 
     fn watch_size(self) {
@@ -173,13 +164,12 @@ impl Scroller {
     }
 }
 
-/// A list whose rows all have the scroller's line height.
-pub fn virtual_list<V: IntoView + 'static>(
-    scroller: Scroller,
-    label: &'static str,
-    row: impl Fn(usize) -> V + Clone + Send + 'static,
-) -> impl IntoView {
-    let rows =
-        view! { <For each=move || scroller.visible() key=|slot| *slot children=move |slot| row(slot as usize) /> };
-    view! { <div class="list" role="group" aria-label=label>{scroller.view(rows, None)}</div> }
+fn top_for(slot: u64, mut lines: f64, lines_of: Option<Callback<u64, f64>>) -> f64 {
+    let height = |slot: u64| lines_of.and_then(|lines_of| lines_of.try_run(slot)).unwrap_or(1.0);
+    let mut top = slot;
+    while top > 0 && lines > 0.0 {
+        top -= 1;
+        lines -= height(top);
+    }
+    top as f64 - lines.min(0.0) / height(top)
 }

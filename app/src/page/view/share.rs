@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use whyred_parser::internal::{
-    Budget, Opened, Redacted, Redaction, ShareOptions, comparison_markdown, markdown, open_link, words,
+    Budget, Covering, Opened, Redacted, Redaction, ShareOptions, comparison_markdown, markdown, open_link, words,
 };
 
 use super::share_preview;
@@ -24,7 +24,7 @@ enum Preview {
 pub fn share(session: Session) -> impl IntoView {
     let (app, made) = (session.app, RwSignal::<Made>::new(None));
     let (note, texts) = (session.note, app.named_texts);
-    let compares = session.only_compares() || session.pane.get_untracked() == Pane::Comparison;
+    let compares = session.only_compares() || session.focus.pane.get_untracked() == Pane::Comparison;
     let is_private = address::is_private(&browser::own_address());
     let base = Memo::new(move |_| {
         Some(app.settings.read().public_address.clone())
@@ -83,6 +83,7 @@ pub fn share(session: Session) -> impl IntoView {
     };
     view! {
         <div class="fields">{link} <button class="primary" disabled=move || ready().is_none() on:click=copy(false)>"Copy link"</button></div>
+        {move || last.get().and_then(|made| unfitting(session, &made.opened))}
         {is_private.then(|| public_address(session, base))}
         {(!session.is_linked()).then(|| choices(session, (!compares).then_some(note), texts))}
         {previews(session, last, redaction, can_save)}
@@ -90,7 +91,7 @@ pub fn share(session: Session) -> impl IntoView {
             <button disabled=move || ready().is_none() on:click=copy(true)>"Copy as Markdown"</button>
             {can_save.then(|| view! {
                 <button on:click=move |_| save_page(session, redaction.get_untracked())>"Save as one HTML file"</button>
-                <span class="muted">"with the whole log"</span>
+                <span class="muted">"with the whole log, your note, selection and rules"</span>
             })}
             <span class="spacer" />
             <span class="muted">{move || ready().map(|made| words::count(made.url.len() as u64, "character"))}</span>
@@ -98,11 +99,24 @@ pub fn share(session: Session) -> impl IntoView {
     }
 }
 
+/// Tells the sender if the link lacks some of the selection.
+fn unfitting(session: Session, opened: &Opened) -> Option<impl IntoView + use<>> {
+    let (Opened::Build(digest), Some((first, last))) = (opened, session.selected_places()) else { return None };
+    let (held, selected) = (digest.selected().count() as u64, last.row - first.row + 1);
+    let said = format!(
+        "Only {} of the {} selected lines fit this link. Select fewer, choose a longer link, or save the HTML file.",
+        words::number(held),
+        words::number(selected)
+    );
+    (held < selected && !session.is_linked())
+        .then(|| view! { <p class="field address warning" role="status">{said}</p> })
+}
+
 /// The link that is open, at this page's address.
 fn passed_on(session: Session, base: &str) -> Option<(String, Opened)> {
     let link = session.link.get_value()?;
-    let rebased = |(_, rest): (&str, &str)| format!("{base}#d={}", rest.split_whitespace().collect::<String>());
-    Some((link.split_once("#d=").map_or(link.trim().into(), rebased), open_link(&link).ok()?))
+    let fragment = Some(address::of_link(&link)).filter(|it| !it.is_empty()).unwrap_or(link.trim().into());
+    Some((format!("{base}{fragment}"), open_link(&link).ok()?))
 }
 
 /// A link that is passed on has no more in its Markdown than it holds itself.
@@ -199,8 +213,10 @@ fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redactio
 
 fn save_page(session: Session, redaction: Redaction) {
     let app = session.app;
+    let selection = session.selected_places().map(|(first, last)| [first, last].map(|it| (it.line, it.column)));
+    let covering = Covering { note: session.note.get_untracked(), selection, rules: Some(session.rules().to_json()) };
     app.say("Redacting and packing the log…");
-    session.ask_with(Request::Archive(redaction), &[], move |response, blob| match (response, blob) {
+    session.ask_with(Request::Archive(redaction, covering), &[], move |response, blob| match (response, blob) {
         (Response::Archived { name, manifest }, Some(gzipped)) => spawn_local(async move {
             match browser::single_file(&name, &gzipped, &manifest).await {
                 Ok(page) => {

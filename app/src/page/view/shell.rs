@@ -6,13 +6,16 @@ use whyred_parser::internal::words;
 use super::icon::{self, icon, icon_button};
 use super::{comparison, dialogs, header, input, listing, welcome, workspace};
 use crate::page::browser::Memory;
-use crate::page::state::{App, NAMED_TEXTS_KEY, Phase, Session, Theme};
+use crate::page::logic::history::Shown;
+use crate::page::state::{App, Fault, NAMED_TEXTS_KEY, Phase, Session, Theme};
 use crate::protocol::Unit;
 
 #[component]
 pub fn Shell() -> impl IntoView {
     let app = App::new();
-    let shown = Memo::new(move |_| app.shown());
+    let on_screen = Memo::new(move |_| app.on_screen());
+    let shown = Memo::new(move |_| on_screen.get().filter(|session| session.listing.read().is_none()));
+    let open = Memo::new(move |_| app.open().filter(|session| session.listing.read().is_none()));
     let is_dragging = input::listen(app);
     app.start();
 
@@ -32,27 +35,31 @@ pub fn Shell() -> impl IntoView {
             Some(comparison) => format!("{} · whyred", comparison.summary()),
             None => session.build.with(|build| format!("{}: {} · whyred", build.source.name, build.headline().outcome)),
         };
-        document().set_title(&app.open.get().map_or("whyred: why is the build red?".into(), title));
+        document().set_title(&open.get().map_or("whyred: why is the build red?".into(), title));
     });
 
     let is_compared =
-        Memo::new(move |_| shown.get().is_some_and(|it| it.comparison.read().is_some() && it.only_compares()));
-    let listed = Memo::new(move |_| app.listing.get().filter(|_| shown.read().is_none()));
-    let content = move || match (shown.get(), listed.get()) {
-        (Some(session), _) if is_compared.get() => comparison::comparison(session).into_any(),
-        (Some(session), _) => workspace::workspace(session).into_any(),
-        (None, Some(listing)) => listing::listing(app, listing).into_any(),
-        (None, None) => welcome::welcome(app).into_any(),
+        Memo::new(move |_| matches!(app.history.read().shown, Shown::Comparison(_)) && open.get() == shown.get());
+    let (busy, mismatched) = (Memo::new(move |_| app.busy()), Memo::new(move |_| app.mismatched()));
+    let is_returning = Memo::new(move |_| app.history.read().entry.document.is_some() && busy.read().is_some());
+    let content = move || match on_screen.get() {
+        Some(session) => match session.listing.get() {
+            Some(listing) => listing::listing(listing).into_any(),
+            None if is_compared.get() => comparison::comparison(session).into_any(),
+            None => workspace::workspace(session).into_any(),
+        },
+        None if is_returning.get() => ().into_any(),
+        None => welcome::welcome(app).into_any(),
     };
     view! {
         <main data-state=move || app.state()>
             {header::header(app, shown)}
-            {move || app.loading.get().map(progress)}
-            {move || app.error.get().map(|message| alert(app, message))}
-            {move || app.stranger.get().map(stranger)}
+            {move || busy.get().map(progress)}
+            {move || app.fault.get().map(|fault| alert(app, fault))}
+            {move || mismatched.get().map(mismatch)}
             {content}
             {dialogs::dialogs(app)}
-            <p class="unseen" aria-live="polite">{move || app.open.get().map(announcement)}</p>
+            <p class="unseen" aria-live="polite">{move || open.get().map(announcement)}</p>
             <div class="toast" role="status">{move || app.toast.get()}</div>
             <div class="drop" hidden=move || !is_dragging.get() || app.dialog.read().is_some()>{icon(icon::DROP)} "Drop to open"</div>
         </main>
@@ -62,7 +69,8 @@ pub fn Shell() -> impl IntoView {
 /// What a screen reader says when something has opened.
 fn announcement(session: Session) -> String {
     let build = session.build.read();
-    let cause = build.findings.get(session.finding.get()).map(|cause| format!(" {}: {}", cause.label(), cause.summary));
+    let cause =
+        build.findings.get(session.focus.finding.get()).map(|cause| format!(" {}: {}", cause.label(), cause.summary));
     match session.comparison.get().filter(|_| session.only_compares()) {
         Some(comparison) => format!("Compared: {}.", comparison.summary()),
         None => format!("{}.{}", build.headline().outcome, cause.unwrap_or_default()),
@@ -72,11 +80,11 @@ fn announcement(session: Session) -> String {
 fn progress(session: Session) -> impl IntoView {
     let numbers = move || match session.phase.get() {
         Phase::Loading { done, total, since, .. } => (done, total, js_sys::Date::now() - since),
-        Phase::Ready => (1, 1, 0.0),
+        _ => (1, 1, 0.0),
     };
     let is_download = move || matches!(session.phase.get(), Phase::Loading { unit: Unit::Downloaded, .. });
     let text = move || match numbers() {
-        _ if session.phase.get() == Phase::Ready => "Checking that this is the link's log…".into(),
+        _ if session.phase.get() == Phase::Checking => "Checking that this is the link's log…".into(),
         (0, ..) if is_download() => "Downloading…".into(),
         (0, ..) => "Reading…".into(),
         (done, 0, _) => format!("Downloaded {}", words::size(done)),
@@ -103,23 +111,23 @@ fn progress(session: Session) -> impl IntoView {
     }
 }
 
-fn alert(app: App, message: String) -> impl IntoView {
-    let can_reopen = message.contains("again.") && app.open.get_untracked().is_some();
+fn alert(app: App, Fault { message, retry }: Fault) -> impl IntoView {
+    let retry = retry.map(StoredValue::new_local);
     view! {
         <div class="banner error">
             <p role="alert">{message}</p>
-            {can_reopen.then(|| view! { <button on:click=move |_| app.reopen()>"Try again"</button> })}
-            {icon_button(icon::CLOSE, "Dismiss", move || app.error.set(None))}
+            {retry.map(|retry| view! { <button on:click=move |_| app.load(retry.get_value().0, retry.get_value().1)>"Try again"</button> })}
+            {icon_button(icon::CLOSE, "Dismiss", move || app.fault.set(None))}
         </div>
     }
 }
 
-fn stranger(session: Session) -> impl IntoView {
+fn mismatch(session: Session) -> impl IntoView {
     let name = session.build.read_untracked().source.name.clone();
     view! {
         <div class="banner warning">
             <p role="alert">{name} " is not the log that this link was made from: its hash differs."</p>
-            <button on:click=move |_| session.app.accept_stranger()>"Open it anyway"</button>
+            <button on:click=move |_| session.app.show(session)>"Open it anyway"</button>
             {icon_button(icon::CLOSE, "Dismiss", move || session.app.cancel())}
         </div>
     }

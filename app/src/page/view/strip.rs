@@ -6,11 +6,11 @@ use web_sys::{Element, PointerEvent};
 use super::log::Log;
 use crate::protocol::STRIP_PARTS;
 
-pub fn strip(Log { session, slots, scroller }: Log) -> impl IntoView {
+pub fn strip(Log { session, slots, scroller, .. }: Log) -> impl IntoView {
     let percent = move |slot: f64| format!("{:.2}%", 100.0 * slot / (slots.read().total() as f64).max(scroller.page()));
     let mark = move |class: &'static str, row: u64| view! { <span class=class style:top=percent(slots.read().of(row) as f64) /> };
     let findings = move || {
-        let (build, current) = (session.build.read(), session.finding.get());
+        let (build, current) = (session.build.read(), session.focus.finding.get());
         let repeats =
             build.findings.iter().take(3).flat_map(|finding| &finding.repeats).map(|&row| mark("mark repeat", row.0));
         let anchors = build
@@ -18,7 +18,8 @@ pub fn strip(Log { session, slots, scroller }: Log) -> impl IntoView {
             .iter()
             .enumerate()
             .map(|(at, it)| mark(if at == current { "mark anchor" } else { "mark" }, it.anchor.row));
-        repeats.chain(anchors).collect_view()
+        let silences = build.silences.iter().map(|silence| mark("mark pause", silence.after.row));
+        silences.chain(repeats).chain(anchors).collect_view()
     };
     let matches = move || {
         let (found, rows) = (session.search.found.read(), session.build.read().source.rows);

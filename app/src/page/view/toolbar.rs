@@ -6,9 +6,10 @@ use whyred_parser::internal::words;
 
 use super::icon::{self, icon, icon_button};
 use crate::page::browser;
-use crate::page::logic::timeline::TimeMode;
+use crate::page::logic::gutter::TimeMode;
+use crate::page::logic::sought::sought;
 use crate::page::state::{Pane, Session};
-use crate::protocol::Filter;
+use crate::protocol::{Filter, Sought};
 
 pub fn toolbar(session: Session) -> impl IntoView {
     let (app, search) = (session.app, session.search);
@@ -30,15 +31,15 @@ pub fn toolbar(session: Session) -> impl IntoView {
         switch(
             name,
             "",
-            Signal::derive(move || session.pane.get() == pane),
-            Callback::new(move |()| session.pane.set(pane)),
+            Signal::derive(move || session.focus.pane.get() == pane),
+            Callback::new(move |()| session.focus.pane.set(pane)),
         )
     };
     let flip_filters = move |()| {
         shows_filters.update(|shows| *shows = !*shows);
         request_animation_frame(|| browser::focus(".filters input"));
     };
-    let is_log = move || session.pane.get() == Pane::Log;
+    let is_log = move || session.focus.pane.get() == Pane::Log;
     view! {
         <div class="tools">
             <Show when=move || has_details.get() && session.comparison.read().is_none() && session.build.read().source.rows != 0>
@@ -57,10 +58,11 @@ pub fn toolbar(session: Session) -> impl IntoView {
                     placeholder="Search, or /regex/"
                     spellcheck="false"
                     autocapitalize="off"
-                    prop:value=move || search.query.get()
+                    prop:value=move || search.typed.get()
                     on:input=move |event| session.search_for(event_target_value(&event))
                     on:keydown=key
                 />
+                {regex_switch(Signal::derive(move || search.sought().is_regex), move || session.toggle_regex())}
                 <span class="result" role="status">{move || result(session)}</span>
                 <Show when=move || search.current.read().is_some()>
                     {icon_button(icon::UP, "Previous match", move || session.step_match(true))}
@@ -71,7 +73,7 @@ pub fn toolbar(session: Session) -> impl IntoView {
                 {switch("Wrap", "Wrap long lines (w)", Signal::derive(move || app.settings.read().wraps()), Callback::new(move |()| app.change_settings(|it| it.wrap = Some(!it.wraps()))))}
                 {(!session.is_digest()).then(|| view! {
                     {switch("Filter", "Show only some lines", Signal::derive(move || shows_filters.get() || !search.filters.read().is_empty()), Callback::new(flip_filters))}
-                    {switch("Raw", "Show the text as it is in the file (r)", session.log.raw.into(), Callback::new(move |()| session.toggle_raw()))}
+                    {switch("Raw", "Show the text as it is in the file (r)", session.log.is_raw.into(), Callback::new(move |()| session.toggle_raw()))}
                     {time_menu(session)}
                 })}
             </Show>
@@ -80,9 +82,15 @@ pub fn toolbar(session: Session) -> impl IntoView {
     }
 }
 
+/// It shows as pressed also when slashes around the text make it a regular expression.
+fn regex_switch(is_on: Signal<bool>, flip: impl Fn() + 'static) -> impl IntoView {
+    let label = "Regular expression";
+    view! { <button class="quiet square mono" aria-label=label title=label aria-pressed=move || is_on.get().to_string() on:click=move |_| flip()>".*"</button> }
+}
+
 fn result(session: Session) -> Option<impl IntoView> {
     let (text, matches, is_fault) = match session.search.found.get() {
-        None if session.search.query.read().is_empty() => return None,
+        None if session.search.typed.read().is_empty() => return None,
         None => ("…".into(), None, false),
         Some(Err(why)) => (format!("Bad pattern: {why}"), None, true),
         Some(Ok(found)) if !found.is_complete => (format!("{}…", words::number(found.count)), None, false),
@@ -114,16 +122,22 @@ fn time_menu(session: Session) -> impl IntoView {
 
 fn filters(session: Session) -> impl IntoView {
     let (search, typed) = (session.search, RwSignal::new(String::new()));
+    let is_regex = RwSignal::new(None);
+    let draft = Memo::new(move |_| sought(&typed.read(), is_regex.get()));
     let add = move |exclude: bool| {
-        if let Some(query) = typed.try_update(std::mem::take).filter(|query| !query.is_empty()) {
-            session.change_filters(|filters| filters.push(Filter { query, exclude }));
+        if let Some(sought) = Some(draft.get_untracked()).filter(|sought| !sought.text.is_empty()) {
+            session.change_filters(|filters| filters.push(Filter { sought, exclude }));
+            typed.set(String::new());
+            is_regex.set(None);
         }
     };
     let chip = move |(index, filter): (usize, Filter)| {
         let flip = move |_| session.change_filters(|filters| filters[index].exclude ^= true);
+        let Sought { text, is_regex } = filter.sought;
+        let text = if is_regex { format!("/{text}/") } else { text };
         view! {
             <span class="filter" class:exclude=filter.exclude>
-                <button class="quiet" title="Switch between showing and hiding" on:click=flip>{if filter.exclude { "hide" } else { "show" }} <code>{filter.query}</code></button>
+                <button class="quiet" title="Switch between showing and hiding" on:click=flip>{if filter.exclude { "hide" } else { "show" }} <code>{text}</code></button>
                 {icon_button(icon::CLOSE, "Remove this filter", move || session.change_filters(|filters| drop(filters.remove(index))))}
             </span>
         }
@@ -135,9 +149,10 @@ fn filters(session: Session) -> impl IntoView {
     view! {
         <div class="tools filters">
             <input type="text" aria-label="Filter lines" placeholder="Text, or /regex/" spellcheck="false" bind:value=typed on:keydown=move |event| if event.key() == "Enter" { add(event.shift_key()) } />
+            {regex_switch(Signal::derive(move || draft.read().is_regex), move || is_regex.set(Some(!draft.read_untracked().is_regex)))}
             <button on:click=move |_| add(false)>"Show only"</button>
             <button on:click=move |_| add(true)>"Hide"</button>
-            <label>"Context " <input type="number" min="0" max="999" value=search.context.get_untracked() on:input=set_context /></label>
+            <label title="Lines around those that \"Show only\" picks">"Context " <input type="number" min="0" max="999" disabled=move || !search.picks_rows() prop:value=move || search.context.get().to_string() on:input=set_context /></label>
             {move || search.filters.get().into_iter().enumerate().map(chip).collect_view()}
             {move || search.filter_fault.get().map(|why| view! { <span class="fault" role="status">"Bad filter: " {why}</span> })}
         </div>

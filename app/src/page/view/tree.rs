@@ -1,4 +1,4 @@
-//! The step tree, which with bars beside it is the timeline.
+//! The step tree.
 
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
@@ -8,7 +8,6 @@ use whyred_parser::{Build, Status};
 use super::icon::{self, icon, icon_button, status_icon};
 use super::scroller::Scroller;
 use crate::page::logic::outline::{self, Item};
-use crate::page::logic::timeline;
 use crate::page::state::{Pane, Session};
 
 const ROW_HEIGHT: f64 = 26.0;
@@ -21,28 +20,23 @@ struct Tree {
     /// The row of the selected step, and of the step at the top of the log.
     selected: Memo<Option<usize>>,
     here: Memo<Option<usize>>,
-    bars: Option<Memo<Bars>>,
 }
 
-/// Where each step's bar lies on the timeline, and how long that is in milliseconds.
-type Bars = (Vec<Option<(f64, f64)>>, u64);
-
-pub fn tree(session: Session, has_bars: bool) -> impl IntoView {
+pub fn tree(session: Session) -> impl IntoView {
     let filter = RwSignal::new(String::new());
     let children = Memo::new(move |_| outline::children(&session.build.read().steps));
     let items = Memo::new(move |_| {
         let build = session.build.read();
-        let fold_runs = !has_bars && !matches!(build.verdict.status, Status::Success | Status::Unknown);
-        outline::items(&build.steps, &children.read(), &session.openness.read(), filter.read().trim(), fold_runs)
+        let fold_runs = !matches!(build.verdict.status, Status::Success | Status::Unknown);
+        outline::items(&build.steps, &children.read(), &session.focus.openness.read(), filter.read().trim(), fold_runs)
     });
     let row_of = move |step: Option<usize>| outline::position(&items.read(), &session.build.read().steps, step?);
     let tree = Tree {
         session,
         items,
         scroller: Scroller::new(Signal::derive(move || items.read().len() as u64), ROW_HEIGHT),
-        selected: Memo::new(move |_| row_of(session.step.get())),
+        selected: Memo::new(move |_| row_of(session.focus.step.get())),
         here: Memo::new(move |_| row_of(session.log.top_step.get())),
-        bars: has_bars.then(|| Memo::new(move |_| timeline::bars(&session.build.read().steps))),
     };
     let is_measured = Memo::new(move |_| tree.scroller.page() > 0.0);
     let follow = move |step: RwSignal<Option<usize>>, row: Memo<Option<usize>>| {
@@ -53,7 +47,7 @@ pub fn tree(session: Session, has_bars: bool) -> impl IntoView {
         });
     };
     follow(session.log.top_step, tree.here);
-    follow(session.step, tree.selected);
+    follow(session.focus.step, tree.selected);
 
     let visible = move || {
         tree.scroller
@@ -74,7 +68,6 @@ pub fn tree(session: Session, has_bars: bool) -> impl IntoView {
             {icon_button(icon::EXPAND, "Expand all", move || session.set_all_open(true))}
             {icon_button(icon::COLLAPSE, "Collapse all", move || session.set_all_open(false))}
         </div>
-        {tree.bars.map(|bars| view! { <div class="axis"><span>"0"</span> <span>{move || words::duration(bars.read().1 / 2)}</span> <span>{move || words::duration(bars.read().1)}</span></div> })}
         <Show when=move || items.read().is_empty() && !filter.read().is_empty()><p class="empty">"No step has that in its name."</p></Show>
         <div class="list" on:keydown=move |event| tree.key(&event)>
             {tree.scroller.view(rows, None).attr("role", "tree").attr("aria-label", "Steps").attr("tabindex", "0").attr("aria-activedescendant", active)}
@@ -94,7 +87,7 @@ impl Tree {
             let item = item.get_value();
             if item.run.is_empty() {
                 self.choose(item.step);
-                self.session.shows_tree.set(open == Some(false) && self.session.shows_tree.get_untracked());
+                self.session.focus.shows_tree.set(open == Some(false) && self.session.focus.shows_tree.get_untracked());
             }
             if open == Some(false) {
                 self.set_open(&item, true);
@@ -116,7 +109,6 @@ impl Tree {
                     <span class="twisty" on:click=toggle>{open.map(|_| icon(icon::CHEVRON))}</span>
                     {move || item.with_value(|item| self.label(&self.session.build.read(), item))}
                 </span>
-                {self.bars.map(|bars| move || self.bar(bars.read().0.get(item.read_value().step).copied().flatten(), item.read_value().step))}
             </div>
         }
         .attr("aria-level", depth + 1)
@@ -157,25 +149,18 @@ impl Tree {
         })
     }
 
-    fn bar(self, bar: Option<(f64, f64)>, step: usize) -> impl IntoView {
-        let status = self.session.build.read().steps.get(step).map_or(Status::Unknown, |step| step.status);
-        let percent = |part: f64| format!("{:.2}%", part * 100.0);
-        let bar = bar.map(|(start, width)| view! { <span class=format!("bar {}", status.name()) style:left=percent(start) style:width=percent(width) /> });
-        view! { <span class="track">{bar}</span> }
-    }
-
     fn choose(self, step: usize) {
         let session = self.session;
         session.choose_step(step);
-        if session.build.read_untracked().is_document() && session.search.query.read_untracked().is_empty() {
-            session.pane.set(Pane::Details);
+        if session.build.read_untracked().is_document() && session.search.typed.read_untracked().is_empty() {
+            session.focus.pane.set(Pane::Details);
         }
     }
 
     fn set_open(self, item: &Item, open: bool) {
         match item.run[..] {
             [] if item.open.is_some() => self.session.set_open(item.step, open),
-            _ => self.session.openness.update(|openness| openness.unfolded.extend(&item.run)),
+            _ => self.session.focus.openness.update(|openness| openness.unfolded.extend(&item.run)),
         }
     }
 

@@ -16,7 +16,7 @@ pub fn verdict(session: Session) -> impl IntoView {
             return view! { <section class="verdict"><div class="headline">{status_icon(Status::Running)} <strong>"Reading…"</strong></div></section> }.into_any();
         }
         let build = session.build.read();
-        let finding = build.findings.get(session.finding.get());
+        let finding = build.findings.get(session.focus.finding.get());
         view! {
             <section class=format!("verdict {}", build.verdict.status.name()) aria-label="Verdict">
                 {headline(&build, finding)}
@@ -36,7 +36,15 @@ fn headline(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
     let cause = finding.map(|finding| {
         let qualifiers = finding.qualifiers().into_iter().map(|word| view! { " " <span class="chip">{word}</span> }).collect_view();
         let label = if finding.consequence_of.is_some() { "Consequence".into() } else { finding.label() };
-        view! { " " <span class="cause"><strong>{label} ":"</strong> " " <span class="summary" title=finding.text.clone()>{finding.summary.clone()}</span> {qualifiers}</span> }
+        let (message, subject) = finding.summary_parts();
+        view! {
+            " "
+            <span class="cause">
+                <strong>{label} ":"</strong> " " <span class="summary" title=finding.text.clone()>{message.to_string()}</span>
+                {subject.map(|subject| view! { " " <span class="subject">{subject.to_string()}</span> })}
+                {qualifiers}
+            </span>
+        }
     });
     let nothing =
         (finding.is_none() && build.verdict.status == Status::Unknown).then_some(match build.steps.is_empty() {
@@ -54,7 +62,7 @@ fn headline(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
 }
 
 fn context(session: Session, build: &Build, finding: &Finding, is_explained: RwSignal<bool>) -> impl IntoView + use<> {
-    let (index, count) = (session.finding.get(), build.findings.len());
+    let (index, count) = (session.focus.finding.get(), build.findings.len());
     let path: Vec<String> = finding
         .step
         .map_or(Vec::new(), |step| build.path(step))
@@ -120,25 +128,30 @@ fn notices(build: &Build) -> impl IntoView + use<> {
         .then(|| view! { <ul class="notices">{job} {build.remarks().map(notice).collect_view()}</ul> })
 }
 
-/// What a digest is, and is not.
-fn provenance(session: Session) -> Option<impl IntoView> {
-    let linked = session.digest.read_value();
-    let digest = linked.as_ref()?;
-    let name = digest.build.source.name.clone();
-    let said = match () {
-        _ if digest.cut_short => {
-            "This link was cut short: only the verdict arrived. Ask for it again, or for a shorter one.".into()
+/// The sender's note, and what a digest is and is not.
+fn provenance(session: Session) -> impl IntoView {
+    let (digest, source) = (session.digest.read_value(), session.source.read_value());
+    let note = digest.as_ref().and_then(|digest| digest.note.clone()).unwrap_or(source.covering.note.clone());
+    let banner = digest.as_ref().map(|digest| {
+        let (said, files) = match () {
+            _ if session.is_remnant() => {
+                (format!("The browser has not kept the file, so this is its digest. {}", digest.coverage()), source.names())
+            }
+            _ if digest.cut_short => {
+                let said = "This link was cut short: only the verdict arrived. Ask for it again, or for a shorter one.";
+                (said.into(), digest.build.source.name.clone())
+            }
+            _ => (format!("This is the sender's excerpt, not proof. {}", digest.coverage()), digest.build.source.name.clone()),
+        };
+        view! {
+            <div class="banner" class:warning=digest.cut_short>
+                <p>{said} <span class:wide-only=!session.is_remnant()>" Drop " {files} " here to see all of it."</span></p>
+                <button on:click=move |_| input::choose_files()>"Open the full log"</button>
+            </div>
         }
-        _ if session.is_own => {
-            format!("A reload cannot bring back a file, so this is only its digest. {}", digest.coverage())
-        }
-        _ => format!("This is the sender's excerpt, not proof. {}", digest.coverage()),
-    };
-    Some(view! {
-        {digest.note.clone().map(|note| view! { <div class="banner note"><p><strong>"Note: "</strong> {note}</p></div> })}
-        <div class="banner" class:warning=digest.cut_short>
-            <p>{said} <span class="wide-only">" Drop " {name} " here to see all of it."</span></p>
-            <button on:click=move |_| input::choose_files()>"Open the full log"</button>
-        </div>
-    })
+    });
+    view! {
+        {(!note.is_empty()).then(|| view! { <div class="banner note"><p><strong>"Note: "</strong> {note}</p></div> })}
+        {banner}
+    }
 }

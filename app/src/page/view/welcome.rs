@@ -18,7 +18,7 @@ const EXAMPLES: [(&str, Status, &str, &str); 4] = [
 pub fn welcome(app: App) -> impl IntoView {
     let example = move |(file, status, name, about): (&'static str, Status, &'static str, &'static str)| {
         view! {
-            <button on:click=move |_| app.open_path(format!("examples/{file}"), false)>
+            <button on:click=move |_| app.open_example(format!("examples/{file}"))>
                 {status_icon(status)} <strong>{name}</strong> <span>{about}</span>
             </button>
         }

@@ -4,13 +4,13 @@ use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 use whyred_parser::internal::words;
 
-use super::{comparison, details, lists, log, toolbar, tree, verdict};
+use super::{comparison, details, lists, log, timeline, toolbar, tree, verdict};
 use crate::page::state::{Pane, Phase, Session, Tab};
 
 pub fn workspace(session: Session) -> impl IntoView {
     let tabs = Memo::new(move |_| {
         let build = session.build.read();
-        let has_times = build.steps.iter().any(|step| step.duration_ms.is_some());
+        let has_times = build.steps.iter().any(|step| step.duration_ms.is_some()) || !build.silences.is_empty();
         let all = [
             (Tab::Steps, "Steps", build.steps.len(), !build.steps.is_empty() || session.phase.get() != Phase::Ready),
             (Tab::Findings, "Findings", build.findings.len(), !build.findings.is_empty() && !build.is_document()),
@@ -21,17 +21,18 @@ pub fn workspace(session: Session) -> impl IntoView {
         all.into_iter().filter(|tab| tab.3).map(|(tab, name, count, _)| (tab, name, count)).collect::<Vec<_>>()
     });
     let current = Memo::new(move |_| {
-        tabs.with(|tabs| tabs.iter().find(|tab| tab.0 == session.tab.get()).or(tabs.first()).map(|tab| tab.0))
+        tabs.with(|tabs| tabs.iter().find(|tab| tab.0 == session.focus.tab.get()).or(tabs.first()).map(|tab| tab.0))
     });
     let tab_button = move |(tab, name, count): (Tab, &'static str, usize)| {
         view! {
-            <button role="tab" aria-selected=move || (current.get() == Some(tab)).to_string() on:click=move |_| session.tab.set(tab)>
+            <button role="tab" aria-selected=move || (current.get() == Some(tab)).to_string() on:click=move |_| session.focus.tab.set(tab)>
                 {name} {(count > 0).then(|| view! { <span class="count">{words::number(count as u64)}</span> })}
             </button>
         }
     };
     let panel = move || match current.get() {
-        Some(tab @ (Tab::Steps | Tab::Timeline)) => tree::tree(session, tab == Tab::Timeline).into_any(),
+        Some(Tab::Steps) => tree::tree(session).into_any(),
+        Some(Tab::Timeline) => timeline::timeline(session).into_any(),
         Some(Tab::Findings) => lists::findings(session).into_any(),
         Some(Tab::Annotations) => lists::annotations(session).into_any(),
         Some(Tab::Features) => lists::features(session).into_any(),
@@ -45,14 +46,14 @@ pub fn workspace(session: Session) -> impl IntoView {
         }
     };
     let side = move |name: &'static str, shows_tree: bool| {
-        let is_front = move || (session.shows_tree.get() == shows_tree).to_string();
-        view! { <button aria-pressed=is_front on:click=move |_| session.shows_tree.set(shows_tree)>{name}</button> }
+        let is_front = move || (session.focus.shows_tree.get() == shows_tree).to_string();
+        view! { <button aria-pressed=is_front on:click=move |_| session.focus.shows_tree.set(shows_tree)>{name}</button> }
     };
     view! {
         {verdict::verdict(session)}
         <div
             class="panes"
-            class:shows-tree=move || session.shows_tree.get()
+            class:shows-tree=move || session.focus.shows_tree.get()
             class:timeline=move || current.get() == Some(Tab::Timeline)
             class:bare=move || current.get().is_none()
         >
@@ -63,9 +64,11 @@ pub fn workspace(session: Session) -> impl IntoView {
             <div class="divider" on:pointerdown=grab on:pointermove=drag on:dblclick=move |_| width.set(None) />
             <section class="reader" aria-label="Log">
                 {toolbar::toolbar(session)}
-                <div class="pane" hidden=move || session.pane.get() != Pane::Log>{log::log(session)}</div>
-                <Show when=move || session.pane.get() == Pane::Details>{details::details(session)}</Show>
-                <Show when=move || session.pane.get() == Pane::Comparison>{comparison::comparison(session)}</Show>
+                <div class="pane" hidden=move || session.focus.pane.get() != Pane::Log>{log::log(session)}</div>
+                <Show when=move || session.focus.pane.get() == Pane::Details>{details::details(session)}</Show>
+                <div class="pane" hidden=move || session.focus.pane.get() != Pane::Comparison>
+                    <Show when=move || session.comparison.read().is_some()>{comparison::comparison(session)}</Show>
+                </div>
             </section>
             <div class="sides">{side("Steps", true)} {side(if session.build.read_untracked().is_document() { "Details" } else { "Log" }, false)}</div>
         </div>

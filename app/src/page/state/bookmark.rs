@@ -1,0 +1,133 @@
+//! The reader's place in a document, which each entry of the history remembers.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use whyred_parser::Place;
+
+use super::{Align, Pane, Session, Tab};
+use crate::page::logic::outline::Openness;
+use crate::protocol::Filter;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Bookmark {
+    search: SearchMark,
+    list: Option<ListMark>,
+    note: String,
+    /// The rest counts rows and steps, so it holds only in a document with this many of each.
+    size: (u64, usize),
+    top_row: u64,
+    selection: Option<(Place, Place)>,
+    current_match: Option<(u64, u64)>,
+    folded: BTreeSet<usize>,
+    revealed: Vec<Range<u64>>,
+    finding: usize,
+    step: Option<usize>,
+    openness: Openness,
+    tab: Tab,
+    pane: Pane,
+    shows_tree: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct SearchMark {
+    typed: String,
+    is_regex: Option<bool>,
+    filters: Vec<Filter>,
+    context: u64,
+    only_new: bool,
+    is_raw: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct ListMark {
+    filter: String,
+    query: String,
+    chosen: Vec<usize>,
+    top: f64,
+}
+
+impl Session {
+    pub(super) fn bookmark(self) -> Bookmark {
+        let Self { search, log, focus, .. } = self;
+        untrack(|| Bookmark {
+            search: SearchMark {
+                typed: search.typed.get(),
+                is_regex: search.is_regex.get(),
+                filters: search.filters.get(),
+                context: search.context.get(),
+                only_new: search.only_new.get(),
+                is_raw: log.is_raw.get(),
+            },
+            list: self.listing.get().map(|list| ListMark {
+                filter: list.filter.get(),
+                query: list.query.get(),
+                chosen: list.chosen.get(),
+                top: list.top.get_value(),
+            }),
+            note: self.note.get(),
+            size: self.size(),
+            top_row: log.top_row.get_value(),
+            selection: log.selection.get(),
+            current_match: search.current.get(),
+            folded: log.folded.get(),
+            revealed: log.revealed.get(),
+            finding: focus.finding.get(),
+            step: focus.step.get(),
+            openness: focus.openness.get(),
+            tab: focus.tab.get(),
+            pane: focus.pane.get(),
+            shows_tree: focus.shows_tree.get(),
+        })
+    }
+
+    /// Takes up what was typed, which holds for any reading of the document.
+    pub(super) fn resume_work(self, mark: &Bookmark) {
+        self.note.set(mark.note.clone());
+        if let Some((list, mark)) = self.listing.get_untracked().zip(mark.list.clone()) {
+            list.filter.set(mark.filter);
+            list.chosen.set(mark.chosen);
+            list.top.set_value(mark.top);
+            list.search(mark.query);
+            return;
+        }
+        let (search, mark) = (self.search, mark.search.clone());
+        search.typed.set(mark.typed);
+        search.is_regex.set(mark.is_regex);
+        if !self.is_digest() {
+            search.filters.set(mark.filters);
+            search.context.set(mark.context);
+            search.only_new.set(mark.only_new);
+            self.log.is_raw.set(mark.is_raw);
+        }
+        self.apply_filters();
+    }
+
+    /// Takes up the work and the place. It says whether the place was one of this document.
+    pub(super) fn resume(self, mark: Bookmark) -> bool {
+        self.resume_work(&mark);
+        if mark.size != self.size() {
+            return false;
+        }
+        let Self { search, log, focus, .. } = self;
+        log.selection.set(mark.selection);
+        log.folded.set(mark.folded);
+        log.revealed.set(mark.revealed);
+        log.top_row.set_value(mark.top_row);
+        log.target.set(Some((mark.top_row, Align::Top)));
+        search.current.set(mark.current_match);
+        focus.finding.set(mark.finding.min(self.build.read_untracked().findings.len().saturating_sub(1)));
+        focus.step.set(mark.step);
+        focus.openness.set(mark.openness);
+        focus.tab.set(mark.tab);
+        focus.pane.set(mark.pane);
+        focus.shows_tree.set(mark.shows_tree);
+        true
+    }
+
+    fn size(self) -> (u64, usize) {
+        self.build.with_untracked(|build| (build.source.rows, build.steps.len()))
+    }
+}

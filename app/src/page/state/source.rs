@@ -1,0 +1,77 @@
+//! Where a document comes from: all that is needed to read it again.
+
+use serde::{Deserialize, Serialize};
+use web_sys::{Blob, File};
+use whyred_parser::internal::{Covering, words};
+
+/// All but the files can be written as JSON. An entry of the history holds that, and the files beside it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    pub origin: Origin,
+    /// The earlier side, if this is a comparison.
+    pub before: Option<Origin>,
+    /// The link that it came in. A log that was dropped on a link keeps that link.
+    pub link: Option<String>,
+    /// The path on this site from which it is fetched.
+    pub path: Option<String>,
+    /// The address names that path.
+    pub is_in_address: bool,
+    /// It is the log that this page was saved with.
+    pub is_embedded: bool,
+    /// What a sender passed on with it.
+    pub covering: Covering,
+}
+
+/// Files that were given together, or one of the builds in them.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub name: String,
+    /// This names each file, or their folder.
+    pub given: String,
+    #[serde(skip)]
+    pub files: Vec<Blob>,
+    pub pick: Option<usize>,
+}
+
+impl Origin {
+    pub fn of(files: Vec<File>) -> Self {
+        let first = files.first().map(File::name).unwrap_or_default();
+        let is_saved = files.get(1).is_some_and(|file| file.name() == "whyred-manifest.json");
+        let name = match first.split_once('/') {
+            Some((folder, _)) => format!("{folder}/"),
+            None if files.len() > 1 && !is_saved => words::count(files.len() as u64, "file"),
+            None => first,
+        };
+        let are_loose = files.len() > 1 && !is_saved && !name.ends_with('/');
+        let given = if are_loose { files.iter().map(File::name).collect::<Vec<_>>().join(", ") } else { name.clone() };
+        Self { name, given, files: files.into_iter().map(Blob::from).collect(), pick: None }
+    }
+}
+
+impl Source {
+    pub fn of(origin: Origin, before: Option<Origin>) -> Self {
+        Self { origin, before, ..Self::default() }
+    }
+
+    /// Whether a link is all there is.
+    pub fn is_only_link(&self) -> bool {
+        self.link.is_some() && self.origin.name.is_empty()
+    }
+
+    /// The files of the earlier side, and then its own.
+    pub fn files(&self) -> Vec<Blob> {
+        self.before.iter().chain([&self.origin]).flat_map(|side| side.files.clone()).collect()
+    }
+
+    /// What has to be dropped to have it again.
+    pub fn names(&self) -> String {
+        let names: Vec<&str> = self.before.iter().chain([&self.origin]).map(|side| side.given.as_str()).collect();
+        names.join(" and ")
+    }
+
+    /// The path that the address is to name.
+    pub fn addressed_path(&self) -> Option<&str> {
+        self.path.as_deref().filter(|_| self.is_in_address)
+    }
+}

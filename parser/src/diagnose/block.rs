@@ -1,0 +1,14 @@
+//! The unit in which the second pass judges a log.
+
+use super::rows::Row;
+use super::rules::Rule;
+
+/// Rows that belong together. A block is complete when it is made, and is never changed.
+pub(super) struct Block<'a> {
+    pub rule: &'static Rule,
+    pub rows: Vec<&'a Row>,
+    /// The index of the row that started it.
+    pub head: usize,
+    /// The index of the row that its shape singles out, such as a traceback's exception.
+    pub best: Option<usize>,
+}

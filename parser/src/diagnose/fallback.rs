@@ -1,0 +1,36 @@
+//! A failed build always has a finding. Where no row says why, it is the step that failed.
+
+use std::io;
+
+use super::kinds::COMMAND_FAILED;
+use crate::model::{Build, Finding, RowIndex, words};
+use crate::text::LogText;
+
+/// Without a failed step, the last row that has text is sought among so many.
+const LAST_ROWS: u64 = 50;
+
+pub(super) fn name_failed_step(build: &mut Build, text: &LogText) -> io::Result<()> {
+    let step = build.steps.iter().rposition(|step| step.is_fatal());
+    let end = step.map_or(RowIndex(build.source.rows), |step| build.steps[step].last.index() + 1);
+    let rows = text.excerpt(end.back(LAST_ROWS)..end)?;
+    let Some(mut row) = rows.into_iter().rfind(|row| !row.text.trim().is_empty()) else { return Ok(()) };
+    row.text = words::shorten(row.text.trim(), 400);
+    let subject = step.map(|step| [Finding::SUBJECT_SEPARATOR, build.steps[step].title()].concat());
+    build.findings.push(Finding {
+        kind: COMMAND_FAILED.name.into(),
+        title: COMMAND_FAILED.title.into(),
+        summary: words::shorten(&row.text, 140) + &subject.unwrap_or_default(),
+        rule: "failed-step".into(),
+        text: row.text.clone(),
+        anchor: row.place,
+        first: row.place,
+        last: row.place,
+        excerpt: vec![row],
+        count: 1,
+        step,
+        reasons: vec!["The build failed here, and no line says why.".into()],
+        tentative: true,
+        ..Finding::default()
+    });
+    Ok(())
+}
