@@ -2,6 +2,8 @@
 // `app/src/page/browser.rs` declares the other side.
 "use strict";
 
+/** @typedef {{ id: string, getState: () => { json: string, id: string } | undefined }} NavigationEntry */
+/** @typedef {{ currentEntry: NavigationEntry | null, updateCurrentEntry: (options: object) => void }} Navigation */
 /** @typedef {{ port: MessagePort, terminate: () => void, onDeath: (why: string) => void }} WorkerHandle */
 
 (() => {
@@ -17,6 +19,9 @@
   const WORKER_START = `
     onunhandledrejection = (event) => reportError(event.reason);
     onmessage = ({ data }) => { self.whyredPort = data.port; wasm_bindgen.initSync({ module: data.module }); };`;
+
+  /** @type {Navigation | undefined} Not every browser has it. */
+  const navigation = /** @type {any} */ (window).navigation;
 
   /** @type {Promise<[string, WebAssembly.Module]> | undefined} */
   let workerCode;
@@ -236,20 +241,30 @@
 
     /**
      * An entry holds the files themselves, which are only handles. A browser that will not keep them gets the rest.
+     * Chromium gives such a state back after a reload, but gives null after Back. So the files go in only where the
+     * Navigation API can hold a second copy of the rest.
      * @param {string} json @param {Blob[]} files @param {string} fragment @param {boolean} isNew
      */
     writeEntry(json, files, fragment, isNew) {
       const url = location.href.split("#")[0] + fragment;
-      for (const state of [{ json, files }, { json }]) {
+      for (const state of navigation?.currentEntry ? [{ json, files }, { json }] : [{ json }]) {
         try {
-          return isNew ? history.pushState(state, "", url) : history.replaceState(state, "", url);
+          if (isNew) history.pushState(state, "", url);
+          else history.replaceState(state, "", url);
+          if (navigation?.currentEntry)
+            navigation.updateCurrentEntry({ state: { json, id: navigation.currentEntry.id } });
+          return;
         } catch {
           // It is too large, or there have been too many changes in a short time.
         }
       }
     },
 
-    entryJson: () => history.state?.json,
+    entryJson() {
+      // The entry for a typed address inherits the copy of the one before it.
+      const copy = navigation?.currentEntry?.getState();
+      return history.state?.json ?? (copy && copy.id === navigation?.currentEntry?.id ? copy.json : undefined);
+    },
     entryFiles: () => history.state?.files ?? [],
 
     /** @param {string} text */

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
 use whyred_parser::internal::{
-    Comparison, Covering, Growth, Opened, Redacted, Redaction, ShareOptions, ShownRow, View,
+    Cause, Comparison, Covering, Growth, Opened, Redacted, Redaction, ShareOptions, ShownRow, Triage, View,
 };
 use whyred_parser::{Build, Place, Status};
 
@@ -21,6 +21,10 @@ pub enum Request {
     SearchEntries(String),
     /// No more builds are added to the list.
     StopListing,
+    /// The list's causes as Markdown, perhaps against an earlier triage.
+    TriageMarkdown(Redaction, Option<Triage>),
+    /// Reads the files that come with it, which are a saved triage or logs, under these rules.
+    Triage(String),
     Rows {
         ranges: Vec<Range<u64>>,
         view: View,
@@ -63,6 +67,8 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub struct Opening {
     pub rules: String,
+    /// Some of them are from the file beside the page.
+    pub has_found_rules: bool,
     /// Of several builds, this one is read. Without it, they are listed.
     pub pick: Option<usize>,
     /// To compare, this says how many of the files, from the first, are the earlier side, and which of their builds.
@@ -102,6 +108,8 @@ pub enum Response {
         manifest: String,
     },
     Redacted(Redacted),
+    Triage(Triage),
+    Markdown(String),
     /// Done; any result is the blob that comes with it.
     Done,
     Failed(String),
@@ -113,6 +121,8 @@ pub struct Shared {
     /// What opening it gives.
     pub opened: Opened,
     pub markdown: String,
+    /// A comparison has none.
+    pub brief: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -145,6 +155,7 @@ pub struct Entry {
     pub status: Option<Status>,
     pub steps: u64,
     pub said: String,
+    pub cause: Option<Cause>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,16 +1,20 @@
 //! The command line. The comments on its fields are the text of `--help`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use whyred_parser::internal::BRIEF_BYTES;
 
-use crate::sharing::Sharing;
+use crate::sharing::{Redacting, Sharing};
 
 const EXAMPLES: &str = "Examples:
   whyred build.log                     the verdict, the cause and the step tree
   whyred logs_1234.zip --json          a whole GitHub run, as a report for programs
   make 2>&1 | whyred - --exit-status   exit with 1 unless the build passed
   whyred build.log --markdown          a summary and a link, for a pull request
+  whyred build.log --brief             the whole failure as plain text, for an assistant
+  whyred triage logs/                  many logs, grouped by cause
   whyred red.log --baseline green.log  rank by what the passing run does not have
   whyred diff old/ new/                what a change did to recipe expectations
   whyred link build.log --base https://example.com/whyred/
@@ -26,11 +30,26 @@ pub struct Command {
     #[command(flatten)]
     pub input: Input,
     /// Print the report as JSON; one after the other for several builds
-    #[arg(long)]
+    #[arg(long, group = "form")]
     pub json: bool,
     /// Print a summary and a permalink in Markdown
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long, group = "form")]
     pub markdown: bool,
+    /// Print the whole failure as redacted plain text
+    #[arg(long, group = "form")]
+    pub brief: bool,
+    /// The longest brief, in bytes
+    #[arg(long, value_name = "N", requires = "brief", default_value_t = BRIEF_BYTES)]
+    pub max_bytes: usize,
+    /// Print one finding whole; the first is 1
+    #[arg(long, value_name = "N", group = "form")]
+    pub finding: Option<NonZeroUsize>,
+    /// Print the output of the step with this name, or with this in its name
+    #[arg(long, value_name = "NAME", group = "form")]
+    pub step: Option<String>,
+    /// Print every step, finding and failed test
+    #[arg(long, group = "form")]
+    pub all: bool,
     /// Exit with 1 if a build did not succeed
     #[arg(long)]
     pub exit_status: bool,
@@ -50,6 +69,8 @@ pub enum Action {
     /// Compare two recipe expectations, two folders of them, or two logs
     #[command(after_help = "Two folders need no `diff`, so in a checkout:\n  git difftool --dir-diff --extcmd whyred")]
     Diff(Diff),
+    /// Group many logs by their causes
+    Triage(Triage),
     /// Show the digest inside a permalink
     Open {
         /// The link; - for standard input
@@ -77,6 +98,27 @@ pub struct Diff {
     pub link: bool,
     #[command(flatten)]
     pub sharing: Sharing,
+}
+
+#[derive(Args)]
+pub struct Triage {
+    /// Logs, and folders or archives of them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// An earlier triage, as its JSON or as its logs: each cause is marked new, still or fixed
+    #[arg(long, value_name = "OLD")]
+    pub since: Option<PathBuf>,
+    /// Your own rules, as the page exports them
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+    /// Print the logs and their causes as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print a redacted summary that fits a chat message
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    #[command(flatten)]
+    pub redacting: Redacting,
 }
 
 #[derive(Args)]

@@ -35,6 +35,10 @@ impl Console {
         }
     }
 
+    pub fn print_text(&mut self, text: &str) {
+        self.print(|out| out.write_all(text.as_bytes()));
+    }
+
     pub fn complain(&mut self, complaint: &str) {
         self.has_complained = true;
         tell(complaint);

@@ -1,15 +1,14 @@
 //! `whyred diff`: two files or two folders.
 
-use std::fs;
 use std::path::Path;
 use std::rc::Rc;
 
 use whyred_parser::internal::{
-    Comparison, Folder, FolderComparer, Hashing, LogText, Options, Purpose, limits, link_comparison,
+    Comparison, Folder, FolderComparer, Hashing, LogText, Options, Purpose, link_comparison,
 };
 
 use crate::arguments::Diff;
-use crate::files::{self, Files, complaint};
+use crate::files::{self, Files};
 use crate::progress::Progress;
 use crate::{reading, sharing, terminal};
 
@@ -17,6 +16,8 @@ use crate::{reading, sharing, terminal};
 pub fn report(diff: &Diff) -> Result<String, String> {
     if !diff.sharing.note.is_empty() {
         return Err("a comparison's link holds no note; leave out --note".into());
+    } else if diff.sharing.cause.is_some() {
+        return Err("a comparison's link holds no chosen cause; leave out --cause".into());
     }
     let is_from_git = std::env::var_os("GIT_DIFFTOOL_EXTCMD").is_some();
     let (comparison, texts) = compare([&diff.before, &diff.after], is_from_git)?;
@@ -65,27 +66,9 @@ enum Side {
 fn side(path: &Path) -> Result<Side, String> {
     let named = |error| format!("{}: {error}", path.display());
     if path.is_dir() {
-        let mut files = Vec::new();
-        let own_name = std::path::absolute(path).ok().and_then(|path| Some(path.file_name()?.to_owned()));
-        walk(path, &format!("{}/", own_name.unwrap_or_default().to_string_lossy()), &mut files)?;
+        let files: Files = files::in_folder(path)?.iter().map(files::Found::opened).collect();
         return Folder::new(&files).map(Side::Folder).map_err(named);
     }
     let files = vec![files::open(path)?];
     Ok(Folder::recognise(&files).map_err(named)?.map_or(Side::File(files), Side::Folder))
-}
-
-/// Follows links to files, as `git difftool --dir-diff` makes them, but none to folders, which may loop.
-fn walk(folder: &Path, prefix: &str, files: &mut Files) -> Result<(), String> {
-    for entry in fs::read_dir(folder).map_err(|error| complaint(folder, &error))? {
-        let entry = entry.map_err(|error| complaint(folder, &error))?;
-        let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().to_string_lossy()));
-        if files.len() > limits::FILES {
-            break;
-        } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) && entry.file_name() != ".git" {
-            walk(&path, &format!("{name}/"), files)?;
-        } else if let Some(metadata) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) {
-            files.push((name, files::on_disk(&path, metadata.len())));
-        }
-    }
-    Ok(())
 }

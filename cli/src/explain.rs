@@ -1,71 +1,86 @@
 //! `whyred FILE...`: reads each build, and prints it in one of its forms.
 
-use std::io::{self, Write};
 use std::rc::Rc;
 
-use whyred_parser::internal::{Contrast, Hashing, Log, Options, Purpose, Shared, make_link, markdown};
-use whyred_parser::{Error, Status};
+use whyred_parser::Status;
+use whyred_parser::internal::{Contrast, Hashing, Log, Options, Purpose, Shared, brief, make_link, markdown};
 
 use crate::arguments::Input;
 use crate::console::Console;
+use crate::rules::Rules;
 use crate::sharing::{self, Sharing};
+use crate::terminal::Extent;
+use crate::terminal::part::{self, Part};
 use crate::{files, reading, terminal};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
-    Text,
+pub enum Form<'a> {
+    Text(Extent),
     Json,
     Markdown,
     Link,
+    /// It has no more bytes than this.
+    Brief(usize),
+    /// The first is 1.
+    Finding(usize),
+    Step(&'a str),
 }
 
 pub fn each_build(input: &Input, sharing: &Sharing, form: Form, console: &mut Console) -> Result<(), String> {
-    let rules = files::rules(input.rules.as_deref())?;
+    let rules = Rules::read(input.rules.as_deref())?;
     let baseline = input.baseline.as_deref().map(|path| reading::baseline(vec![files::open(path)?])).transpose()?;
     let baseline = baseline.map(Rc::new);
+    let has_link = matches!(form, Form::Markdown | Form::Link);
     let opened = input.files.iter().filter_map(|path| files::open(path).map_err(|why| console.complain(&why)).ok());
     for input in files::inputs(opened.collect())? {
         let options = Options {
-            rules: rules.clone(),
-            hashing: if form == Form::Text { Hashing::Never } else { Hashing::Always },
+            hashing: if has_link || form == Form::Json { Hashing::Always } else { Hashing::Never },
             purpose: baseline.clone().map_or(Purpose::Explain, Purpose::ExplainAgainst),
-            store: None,
+            ..rules.options()
         };
         let printed = reading::log(input, options).and_then(|(log, contrast)| {
             console.any_red |= log.build.verdict.status != Status::Success;
-            let shared = matches!(form, Form::Markdown | Form::Link).then(|| link(&log, sharing)).transpose();
-            let shared = shared.map_err(|error| format!("{}: {error}", log.build.source.name))?;
-            console.print(|out| print(&log, contrast, shared, form, out));
-            Ok(())
+            print(&log, contrast, form, sharing, console).map_err(|why| format!("{}: {why}", log.build.source.name))
         });
         if let Err(complaint) = printed {
             console.complain(&complaint);
         }
     }
-    if matches!(form, Form::Markdown | Form::Link) && console.has_printed {
+    if has_link && console.has_printed {
         sharing.warn_if_local();
     }
     Ok(())
 }
 
-fn link(log: &Log, sharing: &Sharing) -> Result<Shared, Error> {
-    make_link(log, &sharing::secrets(&[&log.text])?, &sharing.options())
-}
-
 fn print(
     log: &Log,
     contrast: Option<Contrast>,
-    shared: Option<Shared>,
     form: Form,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    match (form, shared) {
-        (Form::Json, _) => log.build.write_json(contrast.as_ref(), out),
-        (Form::Link, Some(shared)) => writeln!(out, "{}", shared.url),
-        (_, Some(shared)) => write!(out, "{}", markdown(&shared.digest, &shared.url)),
-        (_, None) => {
+    sharing: &Sharing,
+    console: &mut Console,
+) -> Result<(), String> {
+    let build = &log.build;
+    match form {
+        Form::Json => console.print(|out| build.write_json(contrast.as_ref(), out)),
+        Form::Text(extent) => {
             let against = contrast.map(|it| terminal::comparison::render_against(&it.comparison));
-            write!(out, "{}{}", terminal::render(&log.build), against.unwrap_or_default())
+            console.print_text(&(terminal::render(build, extent) + &against.unwrap_or_default()));
         }
+        Form::Link => console.print_text(&(share(log, sharing)?.url + "\n")),
+        Form::Markdown => console.print_text(&share(log, sharing).map(|it| markdown(&it.whole, &it.url))?),
+        Form::Brief(max_bytes) => console.print_text(&brief(&share(log, sharing)?.whole, max_bytes)),
+        Form::Finding(number) => {
+            Part::of_finding(build, number).map(|part| console.print(|out| part.write(log, out)))?
+        }
+        Form::Step(name) => Part::of_step(build, name).map(|part| console.print(|out| part.write(log, out)))?,
     }
+    Ok(())
+}
+
+fn share(log: &Log, sharing: &Sharing) -> Result<Shared, String> {
+    if let Some(number) = sharing.cause {
+        part::numbered(&log.build, number.get())?;
+    }
+    let shared = sharing::secrets(&[&log.text]).and_then(|secrets| make_link(log, &secrets, &sharing.options()));
+    shared.map_err(|error| error.to_string())
 }

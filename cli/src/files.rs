@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use tempfile::SpooledTempFile;
-use whyred_parser::internal::{Input, Source, UserRules, gather, limits};
+use whyred_parser::internal::{Input, Source, gather, limits};
 
 /// A pipe is held in memory up to this size, and past it in a temporary file.
 const PIPE_IN_MEMORY: usize = 32 << 20;
@@ -15,16 +15,59 @@ const PIPE_IN_MEMORY: usize = 32 << 20;
 /// Names and contents.
 pub type Files = Vec<(String, Rc<dyn Source>)>;
 
-pub fn rules(path: Option<&Path>) -> Result<UserRules, String> {
-    let Some(path) = path else { return Ok(UserRules::default()) };
-    let json = fs::read_to_string(path).map_err(|error| complaint(path, &error))?;
-    UserRules::from_json(&json).map_err(|why| format!("{}: {why}", path.display()))
+/// A file in a folder. Unlike an open one, it can be given to another thread.
+pub struct Found {
+    name: String,
+    path: PathBuf,
+    size: u64,
+}
+
+impl Found {
+    pub fn opened(&self) -> (String, Rc<dyn Source>) {
+        (self.name.clone(), on_disk(&self.path, self.size))
+    }
+}
+
+/// The file at `path`, named as it was given, or the files of the folder there.
+pub fn at(path: &Path) -> Result<Vec<Found>, String> {
+    match fs::metadata(path).map_err(|error| complaint(path, &error))? {
+        metadata if metadata.is_dir() => in_folder(path),
+        metadata if metadata.is_file() => {
+            Ok(vec![Found { name: path.display().to_string(), path: path.into(), size: metadata.len() }])
+        }
+        _ => Err(format!("{}: it is neither a file nor a folder", path.display())),
+    }
+}
+
+/// All files in and below `folder`, in order. Each is named by its path, starting with the folder's own name.
+pub fn in_folder(folder: &Path) -> Result<Vec<Found>, String> {
+    let (mut files, own_name) =
+        (Vec::new(), std::path::absolute(folder).ok().and_then(|path| Some(path.file_name()?.to_owned())));
+    walk(folder, &format!("{}/", own_name.unwrap_or_default().to_string_lossy()), &mut files)?;
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(files)
+}
+
+/// Follows links to files, as `git difftool --dir-diff` makes them, but none to folders, which may loop.
+fn walk(folder: &Path, prefix: &str, files: &mut Vec<Found>) -> Result<(), String> {
+    for entry in fs::read_dir(folder).map_err(|error| complaint(folder, &error))? {
+        let entry = entry.map_err(|error| complaint(folder, &error))?;
+        let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().to_string_lossy()));
+        if files.len() > limits::FILES {
+            break;
+        } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) && entry.file_name() != ".git" {
+            walk(&path, &format!("{name}/"), files)?;
+        } else if let Some(metadata) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) {
+            files.push(Found { name, path, size: metadata.len() });
+        }
+    }
+    Ok(())
 }
 
 pub fn complaint(path: &Path, error: &io::Error) -> String {
     let why = match error.kind() {
         io::ErrorKind::NotFound => "there is no such file".into(),
-        io::ErrorKind::IsADirectory => "it is a folder; name the files in it".into(),
+        io::ErrorKind::IsADirectory => "it is a folder; name the files in it, or use `whyred triage`".into(),
         _ => error.to_string(),
     };
     format!("{}: {why}", path.display())
@@ -65,7 +108,7 @@ fn spooled(pipe: impl Read) -> io::Result<Rc<dyn Source>> {
 }
 
 /// The file at `path`, which is open only while it is read. There may be more files than a process can have open.
-pub fn on_disk(path: &Path, size: u64) -> Rc<dyn Source> {
+fn on_disk(path: &Path, size: u64) -> Rc<dyn Source> {
     Rc::new(OnDisk { path: path.into(), size })
 }
 

@@ -7,8 +7,10 @@ mod explain;
 mod files;
 mod progress;
 mod reading;
+mod rules;
 mod sharing;
 mod terminal;
+mod triage;
 
 use std::io;
 use std::process::ExitCode;
@@ -19,6 +21,7 @@ use whyred_parser::internal::{Opened, open_link};
 use crate::arguments::{Action, Command, Diff};
 use crate::console::Console;
 use crate::explain::{Form, each_build};
+use crate::terminal::Extent;
 
 fn main() -> ExitCode {
     let command = Command::parse();
@@ -34,6 +37,7 @@ fn run(command: &Command, console: &mut Console) -> Result<(), String> {
     let text = match &command.action {
         Some(Action::Link { input, sharing }) => return each_build(input, sharing, Form::Link, console),
         Some(Action::Diff(diff)) => diff::report(diff)?,
+        Some(Action::Triage(asked)) => triage::report(asked, console)?,
         Some(Action::Open { link, json }) => open(link, *json)?,
         // Git runs a tool for folders without a shell, so it cannot be given a subcommand.
         None if input.files.len() == 2 && input.files.iter().all(|path| path.is_dir()) => {
@@ -50,11 +54,22 @@ fn run(command: &Command, console: &mut Console) -> Result<(), String> {
                 sharing: sharing.clone(),
             })?
         }
-        None if *json => return each_build(input, sharing, Form::Json, console),
-        None => return each_build(input, sharing, if *markdown { Form::Markdown } else { Form::Text }, console),
+        None => return each_build(input, sharing, form(command), console),
     };
-    console.print(|out| out.write_all(text.as_bytes()));
+    console.print_text(&text);
     Ok(())
+}
+
+fn form(command: &Command) -> Form<'_> {
+    match command {
+        Command { json: true, .. } => Form::Json,
+        Command { markdown: true, .. } => Form::Markdown,
+        Command { brief: true, max_bytes, .. } => Form::Brief(*max_bytes),
+        Command { finding: Some(number), .. } => Form::Finding(number.get()),
+        Command { step: Some(name), .. } => Form::Step(name),
+        Command { all: true, .. } => Form::Text(Extent::All),
+        _ => Form::Text(Extent::Folded),
+    }
 }
 
 fn open(link: &str, json: bool) -> Result<String, String> {

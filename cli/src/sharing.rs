@@ -1,8 +1,10 @@
 //! The flags for what leaves the machine, and the secrets that it must not hold.
 
+use std::num::NonZeroUsize;
+
 use clap::Args;
 use whyred_parser::Error;
-use whyred_parser::internal::{Budget, LOCAL_BASE, LogText, Redaction, Secrets, ShareOptions};
+use whyred_parser::internal::{Budget, Choice, LOCAL_BASE, LogText, Redaction, Secrets, ShareOptions};
 
 use crate::console::tell;
 
@@ -18,6 +20,15 @@ pub struct Sharing {
     /// A note for whoever opens the link
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     pub note: String,
+    /// Lead with this finding, marked as your choice; the first is 1
+    #[arg(long, value_name = "N")]
+    pub cause: Option<NonZeroUsize>,
+    #[command(flatten)]
+    redacting: Redacting,
+}
+
+#[derive(Args, Clone)]
+pub struct Redacting {
     /// Redact these too; secrets always are
     #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = ["emails", "ips", "homes"])]
     redact: Vec<String>,
@@ -34,15 +45,22 @@ impl Sharing {
     }
 
     pub fn options(&self) -> ShareOptions {
-        let [emails, addresses, homes] =
-            ["emails", "ips", "homes"].map(|what| self.redact.iter().any(|chosen| chosen == what));
         ShareOptions {
             base: self.base.clone().unwrap_or(LOCAL_BASE.into()),
             max_length: self.max_length,
             note: self.note.clone(),
             selection: None,
-            redaction: Redaction { emails, addresses, homes, texts: self.redact_text.clone() },
+            cause: self.cause.map(|number| Choice::Finding(number.get() - 1)),
+            redaction: self.redacting.choices(),
         }
+    }
+}
+
+impl Redacting {
+    pub fn choices(&self) -> Redaction {
+        let [emails, addresses, homes] =
+            ["emails", "ips", "homes"].map(|what| self.redact.iter().any(|chosen| chosen == what));
+        Redaction { emails, addresses, homes, texts: self.redact_text.clone() }
     }
 }
 

@@ -68,7 +68,7 @@ fn standard_input_is_hashed_and_cannot_steer_the_terminal() {
 fn what_cannot_be_read_exits_with_2_and_one_line() {
     for (arguments, message) in [
         (&["missing.log"][..], "whyred: missing.log: there is no such file\n"),
-        (&["src"], "whyred: src: it is a folder; name the files in it\n"),
+        (&["src"], "whyred: src: it is a folder; name the files in it, or use `whyred triage`\n"),
         (&["-"], "whyred: standard input: it is empty\n"),
         (&["open", "https://example.com/"], "whyred: This is no whyred link: it has no digest after \"#d=\".\n"),
         (&[LOG, "--rules", LOG], "whyred: ../public/examples/github-actions.log: it is no rules file"),
@@ -177,4 +177,70 @@ fn there_may_be_more_files_than_can_be_open() {
 fn the_values_of_secret_variables_are_redacted() {
     let (_, out) = shell("DEPLOY_TOKEN=zq8Kd02mVx DB_PASSWORD=postgres whyred a.log --markdown");
     assert!(out.contains("rejected [redacted] for postgres") && !out.contains("zq8K"), "{out}");
+}
+
+const MANY_TESTS: &str = "../public/examples/many-tests.log";
+const NIGHTLY: &str = "../public/examples/nightly.zip";
+
+fn printed(arguments: &[&str]) -> String {
+    text(&whyred(arguments, b"").stdout).into()
+}
+
+#[test]
+fn it_groups_tests_and_goes_deeper_when_asked() {
+    let folded = printed(&[MANY_TESTS]);
+    assert!(
+        folded.contains("30 tests failed, 4 causes\n  18 with KeyError: 'currency' at shop/cart.py:12\n"),
+        "{folded}"
+    );
+    assert_eq!(folded.matches("also:").count(), 3, "{folded}");
+    assert!(printed(&[MANY_TESTS, "--all"]).contains("    tests/test_cart.py::test_total[17] (line 152)"));
+    assert!(printed(&[MANY_TESTS, "--finding", "1"]).ends_with("16 │ E   KeyError: 'currency'\n"));
+    assert!(printed(&[MANY_TESTS, "--step", "test_cents"]).contains("0.30000000000000004"));
+    assert!(printed(&[MANY_TESTS, "--brief", "--max-bytes", "600"]).len() <= 600);
+    for (flag, value, why) in
+        [("--finding", "99", "there is no finding 99"), ("--step", "deploy", "no step has \"deploy\"")]
+    {
+        let output = whyred(&[MANY_TESTS, flag, value], b"");
+        assert!(output.status.code() == Some(2) && text(&output.stderr).contains(why), "{output:?}");
+    }
+}
+
+#[test]
+fn triage_groups_an_archive_and_holds_it_against_an_earlier_day() {
+    let triage = report(&["triage", NIGHTLY, "--json"]);
+    assert_eq!((&triage["causes"][0]["logs"], &triage["causes"][0]["blame"]), (&json!([3, 4, 5]), &json!("infra")));
+    assert_eq!((triage["logs"].as_array().unwrap().len(), &triage["skipped"]), (8, &json!(1)));
+    let folder = tempfile::tempdir().unwrap();
+    let earlier = folder.path().join("monday.json");
+    std::fs::write(&earlier, printed(&["triage", MANY_TESTS, "../tests/fixtures/formats/make", "--json"])).unwrap();
+    let markdown = printed(&["triage", NIGHTLY, "--since", earlier.to_str().unwrap(), "--markdown"]);
+    assert!(markdown.starts_with("**8 logs: 7 failed, 4 causes, 3 new, 1 fixed, 1 passed**"), "{markdown}");
+}
+
+#[test]
+fn triage_reads_a_packed_tar_and_its_markdown_has_no_secret() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.log"), "API_TOKEN=hunter22x\na.c:1:1: error: hunter22x is not declared\n")
+        .unwrap();
+    assert!(Command::new("tar").args(["czf", "logs.tgz", "a.log"]).current_dir(&folder).status().unwrap().success());
+    let markdown = printed(&["triage", folder.path().join("logs.tgz").to_str().unwrap(), "--markdown"]);
+    assert!(markdown.contains("[redacted] is not declared") && markdown.contains("`a.log`"), "{markdown}");
+}
+
+#[test]
+fn it_reads_the_rules_of_the_repository_and_says_so() {
+    let root = tempfile::tempdir().unwrap();
+    let inner = root.path().join("src");
+    for folder in [&inner, &root.path().join(".git")] {
+        std::fs::create_dir(folder).unwrap();
+    }
+    let rules =
+        json!({"whyred_rules": 1, "rules": [{"name": "Werewolves", "pattern": "moon is full", "advice": "Wait."}]});
+    std::fs::write(root.path().join("whyred.rules.json"), rules.to_string()).unwrap();
+    std::fs::write(inner.join("a.log"), "the moon is full\nmake: *** [all] Error 1\n").unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_whyred")).arg("a.log").current_dir(inner).output().unwrap();
+    for part in ["Werewolves: the moon is full", "try: Wait.", "The rules in whyred.rules.json were used."] {
+        assert!(text(&output.stdout).contains(part), "{output:?}");
+    }
 }

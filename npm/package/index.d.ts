@@ -22,7 +22,11 @@ export interface Report {
   word: string | null;
   reason: string | null;
   duration_ms: number | null;
-  job: { name: string | null; number: string | null; url: string | null };
+  job: Record<"name" | "number" | "url" | "started_by" | "machine", string | null>;
+  commit: { repository: string | null; sha: string | null; branch: string | null; pull_request: number | null } | null;
+  tests: Tests | null;
+  /** The long gaps between stamped rows. */
+  silences: { line: number; duration_ms: number; step: number | null }[];
   /** Best first; empty for a build that passed. */
   findings: Finding[];
   notices: { kind: string; text: string }[];
@@ -50,9 +54,28 @@ export interface Finding {
   step: number | null;
   reasons: string[];
   advice: string | null;
+  /** The page of a known issue. */
+  link: string | null;
+  /** It is the same for the same cause in another build. */
+  fingerprint: string | null;
+  file: string | null;
+  file_line: number | null;
+  source_url: string | null;
   /** An index into the report's findings. */
   consequence_of: number | null;
   tentative: boolean;
+}
+
+export interface Tests {
+  passed: number | null;
+  /** The distinct tests that finally failed, errors included. */
+  failed: number;
+  skipped: number | null;
+  flaky: number;
+  /** A shell line that runs just the failed tests. */
+  rerun: string | null;
+  /** The largest comes first. */
+  groups: { summary: string; place: string | null; finding: number | null; count: number; tests: string[] }[];
 }
 
 export interface Step {

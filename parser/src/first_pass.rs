@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use crate::baseline::Watcher;
 use crate::formats::documents::{self, Document};
-use crate::formats::{self, Detected, Handover, Job, JobEnd, Notes, Tree};
+use crate::formats::{self, Detected, Handover, Job, JobEnd, Notes, Role, Tree};
 use crate::input::{HEAD, PartKind};
 use crate::model::{Build, NoticeKind, Offset, Place, RowIndex, Silence, Status, Verdict, words};
 use crate::text::{Ahead, Checkpoint, Folds, Guesser, LogText, RowKind, Rows, Silences, Splitter, cut, decode_block};
-use crate::{Error, limits};
+use crate::{Error, limits, testing};
 
 /// Reads the parts of one build, one after the other. Their lines are numbered through.
 pub(crate) struct FirstPass {
@@ -24,6 +24,7 @@ pub(crate) struct FirstPass {
 pub(crate) struct Outline {
     pub build: Build,
     pub notes: Notes,
+    pub tests: testing::Watcher,
     /// The rows that no producer's word covers. A success stands only if they hold no failure.
     pub unvouched: Vec<Range<RowIndex>>,
     /// Some of those stand above the first line of a host's log.
@@ -49,6 +50,7 @@ struct BlockReader {
     notes: Notes,
     folds: Folds,
     silences: Silences,
+    tests: testing::Watcher,
     watcher: Option<Watcher>,
     has_text: bool,
 }
@@ -89,8 +91,9 @@ impl FirstPass {
 
     pub fn finish(mut self) -> Result<Outline, Error> {
         self.end_part()?;
-        let BlockReader { text, mut tree, parts, jobs, verdict, notes, folds, silences, watcher, has_text, .. } =
-            self.blocks;
+        let BlockReader {
+            text, mut tree, parts, jobs, verdict, notes, folds, silences, tests, watcher, has_text, ..
+        } = self.blocks;
         if !has_text {
             return Err(Error::Empty);
         }
@@ -104,7 +107,7 @@ impl FirstPass {
         let preambles = jobs.iter().map(|job| job.preamble.clone()).filter(|rows| !rows.is_empty()).collect();
         let unvouched =
             jobs.into_iter().flat_map(|job| [job.preamble, job.unvouched]).filter(|rows| !rows.is_empty()).collect();
-        Ok(Outline { build, notes, unvouched, preambles, has_host, parts, watcher })
+        Ok(Outline { build, notes, tests, unvouched, preambles, has_host, parts, watcher })
     }
 
     fn read_head(&mut self) -> Result<(), Error> {
@@ -229,6 +232,9 @@ impl BlockReader {
             }
             let (body, note) = job.read(&row, &self.rows, index, &mut self.tree);
             self.notes.push(note);
+            if !matches!(note.role, Role::Echo | Role::Aside) {
+                self.tests.row(row.place.index(), body);
+            }
             if row.kind == RowKind::Piece {
                 self.folds.piece(row.place.index(), self.rows.get(index.saturating_sub(1)).text);
             } else {

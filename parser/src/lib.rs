@@ -25,17 +25,20 @@ mod input;
 mod limits;
 mod load;
 mod model;
+mod provenance;
 mod redact;
 mod report;
 mod share;
+mod testing;
 mod text;
+mod triage;
 
 use std::rc::Rc;
 
 pub use error::Error;
 pub use model::{
-    Annotation, Blame, Build, CrateFeatures, Details, ExcerptRow, Field, Finding, Job, Link, NamedLog, Notice,
-    NoticeKind, Place, Severity, Silence, Source, Status, Step, StepKind, Verdict,
+    Annotation, Blame, Build, Commit, CrateFeatures, Details, ExcerptRow, FailedTest, Field, Finding, Job, Link,
+    NamedLog, Notice, NoticeKind, Place, Severity, Silence, Source, Status, Step, StepKind, TestGroup, Tests, Verdict,
 };
 
 /// What the page and the command need beyond the public API. It may change in any release.
@@ -56,6 +59,8 @@ pub mod internal {
     pub use crate::text::{
         Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Source, Span, Style, View, styled,
     };
+
+    pub use crate::triage::{Cause, Sighting, State, Triage};
 
     pub mod limits {
         pub use crate::limits::*;

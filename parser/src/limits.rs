@@ -18,6 +18,8 @@ pub const ANNOTATIONS: usize = 10_000;
 pub const FINDINGS: usize = 30;
 /// Rows that are searched for further findings once a sure cause has been found.
 pub const SEARCHED_ROWS: u64 = 200_000;
+/// Failed tests that are listed by name.
+pub const FAILED_TESTS: usize = 10_000;
 /// Notices on one build.
 pub const NOTICES: usize = 100;
 /// Stack traces, long lines and redrawn progress displays that can be folded.

@@ -8,14 +8,16 @@ use crate::diagnose::{self, Material, Study, UserRules};
 use crate::first_pass::{FirstPass, Outline};
 use crate::formats::{Notes, Role, Tree};
 use crate::input::{Event, Input, PartKind, Reading, Replay, Store};
-use crate::model::{Build, Notice, RowIndex, Run, Step};
+use crate::model::{Build, Notice, NoticeKind, RowIndex, Run, Status, Step};
 use crate::text::{LogText, ShownRow};
-use crate::{Error, limits};
+use crate::{Error, limits, provenance};
 
 /// How an input is to be read.
 #[derive(Default)]
 pub struct Options {
     pub rules: UserRules,
+    /// Some of the rules are from a file of this name, which the user did not give.
+    pub found_rules: Option<String>,
     pub hashing: Hashing,
     pub purpose: Purpose,
     /// The page keeps text that it unpacks here, up to a limit. Without a store, such text is unpacked again.
@@ -39,7 +41,7 @@ pub enum Purpose {
     Explain,
     /// Do that, knowing the lines of a passing run.
     ExplainAgainst(Rc<Baseline>),
-    /// Only learn its steps and its lines, to be a baseline.
+    /// Learn its steps and its lines, to be a baseline.
     Learn,
     /// Collect the blocks on which the model is fitted.
     Study(Rc<Study>),
@@ -119,17 +121,31 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
         let (done, total) = reading.progress();
         pause(Progress { done, total, text: &text, tree: Some(pass.tree()) }).await;
     }
-    let Outline { mut build, notes, unvouched, preambles, has_host, parts, watcher } = pass.finish()?;
+    let Outline { mut build, notes, tests, unvouched, preambles, has_host, parts, watcher } = pass.finish()?;
     (build.source.name, build.source.bytes) = (name, reading.bytes);
     build.source.blake3 = hasher.map(|hasher| hasher.finalize().to_hex().to_string());
     let of_text = std::mem::take(&mut build.notices);
     for notice in reading.notices.iter().cloned().chain(of_text) {
         build.add_notice(notice.kind, notice.text);
     }
-    if !matches!(options.purpose, Purpose::Learn) {
+    if let Some(name) = options.found_rules {
+        build.add_notice(NoticeKind::Rules, format!("The rules in {name} were used."));
+    }
+    provenance::read(&mut build, &text)?;
+    // A baseline that failed is explained too, so that its cause can be held against the other's.
+    if !matches!(options.purpose, Purpose::Learn) || build.verdict.status != Status::Success {
         let new_rows = watcher.as_ref().and_then(Watcher::new_rows);
-        let material =
-            Material { text: &text, notes: &notes, book: &book, unvouched, preambles, has_host, new_rows, study };
+        let material = Material {
+            text: &text,
+            notes: &notes,
+            tests: &tests,
+            book: &book,
+            unvouched,
+            preambles,
+            has_host,
+            new_rows,
+            study,
+        };
         let (_, total) = reading.progress();
         diagnose::explain(&mut build, material, async || {
             pause(Progress { done: total, total, text: &text, tree: None }).await

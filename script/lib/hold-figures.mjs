@@ -2,7 +2,16 @@
 
 import { readFileSync } from "node:fs";
 
-const LEAST = { verdict: 0.99, cause: 0.98, top3: 0.99, headline: 0.945, quiet: 1, sure: 0.87, sure_right: 0.99 };
+const LEAST = {
+  verdict: 0.99,
+  cause: 0.98,
+  top3: 0.99,
+  headline: 0.945,
+  quiet: 1,
+  sure: 0.87,
+  sure_right: 0.99,
+  tests: 0.92,
+};
 const MOST = { called_green: 0, silent: 1, infra_as_code: 1 };
 
 const scores = readFileSync(0, "utf8");

@@ -23,7 +23,7 @@ test("the full disk in an ignored task, and its link in a fresh browser", async 
   await drop(page, sample("jenkins-mail-727.txt"), "mail.json");
   await expect(verdict(page)).toHaveAttribute("data-verdict", "failure");
   await expect(verdict(page)).toHaveText(/Disk full: No space left on device 15 times/);
-  await expect(page.getByRole("button", { name: /^then: .*is not running/ })).toBeVisible();
+  await expect(page.getByRole("button", { name: /^then: The container .* has been paused/ })).toBeVisible();
   await expect(step(page, "run TensorFlow git tests")).toHaveText(/ignored.*6 h 20 min/);
   await expect(step(page, "Play recap")).toHaveText(
     /ok=34 changed=25 unreachable=0 failed=1 skipped=8 rescued=0 ignored=1/,

@@ -99,6 +99,7 @@ test("the bar names the cause's step, and choosing a step unfolds it", async ({ 
   await open(page, example("github-actions.log"));
   await expect(page.locator(".crumb").last()).toHaveText("test_discount_rounds_to_cents");
   await button(page, "Collapse all").click();
+  await page.getByLabel("Filter steps").fill("upload-artifact");
   await step(page, "upload-artifact").click();
   await expect(page.locator(".crumb")).toHaveText(/upload-artifact/);
   await expect(page.locator(".row", { hasText: "with:" }).last()).toBeVisible();

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use web_sys::Blob;
 use whyred_parser::Error;
 use whyred_parser::internal::{
-    Covering, LogText, Opened, Redaction, Redactor, RowIndex, Secrets, ShareOptions, View, archive, link_comparison,
-    make_link, markdown, preview_archive,
+    BRIEF_BYTES, Covering, LogText, Opened, Redaction, Redactor, RowIndex, Secrets, ShareOptions, View, archive, brief,
+    link_comparison, make_link, markdown, preview_archive,
 };
 
 use super::document::Document;
@@ -30,19 +30,16 @@ impl Exporter {
     pub async fn link(&self, document: &Document, options: &ShareOptions) -> Result<Response, String> {
         let (log, secrets) = (document.settled_log().await?, self.secrets(document).await?);
         let shared = make_link(&log, &secrets, options).map_err(reason)?;
-        let markdown = markdown(&shared.digest, &shared.url);
-        Ok(Response::Shared(Box::new(Shared {
-            url: shared.url,
-            opened: Opened::Build(Box::new(shared.digest)),
-            markdown,
-        })))
+        let (markdown, brief) = (markdown(&shared.whole, &shared.url), Some(brief(&shared.whole, BRIEF_BYTES)));
+        let opened = Opened::Build(Box::new(shared.digest));
+        Ok(Response::Shared(Box::new(Shared { url: shared.url, opened, markdown, brief })))
     }
 
     pub async fn comparison_link(&self, document: &Document, options: &ShareOptions) -> Result<Response, String> {
         let contrast = document.contrast.borrow().clone().ok_or("nothing has been compared")?;
         let shared = link_comparison(&contrast.comparison, &*self.secrets(document).await?, options).map_err(reason)?;
         let opened = Opened::Comparison(Box::new(shared.linked));
-        Ok(Response::Shared(Box::new(Shared { url: shared.url, opened, markdown: shared.markdown })))
+        Ok(Response::Shared(Box::new(Shared { url: shared.url, opened, markdown: shared.markdown, brief: None })))
     }
 
     /// What would be redacted in the saved log.

@@ -1,85 +1,154 @@
 //! Several builds that were opened together: their verdicts, and a search through the steps of all.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
 
-use whyred_parser::internal::{Folder, Hashing, Options, Query, UserRules, load, read_expectation};
-use whyred_parser::{Build, Status};
+use web_sys::Blob;
+use whyred_parser::internal::{
+    Folder, Hashing, Input, Log, Options, Query, Redaction, Secrets, Sighting, Source, Triage, UserRules, gather,
+    limits, load, read_expectation, triage_markdown,
+};
+use whyred_parser::{Build, Error, Status};
 
-use super::files::Files;
+use super::files::{Files, complaint};
 use super::pace::{Pace, Reports};
-use super::reply::Reply;
 use crate::protocol::{Entry, Listed, Response};
 
 #[derive(Default)]
 pub struct List {
     /// For each entry, this has the name and the command line of each step.
     steps: RefCell<Vec<Vec<(String, String)>>>,
+    /// Each log that was read, and which of the builds it is.
+    sightings: RefCell<Vec<(usize, Sighting)>>,
+    /// With these, a log can be read again.
+    sources: RefCell<Vec<(String, Rc<dyn Source>)>>,
+    rules: RefCell<UserRules>,
     is_stopped: Cell<bool>,
 }
 
 impl List {
-    /// Reads each build of `folder`. Of `recipes`, only the expectations are listed.
+    /// Reads each build of `folder`. Of `recipes`, only the expectations are listed. It tells the entries as they come,
+    /// and gives the last of them.
     pub async fn read(
         &self,
         folder: Folder,
         recipes: bool,
         files: &Files,
-        rules: &UserRules,
-        reply: Reply,
-    ) -> Response {
+        rules: UserRules,
+        tell: impl Fn(Listed),
+    ) -> Listed {
+        self.sources.replace(files.sources());
+        self.rules.replace(rules);
         let total = folder.inputs.len() as u64;
         let mut batch = Listed { entries: Vec::new(), done: 0, total, skipped: folder.skipped, recipes };
         let (mut pace, mut reports) = (Pace::new(), Reports::starting_now());
-        let by_name: std::collections::HashMap<&str, usize> =
-            files.0.iter().map(|file| file.0.as_str()).zip(0..).collect();
+        let by_name: HashMap<&str, usize> = files.0.iter().map(|file| file.0.as_str()).zip(0..).collect();
         for (index, input) in folder.inputs.into_iter().enumerate().take_while(|_| !self.is_stopped.get()) {
-            let name = input.name.clone();
-            let file = by_name.get(name.as_str()).copied();
-            let read = if recipes {
-                read_expectation(input).transpose()
-            } else {
-                let options = Options { rules: rules.clone(), hashing: Hashing::Never, ..Options::default() };
-                Some(load(input, options, async |_| pace.yield_if_due().await).await.map(|log| log.build))
-            };
+            let file = by_name.get(input.name.as_str()).copied();
+            let entry =
+                if recipes { self.case(input, index, file) } else { self.log(input, index, file, &mut pace).await };
             if let Some(file) = file {
                 files.0[file].1.rest();
             }
             batch.done += 1;
-            batch.skipped += u64::from(read.is_none());
-            if let Some(read) = read {
-                let steps = read.iter().flat_map(|build| &build.steps).filter(|_| recipes);
-                let command = |step: &whyred_parser::Step| step.details.iter().map(|it| it.command.join(" ")).collect();
-                self.steps.borrow_mut().push(steps.map(|step| (step.name.clone(), command(step))).collect());
-                batch.entries.push(Entry {
-                    name,
-                    index,
-                    file: file.filter(|_| recipes),
-                    status: read.as_ref().ok().map(|build| build.verdict.status),
-                    steps: read.as_ref().map_or(0, |build| build.steps.len() as u64),
-                    said: read.map_or_else(|why| format!("Cannot be opened: {why}."), |build| said(&build)),
-                });
-            }
+            batch.skipped += u64::from(entry.is_none());
+            batch.entries.extend(entry);
             if reports.is_due() {
-                reply.tell(Response::Listed(Listed { entries: std::mem::take(&mut batch.entries), ..batch }));
+                tell(Listed { entries: std::mem::take(&mut batch.entries), ..batch });
             }
             pace.yield_if_due().await;
         }
-        Response::Listed(batch)
+        batch
     }
 
     pub fn stop(&self) -> Response {
         self.is_stopped.set(true);
         Response::Done
     }
+
+    /// The triage that `blobs` hold, or that of the logs among them.
+    pub async fn triage(&self, blobs: &[Blob], rules: &str) -> Result<Triage, String> {
+        let files = Files::new(blobs);
+        if let [(_, only)] = &files.0[..]
+            && only.size() <= limits::DOCUMENT_BYTES
+            && let Some(saved) = only.read_range(0..only.size()).ok().and_then(|json| Triage::from_json(&json))
+        {
+            return Ok(saved);
+        }
+        let inputs = gather(files.sources()).map_err(|error| complaint("these files", &error))?;
+        self.read(Folder { inputs, ..Folder::default() }, false, &files, UserRules::from_json(rules)?, |_| {}).await;
+        let sightings: Vec<Sighting> = self.sightings.take().into_iter().map(|(_, sighting)| sighting).collect();
+        if sightings.is_empty() {
+            return Err("That is neither a saved triage nor any log.".into());
+        }
+        Ok(Triage::new(&sightings, 0, None))
+    }
+
+    /// Each cause is told in the words of its first log, so that log is read again for its secrets.
+    pub async fn markdown(&self, choices: &Redaction, earlier: Option<&Triage>) -> Result<Response, String> {
+        let reason = |error: Error| error.to_string();
+        let (indexes, mut sightings): (Vec<usize>, Vec<Sighting>) = self.sightings.borrow().iter().cloned().unzip();
+        let inputs = gather(self.sources.borrow().clone()).map_err(reason)?;
+        let (mut inputs, mut pace): (HashMap<usize, Input>, _) =
+            (inputs.into_iter().enumerate().collect(), Pace::new());
+        for first in Triage::new(&sightings, 0, None).causes.iter().map(|cause| cause.logs[0]) {
+            let input = inputs.remove(&indexes[first]).ok_or("a file has changed")?;
+            let log = self.load(input, &mut pace).await.map_err(reason)?;
+            let secrets =
+                Secrets::default().with_log(&log.text, async || pace.yield_if_due().await).await.map_err(reason)?;
+            sightings[first] = sightings[first].clone().redacted(&log, &secrets, choices).map_err(reason)?;
+        }
+        triage_markdown(&Triage::new(&sightings, 0, earlier), choices).map(Response::Markdown).map_err(reason)
+    }
+
+    fn case(&self, input: Input, index: usize, file: Option<usize>) -> Option<Entry> {
+        let (name, read) = (input.name.clone(), read_expectation(input).transpose()?);
+        let command = |step: &whyred_parser::Step| step.details.iter().map(|it| it.command.join(" ")).collect();
+        let steps = read.iter().flat_map(|build| &build.steps);
+        self.steps.borrow_mut().push(steps.map(|step| (step.name.clone(), command(step))).collect());
+        Some(Entry { file, ..entry(name, index, read.as_ref()) })
+    }
+
+    /// What is no log is passed over, unless the user chose that very file.
+    async fn log(&self, input: Input, index: usize, file: Option<usize>, pace: &mut Pace) -> Option<Entry> {
+        let (name, log) = (input.name.clone(), self.load(input, pace).await);
+        let read = log.as_ref().map(|log| &log.build);
+        let sighting = match Sighting::of(&name, read) {
+            Some(sighting) => sighting.ok(),
+            None if file.is_none() || name.contains('/') => return None,
+            None => read.ok().map(|build| Sighting { name: name.clone(), status: build.verdict.status, cause: None }),
+        };
+        let cause = sighting.as_ref().and_then(|sighting| sighting.cause.clone());
+        self.sightings.borrow_mut().extend(sighting.map(|sighting| (index, sighting)));
+        Some(Entry { cause, ..entry(name, index, read) })
+    }
+
+    async fn load(&self, input: Input, pace: &mut Pace) -> Result<Log, Error> {
+        let options = Options { rules: self.rules.borrow().clone(), hashing: Hashing::Never, ..Options::default() };
+        load(input, options, async |_| pace.yield_if_due().await).await
+    }
+}
+
+fn entry(name: String, index: usize, read: Result<&Build, &Error>) -> Entry {
+    Entry {
+        name,
+        index,
+        file: None,
+        status: read.ok().map(|build| build.verdict.status),
+        steps: read.map_or(0, |build| build.steps.len() as u64),
+        said: read.map_or_else(|why| format!("Cannot be opened: {why}."), said),
+        cause: None,
+    }
 }
 
 fn said(build: &Build) -> String {
-    let cause = build.findings.first().filter(|_| build.verdict.status != Status::Success);
-    match cause {
-        _ if build.verdict.expected => cause.map_or(String::new(), |cause| cause.summary.clone()),
-        Some(cause) => format!("{} · {}: {}", build.headline().outcome, cause.label(), cause.summary),
-        None => build.headline().outcome,
+    if build.verdict.expected {
+        let cause = build.findings.first().filter(|_| build.verdict.status != Status::Success);
+        return cause.map_or(String::new(), |cause| cause.summary.clone());
     }
+    let tests = build.tests.iter().filter(|tests| tests.failed > 0).map(|tests| tests.summary());
+    [build.headline().outcome].into_iter().chain(tests).chain(build.provenance()).collect::<Vec<_>>().join(" · ")
 }
 
 impl List {

@@ -60,6 +60,8 @@ impl Worker {
             }
             Request::SearchEntries(query) => list.search(&query)?,
             Request::StopListing => list.stop(),
+            Request::TriageMarkdown(choices, earlier) => list.markdown(&choices, earlier.as_ref()).await?,
+            Request::Triage(rules) => Response::Triage(list.triage(blobs, &rules).await?),
             Request::Rows { ranges, view } => {
                 Response::Rows(document.show(&ranges, search.query().as_ref(), view).map_err(reason)?)
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use web_sys::Blob;
-use whyred_parser::internal::{Contrast, Folder, Purpose, UserRules, gather};
+use whyred_parser::internal::{Contrast, Folder, Options, Purpose, UserRules, gather};
 
 use super::Worker;
 use super::compare::{self, Side};
@@ -14,15 +14,22 @@ use crate::protocol::{Opening, Response};
 
 pub async fn open(worker: &Worker, opening: Opening, blobs: &[Blob], reply: Reply) -> Result<Response, String> {
     let rules = UserRules::from_json(&opening.rules).map_err(|why| format!("Your rules cannot be used: {why}."))?;
+    let found_rules = opening.has_found_rules.then(|| UserRules::SHARED_FILE.into());
+    let options = Options { rules, found_rules, ..Options::default() };
     let Some((count, earlier_pick)) = opening.before else {
-        return open_files(worker, &Files::new(blobs), opening.pick, rules, reply).await;
+        return open_files(worker, &Files::new(blobs), opening.pick, options, reply).await;
     };
     let (earlier, later) = blobs.split_at(count.min(blobs.len()));
     let (earlier, files) = (Files::new(earlier), Files::new(later));
     match [compare::side(&earlier, earlier_pick)?, compare::side(&files, opening.pick)?] {
         [Side::One(before), Side::One(input)] => {
             let purpose = Purpose::ExplainAgainst(Rc::new(compare::baseline(before, &earlier, reply).await?));
-            read(Job { input, files: &files, rules, purpose, reply }, &worker.document, &worker.search).await
+            read(
+                Job { input, files: &files, options: Options { purpose, ..options }, reply },
+                &worker.document,
+                &worker.search,
+            )
+            .await
         }
         [Side::Folder(old, before), Side::Folder(new, after)] => {
             let comparison = compare::folders([old, new], [before, after], [&earlier, &files], reply).await?;
@@ -41,7 +48,7 @@ async fn open_files(
     worker: &Worker,
     files: &Files,
     pick: Option<usize>,
-    rules: UserRules,
+    options: Options,
     reply: Reply,
 ) -> Result<Response, String> {
     let failed = |error| complaint("these files", &error);
@@ -54,9 +61,14 @@ async fn open_files(
     let is_alone = folder.inputs.len() == 1 && folder.skipped == 0;
     match pick.or(is_alone.then_some(0)).filter(|&pick| pick < folder.inputs.len()) {
         Some(pick) => {
-            let job = Job { input: folder.inputs.swap_remove(pick), files, rules, purpose: Purpose::Explain, reply };
+            let job = Job { input: folder.inputs.swap_remove(pick), files, options, reply };
             read(job, &worker.document, &worker.search).await
         }
-        None => Ok(worker.list.read(folder, are_recipes, files, &rules, reply).await),
+        None => Ok(Response::Listed(
+            worker
+                .list
+                .read(folder, are_recipes, files, options.rules, |batch| reply.tell(Response::Listed(batch)))
+                .await,
+        )),
     }
 }

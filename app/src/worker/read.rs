@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use whyred_parser::internal::{
-    Contrast, Hashing, Input, Log, Options, Progress, Purpose, RowIndex, Source, UserRules, View, load,
-};
+use whyred_parser::internal::{Contrast, Hashing, Input, Log, Options, Progress, RowIndex, Source, View, load};
 
 use super::document::Document;
 use super::files::{Files, complaint};
@@ -26,8 +24,7 @@ const BYTES_AT_ONCE: u64 = 1 << 20;
 pub struct Job<'a> {
     pub input: Input,
     pub files: &'a Files,
-    pub rules: UserRules,
-    pub purpose: Purpose,
+    pub options: Options,
     pub reply: Reply,
 }
 
@@ -63,9 +60,9 @@ pub async fn read(job: Job<'_>, document: &Document, search: &Search) -> Result<
 }
 
 async fn load_showing_progress(job: Job<'_>, document: &Document) -> Result<Log, String> {
-    let Job { input, files, rules, purpose, reply } = job;
+    let Job { input, files, options, reply } = job;
     let name = input.name.clone();
-    let options = Options { rules, hashing: Hashing::UnlessVerbatim, purpose, store: Some(Rc::new(Kept::default())) };
+    let options = Options { hashing: Hashing::UnlessVerbatim, store: Some(Rc::new(Kept::default())), ..options };
     let (mut pace, mut reports, mut has_shown_rows) = (Pace::new(), Reports::starting_now(), false);
     let pause = async |mut progress: Progress<'_>| {
         document.set_text(progress.text);

@@ -14,10 +14,15 @@ const FEW_CASES: u64 = 5;
 
 pub fn render(comparison: &Comparison) -> String {
     let [before, after] = comparison.names.each_ref().map(|name| printable(name));
-    let mut lines =
-        vec![format!("{BOLD}{}{BOLD:#}", comparison.summary()), format!("  {DIM}{before} → {after}{DIM:#}")];
+    let (lead, cause) = match comparison.news.cause.as_deref().map(printable) {
+        cause if comparison.are_both_red() => (cause, None),
+        cause => (None, cause),
+    };
+    let mut lines: Vec<String> =
+        lead.into_iter().chain([comparison.summary()]).map(|it| format!("{BOLD}{it}{BOLD:#}")).collect();
+    lines.push(format!("  {DIM}{before} → {after}{DIM:#}"));
     lines.extend(comparison.remarks().iter().map(|remark| format!("  {DIM}{remark}{DIM:#}")));
-    lines.extend(comparison.news.cause.iter().map(|cause| format!("  {}", printable(cause))));
+    lines.extend(cause.map(|cause| format!("  {cause}")));
     let leading =
         |case: &Case| format!("{} {}  {}", mark(case.change()), printable(case.path()), sentence(case.sentence()));
     let mut sections: Vec<Vec<String>> =

@@ -1,6 +1,11 @@
 //! A build as text for a terminal. All that comes from the log passes through `printable`.
 
 pub mod comparison;
+pub mod part;
+mod test_run;
+pub mod triage;
+
+use std::collections::HashSet;
 
 use anstyle::{AnsiColor, Style};
 use whyred_parser::internal::Digest;
@@ -16,19 +21,31 @@ const SIBLINGS: usize = 40;
 /// A shorter step is not worth naming, whatever its share of the time.
 const LONG_STEP_MS: u64 = 10_000;
 
-pub fn render(build: &Build) -> String {
+/// How much of a build is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// What failed is shown, and the rest is folded.
+    Folded,
+    All,
+}
+
+pub fn render(build: &Build, extent: Extent) -> String {
     let mut lines = head(build);
     if let Some(cause) = build.findings.first().filter(|_| !build.verdict.expected) {
         lines.push(String::new());
         lines.extend(explain(build, cause));
+        lines.extend(others(build, extent));
     }
+    let tests = build.tests.as_ref().map(|tests| test_run::render(tests, extent)).unwrap_or_default();
+    lines.extend((!tests.is_empty()).then(String::new));
+    lines.extend(tests);
     let mut children = vec![Vec::new(); build.steps.len() + 1];
     for (index, step) in build.steps.iter().enumerate() {
         children[step.parent.map_or(0, |parent| parent + 1)].push(index);
     }
     if !build.steps.is_empty() {
         lines.push(String::new());
-        tree(build, &children, 0, &mut lines);
+        tree(build, &children, 0, extent, &mut lines);
     }
     for of in &build.features {
         let names: Vec<&str> =
@@ -45,7 +62,7 @@ pub fn render_digest(digest: &Digest) -> String {
     lines.extend(digest.note.iter().map(|note| format!("Note: {}", printable(note))));
     let selected = digest.selected();
     lines.extend(selected.map(|row| format!("  {DIM}{} │{DIM:#} {}", row.place.line, printable(&row.text))));
-    lines.join("\n") + "\n\n" + &render(&digest.build)
+    lines.join("\n") + "\n\n" + &render(&digest.build, Extent::Folded)
 }
 
 fn head(build: &Build) -> Vec<String> {
@@ -58,6 +75,8 @@ fn head(build: &Build) -> Vec<String> {
             .into(),
         format!("  {DIM}{}{DIM:#}", printable(facts.join("  ").trim_end())),
     ];
+    let provenance = build.provenance();
+    lines.extend((!provenance.is_empty()).then(|| format!("  {DIM}{}{DIM:#}", printable(&provenance.join(", ")))));
     let reason = build.verdict.reason.iter().flat_map(|reason| reason.lines().take(12));
     lines.extend(
         headline
@@ -99,40 +118,50 @@ fn explain(build: &Build, cause: &Finding) -> Vec<String> {
         ));
     }
     if let Some(more) = next_row.and_then(|next| (cause.last.row + 1).checked_sub(next)).filter(|&more| more > 0) {
-        lines.push(format!("  {DIM}  {:>width$}   {}{DIM:#}", "…", words::count(more, "more row")));
+        lines.push(format!("  {DIM}  {:>width$}   {} in --finding 1{DIM:#}", "…", words::count(more, "more row")));
     }
-    lines.extend(cause.advice.iter().map(|advice| format!("  {DIM}try:{DIM:#} {advice}")));
-    let brief = |word: &str, finding: &Finding| {
-        format!(
-            "  {DIM}{word}:{DIM:#} {} {DIM}(line {}){DIM:#}",
-            printable(&words::shorten(&finding.summary, 140)),
-            finding.anchor.line
-        )
+    lines.extend(cause.advice.iter().map(|advice| format!("  {DIM}try:{DIM:#} {}", printable(advice))));
+    lines
+        .extend(cause.link.iter().chain(&cause.source_url).map(|url| format!("  {DIM}see:{DIM:#} {}", printable(url))));
+    lines
+}
+
+/// What followed from the first finding, and the other findings.
+fn others(build: &Build, extent: Extent) -> Vec<String> {
+    let line = |word: &str, finding: &Finding| {
+        let summary = printable(&words::shorten(&finding.summary, 140));
+        format!("  {DIM}{word}:{DIM:#} {summary} {DIM}(line {}){DIM:#}", finding.anchor.line)
     };
-    lines.extend(
-        build.consequences(0).filter(|finding| finding.kind != "command-failed").map(|finding| brief("then", finding)),
-    );
+    if extent == Extent::All {
+        return (1..).zip(&build.findings).skip(1).map(|(number, it)| line(&format!("finding {number}"), it)).collect();
+    }
+    let consequences = build.consequences(0).filter(|finding| finding.kind != "command-failed");
+    let mut lines: Vec<String> = consequences.map(|finding| line("then", finding)).collect();
     let others = || build.findings.iter().skip(1).filter(|finding| finding.consequence_of.is_none());
-    lines.extend(others().take(OTHER_FINDINGS).map(|finding| brief("also", finding)));
-    if let Some(more) = others().count().checked_sub(OTHER_FINDINGS).filter(|&more| more > 0) {
-        lines.push(format!("  {DIM}and {more} more in --json{DIM:#}"));
+    let mut told: HashSet<&str> = build.findings.iter().take(1).map(|cause| cause.summary_parts().0).collect();
+    let distinct: Vec<&Finding> =
+        others().filter(|it| told.insert(it.summary_parts().0)).take(OTHER_FINDINGS).collect();
+    lines.extend(distinct.iter().map(|finding| line("also", finding)));
+    if let Some(more) = others().count().checked_sub(distinct.len()).filter(|&more| more > 0) {
+        lines.push(format!("  {DIM}and {more} more in --all{DIM:#}"));
     }
     lines
 }
 
 /// Opens what failed, and folds runs of steps that did not. `node` is a step's index plus one.
-fn tree(build: &Build, children: &[Vec<usize>], node: usize, lines: &mut Vec<String>) {
+fn tree(build: &Build, children: &[Vec<usize>], node: usize, extent: Extent, lines: &mut Vec<String>) {
+    let is_unfolded = build.verdict.expected || extent == Extent::All;
     let failed = !matches!(build.verdict.status, Status::Success | Status::Unknown);
     let is_plain = |step: &Step| matches!(step.status, Status::Success | Status::Skipped) && !step.contains_failure;
     let alike = |&a: &usize, &b: &usize| {
         let (a, b) = (&build.steps[a], &build.steps[b]);
-        (failed || node > 0) && !build.verdict.expected && is_plain(a) && is_plain(b) && a.status == b.status
+        (failed || node > 0) && !is_unfolded && is_plain(a) && is_plain(b) && a.status == b.status
     };
     for (number, run) in children[node].chunk_by(alike).enumerate() {
         let step = &build.steps[run[0]];
         let (indent, (icon, color)) = ("  ".repeat(step.depth), look(step.status));
-        if number == SIBLINGS && !build.verdict.expected {
-            return lines.push(format!("{indent}{DIM}… more in --json{DIM:#}"));
+        if number == SIBLINGS && !is_unfolded {
+            return lines.push(format!("{indent}{DIM}… more in --all{DIM:#}"));
         } else if run.len() > 3 {
             let (count, word, costly) = (run.len(), step.status.word(), costliest(build, run).unwrap_or_default());
             lines.push(format!("{indent}{color}{icon}{color:#} {DIM}{count} steps {word}{costly}{DIM:#}"));
@@ -152,8 +181,8 @@ fn tree(build: &Build, children: &[Vec<usize>], node: usize, lines: &mut Vec<Str
                 "{indent}{color}{icon}{color:#} {}{notes}",
                 printable(&words::shorten(step.title(), 100))
             ));
-            if !is_plain(step) || build.verdict.expected || children[node].len() == 1 && node == 0 {
-                tree(build, children, index + 1, lines);
+            if !is_plain(step) || is_unfolded || children[node].len() == 1 && node == 0 {
+                tree(build, children, index + 1, extent, lines);
             }
         }
     }

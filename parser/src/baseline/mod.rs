@@ -117,11 +117,13 @@ impl Novelty {
     pub fn news(&self, build: &Build) -> News {
         let (versions, version_sources) = self.versions.changed_since(&self.baseline.lines.versions);
         News {
-            cause: build
-                .findings
-                .first()
-                .filter(|_| !build.is_document())
-                .map(|cause| format!("{}: {}", cause.label(), cause.summary)),
+            cause: build.findings.first().filter(|_| !build.is_document()).map(|cause| {
+                let headline = format!("{}: {}", cause.label(), cause.summary);
+                match kinship(&self.baseline.build, build) {
+                    Some(kinship) => format!("{kinship}. {headline}"),
+                    None => headline,
+                }
+            }),
             new_lines: self.lines.count(LineNumber(0)..LineNumber::END),
             lines: build.source.lines,
             versions,
@@ -142,6 +144,24 @@ impl Novelty {
             self.warnings.push((key, place.line, words::shorten(text.trim(), 300)));
         }
     }
+}
+
+/// Says whether two builds that both have a cause have the same one.
+fn kinship(earlier: &Build, later: &Build) -> Option<String> {
+    fn failed_tests(build: &Build) -> HashSet<&str> {
+        let groups = build.tests.iter().flat_map(|tests| &tests.groups);
+        groups.flat_map(|group| &group.tests).map(|test| test.name.as_str()).collect()
+    }
+    let is_same = earlier.findings.first()?.fingerprint == later.findings.first()?.fingerprint;
+    let (before, after) = (failed_tests(earlier), failed_tests(later));
+    let (still, new) = (after.intersection(&before).count() as u64, after.difference(&before).count() as u64);
+    Some(match before.len() as u64 - still {
+        _ if still == 0 && is_same => "In both, the cause is the same".into(),
+        _ if still == 0 => "The cause is new".into(),
+        0 if new == 0 && still == 1 => "In both, the same test failed".into(),
+        0 if new == 0 => format!("In both, the same {} failed", words::count(still, "test")),
+        fixed => format!("Of the failed tests, {new} new, {still} still failing, {fixed} fixed"),
+    })
 }
 
 /// For keys that are hashes already.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::rules::{FLAGGED, RED, RULES, Rule, Strength, USER, VERDICT};
+use super::user_rule::UserRule;
 use crate::formats::{Note, Role};
 use crate::text::{Row, Scanner, lead, plain};
 
@@ -19,7 +20,7 @@ pub(crate) struct RuleBook {
 }
 
 pub(super) struct UserCause {
-    pub name: String,
+    pub rule: UserRule,
     pub regex: Regex,
     pub cues: Vec<String>,
 }

@@ -101,6 +101,12 @@ impl Evidence {
         self.note.role == Role::Aside
     }
 
+    /// The names of the tests of which it says that they passed their retry.
+    pub fn flaky_tests(&self) -> impl Iterator<Item = &str> {
+        let names = |pattern: &'static Pattern| self.excerpt.iter().filter_map(|row| pattern.captures(&row.text));
+        self.rule.flaky.iter().flat_map(names).map(|[name]| name)
+    }
+
     /// The first and the last row of its excerpt.
     pub fn span(&self) -> (Place, Place) {
         let place = |row: Option<&ExcerptRow>| row.unwrap_or(&self.matched).place;

@@ -45,6 +45,7 @@ features! {
     CallerPassed = -2.0, "\"{}\" failed, but the step that ran it passed.";
     InPassedPart = 0.0, "It is in \"{}\", which passed within a step that failed.";
     InPassedStepBesideFailed = -3.5, "It is in \"{}\", which did not fail.";
+    GuessInPassedStep = -3.0, "Only a tool's own report outweighs that its step passed.";
     InPassedStep = -2.0, "It is in \"{}\", which did not fail.";
     OutsideFailedSteps = 0.0, "It is outside the steps that failed.";
     AfterEarlierFailure = -2.0, "An earlier step had already failed.";

@@ -4,12 +4,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::Material;
 use super::blame;
+use super::book::RuleBook;
 use super::evidence::Evidence;
 use super::features::Feature;
 use super::fitted::Candidate;
 use super::headline::Headline;
 use super::inference::{self, LastWords};
 use super::kinds::{self, Class};
+use super::location::{Location, restore_folders, source_url};
 use super::rules::{Origin, Strength};
 use super::search::Found;
 use super::weigh::{Weighed, weigh};
@@ -40,7 +42,7 @@ struct Chosen {
 
 /// Weighs what was found, infers a failure where the log has no verdict, and gives `build` its findings.
 pub(super) fn judge_and_add(build: &mut Build, found: Found, material: &Material) {
-    let Found { evidence, user_names, is_thinned, is_cut_short, .. } = found;
+    let Found { evidence, is_thinned, is_cut_short, .. } = found;
     let last_words = LastWords::of(build, &evidence, material.has_host);
     let mut all = weigh(build, evidence);
     if build.verdict.status == Status::Unknown {
@@ -59,10 +61,10 @@ pub(super) fn judge_and_add(build: &mut Build, found: Found, material: &Material
     let Some(Chosen { cause, others, consequences, has_more }) = choose(build, ranked) else { return };
     // The blocks that go on from the cause stay findings of their own, but its excerpt shows the whole report.
     let rest = reports.iter().find(|report| report.iter().any(|row| row.place == cause.evidence.matched.place));
-    let mut findings = vec![finding(cause, rest.map_or(&[], Vec::as_slice), None, build, &user_names)];
+    let mut findings = vec![finding(cause, rest.map_or(&[], Vec::as_slice), None, build, material.book)];
     findings[0].tentative = !is_sure;
-    findings.extend(others.into_iter().map(|it| finding(it, &[], None, build, &user_names)));
-    findings.extend(consequences.into_iter().map(|it| finding(it, &[], Some(0), build, &user_names)));
+    findings.extend(others.into_iter().map(|it| finding(it, &[], None, build, material.book)));
+    findings.extend(consequences.into_iter().map(|it| finding(it, &[], Some(0), build, material.book)));
     notice_unlisted(build, has_more || is_thinned && findings.len() >= limits::FINDINGS);
     if is_cut_short {
         let rows = words::number(limits::SEARCHED_ROWS);
@@ -239,7 +241,7 @@ fn finding(
     report: &[ExcerptRow],
     consequence_of: Option<usize>,
     build: &Build,
-    names: &[String],
+    book: &RuleBook,
 ) -> Finding {
     let failed_test = test_of(build, &it).filter(|test| test.status.is_failure());
     let Weighed { mut evidence, setting, score, .. } = it;
@@ -252,20 +254,29 @@ fn finding(
         Class::Thrown if failed_test.is_some() => kinds::TEST_FAILURE,
         _ => evidence.rule.kind,
     };
-    let summary = Headline::of(&evidence, failed_test.filter(|_| kind.class == Class::Test)).line();
+    let mut headline = Headline::of(&evidence, failed_test.filter(|_| kind.class == Class::Test));
+    let found = Location::of(&evidence, headline.place.as_deref());
+    let location = found.as_ref().map(|it| it.within(build.checkout.as_deref()));
+    let source_url = found.and_then(|found| source_url(&found, setting.step, build));
+    if let Some((place, location)) = headline.place.as_mut().zip(location.as_ref()) {
+        restore_folders(place, location);
+    }
+    let summary = headline.line();
     let end = evidence.span().1;
-    evidence.extend(report.iter().filter(|row| row.place > end).cloned());
+    // The next test's failure is no part of this one's.
+    evidence.extend(report.iter().filter(|row| row.place > end && failed_test.is_none()).cloned());
     let (first, last) = evidence.span();
     let is_infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
     let is_sure =
         build.verdict.status.is_failure() && evidence.strength() >= Strength::Strong && score.before_variety() >= SURE;
-    let own_name = evidence.user_cause.map(|at| names[at].as_str()).filter(|name| !name.is_empty());
+    let known = evidence.user_cause.map(|at| &book.causes[at].rule);
+    let own_name = known.map(|rule| rule.name.as_str()).filter(|name| !name.is_empty());
     evidence.repeats.sort();
     Finding {
         kind: kind.name.into(),
         title: own_name.unwrap_or(kind.title).into(),
         summary,
-        blame: blame::of(&evidence, kind, is_infra_step),
+        blame: known.and_then(|rule| rule.blame).unwrap_or_else(|| blame::of(&evidence, kind, is_infra_step)),
         rule: evidence.rule.id.into(),
         text: evidence.anchor().text.clone(),
         anchor: evidence.anchor().place,
@@ -274,7 +285,12 @@ fn finding(
         count: evidence.count,
         step: setting.step,
         reasons,
-        advice: kind.advice.map(String::from),
+        advice: known.and_then(|rule| rule.advice.clone()).or(kind.advice.map(String::from)),
+        link: known.and_then(|rule| rule.link.clone()),
+        fingerprint: String::new(),
+        file_line: location.as_ref().map(|it| it.line),
+        file: location.map(|it| it.file),
+        source_url,
         consequence_of,
         tentative: consequence_of.is_none() && !is_sure,
         repeats: evidence.repeats,

@@ -6,7 +6,7 @@ use super::features::Feature;
 use super::kinds::Class;
 use super::rules::{Origin, Strength};
 use super::weigh::Weighed;
-use crate::model::{Build, NoticeKind, RowIndex, Status, StepKind};
+use crate::model::{Build, NoticeKind, RowIndex, Status, Step, StepKind};
 
 /// An error that builds can survive ends the build only if so few rows follow it. What is thrown may be caught, so it
 /// may have some more, and in a host's log that was cut off, any report may have been allowed.
@@ -93,8 +93,10 @@ fn is_recovered(build: &Build, evidence: &Evidence, last_words: &LastWords) -> b
     // Tests that pass make up for what was thrown on the way, but not for a linter's or a compiler's report.
     let is_of_tests =
         evidence.strength() < Strength::Strong || matches!(evidence.rule.kind.class, Class::Test | Class::Thrown);
+    // Make says that it ignores a failure only after the command's own message.
+    let forgives = |step: &Step| step.tolerated && step.first.index() == evidence.latest + 1;
     last_words.build_passed.max(last_words.tests_passed.filter(|_| is_of_tests)) > Some(evidence.latest)
-        || later_steps.any(|step| step.kind == StepKind::Tool && step.status == Status::Success)
+        || later_steps.any(|step| step.kind == StepKind::Tool && step.status == Status::Success || forgives(step))
 }
 
 fn is_report(it: &Weighed, last_words: &LastWords) -> bool {

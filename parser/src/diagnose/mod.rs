@@ -13,14 +13,17 @@ mod cues;
 mod documents;
 mod evidence;
 mod extent;
+mod failed_tests;
 mod fallback;
 mod features;
 mod findings;
+mod fingerprint;
 mod fitted;
 mod headline;
 mod inference;
 mod kinds;
 mod last_output;
+mod location;
 mod plan;
 mod proof;
 mod prose;
@@ -31,6 +34,7 @@ mod setting;
 mod shortlist;
 mod stall;
 mod traits;
+mod user_rule;
 mod user_rules;
 mod weigh;
 mod wording;
@@ -39,18 +43,22 @@ use std::ops::Range;
 
 pub use fitted::{Candidate, Study};
 pub(crate) use proof::withhold_if_incomplete;
-pub use user_rules::{UserRule, UserRules};
+pub use user_rule::UserRule;
+pub use user_rules::UserRules;
 
 use self::book::RuleBook;
-use crate::Error;
+use self::failed_tests::FailedTests;
+use self::fingerprint::add_fingerprints;
 use crate::formats::Notes;
 use crate::model::{Build, RowIndex, Status};
 use crate::text::{LogText, RowSet};
+use crate::{Error, testing};
 
 /// What the second pass works from, besides the tree.
 pub(crate) struct Material<'a> {
     pub text: &'a LogText,
     pub notes: &'a Notes,
+    pub tests: &'a testing::Watcher,
     pub book: &'a RuleBook,
     /// The rows that no producer's word covers.
     pub unvouched: Vec<Range<RowIndex>>,
@@ -71,6 +79,7 @@ pub(crate) async fn explain(
     withhold_if_incomplete(build);
     if build.is_document() {
         documents::explain(build);
+        add_fingerprints(build, Vec::new());
         return Ok(());
     }
     let has_hosts_word = material.has_host && build.verdict.status != Status::Unknown;
@@ -88,15 +97,18 @@ pub(crate) async fn explain(
         contradiction = proof::withhold_if_contradicted(build, &found, &material);
         if contradiction.is_none() {
             proof::withhold_if_log_goes_on(build, &found, &material);
+            FailedTests::default().finish(build, material.tests);
             return Ok(());
         }
     }
-    let found = search::search(build, plan::for_cause(build), &material, &mut pause).await?;
-    let is_any_silenced = !found.silenced.is_empty();
+    let mut found = search::search(build, plan::for_cause(build), &material, &mut pause).await?;
+    let (is_any_silenced, failed_tests) = (!found.silenced.is_empty(), std::mem::take(&mut found.failed_tests));
     findings::judge_and_add(build, found, &material);
     if build.verdict.status.is_failure() && build.findings.is_empty() && !is_any_silenced {
         fallback::name_failed_step(build, material.text)?;
     }
+    let essences_of_tests = failed_tests.finish(build, material.tests);
+    add_fingerprints(build, essences_of_tests);
     stall::name_what_ran(build);
     proof::tidy_doubts(build, contradiction);
     Ok(())

@@ -99,8 +99,7 @@ fn is_unexplained(build: &Build, evidence: &Evidence, material: &Material) -> bo
     // A mail's list of changes may stand above a host's log, so there only a tool's own report counts.
     if material.preambles.iter().any(|rows| rows.contains(&evidence.row())) {
         let is_report = evidence.strength() >= Strength::Strong || evidence.setting.fatal.is_some();
-        return is_report
-            && !build.lineage(evidence.setting.step).any(|at| build.steps[at].tolerated);
+        return is_report && !build.lineage(evidence.setting.step).any(|at| build.steps[at].tolerated);
     }
     // Where a job's log stops right after an error, that error counts even within a step that seems to have passed.
     let is_last_word = material.has_host && evidence.latest + LAST_WORDS >= end;

@@ -9,6 +9,7 @@ use super::block::Block;
 use super::blocks::Cutter;
 use super::book::Matcher;
 use super::evidence::Evidence;
+use super::failed_tests::FailedTests;
 use super::plan::{Need, Sweep};
 use super::rows::Row;
 use super::rules::Strength;
@@ -24,8 +25,7 @@ pub(super) struct Found {
     pub evidence: Vec<Evidence>,
     /// The user has silenced these blocks. They are no findings, but a success still has to explain them.
     pub silenced: Vec<Evidence>,
-    /// The names of the user's rules, by their index in the book.
-    pub user_names: Vec<String>,
+    pub failed_tests: FailedTests,
     /// There was more evidence than could be kept.
     pub is_thinned: bool,
     /// Rows of failed steps were left unread, since a sure cause had been found and the budget was spent.
@@ -38,7 +38,12 @@ pub(super) async fn search(
     material: &Material<'_>,
     pause: &mut impl AsyncFnMut(),
 ) -> io::Result<Found> {
-    let collector = Collector { build, shortlist: Shortlist::default(), has_sure_cause: false };
+    let collector = Collector {
+        build,
+        shortlist: Shortlist::default(),
+        failed_tests: FailedTests::default(),
+        has_sure_cause: false,
+    };
     let matcher = Matcher::new(material.book);
     let mut search =
         Search { material, matcher, cutters: BTreeMap::new(), collector, prompts: BTreeMap::new(), rows_read: 0 };
@@ -58,13 +63,12 @@ pub(super) async fn search(
         }
         search.finish_commands_before(RowIndex::END);
     }
-    let shortlist = search.collector.shortlist;
-    let user_names = material.book.causes.iter().map(|cause| cause.name.clone()).collect();
+    let Collector { shortlist, failed_tests, .. } = search.collector;
     let (is_thinned, (mut evidence, silenced)) = (shortlist.is_thinned, shortlist.finish());
     for it in &mut evidence {
         it.is_left_behind = search.prompts.get(&it.setting.command) > Some(&it.latest);
     }
-    Ok(Found { is_thinned, evidence, silenced, user_names, is_cut_short })
+    Ok(Found { is_thinned, evidence, silenced, failed_tests, is_cut_short })
 }
 
 struct Search<'a> {
@@ -81,6 +85,7 @@ struct Search<'a> {
 struct Collector<'a> {
     build: &'a Build,
     shortlist: Shortlist,
+    failed_tests: FailedTests,
     has_sure_cause: bool,
 }
 
@@ -131,6 +136,7 @@ impl Collector<'_> {
         let is_excused = evidence.is_aside() || evidence.is_silenced || evidence.is_new == Some(false);
         self.has_sure_cause |=
             evidence.strength() >= Strength::Strong && !is_excused && !evidence.setting.is_harmless();
+        self.failed_tests.take(block, &evidence, self.build);
         self.shortlist.add(evidence, self.build);
     }
 }

@@ -1,10 +1,10 @@
 //! The user's own rules, and the file that holds them. Version 1 of that file must open in every later release.
 
-use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::book::{RuleBook, UserCause};
 use super::cues;
+use super::user_rule::UserRule;
 use crate::limits;
 
 const VERSION: u32 = 1;
@@ -23,15 +23,6 @@ pub struct UserRules {
     pub silence: Vec<UserRule>,
 }
 
-/// A regular expression, and what to call it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct UserRule {
-    #[serde(default)]
-    pub name: String,
-    pub pattern: String,
-}
-
 impl Default for UserRules {
     fn default() -> Self {
         Self { version: VERSION, rules: Vec::new(), silence: Vec::new() }
@@ -39,6 +30,9 @@ impl Default for UserRules {
 }
 
 impl UserRules {
+    /// The page reads a file of this name from beside itself, and the command from the root of its repository.
+    pub const SHARED_FILE: &str = "whyred.rules.json";
+
     /// Reads a rules file and checks every pattern. An error points at the line or the rule.
     pub fn from_json(json: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
@@ -110,7 +104,7 @@ impl UserRules {
         };
         let cause = |(at, rule): (usize, &UserRule)| {
             let compiled = cues::of(&rule.pattern)
-                .and_then(|cues| Ok(UserCause { name: rule.name.clone(), regex: rule.regex()?, cues }));
+                .and_then(|cues| Ok(UserCause { rule: rule.clone(), regex: rule.regex()?, cues }));
             compiled.map_err(|why| pointed("rule", at, rule, why))
         };
         let silence = |(at, rule): (usize, &UserRule)| rule.regex().map_err(|why| pointed("silence", at, rule, why));
@@ -119,34 +113,5 @@ impl UserRules {
             causes: self.rules.iter().enumerate().map(cause).collect::<Result<_, _>>()?,
             silenced: self.silence.iter().enumerate().map(silence).collect::<Result<_, _>>()?,
         })
-    }
-}
-
-impl UserRule {
-    /// A rule for rows like `text`: numbers and hashes may differ.
-    pub fn like(text: &str) -> Self {
-        let text = text.trim().trim_end_matches('…');
-        let mut rest = &text[..text.floor_char_boundary(160)];
-        let mut pattern = String::new();
-        while let Some(first) = rest.chars().next() {
-            let word = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
-            let is_hash = word >= 7 && rest[..word].bytes().all(|byte| byte.is_ascii_hexdigit());
-            let (length, part) = match first {
-                _ if is_hash => (word, "[0-9a-fA-F]+".into()),
-                '0'..='9' => (rest.bytes().take_while(u8::is_ascii_digit).count(), r"\d+".into()),
-                _ => (first.len_utf8(), regex::escape(&first.to_string())),
-            };
-            pattern += &part;
-            rest = &rest[length..];
-        }
-        Self { name: String::new(), pattern }
-    }
-
-    fn regex(&self) -> Result<Regex, String> {
-        let regex = RegexBuilder::new(&self.pattern).unicode(false).size_limit(1 << 20).build();
-        let regex = regex.map_err(|error| {
-            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string()
-        })?;
-        if regex.is_match(b"") { Err("it matches every line".into()) } else { Ok(regex) }
     }
 }

@@ -196,11 +196,7 @@ fn add_message(evidence: &Evidence, score: &mut Score) {
 fn add_acquittal(evidence: &Evidence, acquittals: &[Evidence], score: &mut Score) {
     let later =
         || acquittals.iter().filter(|it| it.setting.command == evidence.setting.command && it.latest > evidence.row());
-    let names_it = |acquittal: &Evidence| {
-        let pattern = acquittal.rule.flaky.iter();
-        let mut names = pattern.flat_map(|it| acquittal.excerpt.iter().filter_map(|row| it.captures::<1>(&row.text)));
-        names.any(|[name]| evidence.matched.text.contains(name))
-    };
+    let names_it = |acquittal: &Evidence| acquittal.flaky_tests().any(|name| evidence.matched.text.contains(name));
     if later().any(names_it) {
         score.add(Feature::PassedRetry);
     } else if later().any(|it| it.rule.clears(evidence.rule)) {
@@ -231,6 +227,9 @@ fn add_setting(build: &Build, evidence: &Evidence, setting: Setting, survey: &Su
         (_, Some(step)) => score.add_about(Feature::InPassedStep, &name(step)),
         (None, None) if any_fatal => score.add(Feature::OutsideFailedSteps),
         (None, None) => {}
+    }
+    if score.has(Feature::InPassedStepBesideFailed) && evidence.strength() < Strength::Strong {
+        score.add(Feature::GuessInPassedStep);
     }
     if top_failed && setting.top != survey.first_fatal {
         score.add(Feature::AfterEarlierFailure);

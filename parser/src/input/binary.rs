@@ -13,7 +13,7 @@ pub(super) fn kind(head: &[u8]) -> Option<&'static str> {
         (0, b"7z\xbc\xaf", "a 7z archive (unpack it first)"),
         (0, b"Rar!\x1a", "a RAR archive (unpack it first)"),
         (4, b"1AY&SY", "a bzip2 file (unpack it first)"),
-        (257, b"ustar", "a tar archive (unpack it first)"),
+        (257, b"ustar", "a tar nested too deeply"),
         (0, b"\xff\xfe\0\0", "UTF-32 (save it as UTF-8)"),
         (0, b"\0\0\xfe\xff", "UTF-32 (save it as UTF-8)"),
     ];

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::member::{Member, Window};
 use super::parts::{Input, Part, PartKind};
-use super::{api_reply, archive, html, mail, run_zip, saved};
-use crate::model::Notice;
+use super::{api_reply, archive, html, mail, run_zip, saved, tar, test_report};
+use crate::model::{Notice, NoticeKind, words};
 use crate::text::{Pattern, Source, decode};
 use crate::{Error, limits};
 
@@ -24,7 +24,8 @@ pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error>
     if found.inputs.len() + found.companions.len() > limits::FILES {
         return Err(archive::too_many());
     }
-    let Found { mut inputs, companions, .. } = found;
+    let Found { mut inputs, companions, reports, .. } = found;
+    inputs.extend(joined(reports));
     match (&mut inputs[..], &companions[..]) {
         (_, []) => {}
         ([Input { parts: Ok(parts), .. }], _) => parts.extend(companions),
@@ -36,8 +37,21 @@ pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error>
     Ok(inputs)
 }
 
+/// The test reports that were opened together are those of one run.
+fn joined(mut reports: test_report::Reports) -> Option<Input> {
+    let name = match &reports.names[..] {
+        [] => return None,
+        [only] => only.clone(),
+        several => words::count(several.len() as u64, "test report"),
+    };
+    let mut notices = std::mem::take(&mut reports.notices);
+    notices.push(Notice::new(NoticeKind::Decoded, "The XML is shown as text, with a line for each test."));
+    Some(Input::of(Member { is_repaired: true, ..Member::text(name, reports.text().into_bytes()) }, notices))
+}
+
 #[derive(Default)]
 struct Found {
+    reports: test_report::Reports,
     inputs: Vec<Input>,
     companions: Vec<Part>,
     /// How many bytes of mails and packed zips have been read into memory.
@@ -64,10 +78,16 @@ impl Found {
         let inner = match may_open {
             false => None,
             true if archive::is_zip(&head) => Some(self.open_zip(&member, notices)?),
+            true if tar::is_tar(&head) => Some(tar::members(&self.unpacked(&member, "a packed tar")?, notices)?),
             true => self.open_envelope(&member, &decode(&head), notices)?,
         };
         if let Some(members) = inner {
             self.add_all(members, notices, depth + 1);
+        } else if !member.is_text && test_report::is_report(&head) {
+            let bytes = member.whole("a test report")?;
+            self.hold(bytes.len() as u64)?;
+            self.reports.notices.append(notices);
+            self.reports.add(&member.name, &bytes);
         } else if is_metrics_file(&head) {
             let file_name = member.name.rsplit('/').next().unwrap_or_default().into();
             self.companions.push(Part { kind: PartKind::Companion(file_name), members: vec![member] });
@@ -79,16 +99,22 @@ impl Found {
 
     /// Gives the files of a zip. If it is a run's, the run is added and only the other files are given.
     fn open_zip(&mut self, zip: &Member, notices: &mut Vec<Notice>) -> Result<Vec<Member>, Error> {
-        let mut window = zip.window.clone();
-        if !zip.is_given || zip.unpack(zip.window.clone())?.1.is_some() {
-            window = Window::new(Rc::new(zip.whole("a packed zip")?));
-            self.hold(window.length())?;
-        }
+        let window = self.unpacked(zip, "a packed zip")?;
         let (jobs, others) = run_zip::split(archive::members(&window, notices)?);
         if !jobs.is_empty() {
             self.inputs.push(Input { name: zip.name.clone(), parts: Ok(jobs), notices: notices.clone() });
         }
         Ok(others)
+    }
+
+    /// An archive is read by offset, so one that is itself compressed has to be held in memory.
+    fn unpacked(&mut self, archive: &Member, what: &str) -> Result<Window, Error> {
+        if archive.is_given && archive.unpack(archive.window.clone())?.1.is_none() {
+            return Ok(archive.window.clone());
+        }
+        let window = Window::new(Rc::new(archive.whole(what)?));
+        self.hold(window.length())?;
+        Ok(window)
     }
 
     /// Gives what a mail, a web page or the reply of a CI's API holds, if `member` is one of those.
@@ -114,7 +140,7 @@ impl Found {
     fn hold(&mut self, bytes: u64) -> Result<(), Error> {
         self.held += bytes;
         if bytes > 0 && self.held > 2 * limits::DOCUMENT_BYTES {
-            return Err(Error::too_large("mails and zips within zips", 2 * limits::DOCUMENT_BYTES));
+            return Err(Error::too_large("mails, test reports and packed archives", 2 * limits::DOCUMENT_BYTES));
         }
         Ok(())
     }

@@ -18,6 +18,8 @@ mod replay;
 mod run_zip;
 pub(crate) mod saved;
 mod stream;
+mod tar;
+mod test_report;
 
 pub use bundle::gather;
 pub use folder::Folder;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Annotation, Field, Finding, Fold, RowIndex, Run, Silence, Status, Step};
+use super::{Annotation, Field, Finding, Fold, RowIndex, Run, Silence, Status, Step, Tests};
 use crate::limits;
 
 /// Everything that was learned from one input.
@@ -17,6 +17,13 @@ pub struct Build {
     pub verdict: Verdict,
     /// Which build this is, as far as the log says.
     pub job: Job,
+    /// What was built, as far as the log says.
+    pub commit: Option<Commit>,
+    /// The folder that it was checked out in.
+    #[doc(hidden)]
+    pub checkout: Option<String>,
+    /// What its test runners reported, if any ran.
+    pub tests: Option<Tests>,
     /// In order of first appearance; a parent comes before its children.
     pub steps: Vec<Step>,
     /// Best first. Empty for a successful build.
@@ -127,6 +134,36 @@ pub struct Job {
     pub number: Option<String>,
     /// The build's page.
     pub url: Option<String>,
+    /// The person or the event that started it.
+    pub started_by: Option<String>,
+    /// The machine or the agent that it ran on.
+    pub machine: Option<String>,
+}
+
+/// The code that a build checked out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Commit {
+    /// The repository's page.
+    pub repository: Option<String>,
+    /// The commit's hash, which some hosts shorten.
+    pub sha: Option<String>,
+    /// The branch that was built.
+    pub branch: Option<String>,
+    /// The number of the pull or merge request that was built.
+    pub pull_request: Option<u64>,
+}
+
+impl Commit {
+    /// "github.com/acme/shop", "main", "pull request 41", "3f9a1c7". The hash is cut to so many `digits`.
+    #[doc(hidden)]
+    pub fn facts(&self, digits: usize) -> Vec<String> {
+        let repository = self.repository.as_ref().map(|url| url.trim_start_matches("https://").to_string());
+        let pull_request = self.pull_request.map(|number| format!("pull request {number}"));
+        let sha = self.sha.as_ref().map(|sha| sha.chars().take(digits).collect());
+        [repository, self.branch.clone(), pull_request, sha].into_iter().flatten().collect()
+    }
 }
 
 /// What was done to the input, or what it lacks.
@@ -166,6 +203,8 @@ pub enum NoticeKind {
     Baseline,
     /// The log lacks the proof that the build passed, or does not tell which step failed.
     Doubt,
+    /// Rules that the user did not give were used too.
+    Rules,
 }
 
 /// The unstable features that one crate enables.

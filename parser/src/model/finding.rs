@@ -39,6 +39,16 @@ pub struct Finding {
     pub reasons: Vec<String>,
     /// What to try, for common faults of the infrastructure.
     pub advice: Option<String>,
+    /// The page of a known issue, from the user's rule.
+    pub link: Option<String>,
+    /// It is the same for the same cause in another build.
+    pub fingerprint: String,
+    /// The project's own file in which it lies, relative to the checkout where that is known.
+    pub file: Option<String>,
+    /// The line in that file.
+    pub file_line: Option<u32>,
+    /// The address of that line at the commit that was built.
+    pub source_url: Option<String>,
     /// The index of the finding that explains this one.
     pub consequence_of: Option<usize>,
     /// The evidence is weak, or the log does not say that the build failed.

@@ -50,6 +50,29 @@ impl Build {
         self.notices.iter().enumerate().filter(move |&(at, _)| Some(at) != caveat).map(|(_, notice)| notice)
     }
 
+    /// The first finding, and each other sure one that tells of another cause.
+    #[doc(hidden)]
+    pub fn distinct_causes(&self) -> Vec<&Finding> {
+        let without_numbers = |finding: &Finding| finding.summary_parts().0.replace(char::is_numeric, "");
+        let mut causes: Vec<&Finding> = self.findings.first().into_iter().collect();
+        for finding in self.findings.iter().skip(1).filter(|it| it.consequence_of.is_none()) {
+            let is_worth_telling = !finding.tentative || causes[0].tentative;
+            if is_worth_telling && causes.iter().all(|known| without_numbers(known) != without_numbers(finding)) {
+                causes.push(finding);
+            }
+        }
+        causes
+    }
+
+    /// The commit, who started the job and on which machine, as far as they are known.
+    #[doc(hidden)]
+    pub fn provenance(&self) -> Vec<String> {
+        let mut facts: Vec<String> = self.commit.iter().flat_map(|commit| commit.facts(8)).collect();
+        facts.extend(self.job.started_by.iter().map(|who| format!("started by {who}")));
+        facts.extend(self.job.machine.iter().map(|machine| format!("on {machine}")));
+        facts
+    }
+
     /// The findings that the finding at `index` explains.
     #[doc(hidden)]
     pub fn consequences(&self, index: usize) -> impl Iterator<Item = &Finding> {

@@ -8,9 +8,10 @@ mod headline;
 mod phrases;
 mod place;
 mod step;
+mod test_run;
 pub mod words;
 
-pub use build::{Build, CrateFeatures, Job, Notice, NoticeKind, Source, Verdict};
+pub use build::{Build, Commit, CrateFeatures, Job, Notice, NoticeKind, Source, Verdict};
 pub(crate) use comparison::unnumbered;
 pub use comparison::{Case, Change, Comparison, Edit, Group, News, Sign, StepPair, Subject, Tally};
 pub use details::{Annotation, Details, Field, Link, NamedLog, Severity};
@@ -19,3 +20,4 @@ pub use headline::Headline;
 pub use phrases::Word;
 pub use place::{Fold, FoldKind, LineNumber, Offset, Place, RowIndex, Run, Silence};
 pub use step::{Status, Step, StepKind};
+pub use test_run::{FailedTest, TestGroup, Tests};

@@ -1,7 +1,7 @@
 //! A comparison in words, the same in the page, the terminal and Markdown.
 
 use super::comparison::{Case, Change, Comparison, Edit, Group, Sign, StepPair, Subject};
-use super::words;
+use super::{Status, words};
 
 /// A piece of a sentence.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +43,12 @@ impl Sign {
 }
 
 impl Comparison {
+    /// Two logs were compared that both failed, so what matters most is whether the cause is the same.
+    pub fn are_both_red(&self) -> bool {
+        let is_red = |case: &Case| case.status.iter().all(|status| status.is_some_and(Status::is_failure));
+        self.subject == Subject::Logs && self.cases.iter().any(is_red)
+    }
+
     /// "3 steps added, 1 moved", or "No difference".
     pub fn summary(&self) -> String {
         let noun = if self.subject == Subject::Folders { "case" } else { "step" };

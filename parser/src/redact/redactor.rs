@@ -66,15 +66,19 @@ impl<'a> Redactor<'a> {
         Ok(redacted)
     }
 
-    /// The summary of `finding`. It is made of parts of rows, and may have a secret without the name that marked it.
     pub(crate) fn summary(&self, finding: &Finding) -> String {
-        let mut found = self.find(&finding.summary);
-        for secret in super::find::find(&finding.text).into_iter().map(|range| &finding.text[range]) {
-            let is_word = |at: &usize| !finding.summary[at + secret.len()..].starts_with(char::is_alphanumeric);
-            let starts = finding.summary.match_indices(secret).map(|(at, _)| at).filter(is_word);
+        self.quotation(&finding.summary, &finding.text)
+    }
+
+    /// `text` is made of parts of `row` and others, so it may have a secret without the name that marked it there.
+    pub(crate) fn quotation(&self, text: &str, row: &str) -> String {
+        let mut found = self.find(text);
+        for secret in super::find::find(row).into_iter().map(|range| &row[range]) {
+            let is_word = |at: &usize| !text[at + secret.len()..].starts_with(char::is_alphanumeric);
+            let starts = text.match_indices(secret).map(|(at, _)| at).filter(is_word);
             found.extend(starts.filter(|_| secret.len() >= SHORTEST_STUB).map(|at| at..at + secret.len()));
         }
-        replace(&finding.summary, found)
+        replace(text, found)
     }
 
     pub(crate) fn has_secret(&self, text: &str) -> bool {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use self::step::StepJson;
 use self::writer::Object;
 use crate::compare::Contrast;
-use crate::model::{Annotation, Build, ExcerptRow, Field, Finding, Silence};
+use crate::model::{Annotation, Build, ExcerptRow, Field, Finding, Silence, TestGroup, Tests};
 use crate::share::Digest;
 
 impl Build {
@@ -47,6 +47,8 @@ impl Build {
         report.value("reason", &verdict.reason)?;
         report.value("duration_ms", verdict.duration_ms)?;
         report.value("job", &self.job)?;
+        report.value("commit", &self.commit)?;
+        report.value("tests", self.tests.as_ref().map(tests))?;
         report.list("findings", self.findings.iter().map(finding))?;
         report.list("notices", self.notices.iter().map(|notice| json!(notice)))?;
         report.list("steps", self.steps.iter().map(StepJson::of))?;
@@ -81,6 +83,8 @@ fn finding(finding: &Finding) -> Value {
         "text": finding.text, "line": finding.anchor.line, "column": finding.anchor.column,
         "first_line": finding.first.line, "last_line": finding.last.line, "excerpt": excerpt,
         "count": finding.count, "step": finding.step, "reasons": finding.reasons, "advice": finding.advice,
+        "fingerprint": Some(&finding.fingerprint).filter(|it| !it.is_empty()), "link": finding.link,
+        "file": finding.file, "file_line": finding.file_line, "source_url": finding.source_url,
         "consequence_of": finding.consequence_of, "tentative": finding.tentative,
     })
 }
@@ -89,6 +93,17 @@ fn annotation(annotation: &Annotation) -> Value {
     json!({
         "severity": annotation.severity, "file": annotation.file, "file_line": annotation.line, "file_column": annotation.column,
         "message": annotation.message, "line": annotation.place.line, "count": annotation.count,
+    })
+}
+
+fn tests(tests: &Tests) -> Value {
+    let group = |group: &TestGroup| {
+        let names: Vec<&String> = group.tests.iter().map(|test| &test.name).collect();
+        json!({"summary": group.summary, "place": group.place, "finding": group.finding, "count": group.count, "tests": names})
+    };
+    json!({
+        "passed": tests.passed, "failed": tests.failed, "skipped": tests.skipped, "flaky": tests.flaky,
+        "rerun": tests.rerun, "groups": tests.groups.iter().map(group).collect::<Vec<_>>(),
     })
 }
 

@@ -92,6 +92,8 @@ fn redacted_covering(covering: &Covering, redactor: &Redactor) -> Covering {
         rules.retain(|rule| is_clean(&rule.pattern) && is_clean(&rule.pattern.replace('\\', "")));
         for rule in rules {
             rule.name = redactor.text(&rule.name);
+            rule.advice = rule.advice.as_ref().map(|advice| redactor.text(advice));
+            rule.link.take_if(|link| !is_clean(link));
         }
     };
     let rules = covering.rules.as_ref().and_then(|json| UserRules::from_json(json).ok()).map(|mut rules| {

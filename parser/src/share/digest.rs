@@ -100,7 +100,7 @@ impl Digest {
             source: Source { name: head.name, bytes: head.bytes, lines: head.lines.min(HUGE), rows: 0, blake3 },
             formats: head.formats.into_iter().take(20).collect(),
             verdict,
-            job: Job { name, number, url },
+            job: Job { name, number, url, ..Job::default() },
             findings: head.cause.map(finding).into_iter().collect(),
             notices: head
                 .notices

@@ -14,29 +14,41 @@ use crate::redact::{Redactor, Secrets};
 pub struct Shared {
     pub url: String,
     pub digest: Digest,
+    /// This digest has every finding, whether or not it fits the link. Markdown and the brief are made from it.
+    pub whole: Digest,
 }
 
 /// The longest link that `options` allow. `secrets` are those of `log`, and any others that are known.
 pub fn make_link(log: &Log, secrets: &Secrets, options: &ShareOptions) -> Result<Shared, Error> {
     let redactor = Redactor::new(secrets, &options.redaction)?;
-    let offer = Offer::read(log, options, &redactor)?;
-    let selection = Selection::new(&log.build, options, &offer, &redactor);
+    let chosen = options.cause.map(|choice| choice.applied_to(log)).transpose()?;
+    let build = chosen.as_ref().unwrap_or(&log.build);
+    let offer = Offer::read(log, build, options, &redactor)?;
+    let selection = Selection::new(build, options, &offer, &redactor);
     let attempt = |count: usize, longest: usize| {
-        let (head, body) = (selection.head(longest), selection.body(count, longest));
-        envelope::url(KIND_BUILD, [postcard::to_allocvec(&head).ok()?, postcard::to_allocvec(&body).ok()?], options)
+        let (body, extras) = selection.body(count, longest);
+        let body = [postcard::to_allocvec(&body).ok()?, extras.to_bytes()].concat();
+        envelope::url(KIND_BUILD, [postcard::to_allocvec(&selection.head(longest)).ok()?, body], options)
     };
     let shortest = [240, 100, 30].into_iter().find_map(|longest| Some((longest, attempt(0, longest)?)));
     let (longest_text, shortest) = shortest.ok_or_else(|| envelope::too_short(options))?;
     let url = envelope::longest(shortest, selection.len(), |count| attempt(count, longest_text));
     let digest =
         open(Frames::new(envelope::payload(&url))).map_err(|_| Error::Damaged("the link does not open".into()))?;
-    Ok(Shared { url, digest })
+    let (mut whole, (body, extras)) = (Digest::from_head(selection.head(240)), selection.body(selection.len(), 240));
+    whole.add_body(body);
+    whole.add_extras(&extras.to_bytes());
+    Ok(Shared { url, digest, whole })
 }
 
 pub(super) fn open(mut frames: Frames) -> Result<Digest, LinkError> {
     let mut digest = Digest::from_head(postcard::from_bytes(&frames.next()?).map_err(|_| LinkError::Damaged)?);
     match frames.next() {
-        Ok(body) => digest.add_body(postcard::from_bytes(&body).map_err(|_| LinkError::Damaged)?),
+        Ok(frame) => {
+            let (body, extras) = postcard::take_from_bytes(&frame).map_err(|_| LinkError::Damaged)?;
+            digest.add_body(body);
+            digest.add_extras(extras);
+        }
         // Words after a link that was cut look like a damaged end.
         Err(LinkError::CutShort | LinkError::Damaged) => digest.cut_short = true,
         Err(error) => return Err(error),

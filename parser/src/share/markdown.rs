@@ -2,9 +2,10 @@
 
 use super::Digest;
 use crate::model::words::{self, printable};
-use crate::model::{Case, Change, Comparison, Group, Subject, Word};
+use crate::model::{Build, Case, Change, Comparison, Finding, Group, Subject, Word};
 
 const EXCERPT_ROWS: usize = 20;
+const LONGEST_RERUN: usize = 600;
 const LIST_ROWS: usize = 40;
 
 /// `url` is the digest's link.
@@ -18,6 +19,7 @@ pub fn markdown(digest: &Digest, url: &str) -> String {
         headline.outcome,
         code(if job.is_empty() { &build.source.name } else { &job })
     )];
+    blocks.extend(Some(build.provenance().join(" · ")).filter(|facts| !facts.is_empty()).map(|facts| code(&facts)));
     blocks.extend(digest.note.iter().map(|note| format!("> {}", escaped(note))));
     blocks.extend(headline.caveat.as_deref().map(escaped));
     blocks.extend(build.verdict.reason.iter().map(|reason| fenced("text", reason.lines())));
@@ -49,9 +51,39 @@ pub fn markdown(digest: &Digest, url: &str) -> String {
         blocks.push(fenced("text", rows.iter().take(EXCERPT_ROWS).map(|row| row.text.as_str()).chain(more)));
     }
     blocks.extend(cause.and_then(|cause| cause.advice.as_deref()).map(escaped));
+    blocks.extend(cause.and_then(|cause| link("Known issue", cause.link.as_ref()?)));
+    blocks.extend(cause.and_then(|cause| link("The line at this commit", cause.source_url.as_ref()?)));
+    blocks.extend(other_causes(build));
     blocks.extend(bullets(build.remarks().map(|notice| format!("Note: {}", escaped(&notice.text)))));
     blocks.push(open_in(url));
     blocks.join("\n\n") + "\n"
+}
+
+/// The groups of failed tests, and each further finding that is another cause.
+fn other_causes(build: &Build) -> Vec<String> {
+    let tests = build.tests.as_ref().filter(|tests| tests.failed > 1);
+    let groups = tests.map_or(&[][..], |tests| &tests.groups);
+    let mut blocks: Vec<String> = tests.iter().map(|tests| format!("**{}**", tests.summary())).collect();
+    blocks.extend(bullets(
+        groups.iter().map(|group| format!("{} with {}", words::number(group.count), code(&group.reason()))),
+    ));
+    let without_numbers = |text: &str| text.replace(char::is_numeric, "");
+    let is_told = |it: &&Finding| {
+        groups.iter().any(|group| without_numbers(&group.summary) == without_numbers(it.summary_parts().0))
+    };
+    let others = build.distinct_causes().into_iter().skip(1).filter(|it| !is_told(it));
+    blocks.extend(bullets(
+        others.map(|it| format!("Also, {}: {}", escaped(&it.label().to_lowercase()), code(&it.summary))),
+    ));
+    let rerun = build.tests.as_ref().and_then(|tests| tests.rerun.as_ref()).filter(|line| line.len() <= LONGEST_RERUN);
+    blocks.extend(rerun.map(|line| format!("Run again: {}", code(line))));
+    blocks
+}
+
+/// Only a web address becomes a link.
+fn link(name: &str, url: &str) -> Option<String> {
+    (url.starts_with("https://") || url.starts_with("http://"))
+        .then(|| format!("[{name}](<{}>)", printable(url).replace(['<', '>', ' '], "")))
 }
 
 /// More backticks than any run in `text`.
@@ -59,7 +91,7 @@ fn backticks(text: &str, least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
 }
 
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     let text = printable(text);
     let (ticks, padding) = (backticks(&text, 1), if text.contains('`') || text.is_empty() { " " } else { "" });
     format!("{ticks}{padding}{text}{padding}{ticks}")
@@ -72,7 +104,7 @@ fn fenced<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> String {
     format!("{fence}{language}\n{text}\n{fence}")
 }
 
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     printable(text).chars().flat_map(|c| [r"\`*_[]<>|#!&~@".contains(c).then_some('\\'), Some(c)]).flatten().collect()
 }
 

@@ -2,10 +2,13 @@
 //! All their text passes a [`crate::redact::Redactor`]. `docs/link-format.md` specifies the link.
 
 mod archive;
+mod brief;
+mod choice;
 mod comparison;
 mod digest;
 mod envelope;
 mod error;
+mod extras;
 mod frames;
 mod link;
 mod markdown;
@@ -14,9 +17,12 @@ mod open;
 mod options;
 mod pasted;
 mod select;
+mod triage;
 mod wire;
 
 pub use archive::{Archive, Redacted, archive, preview_archive};
+pub use brief::{BRIEF_BYTES, brief};
+pub use choice::Choice;
 pub use comparison::{SharedComparison, link_comparison};
 pub use digest::{Digest, DigestRow, Omitted};
 pub use error::LinkError;
@@ -27,3 +33,4 @@ pub use open::{Opened, open_link};
 pub use open::{forge, unforged};
 pub use options::{Budget, LOCAL_BASE, ShareOptions};
 pub use pasted::pasted_link;
+pub use triage::triage_markdown;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::ShareOptions;
 use crate::Error;
 use crate::load::Log;
-use crate::model::{ExcerptRow, RowIndex, words};
+use crate::model::{Build, ExcerptRow, RowIndex, words};
 use crate::redact::{Redactor, replace};
 
 /// So many rows are read on either side of the cause, and so many of the sender's selection.
@@ -23,8 +23,9 @@ pub(super) struct Offer {
 }
 
 impl Offer {
-    pub fn read(log: &Log, options: &ShareOptions, redactor: &Redactor) -> Result<Self, Error> {
-        let (build, selection) = (&log.build, options.selection.map(|(first, last)| (first.index(), last.index())));
+    /// `build` is that of `log`, perhaps with another first finding.
+    pub fn read(log: &Log, build: &Build, options: &ShareOptions, redactor: &Redactor) -> Result<Self, Error> {
+        let selection = options.selection.map(|(first, last)| (first.index(), last.index()));
         let selected = selection.map(|(first, last)| first..(last + 1).min(first + SELECTED_ROWS)).unwrap_or_default();
         let cause = build.findings.first().map(|cause| cause.anchor.index());
         let centre = selection.map(|(first, _)| first).or(cause).unwrap_or(RowIndex(log.text.rows()));

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Choice;
 use crate::model::Place;
 use crate::redact::Redaction;
 
@@ -25,6 +26,8 @@ pub struct ShareOptions {
     pub note: String,
     /// The first and last row that the sender selected.
     pub selection: Option<(Place, Place)>,
+    /// The sender says that this is the cause.
+    pub cause: Option<Choice>,
     pub redaction: Redaction,
 }
 
@@ -35,6 +38,7 @@ impl Default for ShareOptions {
             max_length: Budget::DEFAULT,
             note: String::new(),
             selection: None,
+            cause: None,
             redaction: Redaction::default(),
         }
     }

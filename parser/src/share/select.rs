@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ShareOptions;
+use super::extras::{Extra, Extras};
 use super::offer::Offer;
 use super::wire::{self, Body, Cause, Head};
 use crate::model::{Build, Details, ExcerptRow, Field, Finding, Notice, NoticeKind, RowIndex, words};
@@ -24,6 +25,7 @@ enum Item<'a> {
     /// The named logs' text.
     Logs(usize),
     Fields,
+    Extra(Extra),
 }
 
 /// A build's content in order of priority; a digest holds some first part of it.
@@ -61,14 +63,17 @@ impl<'a> Selection<'a> {
 
         let mut items: Vec<Item> = selected.iter().map(Item::Row).collect();
         items.extend(cause.and_then(anchor));
+        items.push(Item::Extra(Extra::KnownIssues));
         items.extend(start.iter().map(Item::Row));
         items.extend(cause.and_then(|cause| cause.step).map(Item::Step));
+        items.extend([Extra::Provenance, Extra::Tests].map(Item::Extra));
         items.extend(rest.iter().map(Item::Row));
         items.extend((0..steps.len()).filter(|&step| steps[step].status.is_failure()).take(40).map(Item::Step));
         for (index, finding) in build.findings.iter().enumerate().skip(1) {
             items.extend([Item::Finding(index)].into_iter().chain(anchor(finding)).chain(finding.step.map(Item::Step)));
         }
         items.extend(cause.map(|_| Item::Reasons(0)));
+        items.push(Item::Extra(Extra::Rerun));
         items.extend(by_depth.iter().copied().map(Item::Step));
         items.extend(
             detailed().map(Item::Command).chain(detailed().map(Item::Attachments)).chain(detailed().map(Item::Logs)),
@@ -124,8 +129,8 @@ impl<'a> Selection<'a> {
     }
 
     /// The body with the first `count` items.
-    pub fn body(&self, count: usize, longest: usize) -> Body {
-        let build = self.build;
+    pub fn body(&self, count: usize, longest: usize) -> (Body, Extras) {
+        let (build, mut extras) = (self.build, Extras::default());
         let (mut rows, mut steps, mut reasoned) = (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
         let (mut findings, mut details, mut has_fields) = (build.findings.len().min(1), BTreeMap::new(), false);
         for item in &self.items[..count] {
@@ -138,6 +143,7 @@ impl<'a> Selection<'a> {
                 Item::Attachments(step) => _ = details.insert(step, 1),
                 Item::Logs(step) => _ = details.insert(step, 2),
                 Item::Fields => has_fields = true,
+                Item::Extra(extra) => extras.add(extra, build, self.redactor),
             }
         }
         let steps: Vec<usize> = steps.into_iter().collect();
@@ -163,8 +169,10 @@ impl<'a> Selection<'a> {
                 [finding.anchor, finding.first, finding.last].map(|place| (place.line, place.column));
             let reasons =
                 finding.reasons.iter().filter(|_| reasoned.contains(&index)).map(|reason| self.clean(reason)).collect();
-            let (cause, advice) =
-                ((index > 0).then(|| self.cause(finding, longest)), finding.advice.clone().unwrap_or_default());
+            let (cause, advice) = (
+                (index > 0).then(|| self.cause(finding, longest)),
+                self.clean(finding.advice.as_deref().unwrap_or("")),
+            );
             let (step, is_consequence) = (kept(finding.step), finding.consequence_of.is_some());
             body.findings.push(wire::Finding {
                 cause,
@@ -195,7 +203,7 @@ impl<'a> Selection<'a> {
             Some((steps.binary_search(&step).ok()? as u32, self.details(build.steps[step].details.as_ref()?, level)))
         };
         body.details = details.into_iter().filter_map(attached).collect();
-        body
+        (body, extras)
     }
 
     /// The headline needs the reasons for doubt, so they come first. The shorter the texts must be, the fewer there are.

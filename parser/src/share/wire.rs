@@ -24,7 +24,7 @@ pub(super) const STEP_KINDS: [StepKind; 7] = [
     StepKind::Attempt,
 ];
 pub(super) const BLAMES: [Blame; 3] = [Blame::Unknown, Blame::Code, Blame::Infra];
-pub(super) const NOTICE_KINDS: [NoticeKind; 8] = [
+pub(super) const NOTICE_KINDS: [NoticeKind; 9] = [
     NoticeKind::Truncated,
     NoticeKind::Repaired,
     NoticeKind::Decoded,
@@ -33,6 +33,7 @@ pub(super) const NOTICE_KINDS: [NoticeKind; 8] = [
     NoticeKind::Skipped,
     NoticeKind::Baseline,
     NoticeKind::Doubt,
+    NoticeKind::Rules,
 ];
 
 pub(super) fn code<T: PartialEq>(table: &[T], value: T) -> u8 {

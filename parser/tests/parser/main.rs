@@ -3,7 +3,9 @@
 mod compare;
 mod corpus;
 mod diagnosis;
+mod failed_tests;
 mod fixtures;
+mod hand_off;
 mod inference;
 mod inputs;
 mod limits;
@@ -14,3 +16,4 @@ mod rows;
 mod secrets;
 mod silencing;
 mod support;
+mod triage;

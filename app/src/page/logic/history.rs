@@ -37,7 +37,7 @@ pub struct Entry {
 pub enum Reason {
     /// The user has given it, so it gets an entry of its own.
     Given,
-    /// The user has chosen it from the list.
+    /// The user has chosen it from the list, or has gone on to it from another of the list.
     Listed,
     /// The address names it, so the current entry is its own.
     Addressed,
@@ -153,7 +153,7 @@ impl History {
                 self.list = Some(list);
                 Some((list, self.entry.index))
             }
-            (Reason::Replacing | Reason::Returning, _) => self.entry.list,
+            (Reason::Listed | Reason::Replacing | Reason::Returning, _) => self.entry.list,
             _ => {
                 self.list = None;
                 None

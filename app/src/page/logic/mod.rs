@@ -5,6 +5,7 @@ pub mod gutter;
 pub mod history;
 pub mod inline;
 pub mod json;
+pub mod list_rows;
 pub mod outline;
 pub mod palette;
 pub mod slots;

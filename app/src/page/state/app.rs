@@ -1,16 +1,21 @@
 //! The state of the whole page.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use whyred_parser::internal::UserRules;
+use web_sys::Blob;
+use whyred_parser::internal::{Redaction, UserRules};
 
 use super::navigation::Remembered;
 use super::settings::{self, Settings};
 use super::{Origin, Phase, Session, Source};
 use crate::page::browser::{self, Memory};
+use crate::page::client::Client;
 use crate::page::logic::history::{DocumentId, History, Reason};
+use crate::protocol::{Request, Response};
 
 #[derive(Clone, Copy)]
 pub struct App {
@@ -28,6 +33,8 @@ pub struct App {
     pub dialog: RwSignal<Option<Dialog>>,
     pub settings: RwSignal<Settings>,
     pub rules: RwSignal<UserRules>,
+    /// These are from the file beside the page, if there is one.
+    pub(super) found_rules: StoredValue<Option<UserRules>>,
     /// The browser has kept the last change, so what it holds is not older than what this tab does.
     pub(super) is_storage_in_step: StoredValue<bool>,
     /// What the sender has typed to be redacted.
@@ -65,6 +72,7 @@ impl App {
             dialog: RwSignal::default(),
             settings: RwSignal::new(Settings::load().unwrap_or_default()),
             rules: RwSignal::new(settings::load_rules().unwrap_or_default()),
+            found_rules: StoredValue::default(),
             is_storage_in_step: StoredValue::new(true),
             named_texts: RwSignal::new(Memory::Tab.get(settings::NAMED_TEXTS_KEY).unwrap_or_default()),
         }
@@ -137,6 +145,17 @@ impl App {
         self.is_storage_in_step.set_value(self.settings.read_untracked().store());
     }
 
+    /// What the user wants redacted besides secrets.
+    pub fn redaction(self) -> Redaction {
+        let settings = self.settings.read();
+        Redaction {
+            emails: settings.redact_emails,
+            addresses: settings.redact_addresses,
+            homes: settings.redact_homes,
+            texts: self.named_texts.read().split(',').map(|text| text.trim().to_string()).collect(),
+        }
+    }
+
     /// Takes up what another tab has stored.
     pub fn follow_storage(self) {
         if let Some(stored) = Settings::load().filter(|stored| *stored != *self.settings.read_untracked()) {
@@ -145,6 +164,17 @@ impl App {
         if let Some(stored) = settings::load_rules().filter(|stored| *stored != *self.rules.read_untracked()) {
             self.rules.set(stored);
         }
+    }
+
+    /// Starts a worker for a request that has one response. The worker ends with that.
+    pub(super) fn ask_once(self, request: Request, blobs: &[Blob], done: impl Fn(Response) + 'static) {
+        let client = Rc::new(Client::new(move |why| self.fail(why)));
+        let held = RefCell::new(Some(client.clone()));
+        let handler = move |response, _| {
+            held.take();
+            done(response);
+        };
+        client.ask(request, blobs, Rc::new(handler));
     }
 
     pub(super) fn session(self, id: DocumentId) -> Option<Session> {

@@ -6,8 +6,10 @@ use std::ops::Range;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use whyred_parser::Place;
+use whyred_parser::internal::{Choice, Triage};
 
 use super::{Align, Pane, Session, Tab};
+use crate::page::logic::list_rows::Order;
 use crate::page::logic::outline::Openness;
 use crate::protocol::Filter;
 
@@ -19,7 +21,8 @@ pub struct Bookmark {
     /// The rest counts rows and steps, so it holds only in a document with this many of each.
     size: (u64, usize),
     top_row: u64,
-    selection: Option<(Place, Place)>,
+    pub selection: Option<(Place, Place)>,
+    cause: Option<Choice>,
     current_match: Option<(u64, u64)>,
     folded: BTreeSet<usize>,
     revealed: Vec<Range<u64>>,
@@ -46,6 +49,8 @@ struct ListMark {
     filter: String,
     query: String,
     chosen: Vec<usize>,
+    order: Order,
+    earlier: Option<Triage>,
     top: f64,
 }
 
@@ -65,12 +70,15 @@ impl Session {
                 filter: list.filter.get(),
                 query: list.query.get(),
                 chosen: list.chosen.get(),
+                order: list.order.get(),
+                earlier: list.earlier.get(),
                 top: list.top.get_value(),
             }),
             note: self.note.get(),
             size: self.size(),
             top_row: log.top_row.get_value(),
             selection: log.selection.get(),
+            cause: self.cause.get(),
             current_match: search.current.get(),
             folded: log.folded.get(),
             revealed: log.revealed.get(),
@@ -89,6 +97,8 @@ impl Session {
         if let Some((list, mark)) = self.listing.get_untracked().zip(mark.list.clone()) {
             list.filter.set(mark.filter);
             list.chosen.set(mark.chosen);
+            list.order.set(mark.order);
+            list.earlier.set(mark.earlier);
             list.top.set_value(mark.top);
             list.search(mark.query);
             return;
@@ -113,6 +123,7 @@ impl Session {
         }
         let Self { search, log, focus, .. } = self;
         log.selection.set(mark.selection);
+        self.cause.set(mark.cause);
         log.folded.set(mark.folded);
         log.revealed.set(mark.revealed);
         log.top_row.set_value(mark.top_row);

@@ -26,6 +26,7 @@ pub enum Tab {
     #[default]
     Steps,
     Findings,
+    Tests,
     Annotations,
     Timeline,
     Features,
@@ -70,6 +71,16 @@ impl Session {
         self.focus.pane.set(if is_document || !has_text { Pane::Details } else { Pane::Log });
         self.focus.shows_tree.set(has_steps && !has_findings || has_features && !has_steps);
         match (has_steps, has_findings, has_features) {
+            (false, true, _)
+                if self
+                    .build
+                    .read_untracked()
+                    .tests
+                    .as_ref()
+                    .is_some_and(|tests| tests.failed > 1 && !tests.groups.is_empty()) =>
+            {
+                self.focus.tab.set(Tab::Tests)
+            }
             (false, true, _) => self.focus.tab.set(Tab::Findings),
             (false, false, true) => self.focus.tab.set(Tab::Features),
             _ => {}

@@ -2,8 +2,12 @@
 
 use leptos::prelude::*;
 
-use super::{Origin, Phase, Session, Source};
+use web_sys::File;
+use whyred_parser::internal::{Triage, words};
+
+use super::{App, Origin, Phase, Session, Source};
 use crate::page::logic::history::Reason;
+use crate::page::logic::list_rows::{self, Order, Row};
 use crate::protocol::{Entry, Listed, Request, Response, Unit};
 
 /// For each entry with a match: its index, the first step that matches, and how many more do.
@@ -18,6 +22,9 @@ pub struct Listing {
     pub filter: RwSignal<String>,
     pub query: RwSignal<String>,
     pub matches: RwSignal<Option<Result<Matches, String>>>,
+    pub order: RwSignal<Order>,
+    /// The causes are held against those of this triage.
+    pub earlier: RwSignal<Option<Triage>>,
     /// The entries that are ticked to be compared: two at most.
     pub chosen: RwSignal<Vec<usize>>,
     /// The reading was canceled with so many files left.
@@ -30,8 +37,8 @@ pub struct Listing {
 
 impl Listing {
     pub(super) fn new(reader: Session, has_recipes: bool) -> Self {
-        let (entries, skipped, filter, query, matches, chosen, unread, top) = Default::default();
-        Self { entries, skipped, has_recipes, filter, query, matches, chosen, unread, top, reader }
+        let (entries, skipped, filter, query, matches, chosen, order, earlier, unread, top) = Default::default();
+        Self { entries, skipped, has_recipes, filter, query, matches, chosen, order, earlier, unread, top, reader }
     }
 
     pub(super) fn grow(self, listed: Listed) {
@@ -56,6 +63,46 @@ impl Listing {
             _ if *self.query.read_untracked() != query => {}
             Response::Entries(found) => self.matches.set(Some(Ok(found))),
             Response::Failed(why) => self.matches.set(Some(Err(why))),
+            _ => {}
+        });
+    }
+
+    pub fn triage(self) -> Triage {
+        list_rows::triage(&self.entries.read(), self.skipped.get(), self.earlier.read().as_ref())
+    }
+
+    pub fn rows(self) -> Vec<Row> {
+        let (entries, filter) = (self.entries.read(), self.filter.read());
+        if !self.has_recipes {
+            return list_rows::of_logs(&entries, &self.triage(), &filter, self.order.get());
+        }
+        let said = |(entry, step, more): &(usize, String, u64)| {
+            (*entry, Some(if *more == 0 { step.clone() } else { format!("{step}, and {} more", words::number(*more)) }))
+        };
+        let found = match &*self.matches.read() {
+            Some(Ok(found)) => found.iter().map(said).collect(),
+            _ => (0..entries.len()).map(|entry| (entry, None)).collect(),
+        };
+        list_rows::of_cases(&entries, found, &filter)
+    }
+
+    /// Marks each cause against `files`, which are a saved triage or earlier logs.
+    pub fn hold_against(self, files: Vec<File>) {
+        let (app, earlier) = (self.reader.app, Origin::of(files));
+        app.say(format!("Reading {}…", earlier.name));
+        app.ask_once(Request::Triage(app.all_rules().to_json()), &earlier.files, move |response| match response {
+            Response::Triage(triage) => self.earlier.set(Some(triage)),
+            Response::Failed(why) => app.fail(why),
+            _ => {}
+        });
+    }
+
+    pub fn copy_markdown(self) {
+        let app = self.reader.app;
+        let request = untrack(|| Request::TriageMarkdown(app.redaction(), self.earlier.get()));
+        self.reader.ask(request, move |response| match response {
+            Response::Markdown(text) => app.copy(text, "Copied, with the secrets that were found redacted.".into()),
+            Response::Failed(why) => app.fail(format!("Cannot write the summary: {why}.")),
             _ => {}
         });
     }
@@ -123,6 +170,29 @@ impl Session {
             listing.unread.set(total - done);
             self.phase.set(Phase::Ready);
             self.ask(Request::StopListing, |_| {});
+        }
+    }
+}
+
+impl App {
+    /// From a build of a list, opens the one after it in that list, or the one before it.
+    pub fn open_neighbour(self, backward: bool) {
+        let Some((list, _)) = self.history.read_untracked().entry.list else { return };
+        let Some((listing, open)) = untrack(|| self.session(list).and_then(|it| it.listing.get()).zip(self.open()))
+        else {
+            return self.say("Go back to the list once, so that it is read again.");
+        };
+        let (entries, origin) = (listing.entries.get_untracked(), open.source.get_value().origin);
+        let entry = |row| if let Row::Entry(at, _) = row { Some(at) } else { None };
+        let mut shown: Vec<usize> = untrack(|| listing.rows()).into_iter().filter_map(entry).collect();
+        if backward {
+            shown.reverse();
+        }
+        let is_open =
+            |at: &usize| listing.origin(*at).is_some_and(|it| (it.name, it.pick) == (origin.name.clone(), origin.pick));
+        match shown.into_iter().skip_while(|at| !is_open(at)).skip(1).find(|&at| entries[at].status.is_some()) {
+            Some(at) => listing.open(at),
+            None => self.say(if backward { "This is the first of the list." } else { "This is the last of the list." }),
         }
     }
 }

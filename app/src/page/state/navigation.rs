@@ -49,6 +49,7 @@ impl App {
             Some(files) if entry.index == 0 && !is_addressed => self.open_embedded(files),
             _ => self.follow_address(),
         }
+        leptos::task::spawn_local(self.find_rules());
         browser::prepare_worker();
         browser::accept_logs(move |log| self.open_files(vec![log]));
     }

@@ -120,7 +120,8 @@ impl App {
     fn read_files(self, session: Session) {
         let source = session.source.get_value();
         let before = source.before.as_ref().map(|before| (before.files.len(), before.pick));
-        let request = Request::Open(Opening { rules: session.rules().to_json(), pick: source.origin.pick, before });
+        let (rules, has_found_rules) = (session.rules().to_json(), self.found_rules.read_value().is_some());
+        let request = Request::Open(Opening { rules, has_found_rules, pick: source.origin.pick, before });
         session.start_worker();
         session.ask_with(request, &source.files(), move |response, _| self.hear(session, response));
     }
@@ -207,8 +208,8 @@ impl App {
         let before = untrack(|| self.open());
         let (work, listing) = (before.map(Session::bookmark), before.and_then(|it| it.listing.get_untracked()));
         // Lines in the address belong to this log only if they were there before any other was open.
-        let addressed =
-            address::parse(&browser::fragment()).lines().filter(|_| before.is_none() || reason != Reason::Given);
+        let is_same_log = before.is_none() || !matches!(reason, Reason::Given | Reason::Listed);
+        let addressed = address::parse(&browser::fragment()).lines().filter(|_| is_same_log);
         let lines = addressed.or(session.source.read_value().covering.selection.map(|[first, last]| (first, last)));
         let shown = match () {
             _ if session.listing.read_untracked().is_some() => Shown::List(id),
@@ -226,6 +227,7 @@ impl App {
             (Reason::Listed, _, _, Some(listing)) => listing.show_match(session),
             (Reason::Replacing, _, Some(work), _) => {
                 session.resume_work(&work);
+                session.log.selection.set(work.selection.filter(|_| session.comparison.read_untracked().is_none()));
                 session.publish_selection(false);
             }
             (_, Some((first, last)), ..) => session.go_to_lines(first, last, false),

@@ -1,22 +1,18 @@
 //! Changes to the user's rules. Each is made to the rules as they are stored now, since another tab may have changed them.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use leptos::prelude::*;
 use whyred_parser::internal::UserRules;
 
 use super::{App, Session, settings};
-use crate::page::client::Client;
+use crate::page::browser;
 use crate::protocol::{Request, Response};
 
 impl App {
     /// Adds the rules of the file `json` to the user's own. `done` hears how many were new, or what is wrong with them.
     pub fn add_rules(self, json: String, done: impl Fn(Result<usize, String>) + 'static) {
-        self.check_rules(json.clone(), move |checked| {
-            let parse = |()| serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|it| it.to_string());
+        self.check_rules(json, move |checked| {
             let mut rules = self.stored_rules();
-            let added = checked.and_then(parse).and_then(|more| rules.merge(more));
+            let added = checked.and_then(|more| rules.merge(more));
             if added.is_ok() {
                 self.adopt_rules(rules);
             }
@@ -45,25 +41,53 @@ impl App {
         self.reopen();
     }
 
-    /// Only a worker can compile patterns, so one is started for that and ends with its answer.
-    fn check_rules(self, json: String, done: impl Fn(Result<(), String>) + 'static) {
-        let checker = Rc::new(Client::new(move |why| self.fail(why)));
-        let held = RefCell::new(Some(checker.clone()));
-        let handler = move |response, _| {
-            held.take();
-            done(if let Response::Failed(why) = response { Err(why) } else { Ok(()) });
+    /// Takes up the rules that are kept beside the page, if there are any.
+    pub(super) async fn find_rules(self) {
+        let Ok(file) = browser::fetch(UserRules::SHARED_FILE, |_, _| true).await else { return };
+        // Some servers answer with the page itself where a file is missing.
+        let Some(json) = browser::text_of(&file).await.ok().filter(|it| !it.trim_start().starts_with('<')) else {
+            return;
         };
-        checker.ask(Request::CheckRules(json), &[], Rc::new(handler));
+        self.check_rules(json, move |checked| match checked {
+            Ok(rules) => {
+                self.found_rules.set_value(Some(rules));
+                match untrack(|| self.loading()) {
+                    Some(session) if session.has_worker() => {
+                        session.close();
+                        self.read(session.id);
+                    }
+                    Some(_) => {}
+                    None => self.reopen(),
+                }
+            }
+            Err(why) => self.fail(format!("The rules in {} cannot be used: {why}.", UserRules::SHARED_FILE)),
+        });
+    }
+
+    /// The user's own rules, and those from beside the page.
+    pub(super) fn all_rules(self) -> UserRules {
+        joined(self.found_rules.get_value(), self.rules.get_untracked())
+    }
+
+    /// Only a worker can compile patterns.
+    fn check_rules(self, json: String, done: impl Fn(Result<UserRules, String>) + 'static) {
+        self.ask_once(Request::CheckRules(json.clone()), &[], move |response| match response {
+            Response::Failed(why) => done(Err(why)),
+            _ => done(serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())),
+        });
     }
 }
 
 impl Session {
-    /// The user's rules, and those of the sender of a saved page.
+    /// The page's rules, and those of the sender of a saved page.
     pub fn rules(self) -> UserRules {
-        let own = self.app.rules.get_untracked();
-        let senders =
-            self.source.read_value().covering.rules.as_deref().and_then(|json| serde_json::from_str(json).ok());
-        let mut both: UserRules = senders.unwrap_or_default();
-        if both.merge(own.clone()).is_ok() { both } else { own }
+        let source = self.source.read_value();
+        joined(source.covering.rules.as_deref().and_then(|json| serde_json::from_str(json).ok()), self.app.all_rules())
     }
+}
+
+/// If the two together are too many, only `own` is used.
+fn joined(others: Option<UserRules>, own: UserRules) -> UserRules {
+    let mut both = others.unwrap_or_default();
+    if both.merge(own.clone()).is_ok() { both } else { own }
 }

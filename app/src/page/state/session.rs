@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use web_sys::Blob;
-use whyred_parser::internal::{Comparison, Digest, Growth, Subject};
+use whyred_parser::internal::{Choice, Comparison, Digest, Growth, Subject};
 use whyred_parser::{Build, Step};
 
 use super::app::Fault;
@@ -38,6 +38,8 @@ pub struct Session {
     pub search: SearchState,
     /// The reader has written this to go with a link.
     pub note: RwSignal<String>,
+    /// The reader says that this is the cause, so what is shared leads with it.
+    pub cause: RwSignal<Option<Choice>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,6 +87,7 @@ impl Session {
             log: LogState::default(),
             search: SearchState::default(),
             note: RwSignal::default(),
+            cause: RwSignal::default(),
         }
     }
 
@@ -114,6 +117,21 @@ impl Session {
     pub(super) fn change_source(self, change: impl FnOnce(&mut Source)) {
         self.source.update_value(change);
         self.app.sources.write_value().insert(self.id, self.source.get_value());
+    }
+
+    pub(super) fn has_worker(self) -> bool {
+        self.client.read_value().is_some()
+    }
+
+    /// Makes `choice` the cause in what is shared, or takes that back if it is so already.
+    pub fn toggle_cause(self, choice: Choice) {
+        let chosen = Some(choice).filter(|_| self.cause.get_untracked() != Some(choice));
+        self.cause.set(chosen);
+        self.app.say(if chosen.is_some() {
+            "What you share now leads with this."
+        } else {
+            "What you share leads with the first finding again."
+        });
     }
 
     pub(super) fn is_loading(self) -> bool {

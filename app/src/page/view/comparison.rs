@@ -57,7 +57,7 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
                     <code>{before}</code> " → " <code>{after}</code> " "
                     {(!is_linked).then(|| view! { <button on:click=move |_| session.swap_sides()>"Swap"</button> })}
                 </p>
-                {news.cause.clone().filter(|_| is_linked).map(|cause| view! { <p><strong>{cause}</strong></p> })}
+                {news.cause.clone().filter(|_| is_linked || comparison.are_both_red()).map(|cause| view! { <p><strong>{cause}</strong></p> })}
                 <p class="muted">{comparison.remarks().join(" · ")}</p>
                 {is_linked.then(|| view! { <p class="muted">{provenance}</p> })}
             </div>

@@ -9,8 +9,9 @@ use super::{rules, share, sides};
 use crate::page::logic::address;
 use crate::page::state::{App, Dialog, Session};
 
-const KEYS: [(&str, &str); 17] = [
+const KEYS: [(&str, &str); 18] = [
     ("/ Ctrl+F", "Search"),
+    ("] [", "Next and previous log of a list"),
     ("n N", "Next and previous match"),
     ("e E", "Next and previous finding"),
     ("j k", "Next and previous line; with Shift, select"),

@@ -20,7 +20,10 @@ pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
         app.say(name);
     };
     let show = move |dialog: Dialog| move |_| app.dialog.set(Some(dialog.clone()));
-    let back = move || view! { <button class="quiet" aria-label="All files" on:click=move |_| app.back_to_list()>{icon(icon::BACK)} <span class="wide-only">"All files"</span></button> };
+    let back = move || {
+        view! { <button class="quiet" aria-label="All files" on:click=move |_| app.back_to_list()>{icon(icon::BACK)} <span class="wide-only">"All files"</span></button>
+        {icon_button(icon::CHEVRON, "Next in the list", move || app.open_neighbour(false))} }
+    };
     view! {
         <header>
             <h1><button class="brand" title="Close this build" on:click=move |_| app.close()>"why"<span>"red"</span></button></h1>

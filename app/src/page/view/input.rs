@@ -131,6 +131,7 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
     match (key.as_str(), session.filter(|session| !session.only_compares() || key == "s")) {
         ("?", _) => app.dialog.set(Some(Dialog::Keys)),
         ("o", _) => choose_files(),
+        ("]" | "[", _) => app.open_neighbour(key == "["),
         ("c", _) => app.start_comparing(),
         (_, Some(session)) if is_find || key == "/" => {
             // On a narrow screen the box is not there yet. Selecting its text later would swallow a fast typist's key.

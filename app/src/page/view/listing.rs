@@ -1,31 +1,37 @@
-//! Several builds that were opened together, each with its verdict; or the cases of a folder, by recipe.
+//! Several builds that were opened together, by cause; or the cases of a folder, by recipe.
 
 use leptos::prelude::*;
+use web_sys::{Event, HtmlInputElement};
 use whyred_parser::Status;
-use whyred_parser::internal::words;
+use whyred_parser::internal::{Cause, State, words};
 
 use super::icon::{self, icon, status_icon};
+use super::input;
 use super::scroller::Scroller;
 use super::virtual_list::virtual_list;
+use crate::page::browser;
+use crate::page::logic::list_rows::{Order, Row, split};
 use crate::page::state::Listing;
 use crate::protocol::Entry;
 
-#[derive(Clone, PartialEq)]
-enum Row {
-    /// A recipe's name, and how many of its cases are shown.
-    Recipe(String, u64),
-    /// An entry's index, and what the search found in it.
-    Entry(usize, Option<String>),
-}
+const ORDERS: [(Order, &str); 4] = [
+    (Order::Largest, "Largest first"),
+    (Order::Cause, "By cause"),
+    (Order::Blame, "By blame"),
+    (Order::Name, "By file name"),
+];
 
 pub fn listing(listing: Listing) -> impl IntoView {
-    let rows = Memo::new(move |_| rows(listing));
+    let rows = Memo::new(move |_| listing.rows());
     let heading = move || {
+        if !listing.has_recipes {
+            return listing.triage().summary();
+        }
         let entries = listing.entries.read();
-        let all = words::count(entries.len() as u64, if listing.has_recipes { "case" } else { "file" });
         let recipes = entries.chunk_by(|a, b| split(&a.name).0 == split(&b.name).0).count() as u64;
-        if listing.has_recipes { format!("{all} of {}", words::count(recipes, "recipe")) } else { all }
+        format!("{} of {}", words::count(entries.len() as u64, "case"), words::count(recipes, "recipe"))
     };
+    let hint = if listing.has_recipes { "Filter by name or status" } else { "Filter by cause, name or status" };
     let skipped = move || Some(listing.skipped.get()).filter(|&count| count > 0);
     let skipped = move || skipped().map(|count| format!("{} skipped", words::count(count, "other file")));
     let unread = move || Some(listing.unread.get()).filter(|&count| count > 0);
@@ -42,68 +48,77 @@ pub fn listing(listing: Listing) -> impl IntoView {
         let row = Memo::new(move |_| rows.read().get(index).cloned());
         move || {
             match row.get()? {
-            Row::Recipe(name, count) => Some(view! { <div class="file"><span><bdi>{name}</bdi></span> <span class="count">{words::number(count)}</span></div> }.into_any()),
+            Row::Cause(it) => Some(cause(it).into_any()),
+            Row::Heading(name, count) => Some(view! { <div class="file"><span><bdi>{name}</bdi></span> <span class="count">{words::number(count)}</span></div> }.into_any()),
             Row::Entry(at, found) => Some(entry(listing, at, listing.entries.read_untracked().get(at)?.clone(), found).into_any()),
         }
         }
     };
-    let scroller =
-        Scroller::new(Signal::derive(move || rows.read().len() as u64), if listing.has_recipes { 30.0 } else { 56.0 });
+    let scroller = Scroller::new(Signal::derive(move || rows.read().len() as u64), 30.0);
     scroller.top.set(listing.top.get_value());
     Effect::new(move || listing.top.set_value(scroller.top.get()));
     view! {
-        <section class="listing" class:recipes=listing.has_recipes aria-label="Files">
+        <section class="listing" aria-label="Files">
             <div class="tools">
                 <h2>{heading}</h2>
                 <span class="muted spacer">{skipped} {unread}</span>
                 <button disabled=move || listing.pair().is_none() title="Tick two to compare them" on:click=move |_| listing.compare_pair()>"Compare two"</button>
             </div>
             <div class="tools">
-                <input type="text" placeholder="Filter by name or status" aria-label="Filter by name or status" spellcheck="false" bind:value=listing.filter />
+                <input type="text" placeholder=hint aria-label=hint spellcheck="false" bind:value=listing.filter />
                 {listing.has_recipes.then(|| view! {
                     <div class="search">
                         {icon(icon::SEARCH)}
                         <input type="text" placeholder="Search steps and commands" aria-label="Search steps and commands" spellcheck="false" prop:value=move || listing.query.get() on:input=move |event| listing.search(event_target_value(&event)) />
                     </div>
                 })}
-                <span class="muted" role="status">{shown}</span>
+                <span class="muted spacer" role="status">{shown}</span>
+                {(!listing.has_recipes).then(|| triage_tools(listing))}
             </div>
             {virtual_list(scroller, "Files", row)}
         </section>
     }
 }
 
-fn rows(listing: Listing) -> Vec<Row> {
-    let (entries, filter, matches) =
-        (listing.entries.read(), listing.filter.read().to_lowercase(), listing.matches.read());
-    let said = |(entry, step, more): &(usize, String, u64)| {
-        (*entry, Some(if *more == 0 { step.clone() } else { format!("{step}, and {} more", words::number(*more)) }))
+fn triage_tools(listing: Listing) -> impl IntoView {
+    let option = move |(order, name): (Order, &'static str)| view! { <option prop:selected=move || listing.order.get() == order>{name}</option> };
+    let sort = move |event: Event| {
+        let chosen = ORDERS.iter().find(|(_, name)| *name == event_target_value(&event));
+        listing.order.set(chosen.map(|(order, _)| *order).unwrap_or_default());
     };
-    let mut shown: Vec<(usize, Option<String>)> = match &*matches {
-        Some(Ok(found)) => found.iter().filter(|found| found.0 < entries.len()).map(said).collect(),
-        _ => (0..entries.len()).map(|entry| (entry, None)).collect(),
+    let since = move |event: Event| {
+        let files = input::chosen(&event_target::<HtmlInputElement>(&event));
+        if !files.is_empty() {
+            listing.hold_against(files);
+        }
     };
-    shown.retain(|&(entry, _)| {
-        let Entry { name, status, .. } = &entries[entry];
-        let holds = |word| {
-            name.to_lowercase().contains(word)
-                || status.is_some_and(|it| it.word().contains(word) || it.name().contains(word))
-        };
-        filter.split_whitespace().all(holds)
-    });
-    let recipe = |entry: usize| split(&entries[entry].name).0;
-    let mut rows = Vec::new();
-    for cases in shown.chunk_by(|a, b| recipe(a.0) == recipe(b.0)) {
-        rows.extend(listing.has_recipes.then(|| Row::Recipe(recipe(cases[0].0).into(), cases.len() as u64)));
-        rows.extend(cases.iter().cloned().map(|(entry, found)| Row::Entry(entry, found)));
+    let save = move |_| {
+        if let Some(file) = browser::text_file("", &untrack(|| listing.triage()).to_json()) {
+            browser::save("whyred-triage.json", &file);
+        }
+    };
+    view! {
+        <select aria-label="Order" on:change=sort>{ORDERS.map(option)}</select>
+        <span class="since">
+            <label class="button" title="Mark each cause new, still or fixed, against a saved report or earlier logs">"Since a report" <input type="file" class="unseen" multiple on:change=since /></label>
+            <label class="button">"or a folder" {view! { <input type="file" class="unseen" on:change=since /> }.attr("webkitdirectory", "")}</label>
+        </span>
+        <button title="To hold a later day against. It is not redacted." on:click=save>"Save report"</button>
+        <button on:click=move |_| listing.copy_markdown()>"Copy as Markdown"</button>
     }
-    rows
 }
 
-/// The recipe and the case that a path names.
-fn split(path: &str) -> (&str, &str) {
-    let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
-    (folder.trim_end_matches(".expected"), file.trim_end_matches(".json"))
+fn cause(cause: Cause) -> impl IntoView {
+    let state =
+        cause.state.map(|state| view! { <span class="chip" class:cause=state == State::New>{state.word()}</span> });
+    view! {
+        <div class="triaged" class:fixed=cause.logs.is_empty() title=cause.summary.clone()>
+            <span class="times">{words::number(cause.logs.len() as u64)} "×"</span>
+            <span class="said"><strong>{cause.title} ":"</strong> " " {cause.summary.clone()}</span>
+            {state}
+            {cause.blame.word().map(|blame| view! { <span class="chip wide-only">{blame}</span> })}
+        </div>
+    }
 }
 
 fn entry(listing: Listing, at: usize, entry: Entry, found: Option<String>) -> impl IntoView {

@@ -1,10 +1,11 @@
 //! The bar above the log, which names the step in view, and the one over it for the selection.
 
 use leptos::prelude::*;
-use whyred_parser::internal::{UserRule, words};
+use whyred_parser::internal::{Choice, UserRule, words};
 
 use super::icon::{self, icon_button};
 use super::log::Log;
+use super::verdict;
 use crate::page::state::{Align, Dialog};
 
 impl Log {
@@ -49,6 +50,7 @@ impl Log {
                     <span>{move || words::count(count.get(), "line")}</span>
                     <button class="quiet" on:click=move |_| session.copy_selection()>"Copy"</button>
                     <Show when=move || count.get() == 1 && !session.is_digest()><button class="quiet" on:click=make_rule>"Make a rule"</button></Show>
+                    {(!session.is_digest()).then(|| verdict::cause_button(session, move || session.selected_places().map(|(first, last)| Choice::Lines(first, last))))}
                     {icon_button(icon::CLOSE, "Clear the selection", clear)}
                 </div>
             </Show>

@@ -3,6 +3,7 @@
 mod comparison;
 mod details;
 mod dialogs;
+mod failed_tests;
 mod header;
 mod icon;
 mod input;

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::HtmlInputElement;
+use whyred_parser::Blame;
 use whyred_parser::internal::{UserRule, UserRules, words};
 
 use super::icon::{self, icon_button};
@@ -10,15 +11,32 @@ use super::input;
 use crate::page::browser;
 use crate::page::state::App;
 
+const BLAMES: [(Option<Blame>, &str); 3] =
+    [(None, "No blame"), (Some(Blame::Code), "The code"), (Some(Blame::Infra), "The infrastructure")];
+
 pub fn rules(app: App, pattern: String) -> impl IntoView {
     let (name, pattern, fault) = (RwSignal::new(String::new()), RwSignal::new(pattern), RwSignal::new(None::<String>));
+    let (advice, link, blame) =
+        (RwSignal::new(String::new()), RwSignal::new(String::new()), RwSignal::new(None::<Blame>));
     let add = move |silences: bool| {
         move |_| {
-            let rule = UserRule { name: name.get_untracked(), pattern: pattern.get_untracked() };
+            let given = |field: RwSignal<String>| {
+                Some(field.read_untracked().trim().to_string()).filter(|it| !it.is_empty() && !silences)
+            };
+            let (advice_given, link_given, blame) =
+                (given(advice), given(link), blame.get_untracked().filter(|_| !silences));
+            let rule = UserRule {
+                name: name.get_untracked(),
+                pattern: pattern.get_untracked(),
+                blame,
+                advice: advice_given,
+                link: link_given,
+            };
             app.add_rules(UserRules::of(rule, silences).to_json(), move |added| {
                 if added.is_ok() {
-                    name.try_set(String::new());
-                    pattern.try_set(String::new());
+                    for field in [name, pattern, advice, link] {
+                        field.try_set(String::new());
+                    }
                 }
                 fault.try_set(added.err());
             });
@@ -60,11 +78,20 @@ pub fn rules(app: App, pattern: String) -> impl IntoView {
             );
         }
     };
+    let blamed = move |(whom, name): (Option<Blame>, &'static str)| {
+        view! { <label><input type="radio" name="blame" prop:checked=move || blame.get() == whom on:change=move |_| blame.set(whom) /> {name}</label> }
+    };
     view! {
         <p class="muted">"A rule is a regular expression for one line of output; echoed commands and a CI's own marks are not looked at. Rules stay in this browser; the command takes an exported file as " <code>"--rules FILE"</code> "."</p>
         <ul class="rules">{rows}</ul>
         <label class="field">"Pattern" <input type="text" class="mono" spellcheck="false" bind:value=pattern /></label>
         <label class="field">"Name, for the headline" <input type="text" placeholder="Optional" bind:value=name /></label>
+        <details>
+            <summary>"It is a known issue"</summary>
+            <div class="fields" role="radiogroup" aria-label="Blame">{BLAMES.map(blamed)}</div>
+            <label class="field">"What to do" <input type="text" placeholder="Optional" bind:value=advice /></label>
+            <label class="field">"Link to the ticket" <input type="url" placeholder="https://" bind:value=link /></label>
+        </details>
         <p class="fault" role="status">{move || fault.get().map(|why| format!("Not saved: {why}."))}</p>
         <div class="fields">
             <button class="primary" disabled=move || pattern.read().is_empty() on:click=add(false)>"Add as a cause"</button>

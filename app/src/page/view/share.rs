@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use whyred_parser::internal::{
-    Budget, Covering, Opened, Redacted, Redaction, ShareOptions, comparison_markdown, markdown, open_link, words,
+    BRIEF_BYTES, Budget, Covering, Opened, Redacted, Redaction, ShareOptions, brief, comparison_markdown, markdown,
+    open_link, words,
 };
 
 use super::share_preview;
@@ -18,6 +19,7 @@ type Made = Option<Result<Shared, String>>;
 enum Preview {
     Link,
     Markdown,
+    Brief,
     SavedPage,
 }
 
@@ -31,15 +33,7 @@ pub fn share(session: Session) -> impl IntoView {
             .filter(|public| is_private && !address::is_private(public))
             .unwrap_or_else(browser::own_address)
     });
-    let redaction = Memo::new(move |_| {
-        let settings = app.settings.read();
-        Redaction {
-            emails: settings.redact_emails,
-            addresses: settings.redact_addresses,
-            homes: settings.redact_homes,
-            texts: texts.read().split(',').map(|text| text.trim().to_string()).collect(),
-        }
-    });
+    let redaction = Memo::new(move |_| app.redaction());
     let asked = StoredValue::new(0);
     Effect::new(move || {
         let options = ShareOptions {
@@ -47,6 +41,7 @@ pub fn share(session: Session) -> impl IntoView {
             max_length: app.settings.read().link_length,
             note: note.get(),
             selection: session.selected_places(),
+            cause: session.cause.get(),
             redaction: redaction.get(),
         };
         if session.is_linked() {
@@ -69,8 +64,7 @@ pub fn share(session: Session) -> impl IntoView {
     // The preview stays while the next link is made, so that the panel does not jump with each key.
     let last = Memo::new(move |last: Option<&Option<Shared>>| ready().or_else(|| last.cloned().flatten()));
     let can_save = !session.is_linked() && !compares;
-    let copy = move |as_markdown: bool| {
-        let text = move |made: Shared| if as_markdown { made.markdown } else { made.url };
+    let copy = move |text: fn(Shared) -> String| {
         move |_| ready().into_iter().for_each(|made| app.copy(text(made), "Copied.".into()))
     };
     let select_all = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
@@ -82,16 +76,21 @@ pub fn share(session: Session) -> impl IntoView {
     }
     };
     view! {
-        <div class="fields">{link} <button class="primary" disabled=move || ready().is_none() on:click=copy(false)>"Copy link"</button></div>
+        <div class="fields">{link} <button class="primary" disabled=move || ready().is_none() on:click=copy(|made| made.url)>"Copy link"</button></div>
         {move || last.get().and_then(|made| unfitting(session, &made.opened))}
+        <Show when=move || session.cause.read().is_some() && !compares>
+            <p class="fields"><span>"It leads with the cause that you chose."</span> <button class="quiet" on:click=move |_| session.cause.set(None)>"Undo"</button></p>
+        </Show>
         {is_private.then(|| public_address(session, base))}
         {(!session.is_linked()).then(|| choices(session, (!compares).then_some(note), texts))}
         {previews(session, last, redaction, can_save)}
         <div class="fields">
-            <button disabled=move || ready().is_none() on:click=copy(true)>"Copy as Markdown"</button>
+            <button disabled=move || ready().is_none() on:click=copy(|made| made.markdown)>"Copy as Markdown"</button>
+            {(!compares).then(|| view! {
+                <button disabled=move || ready().is_none() on:click=copy(|made| made.brief.unwrap_or_default())>"Copy for an assistant"</button>
+            })}
             {can_save.then(|| view! {
-                <button on:click=move |_| save_page(session, redaction.get_untracked())>"Save as one HTML file"</button>
-                <span class="muted">"with the whole log, your note, selection and rules"</span>
+                <button title="It has the whole log, your note, your selection and your rules" on:click=move |_| save_page(session, redaction.get_untracked())>"Save as one HTML file"</button>
             })}
             <span class="spacer" />
             <span class="muted">{move || ready().map(|made| words::count(made.url.len() as u64, "character"))}</span>
@@ -121,11 +120,11 @@ fn passed_on(session: Session, base: &str) -> Option<(String, Opened)> {
 
 /// A link that is passed on has no more in its Markdown than it holds itself.
 fn as_linked(url: String, opened: Opened) -> Shared {
-    let markdown = match &opened {
-        Opened::Build(digest) => markdown(digest, &url),
-        Opened::Comparison(comparison) => comparison_markdown(comparison, &url),
+    let (markdown, brief) = match &opened {
+        Opened::Build(digest) => (markdown(digest, &url), Some(brief(digest, BRIEF_BYTES))),
+        Opened::Comparison(comparison) => (comparison_markdown(comparison, &url), None),
     };
-    Shared { url, opened, markdown }
+    Shared { url, opened, markdown, brief }
 }
 
 fn public_address(session: Session, base: Memo<String>) -> impl IntoView {
@@ -193,6 +192,9 @@ fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redactio
     let content = move || match shown.get() {
         Preview::Link => made.get().map(|made| share_preview::of_link(&made.opened)).into_any(),
         Preview::Markdown => made.get().map(|made| share_preview::of_markdown(&made.markdown)).into_any(),
+        Preview::Brief => {
+            made.get().and_then(|made| made.brief).map(|brief| share_preview::of_markdown(&brief)).into_any()
+        }
         Preview::SavedPage => match redacted.get() {
             Some(Ok(redacted)) => share_preview::of_saved_page(&redacted).into_any(),
             Some(Err(why)) => {
@@ -205,6 +207,7 @@ fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redactio
         <div class="previews" role="group" aria-labelledby="previews">
             <h3 id="previews">"See what leaves in"</h3>
             {tab(Preview::Link, "the link")} {tab(Preview::Markdown, "the Markdown")}
+            {move || made.read().as_ref().is_some_and(|made| made.brief.is_some()).then(|| tab(Preview::Brief, "the text for an assistant"))}
             {can_save.then(|| tab(Preview::SavedPage, "the HTML file"))}
         </div>
         {content}

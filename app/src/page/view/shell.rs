@@ -42,22 +42,23 @@ pub fn Shell() -> impl IntoView {
         Memo::new(move |_| matches!(app.history.read().shown, Shown::Comparison(_)) && open.get() == shown.get());
     let (busy, mismatched) = (Memo::new(move |_| app.busy()), Memo::new(move |_| app.mismatched()));
     let is_returning = Memo::new(move |_| app.history.read().entry.document.is_some() && busy.read().is_some());
-    let content = move || match on_screen.get() {
-        Some(session) => match session.listing.get() {
+    let content = move |session: Session| {
+        move || match session.listing.get() {
             Some(listing) => listing::listing(listing).into_any(),
             None if is_compared.get() => comparison::comparison(session).into_any(),
             None => workspace::workspace(session).into_any(),
-        },
-        None if is_returning.get() => ().into_any(),
-        None => welcome::welcome(app).into_any(),
+        }
     };
+    let is_empty = move || on_screen.read().is_none() && !is_returning.get();
     view! {
         <main data-state=move || app.state()>
             {header::header(app, shown)}
             {move || busy.get().map(progress)}
             {move || app.fault.get().map(|fault| alert(app, fault))}
             {move || mismatched.get().map(mismatch)}
-            {content}
+            // With a key, each document has elements of its own, and so none is scrolled as the last was.
+            <For each=move || on_screen.get() key=|session| (session.id, session.is_linked()) children=content />
+            <Show when=is_empty>{welcome::welcome(app)}</Show>
             {dialogs::dialogs(app)}
             <p class="unseen" aria-live="polite">{move || open.get().map(announcement)}</p>
             <div class="toast" role="status">{move || app.toast.get()}</div>

@@ -1,12 +1,12 @@
 //! The headline: how the build ended, and why.
 
 use leptos::prelude::*;
-use whyred_parser::internal::{UserRule, UserRules, words};
+use whyred_parser::internal::{Choice, UserRule, UserRules, words};
 use whyred_parser::{Build, Finding, NoticeKind, Status};
 
 use super::icon::{self, icon, icon_button, status_icon};
 use super::{input, markdown, text};
-use crate::page::state::{Phase, Session};
+use crate::page::state::{Phase, Session, Tab};
 
 pub fn verdict(session: Session) -> impl IntoView {
     let is_ready = Memo::new(move |_| session.phase.get() == Phase::Ready);
@@ -23,9 +23,9 @@ pub fn verdict(session: Session) -> impl IntoView {
                 {finding.map(|finding| context(session, &build, finding, is_explained))}
                 {build.verdict.reason.as_deref().map(|reason| view! { <div class="reason" tabindex="0">{markdown::markdown(reason)}</div> })}
                 {finding.filter(|_| is_explained.get()).map(|finding| reasons(session, finding))}
-                {notices(&build)}
+                {notices(&build, finding)}
             </section>
-            {provenance(session)}
+            {banners(session)}
         }
         .into_any()
     }
@@ -81,11 +81,20 @@ fn context(session: Session, build: &Build, finding: &Finding, is_explained: RwS
         .enumerate()
         .find(|(_, other)| other.consequence_of == Some(index) && other.kind != "command-failed");
     let then = then.map(|(at, other)| view! { <button class="place" on:click=move |_| session.show_finding(at)>"then: " {other.summary.clone()}</button> });
+    let tests =
+        build.tests.as_ref().filter(|tests| tests.failed > 1 && !tests.groups.is_empty()).map(|tests| tests.summary());
+    let show_tests = move |_| {
+        session.focus.tab.set(Tab::Tests);
+        session.focus.shows_tree.set(true);
+    };
+    let (choice, can_choose) = (Choice::Finding(index), index > 0 && !session.is_digest() && !build.is_document());
     view! {
         <div class="context">
             <button class="place" title=path.join(" › ") on:click=move |_| session.show_finding(index)>{place}</button>
             {then}
+            {tests.map(|said| view! { <button class="place" on:click=show_tests>{said}</button> })}
             <div class="stepper">
+                {can_choose.then(|| cause_button(session, move || Some(choice)))}
                 {(count > 1).then(|| view! {
                     {icon_button(icon::BACK, "Previous finding", move || session.step_finding(true))}
                     <span>{index + 1} " of " {count}</span>
@@ -96,8 +105,22 @@ fn context(session: Session, build: &Build, finding: &Finding, is_explained: RwS
                 })}
             </div>
         </div>
-        {finding.advice.clone().map(|advice| view! { <p class="advice"><strong>"Try: "</strong> {advice}</p> })}
+        {advice(finding)}
     }
+}
+
+/// What to try, and where to read on.
+fn advice(finding: &Finding) -> impl IntoView + use<> {
+    let advice = finding.advice.clone().map(|advice| view! { <strong>"Try: "</strong> {advice} " " });
+    let known_issue = finding.link.clone().map(|url| text::link("Known issue".into(), url));
+    (advice.is_some() || known_issue.is_some()).then(|| view! { <p class="advice">{advice} {known_issue}</p> })
+}
+
+/// With this, the reader says that `choice` is the cause.
+pub fn cause_button(session: Session, choice: impl Fn() -> Option<Choice> + Copy + Send + 'static) -> impl IntoView {
+    let is_chosen = move || (session.cause.get() == choice()).to_string();
+    let toggle = move |_| untrack(choice).into_iter().for_each(|choice| session.toggle_cause(choice));
+    view! { <button class="quiet" aria-pressed=is_chosen title="What you share will lead with it" on:click=toggle>"This is the cause"</button> }
 }
 
 fn reasons(session: Session, finding: &Finding) -> impl IntoView + use<> {
@@ -115,7 +138,12 @@ fn reasons(session: Session, finding: &Finding) -> impl IntoView + use<> {
     }
 }
 
-fn notices(build: &Build) -> impl IntoView + use<> {
+fn notices(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
+    let source = finding.and_then(|it| Some((it.file.as_ref()?, it.file_line?, it.source_url.clone()?)));
+    let source = source.map(|(file, line, url)| view! { <li>{text::link(format!("{file}:{line}"), url)}</li> });
+    let whose = Some(build.provenance().join(" · "))
+        .filter(|facts| !facts.is_empty())
+        .map(|facts| view! { <li class="whose">{facts}</li> });
     let job = build.job.url.clone().map(|url| {
         let name = [&build.job.name, &build.job.number].into_iter().flatten().cloned().collect::<Vec<_>>().join(" #");
         view! { <li>{text::link(if name.is_empty() { "The build's page".into() } else { name }, url)}</li> }
@@ -124,12 +152,12 @@ fn notices(build: &Build) -> impl IntoView + use<> {
         let is_grave = matches!(notice.kind, NoticeKind::Truncated | NoticeKind::Damaged | NoticeKind::Limit);
         view! { <li class:grave=is_grave>{icon(icon::INFO)} {notice.text.clone()}</li> }
     };
-    (job.is_some() || build.remarks().next().is_some())
-        .then(|| view! { <ul class="notices">{job} {build.remarks().map(notice).collect_view()}</ul> })
+    (job.is_some() || whose.is_some() || build.remarks().next().is_some())
+        .then(|| view! { <ul class="notices">{source} {job} {whose} {build.remarks().map(notice).collect_view()}</ul> })
 }
 
 /// The sender's note, and what a digest is and is not.
-fn provenance(session: Session) -> impl IntoView {
+fn banners(session: Session) -> impl IntoView {
     let (digest, source) = (session.digest.read_value(), session.source.read_value());
     let note = digest.as_ref().and_then(|digest| digest.note.clone()).unwrap_or(source.covering.note.clone());
     let banner = digest.as_ref().map(|digest| {

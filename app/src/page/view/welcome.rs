@@ -8,10 +8,12 @@ use super::input;
 use crate::page::browser;
 use crate::page::state::App;
 
-const EXAMPLES: [(&str, Status, &str, &str); 4] = [
+const EXAMPLES: [(&str, Status, &str, &str); 6] = [
     ("github-actions.log", Status::Failure, "GitHub Actions", "One failed test among much noise"),
     ("jenkins-pipeline.log", Status::Failure, "Jenkins Pipeline", "A retry, then a compile error in Docker"),
     ("jenkins-mail.txt", Status::Failure, "A Jenkins e-mail", "The real cause is in an ignored task"),
+    ("many-tests.log", Status::Failure, "Many failed tests", "Grouped by their reasons"),
+    ("nightly.zip", Status::Failure, "A night's failures", "A folder of logs, by cause"),
     ("recipe.json", Status::Success, "A LUCI recipe", "What each step would run"),
 ];
 
@@ -33,7 +35,7 @@ pub fn welcome(app: App) -> impl IntoView {
                 <span>"A log from any CI, a run's zip, a failure e-mail or a LUCI recipe expectation"</span>
             </button>
             <p class="others">
-                <button class="place" on:click=move |_| browser::click("#folder")>"Open a folder of expectations"</button>
+                <button class="place" on:click=move |_| browser::click("#folder")>"Open a folder of logs or expectations"</button>
                 <button class="place" on:click=move |_| app.start_comparing()>"Compare two runs or recipes"</button>
             </p>
             <h3>"Or try an example"</h3>

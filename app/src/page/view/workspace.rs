@@ -4,16 +4,19 @@ use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 use whyred_parser::internal::words;
 
-use super::{comparison, details, lists, log, timeline, toolbar, tree, verdict};
+use super::{comparison, details, failed_tests, lists, log, timeline, toolbar, tree, verdict};
 use crate::page::state::{Pane, Phase, Session, Tab};
 
 pub fn workspace(session: Session) -> impl IntoView {
     let tabs = Memo::new(move |_| {
         let build = session.build.read();
         let has_times = build.steps.iter().any(|step| step.duration_ms.is_some()) || !build.silences.is_empty();
+        let failed =
+            build.tests.as_ref().filter(|tests| !tests.groups.is_empty()).map_or(0, |tests| tests.failed as usize);
         let all = [
             (Tab::Steps, "Steps", build.steps.len(), !build.steps.is_empty() || session.phase.get() != Phase::Ready),
             (Tab::Findings, "Findings", build.findings.len(), !build.findings.is_empty() && !build.is_document()),
+            (Tab::Tests, "Tests", failed, failed > 0),
             (Tab::Annotations, "Annotations", build.annotations.len(), !build.annotations.is_empty()),
             (Tab::Timeline, "Timeline", 0, has_times),
             (Tab::Features, "Features", build.features.len(), !build.features.is_empty()),
@@ -34,6 +37,7 @@ pub fn workspace(session: Session) -> impl IntoView {
         Some(Tab::Steps) => tree::tree(session).into_any(),
         Some(Tab::Timeline) => timeline::timeline(session).into_any(),
         Some(Tab::Findings) => lists::findings(session).into_any(),
+        Some(Tab::Tests) => failed_tests::failed_tests(session).into_any(),
         Some(Tab::Annotations) => lists::annotations(session).into_any(),
         Some(Tab::Features) => lists::features(session).into_any(),
         None => ().into_any(),

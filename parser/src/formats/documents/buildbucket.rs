@@ -129,7 +129,7 @@ fn job(build: &Value) -> Job {
     let path: Vec<&str> =
         ["project", "bucket", "builder"].iter().filter_map(|key| build["builder"][key].as_str()).collect();
     let number = [&build["number"], &build["id"]].into_iter().find(|number| !number.is_null());
-    Job { name: Some(path.join("/")), number: number.cloned().map(json::text_of), url: None }
+    Job { name: Some(path.join("/")), number: number.cloned().map(json::text_of), ..Job::default() }
 }
 
 fn status(value: &Value) -> Option<Status> {

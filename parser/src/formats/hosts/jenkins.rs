@@ -128,7 +128,8 @@ impl Jenkins {
         static HEADER: Pattern = Pattern::new(r"^([\w-]+:|[ \t]|From |See |\[|$)");
         let text = row.text;
         if let Some([url, name, number]) = SEE.captures(text) {
-            *cx.job() = Job { name: Some(name.into()), number: Some(number.into()), url: Some(url.into()) };
+            *cx.job() =
+                Job { name: Some(name.into()), number: Some(number.into()), url: Some(url.into()), ..Job::default() };
         } else if let Some(word) = text.strip_prefix("X-Jenkins-Result: ") {
             self.mail_result = result(word.trim());
         } else if let Some(subject) = text.strip_prefix("Subject: ") {

@@ -15,6 +15,7 @@ mod rustwide;
 mod simple;
 mod taskcluster;
 mod teamcity;
+mod test_report;
 mod travis;
 
 pub(super) use self::simple::SIMPLE_HOSTS;
@@ -33,4 +34,5 @@ pub(super) const HOSTS: &[&Host] = &[
     &taskcluster::HOST,
     &annotator::HOST,
     &rustwide::HOST,
+    &test_report::HOST,
 ];

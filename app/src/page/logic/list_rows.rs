@@ -1,0 +1,147 @@
+//! The rows of a list: logs under their causes, or cases under their recipes.
+
+use serde::{Deserialize, Serialize};
+use whyred_parser::Status;
+use whyred_parser::internal::{Cause, Sighting, Triage};
+
+use crate::protocol::Entry;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Row {
+    /// A recipe's name or a kind of log, and how many of its entries are shown.
+    Heading(String, u64),
+    Cause(Cause),
+    /// An entry's index, and what a search found in it.
+    Entry(usize, Option<String>),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Order {
+    #[default]
+    Largest,
+    Cause,
+    Blame,
+    /// The logs stand by their names, with no headings.
+    Name,
+}
+
+/// The logs of the triage are the `entries` that could be read.
+pub fn triage(entries: &[Entry], skipped: u64, earlier: Option<&Triage>) -> Triage {
+    let sighting = |it: &Entry| Some(Sighting { name: it.name.clone(), status: it.status?, cause: it.cause.clone() });
+    Triage::new(&entries.iter().filter_map(sighting).collect::<Vec<_>>(), skipped, earlier)
+}
+
+/// Only what has each word of `filter` is shown.
+pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -> Vec<Row> {
+    let row = |&at: &usize| Row::Entry(at, None);
+    let mut shown: Vec<usize> = (0..entries.len()).collect();
+    if order == Order::Name {
+        shown.retain(|&at| passes(&entries[at], entries[at].cause.as_ref(), filter));
+        shown.sort_by_key(|&at| &entries[at].name);
+        return shown.iter().map(|&at| Row::Entry(at, entries[at].cause.as_ref().map(headline))).collect();
+    }
+    let readable: Vec<usize> = shown.iter().copied().filter(|&at| entries[at].status.is_some()).collect();
+    let mut causes: Vec<&Cause> = triage.causes.iter().collect();
+    match order {
+        Order::Cause => causes.sort_by_key(|cause| (&cause.title, &cause.summary)),
+        Order::Blame => causes.sort_by_key(|cause| cause.blame.word().unwrap_or("~")),
+        Order::Largest | Order::Name => {}
+    }
+    let mut rows = Vec::new();
+    for cause in causes {
+        let logs = cause.logs.iter().map(|&log| readable[log]);
+        let logs: Vec<usize> = logs.filter(|&at| passes(&entries[at], Some(cause), filter)).collect();
+        if !logs.is_empty() || has_words(&searched(cause), filter) {
+            rows.push(Row::Cause(cause.clone()));
+            rows.extend(logs.iter().map(row));
+        }
+    }
+    shown.retain(|&at| entries[at].cause.is_none() && passes(&entries[at], None, filter));
+    let kind = |at: usize| match entries[at].status {
+        None => "Cannot be opened",
+        Some(Status::Success) => "Passed",
+        Some(_) => "No cause found",
+    };
+    shown.sort_by_key(|&at| kind(at));
+    for logs in shown.chunk_by(|&a, &b| kind(a) == kind(b)) {
+        rows.push(Row::Heading(kind(logs[0]).into(), logs.len() as u64));
+        rows.extend(logs.iter().map(row));
+    }
+    rows
+}
+
+/// `found` has the entries that the search has left, each with what it found there.
+pub fn of_cases(entries: &[Entry], mut found: Vec<(usize, Option<String>)>, filter: &str) -> Vec<Row> {
+    found.retain(|&(at, _)| entries.get(at).is_some_and(|entry| passes(entry, None, filter)));
+    let recipe = |at: usize| split(&entries[at].name).0;
+    let mut rows = Vec::new();
+    for cases in found.chunk_by(|a, b| recipe(a.0) == recipe(b.0)) {
+        rows.push(Row::Heading(recipe(cases[0].0).into(), cases.len() as u64));
+        rows.extend(cases.iter().cloned().map(|(at, found)| Row::Entry(at, found)));
+    }
+    rows
+}
+
+/// The recipe and the case that a path names.
+pub fn split(path: &str) -> (&str, &str) {
+    let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+    (folder.trim_end_matches(".expected"), file.trim_end_matches(".json"))
+}
+
+fn headline(cause: &Cause) -> String {
+    format!("{}: {}", cause.title, cause.summary)
+}
+
+fn searched(cause: &Cause) -> String {
+    let state = cause.state.map_or("", |state| state.word());
+    format!("{} {} {state}", headline(cause), cause.blame.word().unwrap_or_default())
+}
+
+fn passes(entry: &Entry, cause: Option<&Cause>, filter: &str) -> bool {
+    let status = entry.status.map(|it| format!("{} {}", it.word(), it.name())).unwrap_or_default();
+    let about_cause = cause.map(|cause| format!("{} {}", searched(cause), entry.said)).unwrap_or_default();
+    has_words(&format!("{} {status} {about_cause}", entry.name), filter)
+}
+
+fn has_words(text: &str, filter: &str) -> bool {
+    let text = text.to_lowercase();
+    filter.split_whitespace().all(|word| text.contains(&word.to_lowercase()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn log(name: &str, status: Option<Status>, cause: Option<&str>) -> Entry {
+        let cause = cause.map(|it| Cause { fingerprint: it.into(), summary: it.into(), ..Cause::default() });
+        Entry { name: name.into(), index: 0, file: None, status, steps: 0, said: String::new(), cause }
+    }
+
+    fn drawn(filter: &str, order: Order) -> Vec<String> {
+        let red = Some(Status::Failure);
+        let entries = [
+            log("e", None, None),
+            log("d", red, Some("disk")),
+            log("c", Some(Status::Success), None),
+            log("b", red, Some("timeout")),
+            log("a", red, Some("timeout")),
+        ];
+        let text = |row| match row {
+            Row::Heading(name, _) => name,
+            Row::Cause(cause) => cause.summary,
+            Row::Entry(at, _) => entries[at].name.clone(),
+        };
+        of_logs(&entries, &triage(&entries, 0, None), filter, order).into_iter().map(text).collect()
+    }
+
+    #[test]
+    fn logs_stand_under_their_causes() {
+        assert_eq!(
+            drawn("", Order::Largest),
+            ["timeout", "b", "a", "disk", "d", "Cannot be opened", "e", "Passed", "c"]
+        );
+        assert_eq!(drawn("", Order::Cause)[..2], ["disk", "d"]);
+        assert_eq!(drawn("", Order::Name), ["a", "b", "c", "d", "e"]);
+        assert_eq!(drawn("DISK", Order::Largest), ["disk", "d"]);
+    }
+}

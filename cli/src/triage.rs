@@ -1,0 +1,96 @@
+//! `whyred triage`: reads many logs on every core, and groups them by cause.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+use whyred_parser::internal::{Input, Redaction, Sighting, Triage, limits, load_now, triage_markdown, words};
+
+use crate::console::{Console, tell};
+use crate::files::{self, Files};
+use crate::progress::Progress;
+use crate::rules::Rules;
+use crate::{arguments, sharing, terminal};
+
+/// What one build came to: a sighting, a complaint, or nothing if it is no log.
+type Outcome = Option<Result<Sighting, String>>;
+
+struct Reader {
+    rules: Rules,
+    /// With these, each sighting is made fit to leave the machine.
+    redaction: Option<Redaction>,
+}
+
+/// The triage in the form that was asked for.
+pub fn report(asked: &arguments::Triage, console: &mut Console) -> Result<String, String> {
+    let redaction = asked.markdown.then(|| asked.redacting.choices());
+    let reader = Reader { rules: Rules::read(asked.rules.as_deref())?, redaction };
+    if let Some(name) = &reader.rules.found {
+        tell(&format!("the rules in {name} are used"));
+    }
+    let earlier = asked.since.as_deref().map(|path| reader.earlier(path, console)).transpose()?;
+    let triage = reader.triage(&asked.paths, earlier.as_ref(), console)?;
+    match &reader.redaction {
+        Some(choices) => triage_markdown(&triage, choices).map_err(|error| error.to_string()),
+        None if asked.json => Ok(triage.to_json()),
+        None => Ok(terminal::triage::render(&triage)),
+    }
+}
+
+impl Reader {
+    fn earlier(&self, path: &Path, console: &mut Console) -> Result<Triage, String> {
+        let may_be_report = fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() <= limits::DOCUMENT_BYTES);
+        let report = may_be_report.then(|| Triage::from_json(&fs::read(path).ok()?)).flatten();
+        report.map_or_else(|| self.triage(&[path.into()], None, console), Ok)
+    }
+
+    fn triage(&self, paths: &[PathBuf], earlier: Option<&Triage>, console: &mut Console) -> Result<Triage, String> {
+        let mut found = Vec::new();
+        for path in paths {
+            found.extend(files::at(path)?);
+        }
+        if found.len() > limits::FILES {
+            return Err(format!("there are more than {}", words::count(limits::FILES as u64, "file")));
+        }
+        let progress = Mutex::new((Progress::of_files(), 0));
+        let read = |file: &files::Found| {
+            let outcomes = self.read_all(vec![file.opened()]);
+            if let Ok((bar, done)) = progress.lock().as_deref_mut() {
+                *done += 1;
+                bar.show((*done, found.len() as u64));
+            }
+            outcomes
+        };
+        let outcomes: Vec<Outcome> = found.par_iter().with_max_len(1).flat_map_iter(read).collect();
+        drop(progress);
+        let skipped = outcomes.iter().filter(|outcome| outcome.is_none()).count() as u64;
+        let sightings: Vec<Sighting> =
+            outcomes.into_iter().flatten().filter_map(|it| it.map_err(|why| console.complain(&why)).ok()).collect();
+        if sightings.is_empty() {
+            let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+            return Err(format!("there is no log in {}", names.join(", ")));
+        }
+        Ok(Triage::new(&sightings, skipped, earlier))
+    }
+
+    fn read_all(&self, files: Files) -> Vec<Outcome> {
+        match files::inputs(files) {
+            Ok(inputs) => inputs.into_iter().map(|input| self.read(input)).collect(),
+            Err(complaint) => vec![Some(Err(complaint))],
+        }
+    }
+
+    fn read(&self, input: Input) -> Outcome {
+        let name = input.name.clone();
+        let log = load_now(input, self.rules.options());
+        let sighting = Sighting::of(&name, log.as_ref().map(|log| &log.build))?;
+        let fit = sighting.and_then(|sighting| match (&log, &self.redaction) {
+            (Ok(log), Some(choices)) if sighting.cause.is_some() => sharing::secrets(&[&log.text])
+                .and_then(|secrets| sighting.redacted(log, &secrets, choices))
+                .map_err(|error| error.to_string()),
+            _ => Ok(sighting),
+        });
+        Some(fit.map_err(|why| format!("{name}: {why}")))
+    }
+}

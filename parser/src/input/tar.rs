@@ -1,0 +1,36 @@
+//! Lists the files in a tar.
+
+use super::archive;
+use super::member::{Member, Window};
+use crate::model::{Notice, NoticeKind};
+use crate::{Error, limits};
+
+pub(super) fn is_tar(head: &[u8]) -> bool {
+    head.get(257..262) == Some(b"ustar")
+}
+
+/// The files of the uncompressed tar in `window`.
+pub(super) fn members(window: &Window, notices: &mut Vec<Notice>) -> Result<Vec<Member>, Error> {
+    let (mut members, mut is_whole, mut tar) = (Vec::new(), true, tar::Archive::new(window.clone()));
+    for entry in tar.entries_with_seek()?.take(limits::FILES + 1) {
+        let Ok(entry) = entry else {
+            is_whole = false;
+            break;
+        };
+        let name = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_string();
+        let content = window.slice(entry.raw_file_position(), entry.size());
+        is_whole &= content.length() == entry.size();
+        if entry.header().entry_type().is_file() && !archive::is_clutter(&name) {
+            members.push(Member::of(name, content));
+        }
+    }
+    if !is_whole {
+        notices
+            .push(Notice::new(NoticeKind::Damaged, "The tar is cut off or damaged. These are the files before that."));
+    }
+    match members.len() {
+        0 => Err(Error::Damaged("the tar holds no file".into())),
+        count if count > limits::FILES => Err(archive::too_many()),
+        _ => Ok(members),
+    }
+}

@@ -1,0 +1,79 @@
+//! What a build's test runners reported.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Place, words};
+
+/// The tests of a build, over all its runs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tests {
+    /// How many passed, if a runner said.
+    pub passed: Option<u64>,
+    /// How many distinct tests finally failed, errors included.
+    pub failed: u64,
+    /// How many did not run, if a runner said.
+    pub skipped: Option<u64>,
+    /// How many failed, and then passed a retry.
+    pub flaky: u64,
+    /// A shell command that runs just the failed tests.
+    pub rerun: Option<String>,
+    /// The failed tests that the log names, by their reason. The largest group comes first.
+    pub groups: Vec<TestGroup>,
+}
+
+/// Tests that failed for one reason.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TestGroup {
+    /// The reason, as the first of the tests gave it. It is empty if the log gives none.
+    pub summary: String,
+    /// The row that the reason was taken from.
+    #[doc(hidden)]
+    pub text: String,
+    /// The file and the line at which all of them failed, if there is one.
+    pub place: Option<String>,
+    /// The index of a finding that tells of one of them.
+    pub finding: Option<usize>,
+    /// How many they are. A link may hold fewer of their names.
+    pub count: u64,
+    /// The tests, in the order of the log.
+    pub tests: Vec<FailedTest>,
+}
+
+/// A test that failed for good.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FailedTest {
+    /// Its name, as the runner gave it.
+    pub name: String,
+    /// The row of its output that says most.
+    pub output: Place,
+}
+
+impl Tests {
+    /// "30 tests failed, 4 causes".
+    #[doc(hidden)]
+    pub fn summary(&self) -> String {
+        let causes = self.groups.iter().filter(|group| !group.summary.is_empty()).count() as u64;
+        let mut parts = match self.failed {
+            0 => vec![format!("{} passed", words::count(self.passed.unwrap_or(0), "test"))],
+            failed => vec![format!("{} failed", words::count(failed, "test"))],
+        };
+        parts.extend((self.failed > 1 && causes > 0).then(|| words::count(causes, "cause")));
+        parts.extend((self.flaky > 0).then(|| format!("{} flaky", words::number(self.flaky))));
+        parts.join(", ")
+    }
+}
+
+impl TestGroup {
+    /// "KeyError: 'currency' at shop/cart.py:12".
+    #[doc(hidden)]
+    pub fn reason(&self) -> String {
+        match &self.place {
+            _ if self.summary.is_empty() => "no reason in the log".into(),
+            Some(place) if !self.summary.contains(place) => format!("{} at {place}", self.summary),
+            _ => self.summary.clone(),
+        }
+    }
+}

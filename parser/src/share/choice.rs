@@ -1,0 +1,54 @@
+//! Where our ranking is wrong, the sender says what the cause is.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::load::Log;
+use crate::model::{Build, Finding, Place, words};
+
+/// The excerpt of chosen lines has no more rows than this.
+const MOST_ROWS: u64 = 80;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Choice {
+    Finding(usize),
+    /// The first and the last row.
+    Lines(Place, Place),
+}
+
+impl Choice {
+    /// The build of `log` with this as its first finding, which says that it is the sender's choice.
+    pub(super) fn applied_to(self, log: &Log) -> Result<Build, Error> {
+        let mut build = log.build.clone();
+        let chosen = match self {
+            Self::Finding(index) if index < build.findings.len() => build.findings.remove(index),
+            Self::Finding(_) => return Ok(build),
+            Self::Lines(first, last) => {
+                let excerpt = log.text.excerpt(first.index()..(last.index() + 1).min(first.index() + MOST_ROWS))?;
+                let Some(anchor) = excerpt.iter().find(|row| !row.text.trim().is_empty()).cloned() else {
+                    return Ok(build);
+                };
+                Finding {
+                    kind: "chosen".into(),
+                    title: "Cause".into(),
+                    summary: words::shorten(anchor.text.trim(), 200),
+                    step: build.step_at(anchor.place.index()),
+                    anchor: anchor.place,
+                    text: anchor.text,
+                    first,
+                    last: excerpt.last().map_or(last, |row| row.place),
+                    excerpt,
+                    count: 1,
+                    ..Finding::default()
+                }
+            }
+        };
+        for other in &mut build.findings {
+            other.consequence_of = None;
+        }
+        let (title, reasons) =
+            (format!("{}, chosen by the sender", chosen.title), vec!["The sender says that this is the cause.".into()]);
+        build.findings.insert(0, Finding { title, reasons, tentative: false, consequence_of: None, ..chosen });
+        Ok(build)
+    }
+}

@@ -1,0 +1,147 @@
+//! Many builds, grouped by the fingerprints of their causes.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::model::{Blame, Build, Status, words};
+
+/// What is kept of one build. It is small, so that memory stays flat however many there are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub name: String,
+    pub status: Status,
+    pub cause: Option<Cause>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    pub fingerprint: String,
+    pub title: String,
+    pub summary: String,
+    pub blame: Blame,
+    /// These are indexes of the triage's logs.
+    pub logs: Vec<usize>,
+    pub state: Option<State>,
+}
+
+/// How a cause stands against an earlier triage.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    New,
+    Still,
+    Fixed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TriagedLog {
+    pub name: String,
+    pub status: Status,
+    /// This is an index of the triage's causes.
+    pub cause: Option<usize>,
+}
+
+/// This is also the JSON that people store, so a field may be added but never changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Triage {
+    schema: u32,
+    pub logs: Vec<TriagedLog>,
+    /// The largest comes first, and those that were fixed last.
+    pub causes: Vec<Cause>,
+    /// So many files were no logs.
+    #[serde(default)]
+    pub skipped: u64,
+}
+
+impl Sighting {
+    /// What `read` gave for the file `name`. It is None for a file that is no log, and an error for one that may be.
+    pub fn of(name: &str, read: Result<&Build, &Error>) -> Option<Result<Self, String>> {
+        let is_named_log = name.rsplit('/').next().is_some_and(|file| file.contains(".log"));
+        let build = match read {
+            Ok(build) => build,
+            Err(Error::Empty | Error::Binary(_) | Error::OtherJson(_) | Error::Json { .. }) if !is_named_log => {
+                return None;
+            }
+            Err(error) => return Some(Err(error.to_string())),
+        };
+        let is_log = is_named_log || !build.formats.is_empty() || !build.findings.is_empty();
+        let cause = build.findings.first().map(|finding| Cause {
+            fingerprint: finding.fingerprint.clone(),
+            title: finding.label(),
+            summary: finding.summary.clone(),
+            blame: finding.blame,
+            ..Cause::default()
+        });
+        is_log.then(|| Ok(Self { name: name.into(), status: build.verdict.status, cause }))
+    }
+}
+
+impl State {
+    pub fn word(self) -> &'static str {
+        ["new", "still", "fixed"][self as usize]
+    }
+}
+
+impl Triage {
+    /// Groups `sightings`. With an `earlier` triage, each cause has its state, and those that are gone are listed too.
+    pub fn new(sightings: &[Sighting], skipped: u64, earlier: Option<&Self>) -> Self {
+        let (mut causes, mut by_fingerprint) = (Vec::<Cause>::new(), HashMap::new());
+        for (log, cause) in sightings.iter().enumerate().filter_map(|(log, it)| Some((log, it.cause.as_ref()?))) {
+            let at = *by_fingerprint.entry(&cause.fingerprint).or_insert(causes.len());
+            causes.extend((at == causes.len()).then(|| cause.clone()));
+            causes[at].logs.push(log);
+        }
+        causes.sort_by_key(|cause| std::cmp::Reverse(cause.logs.len()));
+        if let Some(earlier) = earlier {
+            let mut gone: HashMap<&String, &Cause> = earlier.current_causes().map(|it| (&it.fingerprint, it)).collect();
+            for cause in &mut causes {
+                cause.state = Some(if gone.remove(&cause.fingerprint).is_some() { State::Still } else { State::New });
+            }
+            let fixed = earlier.current_causes().filter(|cause| gone.contains_key(&cause.fingerprint));
+            causes.extend(fixed.map(|cause| Cause { logs: Vec::new(), state: Some(State::Fixed), ..cause.clone() }));
+        }
+        let log = |it: &Sighting| TriagedLog { name: it.name.clone(), status: it.status, cause: None };
+        let mut logs: Vec<TriagedLog> = sightings.iter().map(log).collect();
+        for (at, cause) in causes.iter().enumerate() {
+            for &log in &cause.logs {
+                logs[log].cause = Some(at);
+            }
+        }
+        Self { schema: 1, logs, causes, skipped }
+    }
+
+    /// Reads what [`Self::to_json`] wrote, if `json` is that.
+    pub fn from_json(json: &[u8]) -> Option<Self> {
+        serde_json::from_str(&encoding_rs::UTF_8.decode(json).0).ok()
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    }
+
+    /// "20 logs: 17 failed, 3 causes".
+    pub fn summary(&self) -> String {
+        let count = |test: fn(Status) -> bool| self.logs.iter().filter(|log| test(log.status)).count() as u64;
+        let in_state = |state: State| self.causes.iter().filter(|cause| cause.state == Some(state)).count() as u64;
+        let (failed, causes) =
+            (count(|it| it.is_failure() || it == Status::Canceled), self.current_causes().count() as u64);
+        let mut parts = vec![format!("{} failed", words::number(failed))];
+        parts.extend((causes > 0).then(|| words::count(causes, "cause")));
+        let others = [
+            (in_state(State::New), "new"),
+            (in_state(State::Fixed), "fixed"),
+            (count(|it| it == Status::Unknown), "without a verdict"),
+            (count(|it| it == Status::Success), "passed"),
+        ];
+        parts.extend(
+            others.iter().filter(|it| it.0 > 0).map(|(count, word)| format!("{} {word}", words::number(*count))),
+        );
+        format!("{}: {}", words::count(self.logs.len() as u64, "log"), parts.join(", "))
+    }
+
+    fn current_causes(&self) -> impl Iterator<Item = &Cause> {
+        self.causes.iter().filter(|cause| cause.state != Some(State::Fixed))
+    }
+}

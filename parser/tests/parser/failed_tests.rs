@@ -1,0 +1,98 @@
+//! Counts and groups of tests, from logs and from test reports.
+
+use whyred_parser::internal::UserRules;
+use whyred_parser::{Status, Tests};
+
+use crate::support::{behind, fixture, labels, open, parse, shared, text_of};
+
+fn tests_of(bytes: impl Into<Vec<u8>>) -> Tests {
+    parse(bytes).tests.unwrap()
+}
+
+#[test]
+fn failed_tests_are_grouped_by_reason_behind_any_prefix() {
+    let log = text_of("public/examples/many-tests.log");
+    for prefix in ["", "api-1  | ", "2026-01-01T10:00:00.0000000Z "] {
+        let tests = tests_of(behind(log.as_bytes(), |_| prefix.into()));
+        assert_eq!((tests.summary().as_str(), tests.passed), ("30 tests failed, 4 causes", Some(42)));
+        assert_eq!(tests.groups.iter().map(|group| group.count).collect::<Vec<_>>(), [18, 7, 4, 1]);
+        assert_eq!(tests.groups[0].reason(), "KeyError: 'currency' at shop/cart.py:12");
+        assert!(log.lines().nth(tests.groups[0].tests[0].output.line as usize - 1).unwrap().contains("KeyError"));
+    }
+}
+
+#[test]
+fn the_excerpt_of_a_failed_test_ends_before_the_next_test() {
+    let cause = parse(text_of("public/examples/many-tests.log")).findings.remove(0);
+    assert!(cause.excerpt.iter().all(|row| !row.text.contains("test_total[1]")), "{:?}", cause.excerpt);
+}
+
+#[test]
+fn a_rerun_line_gives_a_shell_each_name_as_it_is() {
+    let tests = tests_of(text_of("public/examples/many-tests.log"));
+    let words = shlex::split(&tests.rerun.unwrap()).unwrap();
+    assert_eq!((words[0].as_str(), words.len()), ("pytest", 31));
+    assert!(words.contains(&r"tests/test_cart.py::test_tax[c\xf4te d'ivoire]".into()), "{words:?}");
+    for (name, start) in [
+        ("go/subtest-fails.log", "go test "),
+        ("libtest/test-fails.log", "cargo test "),
+        ("jest/test-fails.log", "npx jest "),
+    ] {
+        let rerun = tests_of(fixture(name)).rerun.unwrap();
+        assert!(rerun.starts_with(start), "{rerun}");
+    }
+}
+
+#[test]
+fn a_runners_own_line_is_used_with_its_seed() {
+    let log = "Failures:\n\n  1) Cart adds\n     Failure/Error: expect(1).to eq(2)\n       expected: 2\n            got: 1\n\n\
+        Finished in 0.1 seconds\n3 examples, 1 failure\n\nFailed examples:\n\nrspec ./spec/cart_spec.rb:4 # Cart adds\n\n\
+        Randomized with seed 4711\n";
+    let rerun = tests_of(log).rerun.unwrap();
+    assert!(rerun.contains("rspec ./spec/cart_spec.rb:4") && rerun.contains("--seed 4711"), "{rerun}");
+}
+
+fn report(cases: &str) -> Vec<u8> {
+    format!("<?xml version=\"1.0\"?><testsuites><testsuite name=\"cart\">{cases}</testsuite></testsuites>").into()
+}
+
+#[test]
+fn several_reports_are_one_build_and_a_passed_retry_is_flaky() {
+    let first =
+        report(r#"<testcase name="adds"><failure message="expected 2 &lt; 1"/></testcase><testcase name="lists"/>"#);
+    let second = report(
+        r#"<testcase name="pays"><flakyFailure message="timed out"/></testcase><testcase name="ships"><skipped/></testcase>"#,
+    );
+    let mut logs = open(vec![("a.xml", first), ("b.xml", second)], &UserRules::default());
+    let build = logs.remove(0).unwrap().build;
+    let tests = build.tests.unwrap();
+    assert!(logs.is_empty());
+    assert_eq!((build.verdict.status, tests.failed, tests.flaky, tests.skipped), (Status::Failure, 1, 1, Some(1)));
+    assert!(build.findings[0].summary.contains("expected 2 < 1"), "{}", build.findings[0].summary);
+}
+
+#[test]
+fn a_cut_report_has_not_passed() {
+    let whole = report(r#"<testcase name="adds"/><testcase name="lists"/>"#);
+    assert_eq!(parse(whole.clone()).verdict.status, Status::Success);
+    assert_eq!(parse(&whole[..whole.len() - 40]).verdict.status, Status::Unknown);
+}
+
+#[test]
+fn no_entity_is_expanded() {
+    let xml = r#"<!DOCTYPE t [<!ENTITY inner "expanded">]><testsuite name="s"><testcase name="t"><failure>got &inner;</failure></testcase></testsuite>"#;
+    let json = parse(xml).to_json();
+    assert!(json.contains("got &inner;") && !json.contains("expanded"), "{json}");
+}
+
+#[test]
+fn every_report_of_the_corpus_gives_its_counts() {
+    let Some(path) = shared("corpus/test-reports/expected.jsonl") else { return };
+    for label in labels(path.clone()) {
+        let tests = parse(std::fs::read(path.with_file_name(label["path"].as_str().unwrap())).unwrap())
+            .tests
+            .unwrap_or_default();
+        let all = tests.passed.unwrap_or(0) + tests.skipped.unwrap_or(0) + tests.failed + tests.flaky;
+        assert_eq!((Some(all), Some(tests.failed)), (label["tests"].as_u64(), label["failed"].as_u64()), "{label}");
+    }
+}
