@@ -163,7 +163,47 @@
     return files;
   }
 
+  /**
+   * This is the bookmarklet. It runs on a CI's page, so it can use nothing else of this file.
+   * @param {string} viewer
+   */
+  async function sendLog(viewer) {
+    const here = location.origin + location.pathname;
+    const jenkins = /^.*\/job\/[^/]+\/(?:\d+|last\w*Build)(?=\/|$)/.exec(here)?.[0];
+    const gitlab = /^.*\/-\/jobs\/\d+/.exec(here)?.[0];
+    const isRaw = document.contentType === "text/plain";
+    const source = isRaw ? location.href : jenkins ? `${jenkins}/consoleText` : gitlab && `${gitlab}/raw`;
+    const advice = `Open or download the raw log, and click again or drop it on ${viewer}`;
+    if (!source) return alert(`This is neither a build of Jenkins, a job of GitLab nor a raw log. ${advice}`);
+    const opened = open(viewer);
+    if (!opened) return alert("The browser has blocked the new tab. Allow pop-ups for this site, and click again.");
+    const ready = new Promise((resolve, reject) => {
+      addEventListener("message", (event) => event.source === opened && event.data === "ready" && resolve(true));
+      setTimeout(() => reject(new Error("this site does not let its pages talk to another tab")), 20000);
+    });
+    const download = async () => {
+      const response = await fetch(source).catch(() => undefined);
+      if (response?.ok && !response.headers.get("content-type")?.includes("html")) return response.blob();
+      if (isRaw) return document.body.textContent;
+      if (!response) throw new Error("the log is kept on another site, or the server cannot be reached");
+      throw new Error(
+        response.ok ? "the server sent a page, perhaps to log in" : `the server answered ${response.status}`,
+      );
+    };
+    try {
+      const [log] = await Promise.all([download(), ready]);
+      const url = jenkins ?? gitlab;
+      opened.postMessage({ name: (url ?? here).split("/").slice(-2).join(" "), log, url }, new URL(viewer).origin);
+    } catch (error) {
+      opened.close();
+      alert(`The log cannot be handed over: ${/** @type {Error} */ (error).message}. ${advice}`);
+    }
+  }
+
   const host = {
+    /** @param {string} viewer */
+    bookmarklet: (viewer) => `javascript:${encodeURIComponent(`void (${sendLog})(${JSON.stringify(viewer)})`)}`,
+
     /** @param {DataTransfer} data @param {number} most */
     droppedFiles(data, most) {
       const items = [...data.items].filter((item) => item.kind === "file");
@@ -201,7 +241,7 @@
       return new File([await asset(path, location.href, onProgress, "no-store")], name || path);
     },
 
-    /** Takes logs from the page that opened or framed this one, and tells it nothing but "ready". @param {(file: File) => void} open */
+    /** Takes logs from the page that opened or framed this one, and tells it nothing but "ready". @param {(file: File, url?: string) => void} open */
     acceptLogs(open) {
       const senders = [opener, parent].filter((sender) => sender && sender !== window);
       addEventListener("message", ({ source, data }) => {
@@ -209,7 +249,8 @@
         const isContent =
           typeof log === "string" || log instanceof Blob || log instanceof ArrayBuffer || ArrayBuffer.isView(log);
         if (!isContent || !senders.includes(source)) return;
-        open(new File([/** @type {BlobPart} */ (log)], String(data.name ?? "log").replaceAll("/", " ")));
+        const name = String(data.name ?? "log").replaceAll("/", " ");
+        open(new File([/** @type {BlobPart} */ (log)], name), typeof data.url === "string" ? data.url : undefined);
       });
       senders.forEach((sender) => sender.postMessage("ready", "*"));
     },

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
 use whyred_parser::internal::{
-    Cause, Comparison, Covering, Growth, Opened, Redacted, Redaction, ShareOptions, ShownRow, Triage, View,
+    Cause, Comparison, Covering, Growth, Known, Opened, Redacted, Redaction, ShareOptions, ShownRow, Triage, View,
 };
 use whyred_parser::{Build, Place, Status};
 
@@ -22,7 +22,11 @@ pub enum Request {
     /// No more builds are added to the list.
     StopListing,
     /// The list's causes as Markdown, perhaps against an earlier triage.
-    TriageMarkdown(Redaction, Option<Triage>),
+    TriageMarkdown {
+        choices: Redaction,
+        earlier: Option<Triage>,
+        unread: u64,
+    },
     /// Reads the files that come with it, which are a saved triage or logs, under these rules.
     Triage(String),
     Rows {
@@ -69,7 +73,8 @@ pub struct Opening {
     pub rules: String,
     /// Some of them are from the file beside the page.
     pub has_found_rules: bool,
-    /// Of several builds, this one is read. Without it, they are listed.
+    pub known: Known,
+    /// If there are several builds, this one is read. Otherwise they are listed.
     pub pick: Option<usize>,
     /// To compare, this says how many of the files, from the first, are the earlier side, and which of their builds.
     pub before: Option<(usize, Option<usize>)>,
@@ -78,11 +83,11 @@ pub struct Opening {
 #[derive(Serialize, Deserialize)]
 pub enum Response {
     Listed(Listed),
-    /// For each entry with a match: its index, the first step that matches, and how many more do.
+    /// Each entry with a match has its index here, the first step that matches, and how many more do.
     Entries(Vec<(usize, String, u64)>),
     /// So much is done of so much, of which nothing can be shown yet.
     Working(u64, u64, Unit),
-    /// Of two logs, `Ready` follows.
+    /// If two logs were compared, `Ready` follows.
     Compared(Box<Comparison>),
     Progress {
         done: u64,
@@ -151,7 +156,7 @@ pub struct Entry {
     /// Which of the builds it is, and which of the files if it is all of one.
     pub index: usize,
     pub file: Option<usize>,
-    /// None if it cannot be read.
+    /// An entry that cannot be read has no status.
     pub status: Option<Status>,
     pub steps: u64,
     pub said: String,
@@ -177,7 +182,7 @@ pub struct Found {
     pub is_complete: bool,
     /// The first match from where the search began, and which of the matches it is.
     pub first: Option<(u64, u64)>,
-    /// For each of [`STRIP_PARTS`] equal parts of the log, whether it has a match.
+    /// This says which of [`STRIP_PARTS`] equal parts of the log have a match.
     pub strip: Vec<bool>,
     /// Steps with matches in them or below them, by rising index.
     pub by_step: Vec<(usize, u64)>,

@@ -1,5 +1,6 @@
 //! The command line. The comments on its fields are the text of `--help`.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -11,7 +12,8 @@ use crate::sharing::{Redacting, Sharing};
 const EXAMPLES: &str = "Examples:
   whyred build.log                     the verdict, the cause and the step tree
   whyred logs_1234.zip --json          a whole GitHub run, as a report for programs
-  make 2>&1 | whyred - --exit-status   exit with 1 unless the build passed
+  whyred run -- make                   run it, and explain a failure
+  whyred build.log --open              the whole log, in the browser
   whyred build.log --markdown          a summary and a link, for a pull request
   whyred build.log --brief             the whole failure as plain text, for an assistant
   whyred triage logs/                  many logs, grouped by cause
@@ -22,7 +24,7 @@ const EXAMPLES: &str = "Examples:
 
 /// Tells you why your build is red.
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(name = "whyred", version, after_help = EXAMPLES, arg_required_else_help = true)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 pub struct Command {
     #[command(subcommand)]
@@ -47,9 +49,14 @@ pub struct Command {
     /// Print the output of the step with this name, or with this in its name
     #[arg(long, value_name = "NAME", group = "form")]
     pub step: Option<String>,
+    /// Print a recipe's steps and commands, in order
+    #[arg(long, group = "form")]
+    pub script: bool,
     /// Print every step, finding and failed test
     #[arg(long, group = "form")]
     pub all: bool,
+    #[command(flatten)]
+    pub viewing: Viewing,
     /// Exit with 1 if a build did not succeed
     #[arg(long)]
     pub exit_status: bool,
@@ -59,6 +66,8 @@ pub struct Command {
 
 #[derive(Subcommand)]
 pub enum Action {
+    /// Run a command, pass its output through, explain a failure, and exit as it did
+    Run(Run),
     /// Print a permalink
     Link {
         #[command(flatten)]
@@ -79,6 +88,37 @@ pub enum Action {
         #[arg(long)]
         json: bool,
     },
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// The command and its arguments
+    #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
+    pub command: Vec<OsString>,
+    /// Keep the log here, with a time for each line; it is not redacted
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<PathBuf>,
+    /// Your own rules, as the page exports them
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+    #[command(flatten)]
+    pub viewing: Viewing,
+    #[command(flatten)]
+    pub sharing: Sharing,
+}
+
+#[derive(Args, Default)]
+pub struct Viewing {
+    /// Also write the viewer and the redacted log as one file
+    #[arg(long, value_name = "OUT")]
+    pub html: Option<PathBuf>,
+    /// Also show the redacted log in the browser
+    #[arg(long)]
+    pub open: bool,
 }
 
 #[derive(Args)]
@@ -132,4 +172,7 @@ pub struct Input {
     /// A passing run of the same job: what it has too ranks lower
     #[arg(long, value_name = "GOOD")]
     pub baseline: Option<PathBuf>,
+    /// The status that the log's command ended with; it decides the verdict
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub exit_code: Option<i32>,
 }

@@ -27,7 +27,9 @@ pub fn report(diff: &Diff) -> Result<String, String> {
     let secrets = sharing::secrets(&texts.iter().map(Rc::as_ref).collect::<Vec<_>>());
     let shared = secrets.and_then(|secrets| link_comparison(&comparison, &secrets, &diff.sharing.options()));
     let shared = shared.map_err(|error| format!("no link: {error}"))?;
-    diff.sharing.warn_if_local();
+    if diff.link {
+        diff.sharing.warn_if_local();
+    }
     Ok(if diff.link { shared.url + "\n" } else { shared.markdown })
 }
 

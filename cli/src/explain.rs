@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use whyred_parser::Status;
-use whyred_parser::internal::{Contrast, Hashing, Log, Options, Purpose, Shared, brief, make_link, markdown};
+use whyred_parser::internal::{Contrast, Hashing, Known, Log, Options, Purpose, Shared, brief, make_link, markdown};
 
-use crate::arguments::Input;
+use crate::arguments::{Input, Viewing};
 use crate::console::Console;
 use crate::rules::Rules;
 use crate::sharing::{self, Sharing};
@@ -19,6 +19,7 @@ pub enum Form<'a> {
     Json,
     Markdown,
     Link,
+    Script,
     /// It has no more bytes than this.
     Brief(usize),
     /// The first is 1.
@@ -26,27 +27,43 @@ pub enum Form<'a> {
     Step(&'a str),
 }
 
-pub fn each_build(input: &Input, sharing: &Sharing, form: Form, console: &mut Console) -> Result<(), String> {
+pub fn each_build(
+    input: &Input,
+    sharing: &Sharing,
+    viewing: &Viewing,
+    form: Form,
+    console: &mut Console,
+) -> Result<(), String> {
+    if sharing.cause.is_some() && !matches!(form, Form::Markdown | Form::Link | Form::Brief(_)) {
+        return Err("--cause is for what you share: a link, --markdown or --brief".into());
+    }
     let rules = Rules::read(input.rules.as_deref())?;
     let baseline = input.baseline.as_deref().map(|path| reading::baseline(vec![files::open(path)?])).transpose()?;
     let baseline = baseline.map(Rc::new);
     let has_link = matches!(form, Form::Markdown | Form::Link);
     let opened = input.files.iter().filter_map(|path| files::open(path).map_err(|why| console.complain(&why)).ok());
-    for input in files::inputs(opened.collect())? {
+    let known = Known { exit_code: input.exit_code, ..Known::default() };
+    let (inputs, covering) = (files::inputs(opened.collect())?, rules.covering(known.clone(), sharing));
+    if inputs.len() > 1 && (viewing.is_wanted() || known.exit_code.is_some()) {
+        return Err(format!("--html, --open and --exit-code take one build, and there are {}", inputs.len()));
+    }
+    for input in inputs {
         let options = Options {
+            known: known.clone(),
             hashing: if has_link || form == Form::Json { Hashing::Always } else { Hashing::Never },
             purpose: baseline.clone().map_or(Purpose::Explain, Purpose::ExplainAgainst),
             ..rules.options()
         };
         let printed = reading::log(input, options).and_then(|(log, contrast)| {
             console.any_red |= log.build.verdict.status != Status::Success;
-            print(&log, contrast, form, sharing, console).map_err(|why| format!("{}: {why}", log.build.source.name))
+            print(&log, contrast, form, sharing, console).map_err(|why| format!("{}: {why}", log.build.source.name))?;
+            viewing.deliver(&log, &covering, &sharing.options().redaction)
         });
         if let Err(complaint) = printed {
             console.complain(&complaint);
         }
     }
-    if has_link && console.has_printed {
+    if form == Form::Link && console.has_printed {
         sharing.warn_if_local();
     }
     Ok(())
@@ -66,6 +83,7 @@ fn print(
             let against = contrast.map(|it| terminal::comparison::render_against(&it.comparison));
             console.print_text(&(terminal::render(build, extent) + &against.unwrap_or_default()));
         }
+        Form::Script => console.print_text(&terminal::script::render(build)?),
         Form::Link => console.print_text(&(share(log, sharing)?.url + "\n")),
         Form::Markdown => console.print_text(&share(log, sharing).map(|it| markdown(&it.whole, &it.url))?),
         Form::Brief(max_bytes) => console.print_text(&brief(&share(log, sharing)?.whole, max_bytes)),
@@ -77,7 +95,7 @@ fn print(
     Ok(())
 }
 
-fn share(log: &Log, sharing: &Sharing) -> Result<Shared, String> {
+pub fn share(log: &Log, sharing: &Sharing) -> Result<Shared, String> {
     if let Some(number) = sharing.cause {
         part::numbered(&log.build, number.get())?;
     }

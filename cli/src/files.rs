@@ -18,7 +18,7 @@ pub type Files = Vec<(String, Rc<dyn Source>)>;
 /// A file in a folder. Unlike an open one, it can be given to another thread.
 pub struct Found {
     name: String,
-    path: PathBuf,
+    pub path: PathBuf,
     size: u64,
 }
 

@@ -5,9 +5,11 @@ mod console;
 mod diff;
 mod explain;
 mod files;
+mod html;
 mod progress;
 mod reading;
 mod rules;
+mod run;
 mod sharing;
 mod terminal;
 mod triage;
@@ -15,10 +17,10 @@ mod triage;
 use std::io;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use whyred_parser::internal::{Opened, open_link};
 
-use crate::arguments::{Action, Command, Diff};
+use crate::arguments::{Action, Command, Diff, Viewing};
 use crate::console::Console;
 use crate::explain::{Form, each_build};
 use crate::terminal::Extent;
@@ -26,19 +28,31 @@ use crate::terminal::Extent;
 fn main() -> ExitCode {
     let command = Command::parse();
     let mut console = Console::new(!command.json);
-    if let Err(complaint) = run(&command, &mut console) {
+    if let Err(complaint) = act(&command, &mut console) {
         console.complain(&complaint);
     }
     ExitCode::from(if console.has_complained { 2 } else { u8::from(command.exit_status && console.any_red) })
 }
 
-fn run(command: &Command, console: &mut Console) -> Result<(), String> {
+fn act(command: &Command, console: &mut Console) -> Result<(), String> {
     let Command { input, json, markdown, sharing, .. } = command;
     let text = match &command.action {
-        Some(Action::Link { input, sharing }) => return each_build(input, sharing, Form::Link, console),
+        Some(Action::Link { input, sharing }) => {
+            return each_build(input, sharing, &Viewing::default(), Form::Link, console);
+        }
         Some(Action::Diff(diff)) => diff::report(diff)?,
         Some(Action::Triage(asked)) => triage::report(asked, console)?,
         Some(Action::Open { link, json }) => open(link, *json)?,
+        Some(Action::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Command::command(), "whyred", &mut script);
+            String::from_utf8_lossy(&script).into()
+        }
+        Some(Action::Man) => {
+            console.print(|out| clap_mangen::Man::new(Command::command()).render(out));
+            return Ok(());
+        }
+        Some(Action::Run(asked)) => run::run(asked),
         // Git runs a tool for folders without a shell, so it cannot be given a subcommand.
         None if input.files.len() == 2 && input.files.iter().all(|path| path.is_dir()) => {
             if command.exit_status || input.rules.is_some() || input.baseline.is_some() {
@@ -54,7 +68,7 @@ fn run(command: &Command, console: &mut Console) -> Result<(), String> {
                 sharing: sharing.clone(),
             })?
         }
-        None => return each_build(input, sharing, form(command), console),
+        None => return each_build(input, sharing, &command.viewing, form(command), console),
     };
     console.print_text(&text);
     Ok(())
@@ -67,6 +81,7 @@ fn form(command: &Command) -> Form<'_> {
         Command { brief: true, max_bytes, .. } => Form::Brief(*max_bytes),
         Command { finding: Some(number), .. } => Form::Finding(number.get()),
         Command { step: Some(name), .. } => Form::Step(name),
+        Command { script: true, .. } => Form::Script,
         Command { all: true, .. } => Form::Text(Extent::All),
         _ => Form::Text(Extent::Folded),
     }

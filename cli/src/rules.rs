@@ -3,10 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use whyred_parser::internal::{Hashing, Options, UserRules};
+use whyred_parser::internal::{Covering, Hashing, Known, Options, UserRules};
 
 use crate::files::complaint;
+use crate::sharing::Sharing;
 
+#[derive(Default)]
 pub struct Rules {
     all: UserRules,
     /// The name of the repository's file, if it has one.
@@ -21,6 +23,11 @@ impl Rules {
             all.merge(read_file(path)?).map_err(|why| format!("{}: {why}", path.display()))?;
         }
         Ok(Self { all, found: found.map(|_| UserRules::SHARED_FILE.into()) })
+    }
+
+    /// What goes into a saved page beside a log that was read under these rules.
+    pub fn covering(&self, known: Known, sharing: &Sharing) -> Covering {
+        Covering { note: sharing.note.clone(), selection: None, rules: Some(self.all.to_json()), known }
     }
 
     /// The options for reading a log under these rules.

@@ -38,6 +38,10 @@ pub struct Redacting {
 }
 
 impl Sharing {
+    pub fn has_base(&self) -> bool {
+        self.base.is_some()
+    }
+
     pub fn warn_if_local(&self) {
         if self.base.is_none() {
             tell(&format!("the link opens only on this machine, at {LOCAL_BASE}; give --base or set WHYRED_BASE_URL"));
@@ -70,6 +74,8 @@ pub fn secrets(logs: &[&LogText]) -> Result<Secrets, Error> {
     let mut secrets = Secrets::default();
     let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
     secrets.learn_variables(std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))));
+    // The command that we run may have been given one, too.
+    secrets.learn_variables([(String::new(), std::env::args_os().map(lossy).collect::<Vec<_>>().join(" "))]);
     for log in logs {
         secrets = pollster::block_on(secrets.with_log(log, async || {}))?;
     }

@@ -1,5 +1,6 @@
 //! `whyred triage`: reads many logs on every core, and groups them by cause.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -50,6 +51,8 @@ impl Reader {
         for path in paths {
             found.extend(files::at(path)?);
         }
+        let mut seen = HashSet::new();
+        found.retain(|file| seen.insert(fs::canonicalize(&file.path).unwrap_or(file.path.clone())));
         if found.len() > limits::FILES {
             return Err(format!("there are more than {}", words::count(limits::FILES as u64, "file")));
         }
@@ -65,13 +68,14 @@ impl Reader {
         let outcomes: Vec<Outcome> = found.par_iter().with_max_len(1).flat_map_iter(read).collect();
         drop(progress);
         let skipped = outcomes.iter().filter(|outcome| outcome.is_none()).count() as u64;
+        let unread = outcomes.iter().flatten().filter(|outcome| outcome.is_err()).count() as u64;
         let sightings: Vec<Sighting> =
             outcomes.into_iter().flatten().filter_map(|it| it.map_err(|why| console.complain(&why)).ok()).collect();
         if sightings.is_empty() {
             let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
             return Err(format!("there is no log in {}", names.join(", ")));
         }
-        Ok(Triage::new(&sightings, skipped, earlier))
+        Ok(Triage { unread, ..Triage::new(&sightings, skipped, earlier) })
     }
 
     fn read_all(&self, files: Files) -> Vec<Outcome> {

@@ -94,7 +94,8 @@ fn a_link_opens_again_and_a_local_one_is_called_that() {
     assert!(link.starts_with("https://example.com/w/#d=1b") && link.len() <= 900);
     let (digest, full) = (report(&["open", link, "--json"]), report(&[LOG, "--json"]));
     assert_eq!([&digest["source"], &digest["findings"][0]["line"]], [&full["source"], &full["findings"][0]["line"]]);
-    assert!(text(&whyred(&[LOG, "--markdown"], b"").stdout).contains(text(&local.stdout).trim()));
+    assert!(!printed(&[LOG, "--markdown"]).contains("127.0.0.1"));
+    assert!(printed(&[LOG, "--markdown", "--base", "https://example.com/"]).contains("(<https://example.com/#d=1b"));
 }
 
 #[test]
@@ -243,4 +244,18 @@ fn it_reads_the_rules_of_the_repository_and_says_so() {
     for part in ["Werewolves: the moon is full", "try: Wait.", "The rules in whyred.rules.json were used."] {
         assert!(text(&output.stdout).contains(part), "{output:?}");
     }
+}
+
+#[test]
+fn it_reads_bzip2() {
+    let mut packed = Vec::new();
+    let log = std::fs::read(LOG).unwrap();
+    std::io::copy(&mut bzip2::read::BzEncoder::new(&log[..], bzip2::Compression::fast()), &mut packed).unwrap();
+    assert!(text(&whyred(&["-"], &packed).stdout).contains("Test failed: assert 25.4745 == 25.47"));
+}
+
+#[test]
+fn a_recipe_has_a_script_and_a_log_has_none() {
+    assert!(printed(&["../public/examples/recipe.json", "--script"]).contains("--depth=1"));
+    assert!(text(&whyred(&[LOG, "--script"], b"").stderr).contains("only a recipe's expectation has a script"));
 }

@@ -22,12 +22,14 @@ mod error;
 mod first_pass;
 mod formats;
 mod input;
+mod known;
 mod limits;
 mod load;
 mod model;
 mod provenance;
 mod redact;
 mod report;
+mod script;
 mod share;
 mod testing;
 mod text;
@@ -49,12 +51,15 @@ pub mod internal {
     pub use crate::diagnose::{Candidate, Study, UserRule, UserRules};
     pub use crate::input::saved::Covering;
     pub use crate::input::{Folder, Input, Store, gather};
+    pub use crate::known::Known;
     pub use crate::load::{Growth, Hashing, Log, Options, Progress, Purpose, load, load_now};
     pub use crate::model::{
         Case, Change, Comparison, Edit, Fold, FoldKind, Group, Headline, LineNumber, News, Offset, RowIndex, Run, Sign,
         StepPair, Subject, Word, words,
     };
+    pub use crate::provenance::web_address;
     pub use crate::redact::{REDACTED, Redaction, Redactor, Secrets};
+    pub use crate::script::{ScriptLine, script};
     pub use crate::share::*;
     pub use crate::text::{
         Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Source, Span, Style, View, styled,

@@ -8,6 +8,7 @@ use crate::diagnose::{self, Material, Study, UserRules};
 use crate::first_pass::{FirstPass, Outline};
 use crate::formats::{Notes, Role, Tree};
 use crate::input::{Event, Input, PartKind, Reading, Replay, Store};
+use crate::known::Known;
 use crate::model::{Build, Notice, NoticeKind, RowIndex, Run, Status, Step};
 use crate::text::{LogText, ShownRow};
 use crate::{Error, limits, provenance};
@@ -18,6 +19,7 @@ pub struct Options {
     pub rules: UserRules,
     /// Some of the rules are from a file of this name, which the user did not give.
     pub found_rules: Option<String>,
+    pub known: Known,
     pub hashing: Hashing,
     pub purpose: Purpose,
     /// The page keeps text that it unpacks here, up to a limit. Without a store, such text is unpacked again.
@@ -132,6 +134,8 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
         build.add_notice(NoticeKind::Rules, format!("The rules in {name} were used."));
     }
     provenance::read(&mut build, &text)?;
+    let has_exit_code = options.known.exit_code.is_some();
+    options.known.apply_to(&mut build);
     // A baseline that failed is explained too, so that its cause can be held against the other's.
     if !matches!(options.purpose, Purpose::Learn) || build.verdict.status != Status::Success {
         let new_rows = watcher.as_ref().and_then(Watcher::new_rows);
@@ -143,6 +147,7 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
             unvouched,
             preambles,
             has_host,
+            has_exit_code,
             new_rows,
             study,
         };

@@ -47,7 +47,7 @@ pub(crate) fn read(build: &mut Build, text: &LogText) -> io::Result<()> {
     let on_gitlab = first(&GITLAB_PROJECT).map(|path| format!("https://gitlab.com/{path}"));
     let repositories = distinct(all(&REPOSITORY, &head).filter_map(|url| web_address(&url)).chain(on_gitlab));
     let shas = distinct(all(&SHA, &head));
-    // Of several checkouts, the log does not say which is the project's own.
+    // If there are several checkouts, the log does not say which is the project's own.
     if repositories.len() <= 1 && shas.len() <= 1 {
         let commit = Commit {
             repository: repositories.into_iter().next(),
@@ -80,7 +80,7 @@ fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 /// The page of the repository that `git` reaches at `remote`, without any user or password.
-fn web_address(remote: &str) -> Option<String> {
+pub fn web_address(remote: &str) -> Option<String> {
     static REMOTE: Pattern = Pattern::new(
         r"^(?:(?:https?|ssh|git)://)?(?:[^/]*@)?([\w-]+(?:\.[\w-]+)+)(?::\d+/|[:/])([\w.~%/-]+?)(?:\.git)?/?$",
     );

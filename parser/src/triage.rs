@@ -46,13 +46,16 @@ pub struct TriagedLog {
 /// This is also the JSON that people store, so a field may be added but never changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Triage {
-    schema: u32,
+    pub schema: u32,
     pub logs: Vec<TriagedLog>,
     /// The largest comes first, and those that were fixed last.
     pub causes: Vec<Cause>,
     /// So many files were no logs.
     #[serde(default)]
     pub skipped: u64,
+    /// So many may be logs, but could not be read or were not reached.
+    #[serde(default)]
+    pub unread: u64,
 }
 
 impl Sighting {
@@ -61,7 +64,8 @@ impl Sighting {
         let is_named_log = name.rsplit('/').next().is_some_and(|file| file.contains(".log"));
         let build = match read {
             Ok(build) => build,
-            Err(Error::Empty | Error::Binary(_) | Error::OtherJson(_) | Error::Json { .. }) if !is_named_log => {
+            Err(Error::Empty) => return None,
+            Err(Error::Binary(_) | Error::OtherJson(_) | Error::Json { .. }) if !is_named_log => {
                 return None;
             }
             Err(error) => return Some(Err(error.to_string())),
@@ -109,7 +113,7 @@ impl Triage {
                 logs[log].cause = Some(at);
             }
         }
-        Self { schema: 1, logs, causes, skipped }
+        Self { schema: 1, logs, causes, skipped, unread: 0 }
     }
 
     /// Reads what [`Self::to_json`] wrote, if `json` is that.
@@ -134,6 +138,7 @@ impl Triage {
             (in_state(State::Fixed), "fixed"),
             (count(|it| it == Status::Unknown), "without a verdict"),
             (count(|it| it == Status::Success), "passed"),
+            (self.unread, "more not read"),
         ];
         parts.extend(
             others.iter().filter(|it| it.0 > 0).map(|(count, word)| format!("{} {word}", words::number(*count))),

@@ -94,7 +94,8 @@ test("green against red: steps side by side, versions, and only the new lines", 
   await side(page, "Before").setInputFiles(example("recipe.json"));
   await expect(page.getByRole("alert")).toContainText("recipe.json is a recipe expectation, and red.log is a log");
   await expect(verdict(page)).toContainText("optional plugin");
-  await button(page, "Compare").click();
+  // The dialog is back with both sides, so only the wrong one has to be given again.
+  await expect(page.getByRole("group", { name: "After" })).toContainText("red.log");
   await side(page, "Before").setInputFiles(path("tests/fixtures/runs/green.log"));
   await expect(verdict(page)).toContainText("np.float_");
   await expect(page.getByText("numpy 1.26.4 to 2.0.0")).toBeVisible();
@@ -102,7 +103,8 @@ test("green against red: steps side by side, versions, and only the new lines", 
   await button(page, "New lines only").click();
   await expect(page.locator("[data-line]")).toHaveCount(3);
   await expect(line(page, 25)).toContainText("np.float_");
-  await button(page, "Next finding").click();
+  await page.getByRole("tab", { name: "Findings" }).click();
+  await page.locator(".finding", { hasText: "optional plugin" }).click();
   await button(page, "Why?").click();
   await expect(page.getByText("The passing run has this line too.")).toBeVisible();
 });

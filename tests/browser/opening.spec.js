@@ -43,7 +43,7 @@ test("pasted text, a gzip, and several files", async ({ page }) => {
   await page.getByRole("button", { name: /link-fails.log Failed/ }).click();
   await expect(verdict(page)).toHaveText(/Link error/);
   await button(page, "All files").click();
-  await expect(page.getByRole("heading", { name: "2 files" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: /^2 logs/ })).toBeVisible();
 });
 
 test("bad input names its cause and keeps what was open", async ({ page }) => {

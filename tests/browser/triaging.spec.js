@@ -7,7 +7,7 @@ test("the Tests tab groups the tests, goes to each, and copies a rerun", async (
   await open(page, example("many-tests.log"));
   await button(page, "30 tests failed, 4 causes").click();
   await expect(page.locator(".test-group").first()).toHaveText("18 with KeyError: 'currency' at shop/cart.py:12");
-  await button(page, "tests/test_cart.py::test_total[9]").click();
+  await page.getByRole("button", { name: "tests/test_cart.py::test_total[9]" }).click();
   await expect(line(page, 88)).toBeInViewport();
   await expect(page.locator(".crumb").last()).toHaveText(/test_total/);
   await button(page, "Copy rerun").click();
@@ -19,7 +19,7 @@ test("the Tests tab groups the tests, goes to each, and copies a rerun", async (
 
 test("a folder opens on its causes, and a key goes to the next log", async ({ page }, info) => {
   await page.goto("./");
-  await button(page, /A night's failures/).click();
+  await page.getByRole("button", { name: "A night's failures" }).click();
   await expect(page.getByRole("heading", { level: 2 })).toHaveText("8 logs: 7 failed, 4 causes, 1 passed");
   await expect(page.getByText("1 other file skipped")).toBeVisible();
   const causes = page.locator(".triaged");
@@ -39,7 +39,7 @@ test("a folder opens on its causes, and a key goes to the next log", async ({ pa
   await expect(page.locator(".entry")).toHaveCount(3);
   await page.locator(".entry").first().click();
   await expect(page.locator(".whose")).toHaveText("started by timer · on linux-7");
-  await page.keyboard.press("]");
+  await page.keyboard.press(".");
   await expect(page.locator(".source")).toContainText("images-arm64.log");
   await state(page, "ready");
   await button(page, "All files").click();
@@ -66,6 +66,7 @@ test.describe(() => {
       link: "https://example.com/41",
     };
     await page.route("**/whyred.rules.json", (route) => route.fulfill({ json: { whyred_rules: 1, rules: [rule] } }));
+    await page.reload();
     await open(page, file("the moon is full\nmake: *** [all] Error 1\n"));
     await expect(verdict(page)).toHaveText(/Werewolves: the moon is full.*infrastructure/);
     await expect(page.getByRole("link", { name: "Known issue" })).toHaveAttribute("href", rule.link);

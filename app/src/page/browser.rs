@@ -36,6 +36,8 @@ extern "C" {
     /// Makes a new entry of the history, or changes the current one, without telling the page.
     #[wasm_bindgen(js_name = writeEntry)]
     pub fn write_entry(json: &str, files: Vec<Blob>, fragment: &str, is_new: bool);
+    /// The address of a bookmark that sends the log of a CI's page to the viewer at `viewer`.
+    pub fn bookmarklet(viewer: &str) -> String;
     #[wasm_bindgen(js_name = entryJson)]
     fn entry_json() -> Option<String>;
     #[wasm_bindgen(js_name = entryFiles)]
@@ -49,12 +51,12 @@ pub async fn fetch(path: &str, on_progress: impl Fn(f64, f64) -> bool + 'static)
     settled(fetch_file(path, &Closure::<dyn Fn(f64, f64) -> bool>::new(on_progress).into_js_value())).await
 }
 
-/// `open` gets each log that the page which opened or framed this one hands over.
-pub fn accept_logs(open: impl Fn(File) + 'static) {
-    on_log(&Closure::<dyn Fn(File)>::new(open).into_js_value());
+/// `open` gets each log that the page which opened or framed this one hands over, and the address of its job.
+pub fn accept_logs(open: impl Fn(File, Option<String>) + 'static) {
+    on_log(&Closure::<dyn Fn(File, Option<String>)>::new(open).into_js_value());
 }
 
-/// For each item that was dropped, its files. It must be called while the event is handled.
+/// Gives the files of each item that was dropped. It must be called while the event is handled.
 pub fn dropped(data: &DataTransfer, most: usize) -> impl Future<Output = Result<Vec<Vec<File>>, String>> + use<> {
     let items = dropped_files(data, most);
     let files = |item: JsValue| item.unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
@@ -119,7 +121,7 @@ impl Memory {
     }
 }
 
-/// With its `#`, or empty.
+/// Gives the fragment with its `#`, or nothing if there is none.
 pub fn fragment() -> String {
     window().location().hash().unwrap_or_default()
 }

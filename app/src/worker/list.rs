@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use web_sys::Blob;
 use whyred_parser::internal::{
-    Folder, Hashing, Input, Log, Options, Query, Redaction, Secrets, Sighting, Source, Triage, UserRules, gather,
-    limits, load, read_expectation, triage_markdown,
+    Folder, Hashing, Input, Log, Options, Query, Redaction, ScriptLine, Secrets, Sighting, Source, Triage, UserRules,
+    gather, limits, load, read_expectation, script, triage_markdown,
 };
-use whyred_parser::{Build, Error, Status};
+use whyred_parser::{Build, Error, NoticeKind, Status};
 
 use super::files::{Files, complaint};
 use super::pace::{Pace, Reports};
@@ -17,7 +17,7 @@ use crate::protocol::{Entry, Listed, Response};
 
 #[derive(Default)]
 pub struct List {
-    /// For each entry, this has the name and the command line of each step.
+    /// For each entry, this has each step's name, and its command as it is, as it is copied and as the script shows it.
     steps: RefCell<Vec<Vec<(String, String)>>>,
     /// Each log that was read, and which of the builds it is.
     sightings: RefCell<Vec<(usize, Sighting)>>,
@@ -86,7 +86,12 @@ impl List {
     }
 
     /// Each cause is told in the words of its first log, so that log is read again for its secrets.
-    pub async fn markdown(&self, choices: &Redaction, earlier: Option<&Triage>) -> Result<Response, String> {
+    pub async fn markdown(
+        &self,
+        choices: &Redaction,
+        earlier: Option<&Triage>,
+        unread: u64,
+    ) -> Result<Response, String> {
         let reason = |error: Error| error.to_string();
         let (indexes, mut sightings): (Vec<usize>, Vec<Sighting>) = self.sightings.borrow().iter().cloned().unzip();
         let inputs = gather(self.sources.borrow().clone()).map_err(reason)?;
@@ -99,14 +104,22 @@ impl List {
                 Secrets::default().with_log(&log.text, async || pace.yield_if_due().await).await.map_err(reason)?;
             sightings[first] = sightings[first].clone().redacted(&log, &secrets, choices).map_err(reason)?;
         }
-        triage_markdown(&Triage::new(&sightings, 0, earlier), choices).map(Response::Markdown).map_err(reason)
+        triage_markdown(&Triage { unread, ..Triage::new(&sightings, 0, earlier) }, choices)
+            .map(Response::Markdown)
+            .map_err(reason)
     }
 
     fn case(&self, input: Input, index: usize, file: Option<usize>) -> Option<Entry> {
         let (name, read) = (input.name.clone(), read_expectation(input).transpose()?);
-        let command = |step: &whyred_parser::Step| step.details.iter().map(|it| it.command.join(" ")).collect();
-        let steps = read.iter().flat_map(|build| &build.steps);
-        self.steps.borrow_mut().push(steps.map(|step| (step.name.clone(), command(step))).collect());
+        let commands = |build: &Build| {
+            let of_line = |line: ScriptLine| {
+                let step = &build.steps[line.step];
+                let exact = step.details.iter().flat_map(|it| [it.command.join(" "), it.shell_line()]);
+                (step.name.clone(), exact.chain([line.command]).collect::<Vec<_>>().join("\n"))
+            };
+            script(build).into_iter().map(of_line).collect()
+        };
+        self.steps.borrow_mut().push(read.as_ref().map(commands).unwrap_or_default());
         Some(Entry { file, ..entry(name, index, read.as_ref()) })
     }
 
@@ -143,9 +156,12 @@ fn entry(name: String, index: usize, read: Result<&Build, &Error>) -> Entry {
 }
 
 fn said(build: &Build) -> String {
-    if build.verdict.expected {
+    if build.is_recipe() {
+        let is_damaged = build.notices.iter().any(|it| matches!(it.kind, NoticeKind::Damaged | NoticeKind::Truncated));
+        let marks = [(is_damaged, "damaged"), (build.verdict.inferred, "inferred: it has no result")];
         let cause = build.findings.first().filter(|_| build.verdict.status != Status::Success);
-        return cause.map_or(String::new(), |cause| cause.summary.clone());
+        let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1);
+        return marks.chain(cause.map(|cause| cause.summary.as_str())).collect::<Vec<_>>().join(" · ");
     }
     let tests = build.tests.iter().filter(|tests| tests.failed > 0).map(|tests| tests.summary());
     [build.headline().outcome].into_iter().chain(tests).chain(build.provenance()).collect::<Vec<_>>().join(" · ")

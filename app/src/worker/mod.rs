@@ -60,7 +60,9 @@ impl Worker {
             }
             Request::SearchEntries(query) => list.search(&query)?,
             Request::StopListing => list.stop(),
-            Request::TriageMarkdown(choices, earlier) => list.markdown(&choices, earlier.as_ref()).await?,
+            Request::TriageMarkdown { choices, earlier, unread } => {
+                list.markdown(&choices, earlier.as_ref(), unread).await?
+            }
             Request::Triage(rules) => Response::Triage(list.triage(blobs, &rules).await?),
             Request::Rows { ranges, view } => {
                 Response::Rows(document.show(&ranges, search.query().as_ref(), view).map_err(reason)?)

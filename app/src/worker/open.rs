@@ -15,7 +15,7 @@ use crate::protocol::{Opening, Response};
 pub async fn open(worker: &Worker, opening: Opening, blobs: &[Blob], reply: Reply) -> Result<Response, String> {
     let rules = UserRules::from_json(&opening.rules).map_err(|why| format!("Your rules cannot be used: {why}."))?;
     let found_rules = opening.has_found_rules.then(|| UserRules::SHARED_FILE.into());
-    let options = Options { rules, found_rules, ..Options::default() };
+    let options = Options { rules, found_rules, known: opening.known, ..Options::default() };
     let Some((count, earlier_pick)) = opening.before else {
         return open_files(worker, &Files::new(blobs), opening.pick, options, reply).await;
     };
@@ -43,7 +43,7 @@ pub async fn open(worker: &Worker, opening: Opening, blobs: &[Blob], reply: Repl
     }
 }
 
-/// Of several builds in `files`, it reads the one at `pick`, or else lists them all.
+/// If `files` hold several builds, it reads the one at `pick`, or else lists them all.
 async fn open_files(
     worker: &Worker,
     files: &Files,

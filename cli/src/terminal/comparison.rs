@@ -1,11 +1,14 @@
 //! A comparison as text for a terminal.
 
+use std::ops::Range;
+
 use anstyle::{AnsiColor, Style};
 use whyred_parser::internal::words::{self, printable};
 use whyred_parser::internal::{Case, Change, Comparison, Edit, Sign, StepPair, Subject, Word};
 
 use super::{BOLD, DIM};
 
+const RED: Style = AnsiColor::Red.on_default();
 /// No more than this many lines of an edit are shown, and this many items of a list.
 const EDIT_LINES: usize = 24;
 const ITEMS: usize = 30;
@@ -75,9 +78,15 @@ fn tree(case: &Case, subject: Subject) -> Vec<String> {
             continue;
         }
         lines.push(format!("{indent}{}", line_of(step, subject)));
-        let told =
-            step.edits.iter().filter(|it| !it.is_white_space && it.part != "status" && !step.names.contains(&None));
-        lines.extend(told.flat_map(|it| edit(it, &format!("{indent}    "))));
+        if step.is_on_one_side() {
+            let setting =
+                |it: &Edit| format!("{indent}    {DIM}{}{DIM:#}", printable(&words::shorten(&it.in_one_line(), 200)));
+            lines.extend(step.listed_edits().take(ITEMS).map(setting));
+        } else {
+            lines.extend(
+                step.listed_edits().filter(|it| !it.is_white_space).flat_map(|it| edit(it, &format!("{indent}    "))),
+            );
+        }
     }
     lines
 }
@@ -91,21 +100,27 @@ fn line_of(step: &StepPair, subject: Subject) -> String {
         said.push(format!("{} → {}", words::duration(before), words::duration(after)));
     }
     let title = printable(&words::shorten(&step.title, 120));
-    format!("{} {title}  {}", mark(step.change()), said.join(", ")).trim_end().into()
+    let is_new_and_failed = matches!(step.status, [None, Some(status)] if status.is_failure());
+    said.extend(is_new_and_failed.then(|| "failed".into()));
+    let mark = if is_new_and_failed { format!("{RED}+{RED:#}") } else { mark(step.change()) };
+    format!("{mark} {title}  {}", said.join(", ")).trim_end().into()
 }
 
 fn edit(edit: &Edit, indent: &str) -> Vec<String> {
-    let line = |(sign, text): &(Sign, String)| {
+    let edit = edit.shortened(160);
+    let line = |((sign, text), difference): (&(Sign, String), Option<Range<usize>>)| {
         let style = match sign {
             Sign::Added => AnsiColor::Green.on_default(),
             Sign::Removed => AnsiColor::Red.on_default(),
             _ => DIM,
         };
-        format!("{indent}  {style}{} {}{style:#}", sign.mark(), printable(&words::shorten(text, 200)))
+        let (Range { start, end }, marked) = (difference.unwrap_or(0..0), style.invert());
+        let [head, middle, tail] = [&text[..start], &text[start..end], &text[end..]].map(printable);
+        format!("{indent}  {style}{} {head}{marked}{middle}{marked:#}{style}{tail}{style:#}", sign.mark())
     };
     let more = (edit.lines.len() > EDIT_LINES).then(|| format!("{indent}  {DIM}… more in --json{DIM:#}"));
     let head = format!("{indent}{}", sentence(edit.subject()));
-    [head].into_iter().chain(edit.lines.iter().take(EDIT_LINES).map(line)).chain(more).collect()
+    [head].into_iter().chain(edit.lines.iter().zip(edit.differences()).take(EDIT_LINES).map(line)).chain(more).collect()
 }
 
 fn news(comparison: &Comparison) -> Vec<String> {

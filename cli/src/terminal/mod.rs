@@ -2,6 +2,7 @@
 
 pub mod comparison;
 pub mod part;
+pub mod script;
 mod test_run;
 pub mod triage;
 
@@ -16,7 +17,7 @@ const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const EXCERPT_ROWS: usize = 16;
 const OTHER_FINDINGS: usize = 4;
-/// Of a step's children, no more than this many are shown.
+/// No more than this many of a step's children are shown.
 const SIBLINGS: usize = 40;
 /// A shorter step is not worth naming, whatever its share of the time.
 const LONG_STEP_MS: u64 = 10_000;

@@ -33,7 +33,7 @@ impl Part {
         Ok(Self { heading, rows: finding.first.row..finding.last.row + 1 })
     }
 
-    /// Of the steps with this `name`, or else with it in their names, it takes one that failed if there is any.
+    /// A step with this very `name` goes before one that only has it in its name, and one that failed before others.
     pub fn of_step(build: &Build, name: &str) -> Result<Self, String> {
         let holds = |title: &str| title.to_lowercase().contains(&name.to_lowercase());
         let steps = build.steps.iter().filter(|step| holds(&step.name) || holds(step.title()));

@@ -164,7 +164,7 @@ fn kinship(earlier: &Build, later: &Build) -> Option<String> {
     })
 }
 
-/// For keys that are hashes already.
+/// This hasher passes on keys that are hashes already.
 #[derive(Default)]
 struct AsItIs(u64);
 

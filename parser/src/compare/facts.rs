@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::align::{common, key};
-use crate::model::{Build, Details, Edit, Field, Sign, Step, words};
+use super::{AFTER, BEFORE};
+use crate::model::{Build, Details, Edit, Field, Imprint, Sign, Step};
 
 /// The lines of each part, by part and name.
 pub(super) type Facts = BTreeMap<(&'static str, String), Vec<String>>;
@@ -11,6 +12,8 @@ pub(super) type Facts = BTreeMap<(&'static str, String), Vec<String>>;
 /// An edit keeps this many unchanged lines around a change, and this many lines in all.
 const CONTEXT: usize = 2;
 const MOST_LINES: usize = 2000;
+/// So many first arguments say which program is run, as in `vpython3 -u build.py`.
+const PROGRAM: usize = 3;
 
 pub(super) fn of_step(build: &Build, step: &Step) -> Facts {
     let mut facts = Facts::new();
@@ -23,7 +26,7 @@ pub(super) fn of_step(build: &Build, step: &Step) -> Facts {
         add(part, "", lines.clone());
     }
     for (part, text) in [("directory", directory), ("input", stdin), ("summary", summary), ("text", text)] {
-        text.iter().for_each(|text| add(part, "", split(text)));
+        text.iter().for_each(|text| add(part, "", text.split('\n').map(String::from).collect()));
     }
     for (name, value) in environment {
         add("variable", name, vec![value.clone().unwrap_or("(unset)".into())]);
@@ -75,18 +78,46 @@ pub(super) fn edits(before: &Facts, after: &Facts) -> Vec<Edit> {
     let edit = |label: &(&str, String)| {
         let sides = [before.get(label), after.get(label)];
         let [old, new] = sides.map(|lines| lines.map_or(&[][..], Vec::as_slice));
-        (sides[0] != sides[1]).then(|| Edit {
+        (sides[BEFORE] != sides[AFTER]).then(|| Edit {
             part: label.0.into(),
             name: label.1.clone(),
             present: sides.map(|lines| lines.is_some()),
-            lines: differing_lines(old, new),
+            lines: differing_lines(old, new, if label.0 == "arguments" { PROGRAM } else { 0 }),
             is_white_space: dense(label.0, old).is_some_and(|old| Some(old) == dense(label.0, new)),
         })
     };
     labels.into_iter().filter_map(edit).collect()
 }
 
-fn differing_lines(old: &[String], new: &[String]) -> Vec<(Sign, String)> {
+/// Makes `edits` true to the JSON of the two sides, which may differ in what no fact holds, or only in its form.
+pub(super) fn hold_against_json(edits: &mut Vec<Edit>, before: Imprint, after: Imprint) {
+    let is_form_alone = before.meaning == after.meaning;
+    if is_form_alone {
+        edits.iter_mut().for_each(|edit| edit.is_white_space = true);
+    }
+    if edits.is_empty() && before != after {
+        let part = if is_form_alone { "form" } else { "annotations" };
+        let lines = vec![(Sign::Same, "The JSON differs in the order or the spelling of what it holds.".into())];
+        edits.push(Edit {
+            part: part.into(),
+            present: [true; 2],
+            lines,
+            is_white_space: is_form_alone,
+            ..Edit::default()
+        });
+    }
+}
+
+/// The names of a step's links and logs, whose order is no part of its other facts.
+pub(super) fn order_of(step: &Step) -> Facts {
+    let Some(details) = &step.details else { return Facts::new() };
+    let links = details.links.iter().map(|link| link.name.clone()).collect();
+    let logs = details.logs.iter().map(|log| log.name.clone()).collect();
+    Facts::from([(("order", "links".into()), links), (("order", "logs".into()), logs)])
+}
+
+/// The `leading` lines are kept, however far they are from a change.
+fn differing_lines(old: &[String], new: &[String], leading: usize) -> Vec<(Sign, String)> {
     let keys = |lines: &[String]| lines.iter().map(key).collect::<Vec<_>>();
     let (mut all, mut next) = (Vec::new(), (0, 0));
     for (in_old, in_new) in common(&keys(old), &keys(new)).into_iter().chain([(old.len(), new.len())]) {
@@ -98,8 +129,8 @@ fn differing_lines(old: &[String], new: &[String]) -> Vec<(Sign, String)> {
     let mut lines = Vec::new();
     for (at, &(sign, line)) in all.iter().enumerate() {
         let near = &all[at.saturating_sub(CONTEXT)..all.len().min(at + CONTEXT + 1)];
-        if lines.len() < MOST_LINES && near.iter().any(|line| line.0 != Sign::Same) {
-            lines.push((sign, words::shorten(line, 4000)));
+        if lines.len() < MOST_LINES && (at < leading || near.iter().any(|line| line.0 != Sign::Same)) {
+            lines.push((sign, line.clone()));
         } else if lines.last().is_none_or(|last| last.0 != Sign::Gap) {
             lines.push((Sign::Gap, String::new()));
         }

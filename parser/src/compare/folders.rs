@@ -1,8 +1,9 @@
 //! Compares two folders of expectations, a pair of files at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::align::{key, likeness};
+use super::{AFTER, BEFORE};
 use super::{case, facts, groups};
 use crate::Error;
 use crate::input::{Folder, Input};
@@ -14,8 +15,9 @@ const ALIKE: f32 = 0.8;
 const SKETCH_KEYS: usize = 200;
 /// Past this many steps in all, runs of unchanged ones are left out of each further case.
 const MOST_STEPS: usize = 50_000;
-/// Past this many pairs of a removed and an added case, only those with one file name are held against each other.
-const MOST_PAIRS: usize = 250_000;
+/// A removed case is held against so many added ones for each of so many of its rarest lines, and for its file name.
+const CANDIDATES: usize = 20;
+const RAREST_KEYS: usize = 8;
 
 pub struct FolderComparer {
     comparison: Comparison,
@@ -41,7 +43,7 @@ struct Single {
 pub fn read_expectation(input: Input) -> Result<Option<Build>, Error> {
     let is_expected = input.name.contains(".expected/");
     match load_now(input, Options::default()).map(|log| log.build) {
-        Ok(build) if build.formats.iter().any(|name| name == "recipe") => Ok(Some(build)),
+        Ok(build) if build.is_recipe() => Ok(Some(build)),
         Ok(_) if is_expected => Err(Error::Unlike("it is no recipe expectation; look for a merge conflict".into())),
         Err(error) if is_expected || matches!(error, Error::Io(_)) => Err(error),
         _ => Ok(None),
@@ -51,7 +53,7 @@ pub fn read_expectation(input: Input) -> Result<Option<Build>, Error> {
 impl FolderComparer {
     pub fn new(names: [String; 2], folders: [Folder; 2]) -> Self {
         let mut comparison = Comparison { subject: Subject::Folders, names, ..Comparison::default() };
-        comparison.tally.skipped = folders[0].skipped + folders[1].skipped;
+        comparison.tally.skipped = folders[BEFORE].skipped + folders[AFTER].skipped;
         let depths = root_depths(&folders);
         let mut by_path = BTreeMap::<String, [Option<Input>; 2]>::new();
         for (side, folder) in folders.into_iter().enumerate() {
@@ -72,7 +74,7 @@ impl FolderComparer {
         }
     }
 
-    /// For folders that hold only the files that a change touched.
+    /// This allows folders without expectations, as when they hold only the files that a change touched.
     pub fn allowing_none(self, allows_none: bool) -> Self {
         Self { allows_none, ..self }
     }
@@ -106,32 +108,52 @@ impl FolderComparer {
     pub fn finish(mut self) -> Result<Comparison, (String, Error)> {
         let mut single = std::mem::take(&mut self.single).map(|side| side.into_iter().map(Some).collect::<Vec<_>>());
         for (before, after) in renames(&single) {
-            if single[0][before].is_some()
-                && let Some(new) = single[1][after].take()
-                && let Some(old) = single[0][before].take()
-                && let (Some(a), Some(b)) = (self.read(&old.input, 0)?, self.read(&new.input, 1)?)
+            if single[BEFORE][before].is_some()
+                && let Some(new) = single[AFTER][after].take()
+                && let Some(old) = single[BEFORE][before].take()
+                && let (Some(a), Some(b)) = (self.read(&old.input, BEFORE)?, self.read(&new.input, AFTER)?)
             {
                 self.add([old.path, new.path], &a, &b);
             }
         }
-        let Comparison { cases, tally, names, .. } = &mut self.comparison;
         for (side, single) in single.into_iter().enumerate() {
-            for Single { path, status, .. } in single.into_iter().flatten() {
-                let mut case = Case::default();
-                (case.paths[side], case.status[side]) = (Some(path), Some(status));
-                cases.push(case);
+            for single in single.into_iter().flatten() {
+                self.add_single(single, side)?;
             }
         }
+        let Comparison { cases, tally, names, .. } = &mut self.comparison;
         if cases.is_empty() && tally.unchanged == 0 && !self.allows_none {
-            return Err((names.join(" and "), Error::Unlike("neither holds a recipe expectation".into())));
+            return Err((
+                names.join(" and "),
+                Error::Unlike("neither holds a recipe expectation; for folders of logs, use a triage".into()),
+            ));
         }
         cases.sort_by(|a, b| a.path().cmp(b.path()));
         cases.sort_by_key(|case| {
-            (!case.leads(), case.paths[0] == case.paths[1], case.paths[0].is_some(), case.paths[1].is_some())
+            (
+                !case.leads(),
+                case.paths[BEFORE] == case.paths[AFTER],
+                case.paths[BEFORE].is_some(),
+                case.paths[AFTER].is_some(),
+            )
         });
         cases.iter().for_each(|case| tally.count(case.change()));
         tally.results = cases.iter().filter(|case| case.has_new_result()).count() as u64;
         Ok(Comparison { groups: groups::of(&self.comparison.cases), ..self.comparison })
+    }
+
+    /// Adds a case that only `side` has, with its steps while there is room for them.
+    fn add_single(&mut self, Single { path, input, status, .. }: Single, side: usize) -> Result<(), (String, Error)> {
+        let mut single = Case::default();
+        (single.paths[side], single.status[side]) = (Some(path), Some(status));
+        if self.steps < MOST_STEPS {
+            let mut builds = [Build::default(), Build::default()];
+            builds[side] = self.read(&input, side)?.unwrap_or_default();
+            single.steps = case(&builds[BEFORE], &builds[AFTER]).steps;
+            self.steps += single.steps.len();
+        }
+        self.comparison.cases.push(single);
+        Ok(())
     }
 
     fn read(&self, input: &Input, side: usize) -> Result<Option<Build>, (String, Error)> {
@@ -142,7 +164,7 @@ impl FolderComparer {
     }
 
     fn add(&mut self, paths: [String; 2], before: &Build, after: &Build) {
-        let is_same_file = paths[0] == paths[1] && before.source.blake3 == after.source.blake3;
+        let is_same_file = paths[BEFORE] == paths[AFTER] && before.source.blake3 == after.source.blake3;
         let case = (!is_same_file).then(|| Case { paths: paths.map(Some), ..case(before, after) });
         let Some(mut case) = case.filter(|case| case.change().is_some()) else {
             return self.comparison.tally.count(None);
@@ -173,16 +195,28 @@ fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
     fn file_name(single: &Single) -> &str {
         single.path.rsplit('/').next().unwrap_or_default()
     }
-    let (mut found, are_few) = (Vec::new(), old.len() * new.len() <= MOST_PAIRS);
-    for (before, a) in old.iter().flatten().enumerate() {
-        let mut own = Vec::new();
-        for (after, b) in new.iter().flatten().enumerate() {
-            let keeps_name = file_name(a) == file_name(b);
-            let score = if are_few || keeps_name { likeness(&a.sketch, &b.sketch) } else { 0.0 };
-            own.extend((score >= ALIKE).then_some((score + if keeps_name { 0.1 } else { 0.0 }, before, after)));
+    let new: Vec<&Single> = new.iter().flatten().collect();
+    let mut holders = HashMap::<u64, Vec<usize>>::new();
+    for (after, single) in new.iter().enumerate() {
+        for key in single.sketch.iter().copied().chain([key(file_name(single))]) {
+            holders.entry(key).or_default().push(after);
         }
-        own.sort_by(|a, b| b.0.total_cmp(&a.0));
-        found.extend(own.into_iter().take(50));
+    }
+    let mut found = Vec::new();
+    for (before, a) in old.iter().flatten().enumerate() {
+        let mut lists: Vec<&Vec<usize>> = a.sketch.iter().filter_map(|key| holders.get(key)).collect();
+        lists.sort_by_key(|list| list.len());
+        lists.truncate(RAREST_KEYS);
+        lists.extend(holders.get(&key(file_name(a))));
+        // Cases that are all alike each start at another place of a list, so that every one finds a partner.
+        let some_of = |list: &Vec<usize>| {
+            (0..list.len().min(CANDIDATES)).map(|at| list[(before + at) % list.len()]).collect::<Vec<_>>()
+        };
+        let mut tried = HashSet::new();
+        for after in lists.into_iter().flat_map(some_of).filter(|&after| tried.insert(after)) {
+            let (score, keeps_name) = (likeness(&a.sketch, &new[after].sketch), file_name(a) == file_name(new[after]));
+            found.extend((score >= ALIKE).then_some((score + if keeps_name { 0.1 } else { 0.0 }, before, after)));
+        }
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     found.into_iter().map(|(_, before, after)| (before, after)).collect()
@@ -196,8 +230,8 @@ fn root_depths(folders: &[Folder; 2]) -> [usize; 2] {
     };
     let paired = |depths: &[usize; 2]| {
         let paths = |side: usize| folders[side].inputs.iter().map(move |input| relative(&input.name, depths[side]));
-        let before: std::collections::HashSet<&str> = paths(0).collect();
-        paths(1).filter(|path| before.contains(path)).count()
+        let before: HashSet<&str> = paths(BEFORE).collect();
+        paths(AFTER).filter(|path| before.contains(path)).count()
     };
     let possible = |depths: &[usize; 2]| {
         (0..2).all(|side| depths[side] == usize::from(has_root(side)) || depths[side] == 0 && folders[side].is_zip)

@@ -11,7 +11,8 @@ pub(super) fn of(cases: &[Case]) -> Vec<Group> {
     // One group for each change to each title, with a key for the change alone.
     let (mut by_title, mut index) = (Vec::<(u64, Group)>::new(), HashMap::default());
     for (number, case) in (0..).zip(cases) {
-        for step in &case.steps {
+        // The steps of a case that was added or removed are no change to any step.
+        for step in case.steps.iter().filter(|_| !case.status.contains(&None)) {
             let title = unnumbered(&step.title);
             for (change, edit) in changes(step) {
                 let old_title = step.old_title.as_deref().map(unnumbered).filter(|_| change == Change::Renamed);
@@ -57,7 +58,7 @@ fn changes(step: &StepPair) -> Vec<(Change, Option<&Edit>)> {
     }
     let renaming =
         step.old_title.as_ref().map(|_| if gravest == Change::Renamed { gravest } else { Change::Renumbered });
-    let edits = step.edits.iter();
+    let edits = step.edits.iter().filter(|edit| edit.part != Edit::PLACE);
     let edits =
         edits.map(|edit| if edit.is_white_space { (Change::WhiteSpace, None) } else { (Change::Changed, Some(edit)) });
     renaming.into_iter().chain(step.moved.then_some(Change::Moved)).map(|change| (change, None)).chain(edits).collect()

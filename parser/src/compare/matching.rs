@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::align::{common, key, likeness};
 use super::facts::{self, Facts};
+use super::{AFTER, BEFORE};
 use crate::model::{Build, Step, unnumbered};
 use crate::text::fingerprint;
 
@@ -21,19 +22,19 @@ pub(super) struct Side<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Keys {
-    /// Of its title, without what differs from run to run.
+    /// This is the hash of its title, without what differs from run to run.
     pub title: u64,
-    /// Of that and the titles above it.
+    /// This one covers the titles above it too.
     path: u64,
     content: u64,
-    /// Of its content and of all the steps below it.
+    /// This one covers its content and all the steps below it.
     whole: u64,
     /// It has nothing but a status, so its content says nothing about who it is.
     is_bare: bool,
     has_children: bool,
 }
 
-/// For each step of either side, its index on the other.
+/// This gives each step of either side its index on the other.
 pub(super) type Partners = [Vec<Option<usize>>; 2];
 
 impl<'a> Side<'a> {
@@ -67,22 +68,16 @@ impl<'a> Side<'a> {
 
 pub(super) fn partners(sides: &[Side; 2]) -> Partners {
     let mut matcher = Matcher { sides, partners: sides.each_ref().map(|side| vec![None; side.keys.len()]) };
-    matcher.pair_by(|keys| Some(key((keys.path, keys.whole))));
-    matcher.pair_by(|keys| Some(key((keys.path, keys.content))));
-    if !sides[1].build.is_document() {
+    matcher.pair_unchanged();
+    if sides[AFTER].build.is_document() {
+        matcher.pair_moved();
+        matcher.pair_edited();
+        matcher.pair_renamed();
+        matcher.pair_leftovers();
+    } else {
         matcher.pair_by(|keys| Some(keys.path));
-        return matcher.partners;
+        matcher.pair_under_other_wrappers();
     }
-    matcher.pair_by(|keys| (!keys.is_bare).then(|| key((keys.title, keys.content))));
-    matcher.pair_alike(|a, b| a.path == b.path);
-    matcher.pair_by(|keys| Some(keys.path));
-    matcher.pair_in_order(|keys| Some(key((keys.title, keys.content))));
-    matcher.pair_by(|keys| (!keys.is_bare).then_some(keys.content));
-    matcher.pair_in_order(|keys| Some(keys.title));
-    matcher.pair_parents();
-    matcher.pair_by(|keys| keys.is_bare.then(|| key((keys.title, keys.content))));
-    matcher.pair_in_order(|keys| (!keys.has_children).then_some(keys.content));
-    matcher.pair_alike(|_, _| true);
     matcher.partners
 }
 
@@ -91,10 +86,51 @@ struct Matcher<'a> {
     partners: Partners,
 }
 
+/// The passes, from the surest sign to the weakest.
+impl Matcher<'_> {
+    /// The same content stands at the same path, first with all below it and then alone.
+    fn pair_unchanged(&mut self) {
+        self.pair_by(|keys| Some(key((keys.path, keys.whole))));
+        self.pair_by(|keys| Some(key((keys.path, keys.content))));
+    }
+
+    /// The same title and content stand under another parent.
+    fn pair_moved(&mut self) {
+        self.pair_by(|keys| (!keys.is_bare).then(|| key((keys.title, keys.content))));
+    }
+
+    /// Other content stands at the same path.
+    fn pair_edited(&mut self) {
+        self.pair_alike(|a, b| a.path == b.path);
+        self.pair_by(|keys| Some(keys.path));
+    }
+
+    /// The step or one of its parents has another title.
+    fn pair_renamed(&mut self) {
+        self.pair_in_order(|keys| Some(key((keys.title, keys.content))));
+        self.pair_by(|keys| (!keys.is_bare).then_some(keys.content));
+        self.pair_in_order(|keys| Some(keys.title));
+        self.pair_parents();
+    }
+
+    /// What is left has no content to go by, or is only much like a step in the same gap.
+    fn pair_leftovers(&mut self) {
+        self.pair_by(|keys| keys.is_bare.then(|| key((keys.title, keys.content))));
+        self.pair_in_order(|keys| (!keys.has_children).then_some(keys.content));
+        self.pair_alike(|_, _| true);
+    }
+
+    /// In a log, the command that wraps the same steps may have another title.
+    fn pair_under_other_wrappers(&mut self) {
+        self.pair_in_order(|keys| Some(keys.title));
+        self.pair_parents();
+    }
+}
+
 impl Matcher<'_> {
     fn pair(&mut self, before: usize, after: usize) {
-        if self.partners[0][before].is_none() && self.partners[1][after].is_none() {
-            (self.partners[0][before], self.partners[1][after]) = (Some(after), Some(before));
+        if self.partners[BEFORE][before].is_none() && self.partners[AFTER][after].is_none() {
+            (self.partners[BEFORE][before], self.partners[AFTER][after]) = (Some(after), Some(before));
         }
     }
 
@@ -106,10 +142,12 @@ impl Matcher<'_> {
     fn pair_by(&mut self, key_of: fn(&Keys) -> Option<u64>) {
         self.pair_in_order(key_of);
         let mut waiting = HashMap::<Option<u64>, VecDeque<usize>>::default();
-        self.single(0).for_each(|at| waiting.entry(key_of(&self.sides[0].keys[at])).or_default().push_back(at));
+        self.single(BEFORE)
+            .for_each(|at| waiting.entry(key_of(&self.sides[BEFORE].keys[at])).or_default().push_back(at));
         waiting.remove(&None);
-        for after in self.single(1).collect::<Vec<_>>() {
-            if let Some(before) = waiting.get_mut(&key_of(&self.sides[1].keys[after])).and_then(VecDeque::pop_front) {
+        for after in self.single(AFTER).collect::<Vec<_>>() {
+            if let Some(before) = waiting.get_mut(&key_of(&self.sides[AFTER].keys[after])).and_then(VecDeque::pop_front)
+            {
                 self.pair(before, after);
             }
         }
@@ -121,21 +159,22 @@ impl Matcher<'_> {
             let keys = |side: usize| -> Vec<u64> {
                 gap[side].iter().map(|&at| key_of(&self.sides[side].keys[at]).unwrap_or(key((side, at)))).collect()
             };
-            common(&keys(0), &keys(1)).into_iter().for_each(|(a, b)| self.pair(gap[0][a], gap[1][b]));
+            common(&keys(BEFORE), &keys(AFTER)).into_iter().for_each(|(a, b)| self.pair(gap[BEFORE][a], gap[AFTER][b]));
         }
     }
 
     /// Within each gap, pairs the steps that `may_be_one` and run much the same, the most alike first.
     fn pair_alike(&mut self, may_be_one: fn(&Keys, &Keys) -> bool) {
         for gap in self.gaps() {
-            let [old, new] = [0, 1].map(|side| {
+            let [old, new] = [BEFORE, AFTER].map(|side| {
                 let traits = |&at: &usize| (at, facts::traits(&self.sides[side].facts(at)));
                 gap[side].iter().take(MOST_CANDIDATES).map(traits).collect::<Vec<_>>()
             });
             let mut candidates = Vec::new();
             for (before, a) in &old {
-                let allowed =
-                    new.iter().filter(|new| may_be_one(&self.sides[0].keys[*before], &self.sides[1].keys[new.0]));
+                let allowed = new
+                    .iter()
+                    .filter(|new| may_be_one(&self.sides[BEFORE].keys[*before], &self.sides[AFTER].keys[new.0]));
                 candidates.extend(allowed.map(|(after, b)| (likeness(a, b), *before, *after)));
             }
             candidates.retain(|candidate| candidate.0 >= ALIKE);
@@ -146,9 +185,11 @@ impl Matcher<'_> {
 
     /// A parent that has lost its name is known by its children.
     fn pair_parents(&mut self) {
-        for before in (0..self.partners[0].len()).rev() {
-            let Some(after) = self.partners[0][before] else { continue };
-            if let (Some(old), Some(new)) = (self.sides[0].step(before).parent, self.sides[1].step(after).parent) {
+        for before in (0..self.partners[BEFORE].len()).rev() {
+            let Some(after) = self.partners[BEFORE][before] else { continue };
+            if let (Some(old), Some(new)) =
+                (self.sides[BEFORE].step(before).parent, self.sides[AFTER].step(after).parent)
+            {
                 self.pair(old, new);
             }
         }
@@ -158,20 +199,20 @@ impl Matcher<'_> {
     fn gaps(&self) -> Vec<[Vec<usize>; 2]> {
         let ids = |side: usize| -> Vec<u64> {
             let id = |(at, partner): (usize, &Option<usize>)| match partner {
-                Some(before) => (if side == 0 { at } else { *before }) as u64,
+                Some(before) => (if side == BEFORE { at } else { *before }) as u64,
                 None => key((side, at)),
             };
             self.partners[side].iter().enumerate().map(id).collect()
         };
-        let ends = (self.partners[0].len(), self.partners[1].len());
+        let ends = (self.partners[BEFORE].len(), self.partners[AFTER].len());
         let mut next = [0, 0];
         let gap = |(before, after): (usize, usize)| {
             let (starts, ends) = (std::mem::replace(&mut next, [before + 1, after + 1]), [before, after]);
-            [0, 1].map(|side| {
+            [BEFORE, AFTER].map(|side| {
                 (starts[side]..ends[side]).filter(|&at| self.partners[side][at].is_none()).collect::<Vec<_>>()
             })
         };
-        let gaps = common(&ids(0), &ids(1)).into_iter().chain([ends]).map(gap);
-        gaps.filter(|gap| !gap[0].is_empty() && !gap[1].is_empty()).collect()
+        let gaps = common(&ids(BEFORE), &ids(AFTER)).into_iter().chain([ends]).map(gap);
+        gaps.filter(|gap| !gap[BEFORE].is_empty() && !gap[AFTER].is_empty()).collect()
     }
 }

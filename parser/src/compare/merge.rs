@@ -3,7 +3,8 @@
 use super::align::common;
 use super::facts;
 use super::matching::{Partners, Side};
-use crate::model::{Step, StepPair, unnumbered};
+use super::{AFTER, BEFORE};
+use crate::model::{Edit, Sign, Step, StepPair, unnumbered};
 
 pub(super) fn tree(sides: &[Side; 2], partners: &Partners) -> Vec<StepPair> {
     let children = sides.each_ref().map(|side| {
@@ -38,20 +39,21 @@ struct Node {
 impl<'a> Merger<'a> {
     /// What lies under the two `parents`, which index `children`; the last comes first.
     fn below(&self, parents: [Option<usize>; 2], depth: u32) -> Vec<Node> {
-        let [old, new] = [0, 1].map(|side| parents[side].map_or(&[][..], |parent| &self.children[side][parent]));
+        let [old, new] =
+            [BEFORE, AFTER].map(|side| parents[side].map_or(&[][..], |parent| &self.children[side][parent]));
         if old.is_empty() && new.is_empty() {
             return Vec::new();
         }
         let old_ids: Vec<u64> = old.iter().map(|&step| step as u64).collect();
         let new_ids: Vec<u64> =
-            new.iter().map(|&step| self.partners[1][step].map_or(u64::MAX, |old| old as u64)).collect();
+            new.iter().map(|&step| self.partners[AFTER][step].map_or(u64::MAX, |old| old as u64)).collect();
         let later = |step: usize, stayed: bool| {
-            let earlier = self.partners[1][step];
+            let earlier = self.partners[AFTER][step];
             Node { steps: [earlier, Some(step)], depth, moved: earlier.is_some() && !stayed }
         };
         let (mut nodes, mut next) = (Vec::new(), (0, 0));
         for (in_old, in_new) in common(&old_ids, &new_ids).into_iter().chain([(old.len(), new.len())]) {
-            let removed = old[next.0..in_old].iter().filter(|&&step| self.partners[0][step].is_none());
+            let removed = old[next.0..in_old].iter().filter(|&&step| self.partners[BEFORE][step].is_none());
             nodes.extend(removed.map(|&step| Node { steps: [Some(step), None], depth, moved: false }));
             nodes.extend(new[next.1..in_new].iter().map(|&step| later(step, false)));
             nodes.extend(new.get(in_new).map(|&step| later(step, true)));
@@ -62,15 +64,26 @@ impl<'a> Merger<'a> {
     }
 
     fn pair(&self, node: &Node) -> StepPair {
-        let steps = [0, 1].map(|side| node.steps[side].map(|at| self.sides[side].step(at)));
+        let steps = [BEFORE, AFTER].map(|side| node.steps[side].map(|at| self.sides[side].step(at)));
         let facts = |side: usize| node.steps[side].map(|at| self.sides[side].facts(at)).unwrap_or_default();
         let title = steps.iter().rev().flatten().next().map_or("", |step| step.title());
         let shown = |step: &'a Step| if unnumbered(step.title()).is_empty() { &step.name } else { step.title() };
         // In a log, steps that run side by side come in any order, and their titles hold numbers that differ.
-        let is_recipe = self.sides[1].build.is_document();
-        let mut edits = facts::edits(&facts(0), &facts(1));
-        if node.steps.contains(&None) {
-            edits.retain(|edit| edit.part == "arguments");
+        let is_recipe = self.sides[AFTER].build.is_document();
+        let mut edits = facts::edits(&facts(BEFORE), &facts(AFTER));
+        match steps {
+            [Some(before), Some(after)] if self.sides[AFTER].build.is_recipe() => {
+                if edits.is_empty() {
+                    edits = facts::edits(&facts::order_of(before), &facts::order_of(after));
+                }
+                let imprint = |side: usize, step: &Step| self.sides[side].build.imprints.steps.get(&step.name).copied();
+                if let Some((before, after)) = imprint(BEFORE, before).zip(imprint(AFTER, after)) {
+                    facts::hold_against_json(&mut edits, before, after);
+                }
+                edits.extend(node.moved.then(|| self.places(node)));
+            }
+            [Some(_), Some(_)] => {}
+            _ => edits.retain(|edit| edit.part != "status"),
         }
         StepPair {
             names: steps.map(|step| step.map(|step| step.name.clone())),
@@ -78,11 +91,24 @@ impl<'a> Merger<'a> {
             depth: node.depth,
             status: steps.map(|step| step.map(|step| step.status)),
             duration_ms: steps.map(|step| step?.duration_ms),
-            index: node.steps[1].map(|index| index as u32),
-            old_title: steps[0].filter(|old| is_recipe && old.title() != title).map(|old| shown(old).into()),
+            index: node.steps[AFTER].map(|index| index as u32),
+            old_title: steps[BEFORE].filter(|old| is_recipe && old.title() != title).map(|old| shown(old).into()),
             moved: node.moved && is_recipe,
             edits,
             left_out: 0,
         }
+    }
+
+    /// Says under which parent and after which sibling the step of `node` stood, and stands.
+    fn places(&self, node: &Node) -> Edit {
+        let place = |side: usize, sign: Sign| {
+            let (steps, at) = (&self.sides[side].build.steps, node.steps[side]?);
+            let siblings = &self.children[side][steps[at].parent.map_or(0, |parent| parent + 1)];
+            let previous = siblings[..siblings.partition_point(|&sibling| sibling < at)].last();
+            let among = previous.map_or("first".into(), |&sibling| format!("after {}", steps[sibling].title()));
+            Some((sign, format!("{}, {among}", steps[at].parent.map_or("the top level", |parent| &steps[parent].name))))
+        };
+        let lines = place(BEFORE, Sign::Removed).into_iter().chain(place(AFTER, Sign::Added)).collect();
+        Edit { part: Edit::PLACE.into(), present: [true; 2], lines, ..Edit::default() }
     }
 }

@@ -12,12 +12,16 @@ pub use contrast::Contrast;
 pub use folders::{FolderComparer, read_expectation};
 
 use crate::Error;
-use crate::model::{Build, Case, Comparison, NoticeKind, StepPair, Subject, Tally};
+use crate::model::{Build, Case, Change, Comparison, NoticeKind, StepPair, Subject, Tally};
+
+/// Wherever a pair holds something of each side, these are its indexes.
+const BEFORE: usize = 0;
+const AFTER: usize = 1;
 
 /// What differs between two recipes or two logs. What is new in a log's lines is left to [`Contrast`].
 pub fn compare(before: &Build, after: &Build) -> Result<Comparison, Error> {
     let sort = |build: &Build| match build.is_document() {
-        true if build.verdict.expected || build.formats.iter().any(|name| name == "recipe") => "a recipe expectation",
+        true if build.verdict.expected || build.is_recipe() => "a recipe expectation",
         true => "a Buildbucket build",
         false => "a log",
     };
@@ -33,6 +37,9 @@ pub fn compare(before: &Build, after: &Build) -> Result<Comparison, Error> {
     let mut tally = Tally { results: u64::from(cases[0].has_new_result()), ..Tally::default() };
     let is_only_slower = |step: &&StepPair| step.change().is_none() && step.is_notable();
     cases[0].steps.iter().filter(|step| !is_only_slower(step)).for_each(|step| tally.count(step.change()));
+    if !cases[0].has_new_result() && !cases[0].result.is_empty() {
+        tally.count(Some(Change::WhiteSpace));
+    }
     Ok(Comparison {
         subject: if after.is_document() { Subject::Recipes } else { Subject::Logs },
         names: [before, after].map(|build| build.source.name.clone()),
@@ -51,16 +58,27 @@ fn damage(build: &Build) -> Option<String> {
 
 fn case(before: &Build, after: &Build) -> Case {
     let sides = [before, after].map(matching::Side::of);
-    Case {
+    let mut case = Case {
         paths: [None, None],
         status: [before, after].map(|build| Some(build.verdict.status)),
         result: facts::edits(&facts::of_result(before), &facts::of_result(after)),
         steps: merge::tree(&sides, &matching::partners(&sides)),
+    };
+    if before.is_recipe() && after.is_recipe() {
+        let (old, new) = (&before.imprints, &after.imprints);
+        if before.verdict.status == after.verdict.status {
+            facts::hold_against_json(&mut case.result, old.result, new.result);
+        }
+        // What is left are the levels of steps, and the order of those that ran concurrently.
+        if case.change().is_none() {
+            facts::hold_against_json(&mut case.result, old.all, new.all);
+        }
     }
+    case
 }
 
 impl Tally {
-    fn count(&mut self, change: Option<crate::model::Change>) {
+    fn count(&mut self, change: Option<Change>) {
         *change.map_or(&mut self.unchanged, |change| &mut self.changes[change as usize]) += 1;
     }
 }

@@ -15,9 +15,8 @@ pub(super) fn name_failed_step(build: &mut Build, text: &LogText) -> io::Result<
     let rows = text.excerpt(end.back(LAST_ROWS)..end)?;
     // A mail that only points at its build has no log, and the headline says that.
     let is_pointer = |text: &str| build.job.url.as_ref().is_some_and(|url| text.contains(url));
-    let Some(mut row) = rows.into_iter().rfind(|row| !row.text.trim().is_empty() && !is_pointer(&row.text)) else {
-        return Ok(());
-    };
+    let last = rows.into_iter().rfind(|row| !row.text.trim().is_empty());
+    let Some(mut row) = last.filter(|row| step.is_some() || !is_pointer(&row.text)) else { return Ok(()) };
     row.text = words::shorten(row.text.trim(), 400);
     let subject = step.map(|step| [Finding::SUBJECT_SEPARATOR, build.steps[step].title()].concat());
     build.findings.push(Finding {

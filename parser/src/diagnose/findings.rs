@@ -263,8 +263,11 @@ fn finding(
     }
     let summary = headline.line();
     let end = evidence.span().1;
-    // The next test's failure is no part of this one's.
-    evidence.extend(report.iter().filter(|row| row.place > end && failed_test.is_none()).cloned());
+    // Further tests that failed in the very same way would add nothing to the excerpt.
+    let rest = report.iter().filter(|row| row.place > end);
+    if failed_test.is_none() || rest.clone().all(|row| row.text != evidence.anchor().text) {
+        evidence.extend(rest.cloned());
+    }
     let (first, last) = evidence.span();
     let is_infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
     let is_sure =

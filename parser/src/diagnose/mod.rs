@@ -65,6 +65,8 @@ pub(crate) struct Material<'a> {
     /// Some of those stand above the first line of a host's log.
     pub preambles: Vec<Range<RowIndex>>,
     pub has_host: bool,
+    /// The verdict is from the exit code of the log's command, so it needs no proof.
+    pub has_exit_code: bool,
     /// The rows that a passing run does not have, if one is known.
     pub new_rows: Option<&'a RowSet>,
     pub study: Option<&'a Study>,
@@ -76,14 +78,18 @@ pub(crate) async fn explain(
     material: Material<'_>,
     mut pause: impl AsyncFnMut(),
 ) -> Result<(), Error> {
+    if material.has_exit_code && build.verdict.status == Status::Success {
+        FailedTests::default().finish(build, material.tests);
+        return Ok(());
+    }
     withhold_if_incomplete(build);
     if build.is_document() {
         documents::explain(build);
         add_fingerprints(build, Vec::new());
         return Ok(());
     }
-    let has_hosts_word = material.has_host && build.verdict.status != Status::Unknown;
-    let may_be_written = !has_hosts_word && material.text.size() < prose::LONGEST;
+    let has_verdict = material.has_exit_code || material.has_host && build.verdict.status != Status::Unknown;
+    let may_be_written = !has_verdict && material.text.size() < prose::LONGEST;
     if may_be_written && prose::is_written(&material.text.copy(RowIndex::ALL)?, material.book) {
         // What the readers took for a tool's output was only quoted.
         let (source, notices) = (std::mem::take(&mut build.source), std::mem::take(&mut build.notices));

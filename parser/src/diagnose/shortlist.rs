@@ -54,7 +54,7 @@ impl Shortlist {
             }
             Entry::Occupied(known) => {
                 let known = &mut self.evidence[*known.get()];
-                // Of an error that a command can survive, the last time is the one that it did not survive.
+                // If a command can survive an error, the last occurrence is the one that it did not survive.
                 let last_stands = new.strength() == Strength::Likely || new.rule.origin == Origin::Position;
                 if (new.row() > known.row()) == last_stands || new.rule.acquits() {
                     std::mem::swap(known, &mut new);

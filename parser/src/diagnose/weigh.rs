@@ -27,10 +27,10 @@ pub(super) struct Weighed {
 struct Survey {
     /// The first top-level step that failed for good.
     first_fatal: Option<usize>,
-    /// For each command, the row of its last output.
+    /// This has the row of each command's last output.
     ends: HashMap<Option<usize>, RowIndex>,
     last_end: Option<RowIndex>,
-    /// For each command and kind, the row of the last summary.
+    /// This has the row of the last summary of each command and kind.
     summaries: HashMap<(Option<usize>, &'static str), RowIndex>,
     /// The last row at which a step that failed for good lacks a file.
     lacks_file: Option<RowIndex>,

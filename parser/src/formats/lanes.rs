@@ -28,7 +28,7 @@ static CUES: LazyLock<Scanner> = LazyLock::new(|| {
 pub(super) struct Lanes {
     /// The first lane is for rows without a label.
     lanes: Vec<Lane>,
-    /// For each of [`TOOLS`], a reader that has been shown rows without waking.
+    /// Each of [`TOOLS`] may have a reader here that has been shown rows without waking.
     asleep: Vec<Option<Box<dyn Reader>>>,
     cued: Vec<u32>,
     levels: Levels,

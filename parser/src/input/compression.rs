@@ -1,4 +1,4 @@
-//! gzip, zstd and xz, each with any number of concatenated members.
+//! gzip, zstd, xz and, in the command, bzip2, each with any number of concatenated members.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
@@ -19,12 +19,16 @@ pub(super) fn unpack(mut reader: Box<dyn Read>) -> io::Result<(Box<dyn Read>, Op
             [0x1f, 0x8b, ..] => "gzip",
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => "zstd",
             [0xfd, b'7', b'z', b'X', b'Z', 0] => "xz",
+            #[cfg(feature = "bzip2")]
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A'] => "bzip2",
             _ => return Ok((Box::new(Cursor::new(magic).chain(reader)), outermost)),
         };
         let packed = BufReader::with_capacity(1 << 18, Cursor::new(magic).chain(reader));
         reader = match name {
             "gzip" => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
             "zstd" => Box::new(Zstd { packed, decoder: FrameDecoder::new(), in_frame: false, failure: None }),
+            #[cfg(feature = "bzip2")]
+            "bzip2" => Box::new(bzip2::bufread::MultiBzDecoder::new(packed)),
             _ => Box::new(lzma_rust2::XzReader::new_mem_limit(packed, true, XZ_MEMORY_KB)),
         };
         outermost = outermost.or(Some(name));

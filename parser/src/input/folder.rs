@@ -30,10 +30,11 @@ impl Folder {
         Ok(Self::of_members(files.iter().map(|(name, source)| Member::given(name.clone(), source.clone())).collect()))
     }
 
-    /// The folder that `files` are in, or that the one file is a zip of, if it holds expectations.
+    /// The folder that `files` are in, that loose JSON files make, or that the one file is a zip of, if it holds expectations.
     pub fn recognise(files: &[(String, Rc<dyn Source>)]) -> Result<Option<Self>, Error> {
         let folder = match files {
             _ if files.iter().any(|(name, _)| name.contains('/')) => Self::new(files)?,
+            [_, _, ..] if files.iter().all(|(name, _)| name.ends_with(".json")) => Self::new(files)?,
             [(name, zip)] if archive::is_zip(&Member::given(name.clone(), zip.clone()).head()) => {
                 let mut damage = Vec::new();
                 let members = archive::members(&Window::new(zip.clone()), &mut damage).ok();

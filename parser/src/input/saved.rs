@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::member::Member;
 use super::parts::{Input, Part, PartKind};
+use crate::known::Known;
 use crate::model::Notice;
 
 /// Pages that people have saved hold this as JSON, so a field may be added but never changed.
@@ -28,6 +29,7 @@ pub struct Covering {
     pub selection: Option<[(u64, u64); 2]>,
     /// This is a rules file. With the sender's rules, the log has the findings that the sender saw.
     pub rules: Option<String>,
+    pub known: Known,
 }
 
 impl Covering {

@@ -2,7 +2,7 @@
 //!
 //! No entity is expanded or fetched: only XML's own five and numbered characters are decoded.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use quick_xml::Reader;
@@ -18,6 +18,10 @@ pub(super) struct Reports {
     pub names: Vec<String>,
     pub notices: Vec<Notice>,
     cases: Vec<Case>,
+    /// Each of these says how a run or a suite failed outside any test.
+    faults: Vec<String>,
+    /// They are shown because one may name a secret that a test has printed.
+    properties: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -48,6 +52,13 @@ struct Walk {
     case: Option<Case>,
     elements: Vec<String>,
     depth: usize,
+    /// This is what the file says of failures outside any test.
+    fault: String,
+    /// The element at this depth holds such a failure, and is open.
+    fault_depth: Option<usize>,
+    /// The file's totals or its summary say that something failed.
+    states_failure: bool,
+    properties: Vec<String>,
 }
 
 pub(super) fn is_report(head: &[u8]) -> bool {
@@ -60,10 +71,11 @@ impl Reports {
         let text = encoding_rs::UTF_8.decode(bytes).0;
         let (mut reader, mut walk) = (Reader::from_str(&text), Walk::default());
         reader.config_mut().expand_empty_elements = true;
+        let mut cases = Vec::new();
         let fault = loop {
             match reader.read_event() {
                 Ok(Event::Start(element)) => walk.open(&element),
-                Ok(Event::End(element)) => self.cases.extend(walk.close(element.local_name().as_ref())),
+                Ok(Event::End(element)) => cases.extend(walk.close(element.local_name().as_ref())),
                 Ok(Event::Text(text)) => walk.text(&String::from_utf8_lossy(&text)),
                 Ok(Event::CData(text)) => walk.text(&String::from_utf8_lossy(&text)),
                 Ok(Event::GeneralRef(entity)) => {
@@ -74,14 +86,33 @@ impl Reports {
                 Err(error) => break Some(format!("is malformed ({error})")),
             }
         };
-        self.cases.extend(walk.case.filter(|case| case.outcome == Outcome::Failed));
+        cases.extend(walk.case.filter(|case| case.outcome == Outcome::Failed));
+        let (listed, has_failure) =
+            (cases.len(), cases.iter().any(|case| matches!(case.outcome, Outcome::Failed | Outcome::Flaky)));
+        let cases = with_retries_joined(cases);
+        let has_passed = cases.iter().all(|case| case.outcome != Outcome::Failed);
+        let doubt = match () {
+            _ if !has_passed => None,
+            _ if !walk.fault.trim().is_empty() => {
+                self.faults.push(walk.fault);
+                None
+            }
+            _ if cases.len() < listed => {
+                Some("lists a test as failed and as passed, and does not say that it was a retry")
+            }
+            _ => (walk.states_failure && !has_failure)
+                .then_some("says that something failed, but names no test that did"),
+        };
+        self.notices.extend(doubt.map(|doubt| Notice::new(NoticeKind::Doubt, format!("{name} {doubt}."))));
+        self.cases.extend(cases);
+        self.properties.extend(walk.properties);
         let damage = fault.map(|fault| format!("{name} {fault}. The tests before that are shown."));
         self.notices.extend(damage.map(|text| Notice::new(NoticeKind::Damaged, text)));
         self.names.push(name.into());
     }
 
     pub fn text(self) -> String {
-        let (mut text, cases) = (String::from("Test report\n"), with_retries_joined(self.cases));
+        let (mut text, cases) = (String::from("Test report\n"), by_suite(self.cases));
         for suite in cases.chunk_by(|a, b| a.suite == b.suite) {
             let _ = writeln!(text, "Suite: {}", words::printable(&suite[0].suite));
             for case in suite {
@@ -95,9 +126,20 @@ impl Reports {
                 }
             }
         }
+        for fault in &self.faults {
+            text += "Suite: outside any test\n  The run failed:\n";
+            text.extend(
+                fault
+                    .lines()
+                    .filter(|line| !line.trim().is_empty())
+                    .map(|line| format!("      {}\n", line.replace('\r', " "))),
+            );
+        }
         let [passed, failed, skipped, flaky] = [Outcome::Passed, Outcome::Failed, Outcome::Skipped, Outcome::Flaky]
             .map(|outcome| cases.iter().filter(|case| case.outcome == outcome).count());
-        text + &format!("Tests reported: {passed} passed, {failed} failed, {skipped} skipped, {flaky} flaky\n")
+        let _ = writeln!(text, "Tests reported: {passed} passed, {failed} failed, {skipped} skipped, {flaky} flaky");
+        text.extend(self.properties.iter().map(|property| format!("Property: {}\n", words::printable(property))));
+        text
     }
 }
 
@@ -109,6 +151,17 @@ impl Walk {
             found.map(|it| unescaped(&String::from_utf8_lossy(&it.value))).unwrap_or_default()
         };
         self.depth += 1;
+        match name.as_str() {
+            "property" => self.properties.push(format!("{}={}", get("name"), get("value"))),
+            "testsuite" | "testsuites" => {
+                self.states_failure |=
+                    ["failures", "errors"].iter().any(|key| get(key).parse::<u64>().is_ok_and(|count| count > 0));
+            }
+            "ResultSummary" => {
+                self.states_failure |= matches!(get("outcome").as_str(), "Failed" | "Error" | "Aborted" | "Timeout")
+            }
+            _ => {}
+        }
         match (name.as_str(), &mut self.case) {
             ("testsuite", None) => self.suites.push(get("name")),
             ("testcase", None) => {
@@ -124,6 +177,13 @@ impl Walk {
                     Some(Case { suite, name, outcome, duration_ms: time::duration(&get("time")), ..Case::default() });
             }
             ("UnitTestResult", None) => self.case = Some(trx_case(get("testName"), &get("outcome"), &get("duration"))),
+            ("error" | "failure" | "RunInfo", None)
+                if name != "RunInfo" || self.states_failure && get("outcome") == "Error" =>
+            {
+                self.fault +=
+                    &format!("\n{}\n", Some(get("message")).filter(|it| !it.is_empty()).unwrap_or("Error".into()));
+                self.fault_depth = Some(self.depth);
+            }
             (_, None) => {}
             (_, Some(case)) => {
                 case.outcome = match name.as_str() {
@@ -141,6 +201,7 @@ impl Walk {
 
     /// Gives the case that ends here, if one does.
     fn close(&mut self, name: &[u8]) -> Option<Case> {
+        self.fault_depth.take_if(|depth| *depth == self.depth);
         self.depth = self.depth.saturating_sub(1);
         if self.elements.pop().is_some() {
             return None;
@@ -152,6 +213,7 @@ impl Walk {
     fn text(&mut self, text: &str) {
         match (self.elements.last().map(String::as_str), &mut self.case) {
             (Some("system-out" | "system-err" | "StdOut" | "StdErr"), Some(case)) => case.output += text,
+            (_, None) if self.fault_depth.is_some() => self.fault += text,
             (Some("property" | "properties") | None, _) | (_, None) => {}
             (_, Some(case)) => case.report += text,
         }
@@ -184,12 +246,11 @@ fn unescaped(text: &str) -> String {
     pieces.next().into_iter().map(String::from).chain(pieces.map(one)).collect()
 }
 
-/// A test that stands twice in its suite was tried again, and is flaky if it then passed. Suites come out together.
+/// A test that stands twice in one file may have been tried again, and is flaky if it then passed. The same test in
+/// another file is another run of it, such as on another platform.
 fn with_retries_joined(cases: Vec<Case>) -> Vec<Case> {
-    let (mut joined, mut failed, mut suites) = (Vec::<Case>::new(), HashMap::new(), HashMap::new());
+    let (mut joined, mut failed) = (Vec::<Case>::new(), HashMap::new());
     for case in cases {
-        let next_suite = suites.len();
-        suites.entry(case.suite.clone()).or_insert(next_suite);
         let key = (case.suite.clone(), case.name.clone());
         match failed.get(&key).map(|&at: &usize| &mut joined[at]) {
             Some(earlier) if case.outcome == Outcome::Passed => earlier.outcome = Outcome::Flaky,
@@ -200,6 +261,15 @@ fn with_retries_joined(cases: Vec<Case>) -> Vec<Case> {
             }
         }
     }
-    joined.sort_by_key(|case| suites[&case.suite]);
     joined
+}
+
+/// Brings the cases of each suite together, where its first one stands.
+fn by_suite(mut cases: Vec<Case>) -> Vec<Case> {
+    let mut order = HashMap::new();
+    for (at, case) in cases.iter().enumerate() {
+        order.entry(case.suite.clone()).or_insert(at);
+    }
+    cases.sort_by_key(|case| order[&case.suite]);
+    cases
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Annotation, Field, Finding, Fold, RowIndex, Run, Silence, Status, Step, Tests};
+use super::{Annotation, Field, Finding, Fold, Imprints, RowIndex, Run, Silence, Status, Step, Tests};
 use crate::limits;
 
 /// Everything that was learned from one input.
@@ -44,9 +44,18 @@ pub struct Build {
     /// Rows that a viewer may leave out, sorted by row.
     #[doc(hidden)]
     pub folds: Vec<Fold>,
+    /// With this, a comparison of recipes notices even what no other field keeps.
+    #[serde(skip)]
+    pub(crate) imprints: Imprints,
 }
 
 impl Build {
+    /// Whether it is a recipe's expectation.
+    #[doc(hidden)]
+    pub fn is_recipe(&self) -> bool {
+        self.formats.iter().any(|name| name == "recipe")
+    }
+
     /// Adds a notice, unless it is there already.
     pub(crate) fn add_notice(&mut self, kind: NoticeKind, text: impl Into<String>) {
         let notice = Notice::new(kind, text);
@@ -170,9 +179,9 @@ impl Commit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Notice {
-    /// For programs.
+    /// Programs can tell notices apart by this.
     pub kind: NoticeKind,
-    /// For people.
+    /// This is written for people.
     pub text: String,
 }
 

@@ -50,7 +50,7 @@ pub enum Change {
     Changed,
     /// Only the ` (2)` that tells steps of one name apart differs.
     Renumbered,
-    /// Only white space in JSON differs.
+    /// Only the form of JSON differs: its white space, `1` for `1.0`, or a `null` that came or went.
     WhiteSpace,
 }
 
@@ -129,7 +129,7 @@ pub struct News {
     pub lines: u64,
     /// A name, and its versions in each run.
     pub versions: Vec<(String, [String; 2])>,
-    /// For each of those, the text around it, which tells whether it may be shared. No link holds it.
+    /// This has the text around each version, which tells whether it may be shared. No link holds it.
     #[serde(skip)]
     pub version_sources: Vec<String>,
     /// A line's number and text.
@@ -155,6 +155,15 @@ impl StepPair {
         }
     }
 
+    /// The edits that are listed under it. Its status and its place are said beside its name.
+    pub fn listed_edits(&self) -> impl Iterator<Item = &Edit> {
+        self.edits.iter().filter(|edit| edit.part != "status" && edit.part != Edit::PLACE)
+    }
+
+    pub fn is_on_one_side(&self) -> bool {
+        self.names.contains(&None)
+    }
+
     /// How many times as long it took, if that is much slower.
     pub fn slowdown(&self) -> Option<u64> {
         let [Some(before), Some(after)] = self.duration_ms else { return None };
@@ -167,6 +176,9 @@ impl StepPair {
 }
 
 impl Edit {
+    /// An edit of this part says where a step stood before it was moved, and where it stands now.
+    pub const PLACE: &str = "place";
+
     /// The lines that went and came. A value that was replaced has its flag before it.
     pub fn changed_lines(&self) -> Vec<(Sign, String)> {
         let is_change = |line: &(Sign, String)| matches!(line.0, Sign::Added | Sign::Removed);
@@ -193,7 +205,7 @@ impl Case {
     }
 
     pub fn has_new_result(&self) -> bool {
-        matches!(self.status, [Some(before), Some(after)] if before != after || !self.result.is_empty())
+        matches!(self.status, [Some(before), Some(after)] if before != after || self.result.iter().any(|it| !it.is_white_space))
     }
 
     /// What happened to it within a folder.
@@ -204,11 +216,11 @@ impl Case {
             [Some(_), None] => Some(Change::Removed),
             [before, after] if before != after => Some(Change::Renamed),
             _ if self.has_new_result() || changes().any(|change| change != Change::WhiteSpace) => Some(Change::Changed),
-            _ => changes().next(),
+            _ => changes().next().or((!self.result.is_empty()).then_some(Change::WhiteSpace)),
         }
     }
 
-    /// For each step, whether it or a step under it is notable.
+    /// Says of each step whether it or a step under it is notable.
     pub fn notable_paths(&self) -> Vec<bool> {
         let mut wanted_depth = 0;
         let mut leads = |step: &StepPair| {

@@ -8,7 +8,7 @@ use super::{Place, RowIndex};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// For programs: `disk-full`, `compile-error`, `test-failure`...
+    /// This is a name for programs, such as `disk-full`, `compile-error`, `test-failure`...
     pub kind: String,
     /// The kind for people: "Disk full".
     pub title: String,

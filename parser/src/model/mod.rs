@@ -5,6 +5,8 @@ mod comparison;
 mod details;
 mod finding;
 mod headline;
+mod imprint;
+mod marking;
 mod phrases;
 mod place;
 mod step;
@@ -21,3 +23,5 @@ pub use phrases::Word;
 pub use place::{Fold, FoldKind, LineNumber, Offset, Place, RowIndex, Run, Silence};
 pub use step::{Status, Step, StepKind};
 pub use test_run::{FailedTest, TestGroup, Tests};
+
+pub(crate) use imprint::{Imprint, Imprints};

@@ -27,6 +27,7 @@ impl Change {
         match (self, subject) {
             (Self::Removed, Subject::Logs) => "did not run",
             (Self::Added, Subject::Logs) => "new",
+            (Self::WhiteSpace, _) => "changed in form only",
             _ => self.word(),
         }
     }
@@ -55,9 +56,7 @@ impl Comparison {
         let counted = Change::ALL.into_iter().zip(self.tally.changes).filter(|&(_, count)| count > 0);
         let phrase = |(at, (change, count)): (usize, (Change, u64))| {
             let count = if at == 0 { words::count(count, noun) } else { words::number(count) };
-            let what =
-                if change == Change::WhiteSpace { "with other white space" } else { change.phrase(self.subject) };
-            format!("{count} {what}")
+            format!("{count} {}", change.phrase(self.subject))
         };
         let mut parts: Vec<String> = counted.enumerate().map(phrase).collect();
         match (self.subject, self.tally.results) {
@@ -131,7 +130,7 @@ impl Comparison {
         })
     }
 
-    /// Of folders: the cases that were added, removed or renamed, or have another result.
+    /// Gives the cases of two folders that were added, removed or renamed, or have another result.
     pub fn leading_cases(&self) -> impl Iterator<Item = &Case> {
         self.cases.iter().filter(|case| self.subject == Subject::Folders && case.leads())
     }
@@ -177,6 +176,10 @@ impl StepPair {
             _ => change.map(|change| vec![plain(change.phrase(subject))]).into_iter().collect(),
         };
         parts.extend((self.moved && change != Some(Change::Moved)).then(|| vec![plain("moved")]));
+        let old_place = self.edits.iter().find(|edit| edit.part == Edit::PLACE).and_then(|edit| edit.lines.first());
+        if let Some((moved, (Sign::Removed, place))) = parts.last_mut().zip(old_place) {
+            moved.extend([plain(" from "), quoted(place)]);
+        }
         parts.extend(self.slowdown().map(|times| vec![plain(&format!("{}× slower", words::number(times)))]));
         parts.join(&plain(", "))
     }
@@ -191,9 +194,24 @@ impl Edit {
         }
     }
 
+    /// All of a part that only one side has, as in `variable CC: clang`.
+    pub fn in_one_line(&self) -> String {
+        let text = self
+            .lines
+            .iter()
+            .map(|(sign, line)| if *sign == Sign::Gap { "…" } else { line.trim() })
+            .collect::<Vec<_>>()
+            .join(" ");
+        if self.part == "arguments" {
+            format!("$ {text}")
+        } else {
+            format!("{}: {text}", [&*self.part, &self.name].join(" ").trim())
+        }
+    }
+
     /// What stands before the step's name: "`--flag` added to ".
     fn lead(&self) -> Vec<Word> {
-        let changed = self.changed_lines();
+        let changed = self.shortened(LONGEST_QUOTE - 20).changed_lines();
         let signed = |sign: Sign| changed.iter().filter(|line| line.0 == sign).map(|line| line.1.as_str()).collect();
         let (removed, added): (Vec<&str>, Vec<&str>) = (signed(Sign::Removed), signed(Sign::Added));
         let quote = |lines: &[&str]| quoted(&lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" "));
@@ -220,7 +238,7 @@ impl Group {
         };
         let mut said = match (&self.edit, &self.old_title) {
             _ if self.change == Change::WhiteSpace => {
-                [vec![plain("Only white space in JSON differs in ")], steps].concat()
+                [vec![plain("Only the form of JSON differs in ")], steps].concat()
             }
             (Some(Edit { part, lines, .. }), _) if part == "status" => {
                 let statuses = lines.iter().map(|line| vec![quoted(&line.1)]).collect::<Vec<_>>().join(&plain(" to "));

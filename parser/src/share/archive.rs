@@ -101,7 +101,13 @@ fn redacted_covering(covering: &Covering, redactor: &Redactor) -> Covering {
         clean(&mut rules.silence);
         rules.to_json()
     });
-    Covering { note: redactor.text(&covering.note), selection: covering.selection, rules }
+    // An address or a name with a hole in it leads nowhere.
+    let mut known = covering.known.clone();
+    let of_commit = known.commit.iter_mut().flat_map(|it| [&mut it.repository, &mut it.sha, &mut it.branch]);
+    for text in of_commit.chain([&mut known.checkout, &mut known.job_url]) {
+        text.take_if(|text| redactor.text(text) != *text);
+    }
+    Covering { note: redactor.text(&covering.note), selection: covering.selection, rules, known }
 }
 
 fn redacted_kind(kind: &PartKind, redactor: &Redactor) -> PartKind {

@@ -24,7 +24,10 @@ pub fn brief(digest: &Digest, max_bytes: usize) -> String {
     let mut room = max_bytes.saturating_sub(CLOSING_BYTES);
     let mut spend = |bytes: usize| room.checked_sub(bytes).map(|rest| room = rest).is_some();
     let mut opening = opening(digest);
+    let verdict = opening.remove(0);
+    spend(verdict.len() + 1);
     opening.retain(|line| spend(line.len() + 1));
+    opening.insert(0, verdict);
     // Each cause gets its headline and the row that says most, before any gets more.
     let mut told: Vec<Told> = causes.iter().map(|&finding| Told { finding, rows: 1 }).collect();
     told.retain(|it| spend(it.text(build).len()));

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::load::Log;
 use crate::model::{Build, Finding, Place, words};
+use crate::redact::Redactor;
 
 /// The excerpt of chosen lines has no more rows than this.
 const MOST_ROWS: u64 = 80;
@@ -18,7 +19,7 @@ pub enum Choice {
 
 impl Choice {
     /// The build of `log` with this as its first finding, which says that it is the sender's choice.
-    pub(super) fn applied_to(self, log: &Log) -> Result<Build, Error> {
+    pub(super) fn applied_to(self, log: &Log, redactor: &Redactor) -> Result<Build, Error> {
         let mut build = log.build.clone();
         let chosen = match self {
             Self::Finding(index) if index < build.findings.len() => build.findings.remove(index),
@@ -28,10 +29,11 @@ impl Choice {
                 let Some(anchor) = excerpt.iter().find(|row| !row.text.trim().is_empty()).cloned() else {
                     return Ok(build);
                 };
+                let redacted = redactor.excerpts(&log.text, [&anchor].into_iter())?.pop().unwrap_or_default();
                 Finding {
                     kind: "chosen".into(),
                     title: "Cause".into(),
-                    summary: words::shorten(anchor.text.trim(), 200),
+                    summary: words::shorten(redacted.text.trim(), 200),
                     step: build.step_at(anchor.place.index()),
                     anchor: anchor.place,
                     text: anchor.text,

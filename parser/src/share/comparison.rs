@@ -46,8 +46,14 @@ pub fn link_comparison(
 /// Folders are not read again for their secrets, so what one edit shows to be secret must go from all.
 fn with_secrets_of_edits(whole: &Comparison, known: &Secrets) -> Secrets {
     let mut secrets = known.values_only();
-    for edit in whole.cases.iter().flat_map(|case| &case.steps).flat_map(|step| &step.edits) {
+    for edit in whole.cases.iter().flat_map(|case| case.steps.iter().flat_map(|step| &step.edits).chain(&case.result)) {
         secrets.learn_variables(edit.lines.iter().map(|(_, line)| (edit.name.clone(), line.clone())));
+        // A value may be known only by the flag or the line before it.
+        for other in [Sign::Added, Sign::Removed] {
+            let side: Vec<&str> =
+                edit.lines.iter().filter(|line| line.0 != other).map(|line| line.1.as_str()).collect();
+            secrets.learn_from(&side.join(if edit.part == "arguments" { " " } else { "\n" }));
+        }
     }
     secrets
 }
@@ -110,7 +116,9 @@ fn part(whole: &Comparison, items: usize, redactor: &Redactor) -> Comparison {
     let leading = if whole.subject == Subject::Folders { room.take(all_leading) } else { all_leading };
     let mut groups: Vec<_> = whole.telling_groups().take(room.take(whole.telling_groups().count())).cloned().collect();
     let kept = leading + room.take(whole.cases.len() - all_leading);
-    let trees: Vec<Vec<StepPair>> = whole.cases.iter().map(Case::condensed).collect();
+    // A case that was added or removed is only named.
+    let tree = |case: &Case| if case.status.contains(&None) { Vec::new() } else { case.condensed() };
+    let trees: Vec<Vec<StepPair>> = whole.cases.iter().map(tree).collect();
     let rows: Vec<usize> = trees.iter().map(|steps| room.take(steps.len())).collect();
     let mut cases = Vec::new();
     for ((case, mut steps), rows) in whole.cases.iter().zip(trees).zip(rows) {
@@ -178,11 +186,11 @@ fn edit(edit: &Edit, redactor: &Redactor) -> Edit {
         // A secret is known by what stands before it, so the line after a gap only vouches for the next.
         if !std::mem::replace(&mut follows_gap, *sign == Sign::Gap) {
             bytes += shown.len().min(LONGEST_TEXT);
-            lines.push((*sign, words::shorten(shown, LONGEST_TEXT)));
+            lines.push((*sign, shown.to_string()));
         }
     }
     let name = words::shorten(&redactor.text(&edit.name), LONGEST_TEXT);
-    Edit { part: edit.part.clone(), name, lines, ..*edit }
+    Edit { part: edit.part.clone(), name, lines, ..*edit }.shortened(LONGEST_TEXT)
 }
 
 /// Each of `lines`, redacted as part of one side's text. Those with the `other` side's sign are empty.

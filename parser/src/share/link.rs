@@ -21,7 +21,7 @@ pub struct Shared {
 /// The longest link that `options` allow. `secrets` are those of `log`, and any others that are known.
 pub fn make_link(log: &Log, secrets: &Secrets, options: &ShareOptions) -> Result<Shared, Error> {
     let redactor = Redactor::new(secrets, &options.redaction)?;
-    let chosen = options.cause.map(|choice| choice.applied_to(log)).transpose()?;
+    let chosen = options.cause.map(|choice| choice.applied_to(log, &redactor)).transpose()?;
     let build = chosen.as_ref().unwrap_or(&log.build);
     let offer = Offer::read(log, build, options, &redactor)?;
     let selection = Selection::new(build, options, &offer, &redactor);

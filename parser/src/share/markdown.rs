@@ -2,7 +2,7 @@
 
 use super::Digest;
 use crate::model::words::{self, printable};
-use crate::model::{Build, Case, Change, Comparison, Finding, Group, Subject, Word};
+use crate::model::{Build, Case, Change, Comparison, Edit, Finding, Group, Subject, Word};
 
 const EXCERPT_ROWS: usize = 20;
 const LONGEST_RERUN: usize = 600;
@@ -133,8 +133,13 @@ pub fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
                 .collect();
             let name = step.names.iter().rev().flatten().next().unwrap_or(&step.title);
             lines.push(format!("{} {name} ({said})", step.change().map_or('!', Change::mark)));
-            for edit in step.edits.iter().filter(|edit| !edit.is_white_space && !step.names.contains(&None)) {
-                let changed = edit.changed_lines().into_iter().take(8);
+            if step.is_on_one_side() {
+                let sign = if step.names[0].is_none() { '+' } else { '-' };
+                lines.extend(step.listed_edits().take(4).map(|edit| format!("{sign}     {}", edit.in_one_line())));
+                continue;
+            }
+            for edit in step.edits.iter().filter(|edit| !edit.is_white_space && edit.part != Edit::PLACE) {
+                let changed = edit.shortened(120).changed_lines().into_iter().take(8);
                 lines.extend(changed.map(|(sign, line)| {
                     format!("{}     {} {}: {line}", sign.mark(), edit.part, edit.name).replacen(" : ", ": ", 1)
                 }));
@@ -153,7 +158,11 @@ pub fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
     blocks.join("\n\n") + "\n"
 }
 
+/// A page on the sender's own machine opens for nobody else.
 fn open_in(url: &str) -> String {
+    if url.starts_with(super::LOCAL_BASE) {
+        return "_For a link here, give the address of a whyred page: in Share, with `--base`, or in `WHYRED_BASE_URL`._".into();
+    }
     format!("[Open in whyred](<{}>)", printable(url).replace(['<', '>', ' '], ""))
 }
 

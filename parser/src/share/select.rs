@@ -16,7 +16,7 @@ const FIRST_ROWS: usize = 40;
 
 enum Item<'a> {
     Row(&'a ExcerptRow),
-    /// With its ancestors.
+    /// A step is taken together with its ancestors.
     Step(usize),
     Finding(usize),
     Reasons(usize),

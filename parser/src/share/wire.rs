@@ -87,10 +87,10 @@ pub(super) struct Body {
     pub omitted: [u64; 3],
     pub findings: Vec<Finding>,
     pub steps: Vec<Step>,
-    /// For each step, with `title` after a NUL where that is not derived from the parent's name; each ends in LF.
+    /// Each step's name is a line here. A NUL and its title follow where that is not derived from the parent's name.
     pub names: String,
     pub rows: Vec<Row>,
-    /// For each row, its text and LF.
+    /// Each row's text is a line here.
     pub texts: String,
     /// A step's index, and what is attached to it.
     pub details: Vec<(u32, Details)>,
@@ -99,7 +99,7 @@ pub(super) struct Body {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Finding {
-    /// None for the first, whose cause is in the head.
+    /// The first finding has none, since its cause is in the head.
     pub cause: Option<Cause>,
     pub rule: String,
     /// Line and column.

@@ -10,7 +10,7 @@ pub(crate) struct Fingerprint {
 
 const LETTER: u8 = 1;
 const DIGIT: u8 = 2;
-/// With `LETTER`: it is none of a to f.
+/// A byte with this and `LETTER` is a letter other than a to f.
 const NOT_HEX: u8 = 4;
 /// A later byte of a character: part of a word only within one.
 const CONTINUES: u8 = 8;

@@ -14,7 +14,7 @@ pub(super) struct Literals {
     filter: Box<[u8; 1 << (BITS - 3)]>,
     /// A window, and where in which literal it stands; sorted by its byte of the filter.
     windows: Vec<(u32, usize, usize)>,
-    /// For each byte of the filter, where its windows start.
+    /// This says where the windows of each byte of the filter start.
     starts: Vec<u32>,
     /// Each at least a window long, with those who wait for it.
     literals: Vec<(Vec<u8>, Vec<u32>)>,

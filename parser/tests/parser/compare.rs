@@ -175,7 +175,10 @@ fn what_cannot_be_compared_says_why() {
     assert_eq!(refusal(&recipe, "make: done\n"), "input is a recipe expectation, and input is a log");
     assert!(refusal(&recipe, &recipe[..recipe.len() * 2 / 3]).starts_with("input: it is not whole"));
     let one = |name: &str, text: &str| vec![(name.to_string(), text.to_string())];
-    assert_eq!(folders([one("a.txt", "a"), vec![]]).unwrap_err(), "old and new: neither holds a recipe expectation");
+    assert_eq!(
+        folders([one("a.txt", "a"), vec![]]).unwrap_err(),
+        "old and new: neither holds a recipe expectation; for folders of logs, use a triage"
+    );
     let broken = folders([one("a.expected/b.json", &recipe), one("a.expected/b.json", "[{\"cmd\": [")]);
     assert!(broken.unwrap_err().starts_with("a.expected/b.json in new: the JSON"));
 }

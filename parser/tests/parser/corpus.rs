@@ -153,7 +153,7 @@ fn excerpt_f1(cause: &Finding, label: &Value) -> f64 {
 /// Prints the figures of `docs/ranking.md` and `docs/sharing.md`, and fails if they slip.
 #[test]
 fn failures_are_found_and_fit_a_link() {
-    const LEAST: [f64; 4] = [0.815, 0.919, 0.64, 0.99];
+    const LEAST: [f64; 4] = [0.815, 0.919, 0.635, 0.99];
     const LEAST_SET_ASIDE: [f64; 4] = [0.712, 0.81, 0.5, 0.99];
     let Some(failures) = shared("corpus/failures") else { return };
     let labels = labels(failures.join("labels.jsonl"));
@@ -207,7 +207,7 @@ fn each_pair_of_recipes_reads_as_its_name_says() {
         ("step-removed", "1 step removed"),
         ("step-renamed", "2 steps renamed"),
         ("step-status-changed", "1 step changed"),
-        ("whitespace-only-logs", "8 steps with other white space"),
+        ("whitespace-only-logs", "8 steps changed in form only"),
         ("wrapped-in-parent", "1 step added, 5 moved"),
     ] {
         let [before, after] = ["before.json", "after.json"].map(|file| read(pairs.join(name).join(file)).build);

@@ -3,7 +3,7 @@
 use whyred_parser::internal::UserRules;
 use whyred_parser::{Status, Tests};
 
-use crate::support::{behind, fixture, labels, open, parse, shared, text_of};
+use crate::support::{Sharing, behind, fixture, labels, open, open_one, parse, shared, text_of};
 
 fn tests_of(bytes: impl Into<Vec<u8>>) -> Tests {
     parse(bytes).tests.unwrap()
@@ -22,7 +22,7 @@ fn failed_tests_are_grouped_by_reason_behind_any_prefix() {
 }
 
 #[test]
-fn the_excerpt_of_a_failed_test_ends_before_the_next_test() {
+fn the_excerpt_of_a_failed_test_leaves_out_the_next_that_failed_alike() {
     let cause = parse(text_of("public/examples/many-tests.log")).findings.remove(0);
     assert!(cause.excerpt.iter().all(|row| !row.text.contains("test_total[1]")), "{:?}", cause.excerpt);
 }
@@ -49,7 +49,7 @@ fn a_runners_own_line_is_used_with_its_seed() {
         Finished in 0.1 seconds\n3 examples, 1 failure\n\nFailed examples:\n\nrspec ./spec/cart_spec.rb:4 # Cart adds\n\n\
         Randomized with seed 4711\n";
     let rerun = tests_of(log).rerun.unwrap();
-    assert!(rerun.contains("rspec ./spec/cart_spec.rb:4") && rerun.contains("--seed 4711"), "{rerun}");
+    assert!(rerun.contains("rspec ./spec/cart_spec.rb:4") && rerun.contains("--seed=4711"), "{rerun}");
 }
 
 fn report(cases: &str) -> Vec<u8> {
@@ -95,4 +95,42 @@ fn every_report_of_the_corpus_gives_its_counts() {
         let all = tests.passed.unwrap_or(0) + tests.skipped.unwrap_or(0) + tests.failed + tests.flaky;
         assert_eq!((Some(all), Some(tests.failed)), (label["tests"].as_u64(), label["failed"].as_u64()), "{label}");
     }
+}
+
+#[test]
+fn a_report_that_tells_of_any_failure_has_not_passed() {
+    let (failed, passed) = (r#"<testcase name="a"><failure message="boom"/></testcase>"#, r#"<testcase name="a"/>"#);
+    let crashed = r#"<TestRun><Results><UnitTestResult testName="a" outcome="Passed"/></Results><ResultSummary outcome="Failed">
+        <RunInfos><RunInfo outcome="Error"><Text>Test host process crashed</Text></RunInfo></RunInfos></ResultSummary></TestRun>"#;
+    let reports = [
+        (vec![report(failed), report(passed)], Status::Failure, "boom"),
+        (vec![report(&format!("{failed}{passed}"))], Status::Unknown, "does not say that it was a retry"),
+        (vec![report(&format!(r#"{passed}<error message="setup died"/>"#))], Status::Failure, "setup died"),
+        (vec![format!(r#"<testsuite errors="1">{passed}</testsuite>"#).into()], Status::Unknown, "names no test"),
+        (vec![crashed.into()], Status::Failure, "process crashed"),
+    ];
+    for (files, status, said) in reports {
+        let build = open(files.into_iter().map(|bytes| ("a.xml", bytes)).collect(), &UserRules::default())
+            .remove(0)
+            .unwrap()
+            .build;
+        let told = build.findings.iter().map(|it| &it.summary).chain(build.notices.iter().map(|it| &it.text));
+        assert!(build.verdict.status == status && told.clone().any(|text| text.contains(said)), "{said}: {build:?}");
+    }
+}
+
+#[test]
+fn a_secret_among_a_reports_properties_is_redacted() {
+    let cases = r#"<properties><property name="db.password" value="hunter22x"/></properties>
+        <testcase name="a"><failure message="hunter22x was refused"/></testcase>"#;
+    let json = open_one("a.xml", report(cases)).share(&Default::default()).whole.to_json();
+    assert!(json.contains("[redacted] was refused") && !json.contains("hunter22x"), "{json}");
+}
+
+#[test]
+fn a_tests_name_may_hold_the_dash_before_its_reason() {
+    let tests = tests_of(
+        "=== test session starts ===\n=== short test summary info ===\nFAILED t.py::test_a[a - b] - KeyError: 'x'\nFAILED t.py::test_b - KeyError: 'x'\n=== 2 failed in 0.1s ===\n",
+    );
+    assert_eq!((tests.groups.len(), tests.rerun.as_deref()), (1, Some("pytest 't.py::test_a[a - b]' t.py::test_b")));
 }

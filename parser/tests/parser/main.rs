@@ -12,6 +12,7 @@ mod limits;
 mod links;
 mod prefixes;
 mod proof;
+mod recipes;
 mod rows;
 mod secrets;
 mod silencing;

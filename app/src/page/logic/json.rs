@@ -12,7 +12,7 @@ pub struct Node {
 
 const DEEPEST: usize = 40;
 
-/// None unless `text` is one JSON object or list.
+/// Gives nothing unless `text` is one JSON object or list.
 pub fn outline(text: &str) -> Option<Node> {
     serde_json::from_str::<IgnoredAny>(text).ok().filter(|_| text.trim_start().starts_with(['{', '[']))?;
     let (mut open, mut line) = (vec![Node::default()], String::new());

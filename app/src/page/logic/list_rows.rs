@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use whyred_parser::Status;
-use whyred_parser::internal::{Cause, Sighting, Triage};
+use whyred_parser::internal::{Cause, Sighting, Triage, words};
 
 use crate::protocol::Entry;
+
+/// An entry that cannot be read has this in place of a status.
+const DAMAGED: &str = "damaged";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Row {
@@ -76,7 +79,10 @@ pub fn of_cases(entries: &[Entry], mut found: Vec<(usize, Option<String>)>, filt
     let recipe = |at: usize| split(&entries[at].name).0;
     let mut rows = Vec::new();
     for cases in found.chunk_by(|a, b| recipe(a.0) == recipe(b.0)) {
-        rows.push(Row::Heading(recipe(cases[0].0).into(), cases.len() as u64));
+        rows.push(Row::Heading(
+            Some(recipe(cases[0].0)).filter(|name| !name.is_empty()).unwrap_or("Files").into(),
+            cases.len() as u64,
+        ));
         rows.extend(cases.iter().cloned().map(|(at, found)| Row::Entry(at, found)));
     }
     rows
@@ -98,9 +104,28 @@ fn searched(cause: &Cause) -> String {
 }
 
 fn passes(entry: &Entry, cause: Option<&Cause>, filter: &str) -> bool {
-    let status = entry.status.map(|it| format!("{} {}", it.word(), it.name())).unwrap_or_default();
     let about_cause = cause.map(|cause| format!("{} {}", searched(cause), entry.said)).unwrap_or_default();
-    has_words(&format!("{} {status} {about_cause}", entry.name), filter)
+    let text = format!("{} {about_cause}", entry.name);
+    // A word for a status means the status, even where a name holds that word too.
+    let holds = |word: &str| match (word.to_lowercase().as_str(), word.strip_prefix("status:")) {
+        (_, Some(name)) => entry.status.map_or(DAMAGED, Status::name) == name,
+        ("fail" | "failed" | "failure", _) => entry.status.is_some_and(Status::is_failure),
+        ("passed" | "success", _) => entry.status == Some(Status::Success),
+        ("infra", _) if entry.status == Some(Status::InfraFailure) => true,
+        (word, _) => entry.status.is_some_and(|status| status.word() == word) || has_words(&text, word),
+    };
+    filter.split_whitespace().all(holds)
+}
+
+/// For each status that an entry has: "12 passed", and the filter that shows those.
+pub fn counts(entries: &[Entry]) -> Vec<(String, String)> {
+    let count = |status: Option<Status>| {
+        let count = entries.iter().filter(|entry| entry.status == status).count() as u64;
+        let (word, name) = status.map_or((DAMAGED, DAMAGED), |status| (status.word(), status.name()));
+        (count > 0).then(|| (format!("{} {word}", words::number(count)), format!("status:{name}")))
+    };
+    let all = [Status::Success, Status::Failure, Status::InfraFailure, Status::Canceled, Status::Unknown];
+    all.into_iter().map(Some).chain([None]).filter_map(count).collect()
 }
 
 fn has_words(text: &str, filter: &str) -> bool {

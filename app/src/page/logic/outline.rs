@@ -32,7 +32,7 @@ impl Openness {
 pub struct Item {
     pub step: usize,
     pub depth: usize,
-    /// None without children.
+    /// A step without children is neither open nor closed.
     pub open: Option<bool>,
     /// The siblings that this row stands for, if it is a run of passed or skipped ones.
     pub run: Vec<usize>,
@@ -49,7 +49,7 @@ pub fn children(steps: &[Step]) -> Vec<Vec<usize>> {
     children
 }
 
-/// With a `filter`, the steps whose names hold it and the paths to them. `fold_runs` is for builds that failed.
+/// A `filter` leaves the steps whose names hold it, and the paths to them. `fold_runs` is for builds that failed.
 pub fn items(steps: &[Step], children: &[Vec<usize>], openness: &Openness, filter: &str, fold_runs: bool) -> Vec<Item> {
     let wanted = (!filter.is_empty()).then(|| matching(steps, &filter.to_lowercase()));
     let foldable = |index: usize| {

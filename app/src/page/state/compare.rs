@@ -18,6 +18,7 @@ impl App {
             !build.is_document() && build.verdict.status == whyred_parser::Status::Success
         };
         self.sides.set(if session.is_some_and(has_passed) { [open, None] } else { [None, open] });
+        self.fault.set(None);
         self.dialog.set(Some(Dialog::Compare));
     }
 

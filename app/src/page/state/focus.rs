@@ -64,12 +64,13 @@ impl Session {
         let (is_document, has_findings, has_features) =
             (build.is_document(), !build.findings.is_empty(), !build.features.is_empty());
         let (has_steps, has_text) = (!build.steps.is_empty(), build.source.rows > 0);
+        let is_recipe = build.is_recipe();
         drop(build);
         self.focus.openness.set(openness);
         self.focus.step.set(None);
         self.log.folded.set(Default::default());
         self.focus.pane.set(if is_document || !has_text { Pane::Details } else { Pane::Log });
-        self.focus.shows_tree.set(has_steps && !has_findings || has_features && !has_steps);
+        self.focus.shows_tree.set(has_steps && !has_findings && !is_recipe || has_features && !has_steps);
         match (has_steps, has_findings, has_features) {
             (false, true, _)
                 if self

@@ -10,7 +10,7 @@ use crate::page::logic::history::Reason;
 use crate::page::logic::list_rows::{self, Order, Row};
 use crate::protocol::{Entry, Listed, Request, Response, Unit};
 
-/// For each entry with a match: its index, the first step that matches, and how many more do.
+/// Each entry with a match has its index here, the first step that matches, and how many more do.
 pub type Matches = Vec<(usize, String, u64)>;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +68,9 @@ impl Listing {
     }
 
     pub fn triage(self) -> Triage {
-        list_rows::triage(&self.entries.read(), self.skipped.get(), self.earlier.read().as_ref())
+        let entries = self.entries.read();
+        let unread = self.unread.get() + entries.iter().filter(|entry| entry.status.is_none()).count() as u64;
+        Triage { unread, ..list_rows::triage(&entries, self.skipped.get(), self.earlier.read().as_ref()) }
     }
 
     pub fn rows(self) -> Vec<Row> {
@@ -99,7 +101,11 @@ impl Listing {
 
     pub fn copy_markdown(self) {
         let app = self.reader.app;
-        let request = untrack(|| Request::TriageMarkdown(app.redaction(), self.earlier.get()));
+        let request = untrack(|| Request::TriageMarkdown {
+            choices: app.redaction(),
+            earlier: self.earlier.get(),
+            unread: self.triage().unread,
+        });
         self.reader.ask(request, move |response| match response {
             Response::Markdown(text) => app.copy(text, "Copied, with the secrets that were found redacted.".into()),
             Response::Failed(why) => app.fail(format!("Cannot write the summary: {why}.")),

@@ -51,13 +51,21 @@ impl App {
         }
         leptos::task::spawn_local(self.find_rules());
         browser::prepare_worker();
-        browser::accept_logs(move |log| self.open_files(vec![log]));
+        browser::accept_logs(move |log, job_url| self.open_handed(log, job_url));
     }
 
     /// The browser has gone to another entry, or has made one for an address that was typed.
     pub fn follow_history(self) {
         self.fault.set(None);
+        let has_opened_nothing = self.sources.read_value().len() <= 1;
         let entry = self.read_entry();
+        // Chromium gives an entry's files back only on a reload, which loses nothing if nothing was opened since the last.
+        if has_opened_nothing
+            && entry.and_then(|entry| entry.document).is_some_and(|id| self.lacks_files(id))
+            && window().location().reload().is_ok()
+        {
+            return;
+        }
         self.apply(entry.map_or(Event::Typed, Event::Arrived));
         if entry.is_none_or(|entry| entry.document.is_none()) {
             self.follow_address();
@@ -134,6 +142,13 @@ impl App {
             },
             (_, None) => {}
         }
+    }
+
+    fn lacks_files(self, id: DocumentId) -> bool {
+        let is_given =
+            |source: &&Source| source.path.is_none() && !source.is_embedded && !source.origin.name.is_empty();
+        self.session(id).is_none()
+            && self.sources.read_value().get(&id).filter(is_given).is_some_and(|source| source.origin.files.is_empty())
     }
 
     fn leave(self, index: u32, shown: Shown) {

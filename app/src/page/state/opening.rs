@@ -8,8 +8,8 @@ use whyred_parser::internal::{Covering, Opened, ShareOptions, open_link, pasted_
 use super::app::Fault;
 use super::{App, Dialog, Listing, Origin, Phase, Session, Source};
 use crate::page::browser;
-use crate::page::logic::address;
 use crate::page::logic::history::{DocumentId, Event, Reason, Shown};
+use crate::page::logic::{address, inline};
 use crate::protocol::{Listed, Opening, Request, Response, Unit};
 
 /// The digest that the tab keeps of a document is a link of this length.
@@ -20,6 +20,13 @@ impl App {
         if !files.is_empty() {
             self.load(Source::of(Origin::of(files), None), Reason::Given);
         }
+    }
+
+    /// Opens a log that another page has handed over, perhaps with the address of its job.
+    pub(super) fn open_handed(self, log: File, job_url: Option<String>) {
+        let mut source = Source::of(Origin::of(vec![log]), None);
+        source.covering.known.job_url = job_url.filter(|url| inline::is_web(url));
+        self.load(source, Reason::Given);
     }
 
     pub fn open_example(self, path: String) {
@@ -121,7 +128,13 @@ impl App {
         let source = session.source.get_value();
         let before = source.before.as_ref().map(|before| (before.files.len(), before.pick));
         let (rules, has_found_rules) = (session.rules().to_json(), self.found_rules.read_value().is_some());
-        let request = Request::Open(Opening { rules, has_found_rules, pick: source.origin.pick, before });
+        let request = Request::Open(Opening {
+            rules,
+            has_found_rules,
+            known: source.covering.known.clone(),
+            pick: source.origin.pick,
+            before,
+        });
         session.start_worker();
         session.ask_with(request, &source.files(), move |response, _| self.hear(session, response));
     }
@@ -252,6 +265,9 @@ impl App {
             return self.show_link(fallback, &link, opened);
         }
         self.apply(Event::GaveUp);
+        if source.before.is_some() && reason == Reason::Given {
+            self.dialog.set(Some(Dialog::Compare));
+        }
         let message = match reason {
             Reason::Returning if !source.origin.name.is_empty() => format!("{why} Drop {} here again.", source.names()),
             _ => why,

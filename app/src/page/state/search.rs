@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use whyred_parser::internal::Span;
+use whyred_parser::internal::{ScriptLine, Span, script};
 
 use super::{Pane, Session};
 use crate::page::logic::sought::sought;
@@ -25,6 +25,8 @@ pub struct SearchState {
     /// What the filters hide, sorted.
     pub hidden: RwSignal<Vec<Range<u64>>>,
     pub filter_fault: RwSignal<Option<String>>,
+    /// The steps that the search has found in a script, in its order.
+    steps: StoredValue<Vec<usize>>,
     /// Each search and each change of the filters counts up, so that a late answer to an earlier one is dropped.
     searches: StoredValue<u32>,
     filterings: StoredValue<u32>,
@@ -41,7 +43,7 @@ impl SearchState {
     }
 
     /// A digest has no worker, and so is searched for plain text only.
-    pub(super) fn mark_literally(self, text: &str) -> Vec<Span> {
+    pub fn mark_literally(self, text: &str) -> Vec<Span> {
         let (mut pieces, mut at) = (Vec::new(), 0);
         for found in self.literal_matches(text) {
             pieces.extend([(at..found.start, false), (found.clone(), true)]);
@@ -79,7 +81,25 @@ impl Session {
         self.run_search(Then::GoThere);
     }
 
+    /// A script and its source each have matches of their own.
+    pub fn switch_pane(self, pane: Pane) {
+        self.focus.pane.set(pane);
+        if self.build.read_untracked().is_recipe() {
+            self.search.current.set(None);
+            self.run_search(Then::Stay);
+        }
+    }
+
     pub fn step_match(self, backward: bool) {
+        let count = self.search.steps.read_value().len();
+        if count > 0 {
+            let next = self
+                .search
+                .current
+                .get_untracked()
+                .map_or(0, |(_, ordinal)| ordinal as usize + if backward { 2 * count - 2 } else { 0 });
+            return self.go_to_found_step(next % count);
+        }
         let from = self.search.current.get_untracked().map_or(self.log.top_row.get_value(), |(row, _)| row);
         let go = move |row, ordinal| {
             self.search.current.set(Some((row, ordinal)));
@@ -153,6 +173,9 @@ impl Session {
         if then == Then::GoThere {
             search.current.set(None);
         }
+        if self.search_script(then) {
+            return;
+        }
         if self.is_digest() {
             self.search_digest(then);
         }
@@ -177,6 +200,37 @@ impl Session {
             }
         }
         self.search.found.set(Some(Ok(found)));
+    }
+
+    /// Searches what the script shows, if that is on screen. Where it finds nothing, the source is searched.
+    fn search_script(self, then: Then) -> bool {
+        let (build, sought) = (self.build.read_untracked(), untrack(|| self.search.sought()));
+        let applies = build.is_recipe()
+            && self.focus.pane.get_untracked() == Pane::Details
+            && !sought.is_regex
+            && !sought.text.is_empty();
+        let has_match =
+            |line: &ScriptLine| line.texts(&build).iter().any(|text| !self.search.literal_matches(text).is_empty());
+        let steps: Vec<usize> =
+            applies.then(|| script(&build)).into_iter().flatten().filter(has_match).map(|line| line.step).collect();
+        let count = steps.len() as u64;
+        drop(build);
+        self.search.steps.set_value(steps);
+        if count > 0 {
+            self.search.found.set(Some(Ok(Found { count, is_complete: true, ..Found::default() })));
+            match then {
+                Then::GoThere => self.go_to_found_step(0),
+                Then::Stay => self.search.current.update(|current| _ = current.get_or_insert((0, 1))),
+            }
+        }
+        count > 0
+    }
+
+    fn go_to_found_step(self, at: usize) {
+        let step = self.search.steps.read_value()[at];
+        self.search.current.set(Some((self.build.read_untracked().steps[step].first.row, at as u64 + 1)));
+        self.focus.shows_tree.set(false);
+        self.go_to_step(step);
     }
 
     fn search_digest(self, then: Then) {

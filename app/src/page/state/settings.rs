@@ -17,7 +17,7 @@ pub const NAMED_TEXTS_KEY: &str = "whyred.texts";
 pub struct Settings {
     version: u32,
     pub theme: Theme,
-    /// None wraps on narrow screens only.
+    /// Until the user chooses, lines wrap on narrow screens only.
     pub wrap: Option<bool>,
     pub time: TimeMode,
     /// Where the page is served for others.

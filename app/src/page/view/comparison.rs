@@ -12,6 +12,7 @@ use crate::page::state::Session;
 
 /// With no more changed steps than this, their edits start open.
 const FEW: usize = 8;
+const LONGEST_LINE: usize = 600;
 
 /// All that one comparison's parts need.
 #[derive(Clone)]
@@ -29,26 +30,10 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
         true => format!("This is what the tab kept. Compare {} again to see all.", session.source.read_value().names()),
         false => "This is the sender's excerpt, not proof.".into(),
     };
-    let (leading, all) = (comparison.leading_cases().count(), comparison.cases.len());
-    let cases = |from: usize, to: usize| scene.list(to - from, move |scene, at| scene.case(from + at));
-    let groups: Vec<Group> = comparison.telling_groups().cloned().collect();
-    let news = &comparison.news;
-    let body = match comparison.subject {
-        Subject::Folders => vec![
-            section("Added, removed, renamed, or with another result", leading, cases(0, leading)),
-            section("Changes to steps, the rarest first", groups.len(), scene.groups(groups)),
-            section("Other cases that changed", all - leading, cases(leading, all)),
-        ],
-        _ => vec![
-            section("The same change in several steps", groups.len(), scene.groups(groups)),
-            section("Changed versions", news.versions.len(), scene.list(news.versions.len(), Scene::version)),
-            section("New warnings", news.warnings.len(), scene.list(news.warnings.len(), Scene::warning)),
-            comparison
-                .cases
-                .first()
-                .and_then(|case| section("Steps", case.steps.len().max(case.result.len()), scene.tree(0))),
-        ],
-    };
+    let (news, filter, is_folders) =
+        (&comparison.news, RwSignal::new(String::new()), comparison.subject == Subject::Folders);
+    let filtered = scene.clone();
+    let body = move || if is_folders { filtered.of_folders(&filter.read()) } else { filtered.of_files() };
     Some(view! {
         <div class="comparison" tabindex="0" role="region" aria-label="Comparison">
             <div class="overview">
@@ -60,6 +45,7 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
                 {news.cause.clone().filter(|_| is_linked || comparison.are_both_red()).map(|cause| view! { <p><strong>{cause}</strong></p> })}
                 <p class="muted">{comparison.remarks().join(" · ")}</p>
                 {is_linked.then(|| view! { <p class="muted">{provenance}</p> })}
+                {is_folders.then(|| view! { <input type="text" aria-label="Filter by case, step or change" placeholder="Filter by case, step or change" spellcheck="false" bind:value=filter /> })}
             </div>
             {body}
         </div>
@@ -70,7 +56,61 @@ fn section(title: &'static str, count: usize, content: AnyView) -> Option<AnyVie
     (count > 0).then(|| view! { <section><h3>{title}</h3> <div class="sheet">{content}</div></section> }.into_any())
 }
 
+/// Whether each word of `filter` is in one of `texts`.
+fn passes<'a>(filter: &str, texts: impl Iterator<Item = &'a str>) -> bool {
+    let text = texts.collect::<Vec<_>>().join("\n").to_lowercase();
+    filter.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
+
+fn texts_of(edit: &Edit) -> impl Iterator<Item = &str> {
+    [edit.name.as_str()].into_iter().chain(edit.lines.iter().map(|line| line.1.as_str()))
+}
+
 impl Scene {
+    fn of_folders(&self, filter: &str) -> Vec<Option<AnyView>> {
+        let comparison = &*self.comparison;
+        let has_case = |&at: &usize| {
+            let case = &comparison.cases[at];
+            let steps = || case.steps.iter().filter(|step| step.is_notable());
+            let edits = steps().flat_map(|step| &step.edits).chain(&case.result).flat_map(texts_of);
+            let names =
+                steps().map(|step| step.title.as_str()).chain([case.path()]).chain(case.change().map(Change::word));
+            filter.is_empty() || passes(filter, names.chain(edits))
+        };
+        let has_group = |group: &&Group| {
+            let paths = group.cases.iter().map(|&case| comparison.cases[case as usize].path());
+            let names = group.titles.iter().map(String::as_str).chain(paths).chain([group.change.word()]);
+            filter.is_empty() || passes(filter, names.chain(group.edit.iter().flat_map(texts_of)))
+        };
+        let leading_count = comparison.leading_cases().count();
+        let (leading, others): (Vec<usize>, Vec<usize>) =
+            (0..comparison.cases.len()).filter(has_case).partition(|&at| at < leading_count);
+        let groups: Vec<Group> = comparison.telling_groups().filter(has_group).cloned().collect();
+        if leading.len() + others.len() + groups.len() == 0 && !filter.is_empty() {
+            return vec![Some(view! { <h3>"No change has those words."</h3> }.into_any())];
+        }
+        let cases = |shown: Vec<usize>| self.list(shown.len(), move |scene, at| scene.case(shown[at]));
+        vec![
+            section("Added, removed, renamed, or with another result", leading.len(), cases(leading)),
+            section("Changes to steps, the rarest first", groups.len(), self.groups(groups)),
+            section("Other cases that changed", others.len(), cases(others)),
+        ]
+    }
+
+    fn of_files(&self) -> Vec<Option<AnyView>> {
+        let (comparison, news) = (&*self.comparison, &self.comparison.news);
+        let groups: Vec<Group> = comparison.telling_groups().cloned().collect();
+        vec![
+            section("The same change in several steps", groups.len(), self.groups(groups)),
+            section("Changed versions", news.versions.len(), self.list(news.versions.len(), Scene::version)),
+            section("New warnings", news.warnings.len(), self.list(news.warnings.len(), Scene::warning)),
+            comparison
+                .cases
+                .first()
+                .and_then(|case| section("Steps", case.steps.len().max(case.result.len()), self.tree(0))),
+        ]
+    }
+
     fn list(&self, count: usize, item: impl Fn(&Self, usize) -> AnyView + Send + Sync + 'static) -> AnyView {
         let scene = self.clone();
         paged(count, move |at| item(&scene, at))
@@ -127,7 +167,7 @@ impl Scene {
                 _ => runs.push((at..at + 1, is_shown)),
             }
         }
-        let is_open = case.steps.iter().filter(|step| step.change() == Some(Change::Changed)).count() <= FEW;
+        let is_open = case.steps.iter().filter(|step| has_telling_edits(step)).count() <= FEW;
         let result = case.has_new_result().then(|| {
             let title = view! { <span class="title">"The build's result"</span> " " <span class="said">{sentence(case.sentence())}</span> };
             let head = row(Some(Change::Changed), 0, title.into_any(), both(case.status, [None; 2]));
@@ -164,9 +204,13 @@ impl Scene {
             None => view! { <span class="title" title=step.names.iter().rev().flatten().next().cloned()>{step.title.clone()}</span> }.into_any(),
         };
         let title = view! { {title} " " <span class="said" class:slower=step.slowdown().is_some()>{sentence(step.sentence(subject))}</span> };
-        let head = row(step.change(), step.depth, title.into_any(), both(step.status, step.duration_ms));
-        let edits = step.edits.iter().filter(|edit| edit.part != "status").cloned().collect();
-        with_edits(head, edits, is_open && step.change() == Some(Change::Changed))
+        let command = step.edits.iter().find(|edit| edit.part == "arguments" && step.is_on_one_side());
+        let command = command.map(|edit| view! { <span class="command">{with_placeholders(&words::shorten(&edit.in_one_line(), 300))}</span> });
+        let head =
+            row(step.change(), step.depth, view! { {title} {command} }.into_any(), both(step.status, step.duration_ms));
+        let is_new_and_failed = matches!(step.status, [None, Some(status)] if status.is_failure());
+        let head = if is_new_and_failed { view! { <span class="failed-anew">{head}</span> }.into_any() } else { head };
+        with_edits(head, step.listed_edits().cloned().collect(), is_open && has_telling_edits(step))
     }
 
     fn version(&self, at: usize) -> AnyView {
@@ -180,6 +224,11 @@ impl Scene {
         let go = move |_| session.go_to_lines((line, 0), (line, 0), true);
         view! { <div class="item"><button class="place" disabled=session.is_linked() on:click=go>"line " {words::number(line)}</button> " " <code>{text}</code></div> }.into_any()
     }
+}
+
+/// Whether both sides have `step`, and more than its form or its place was changed.
+fn has_telling_edits(step: &StepPair) -> bool {
+    !step.is_on_one_side() && step.listed_edits().any(|edit| !edit.is_white_space)
 }
 
 fn row(change: Option<Change>, depth: u32, title: AnyView, sides: AnyView) -> AnyView {
@@ -211,17 +260,28 @@ fn with_edits(head: AnyView, edits: Vec<Edit>, is_open: bool) -> AnyView {
 }
 
 fn edit(edit: &Edit) -> AnyView {
-    let lines = edit.lines.clone();
-    let line = move |at: usize| match &lines[at] {
-        (Sign::Added, text) => view! { <ins>{with_placeholders(text)}</ins> }.into_any(),
-        (Sign::Removed, text) => view! { <del>{with_placeholders(text)}</del> }.into_any(),
-        (Sign::Same, text) => view! { <div>{with_placeholders(text)}</div> }.into_any(),
-        (Sign::Gap, _) => view! { <div>"…"</div> }.into_any(),
+    let edit = &edit.shortened(LONGEST_LINE);
+    let (lines, differences) = (edit.lines.clone(), edit.differences());
+    let line = move |at: usize| {
+        let (sign, text) = &lines[at];
+        let marked = || match differences[at].clone().filter(|range| !range.is_empty()) {
+            Some(range) => {
+                let (head, tail) = (with_placeholders(&text[..range.start]), with_placeholders(&text[range.end..]));
+                view! { {head} <b>{text[range].to_string()}</b> {tail} }.into_any()
+            }
+            None => with_placeholders(text).into_any(),
+        };
+        match sign {
+            Sign::Added => view! { <ins>{marked()}</ins> }.into_any(),
+            Sign::Removed => view! { <del>{marked()}</del> }.into_any(),
+            Sign::Same => view! { <div>{marked()}</div> }.into_any(),
+            Sign::Gap => view! { <div>"…"</div> }.into_any(),
+        }
     };
     let remark = match edit.present {
         [false, _] => " (new)",
         [_, false] => " (gone)",
-        _ if edit.is_white_space => " (white space only)",
+        _ if edit.is_white_space => " (form only)",
         _ => "",
     };
     view! { <div class="edit"><p>{sentence(edit.subject())} {remark}</p> <div class="code">{paged(edit.lines.len(), line)}</div></div> }.into_any()

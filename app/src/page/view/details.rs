@@ -41,7 +41,25 @@ fn overview(build: &Build) -> impl IntoView + use<> {
     view! { <h2>{build.job.name.clone().unwrap_or(build.source.name.clone())}</h2> <p class="muted">{said}</p> }
 }
 
-fn of_step(session: Session, step: &Step) -> impl IntoView + use<> {
+/// What belongs to the whole of a recipe's run, for the end of its script.
+pub fn of_build(build: &Build) -> impl IntoView + use<> {
+    let has_no_failed_step = build.findings.first().is_none_or(|cause| cause.step.is_none());
+    view! { {has_no_failed_step.then(|| traceback(build))} {section("The whole build", fields(&build.fields, false))} }
+}
+
+/// The traceback in a recipe's result, if it has one.
+pub fn traceback(build: &Build) -> impl IntoView + use<> {
+    let of_field = |field: &Field| {
+        let value: serde_json::Value =
+            serde_json::from_str(&field.value).ok().filter(|_| field.name.starts_with("$result."))?;
+        let traceback = if field.name.ends_with(".traceback") { &value } else { value.get("traceback")? };
+        let rows: Vec<&str> = traceback.as_array()?.iter().filter_map(|row| row.as_str()).collect();
+        Some(lines(rows.join("\n")).into_any())
+    };
+    section("The result's traceback", build.fields.iter().filter_map(of_field).collect())
+}
+
+pub fn of_step(session: Session, step: &Step) -> impl IntoView + use<> {
     let none = Details::default();
     let details = step.details.as_deref().unwrap_or(&none);
     let facts = [

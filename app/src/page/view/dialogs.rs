@@ -11,7 +11,7 @@ use crate::page::state::{App, Dialog, Session};
 
 const KEYS: [(&str, &str); 18] = [
     ("/ Ctrl+F", "Search"),
-    ("] [", "Next and previous log of a list"),
+    (". ,", "Next and previous log of a list"),
     ("n N", "Next and previous match"),
     ("e E", "Next and previous finding"),
     ("j k", "Next and previous line; with Shift, select"),

@@ -62,7 +62,7 @@ pub fn listen(app: App) -> RwSignal<bool> {
 }
 
 /// Gives `then` the dropped files and all in the dropped folders, unless another handler has taken them.
-/// Two folders are compared.
+/// Two folders of expectations are compared.
 pub fn take_drop(app: App, event: &DragEvent, then: impl FnOnce(Vec<File>) + 'static) {
     let data = event.data_transfer().filter(|data| data.files().is_some_and(|files| files.length() > 0));
     let Some(data) = data.filter(|_| !event.default_prevented()) else { return };
@@ -71,10 +71,7 @@ pub fn take_drop(app: App, event: &DragEvent, then: impl FnOnce(Vec<File>) + 'st
     spawn_local(async move {
         match dropped.await {
             Ok(items) if items.iter().all(Vec::is_empty) => app.fail("Cannot open that folder: it is empty."),
-            Ok(mut items)
-                if items.len() == 2
-                    && items.iter().all(|files| files.first().is_some_and(|file| file.name().contains('/'))) =>
-            {
+            Ok(mut items) if items.len() == 2 && items.iter().all(|files| is_folder_of_expectations(files)) => {
                 items.sort_by_key(|files| !["before", "old"].iter().any(|word| files[0].name().starts_with(word)));
                 items
                     .into_iter()
@@ -86,6 +83,11 @@ pub fn take_drop(app: App, event: &DragEvent, then: impl FnOnce(Vec<File>) + 'st
             Err(why) => app.fail(format!("Cannot open that folder: {why}")),
         }
     });
+}
+
+fn is_folder_of_expectations(files: &[File]) -> bool {
+    let has = |part: &str| files.iter().any(|file| file.name().contains(part));
+    has(".expected/") || has("/") && has(".json") && !has(".log")
 }
 
 /// The files that were chosen in `input`; those of a folder are named by their paths.
@@ -131,7 +133,7 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
     match (key.as_str(), session.filter(|session| !session.only_compares() || key == "s")) {
         ("?", _) => app.dialog.set(Some(Dialog::Keys)),
         ("o", _) => choose_files(),
-        ("]" | "[", _) => app.open_neighbour(key == "["),
+        ("." | ",", _) => app.open_neighbour(key == ","),
         ("c", _) => app.start_comparing(),
         (_, Some(session)) if is_find || key == "/" => {
             // On a narrow screen the box is not there yet. Selecting its text later would swallow a fast typist's key.

@@ -10,7 +10,7 @@ use super::input;
 use super::scroller::Scroller;
 use super::virtual_list::virtual_list;
 use crate::page::browser;
-use crate::page::logic::list_rows::{Order, Row, split};
+use crate::page::logic::list_rows::{Order, Row, counts, split};
 use crate::page::state::Listing;
 use crate::protocol::Entry;
 
@@ -30,6 +30,12 @@ pub fn listing(listing: Listing) -> impl IntoView {
         let entries = listing.entries.read();
         let recipes = entries.chunk_by(|a, b| split(&a.name).0 == split(&b.name).0).count() as u64;
         format!("{} of {}", words::count(entries.len() as u64, "case"), words::count(recipes, "recipe"))
+    };
+    let count = move |(said, filter): (String, String)| {
+        let filter = StoredValue::new(filter);
+        let is_on = move || *listing.filter.read() == *filter.read_value();
+        let flip = move |_| listing.filter.set(if untrack(is_on) { String::new() } else { filter.get_value() });
+        view! { <button class="quiet" aria-pressed=move || is_on().to_string() on:click=flip>{said}</button> }
     };
     let hint = if listing.has_recipes { "Filter by name or status" } else { "Filter by cause, name or status" };
     let skipped = move || Some(listing.skipped.get()).filter(|&count| count > 0);
@@ -61,6 +67,7 @@ pub fn listing(listing: Listing) -> impl IntoView {
         <section class="listing" aria-label="Files">
             <div class="tools">
                 <h2>{heading}</h2>
+                {move || listing.has_recipes.then(|| counts(&listing.entries.read()).into_iter().map(count).collect_view())}
                 <span class="muted spacer">{skipped} {unread}</span>
                 <button disabled=move || listing.pair().is_none() title="Tick two to compare them" on:click=move |_| listing.compare_pair()>"Compare two"</button>
             </div>

@@ -2,7 +2,7 @@
 //! images are not loaded.
 
 use leptos::prelude::*;
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::text;
 use crate::page::logic::inline::is_web;
@@ -11,16 +11,43 @@ const DEEPEST: usize = 20;
 const LONGEST: usize = 50_000;
 
 pub fn markdown(source: &str) -> impl IntoView + use<> {
-    let source = whyred_parser::internal::words::shorten(source, LONGEST)
-        .replace("<br/>", "\n")
-        .replace("<br>", "\n")
-        .replace("<br />", "\n");
-    let mut events = Parser::new_ext(&source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
-    view! { <div class="markdown">{content(&mut events, 0)}</div> }
+    let mut source = whyred_parser::internal::words::shorten(source, LONGEST);
+    for line_break in ["<br/>", "<br>", "<br />", "</br>"] {
+        source = source.replace(line_break, "\n");
+    }
+    view! { <div class="markdown">{content(&mut faithful(&source).into_iter(), 0)}</div> }
+}
+
+/// The events of `source`. Producers do not escape paths and names, so `out\_gen\*.pdb` and `__init__.py` stay as they are.
+fn faithful(source: &str) -> Vec<Event<'_>> {
+    let (mut events, mut text_end) = (Vec::new(), 0);
+    for (event, range) in
+        Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter()
+    {
+        let (before, own) = (&source[..range.start], &source[range.clone()]);
+        let is_meant =
+            own.starts_with('*') && !before.ends_with(|it: char| it.is_alphanumeric() || "/\\.".contains(it));
+        match event {
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if !is_meant => {
+                events.push(Event::Text(own[..1].into()))
+            }
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if !is_meant => {
+                events.push(Event::Text(own[..2].into()))
+            }
+            Event::Text(_) => {
+                events.extend((before.ends_with('\\') && text_end < range.start).then(|| Event::Text("\\".into())));
+                text_end = range.end;
+                events.push(event);
+            }
+            Event::HardBreak if own.starts_with('\\') => events.extend([Event::Text("\\".into()), event]),
+            _ => events.push(event),
+        }
+    }
+    events
 }
 
 /// The views up to the end of the open element.
-fn content(events: &mut Parser, depth: usize) -> Vec<AnyView> {
+fn content(events: &mut std::vec::IntoIter<Event>, depth: usize) -> Vec<AnyView> {
     let (mut views, mut flattened) = (Vec::new(), 0);
     // An `<a href>`, and where its label starts.
     let mut anchor: Option<(String, usize)> = None;

@@ -17,6 +17,7 @@ mod log_row;
 mod markdown;
 mod paged;
 mod rules;
+mod script;
 mod scroller;
 mod share;
 mod share_preview;

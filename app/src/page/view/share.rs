@@ -217,7 +217,12 @@ fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redactio
 fn save_page(session: Session, redaction: Redaction) {
     let app = session.app;
     let selection = session.selected_places().map(|(first, last)| [first, last].map(|it| (it.line, it.column)));
-    let covering = Covering { note: session.note.get_untracked(), selection, rules: Some(session.rules().to_json()) };
+    let covering = Covering {
+        note: session.note.get_untracked(),
+        selection,
+        rules: Some(session.rules().to_json()),
+        known: session.source.read_value().covering.known.clone(),
+    };
     app.say("Redacting and packing the log…");
     session.ask_with(Request::Archive(redaction, covering), &[], move |response, blob| match (response, blob) {
         (Response::Archived { name, manifest }, Some(gzipped)) => spawn_local(async move {

@@ -26,6 +26,7 @@ pub fn sides(app: App) -> impl IntoView {
     };
     view! {
         <p class="muted">"Two recipe expectations, two folders of them, or a passing and a failing run of one job."</p>
+        <p class="fault">{move || app.fault.get().map(|fault| fault.message)}</p>
         <div class="two-sides">
             {slot(0, "Before", "Drop the old version, or the passing run")}
             <button class="quiet" on:click=move |_| app.sides.update(|sides| sides.swap(0, 1))>"Swap"</button>

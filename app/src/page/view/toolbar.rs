@@ -32,7 +32,7 @@ pub fn toolbar(session: Session) -> impl IntoView {
             name,
             "",
             Signal::derive(move || session.focus.pane.get() == pane),
-            Callback::new(move |()| session.focus.pane.set(pane)),
+            Callback::new(move |()| session.switch_pane(pane)),
         )
     };
     let flip_filters = move |()| {
@@ -43,7 +43,7 @@ pub fn toolbar(session: Session) -> impl IntoView {
     view! {
         <div class="tools">
             <Show when=move || has_details.get() && session.comparison.read().is_none() && session.build.read().source.rows != 0>
-                <div class="segments">{pane("Step", Pane::Details)} {pane(if session.build.read_untracked().is_document() { "Source" } else { "Log" }, Pane::Log)}</div>
+                <div class="segments">{pane(if session.build.read_untracked().is_recipe() { "Script" } else { "Step" }, Pane::Details)} {pane(if session.build.read_untracked().is_document() { "Source" } else { "Log" }, Pane::Log)}</div>
             </Show>
             <Show when=move || session.comparison.read().is_some()>
                 <div class="segments">{pane("Comparison", Pane::Comparison)} {pane("Log", Pane::Log)}</div>

@@ -40,6 +40,20 @@ pub fn welcome(app: App) -> impl IntoView {
             </p>
             <h3>"Or try an example"</h3>
             <div class="examples">{EXAMPLES.map(example)}</div>
+            {browser::own_address().starts_with("http").then(|| bookmarklet(app))}
         </section>
+    }
+}
+
+fn bookmarklet(app: App) -> impl IntoView {
+    let explain = move |event: web_sys::MouseEvent| {
+        event.prevent_default();
+        app.say("Drag it to your bookmarks bar, and click it there while a job's page is open.");
+    };
+    view! {
+        <p class="wide-only bookmarklet">
+            "For one click from Jenkins, GitLab or any raw log, drag "
+            <a href=browser::bookmarklet(&browser::own_address()) on:click=explain>"Why red?"</a> " to your bookmarks."
+        </p>
     }
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 use whyred_parser::internal::words;
 
-use super::{comparison, details, failed_tests, lists, log, timeline, toolbar, tree, verdict};
+use super::{comparison, details, failed_tests, lists, log, script, timeline, toolbar, tree, verdict};
 use crate::page::state::{Pane, Phase, Session, Tab};
 
 pub fn workspace(session: Session) -> impl IntoView {
@@ -42,6 +42,7 @@ pub fn workspace(session: Session) -> impl IntoView {
         Some(Tab::Features) => lists::features(session).into_any(),
         None => ().into_any(),
     };
+    let is_recipe = Memo::new(move |_| session.build.read().is_recipe());
     let width = RwSignal::new(None::<i32>);
     let grab = move |event: PointerEvent| _ = event_target::<Element>(&event).set_pointer_capture(event.pointer_id());
     let drag = move |event: PointerEvent| {
@@ -69,7 +70,9 @@ pub fn workspace(session: Session) -> impl IntoView {
             <section class="reader" aria-label="Log">
                 {toolbar::toolbar(session)}
                 <div class="pane" hidden=move || session.focus.pane.get() != Pane::Log>{log::log(session)}</div>
-                <Show when=move || session.focus.pane.get() == Pane::Details>{details::details(session)}</Show>
+                <Show when=move || session.focus.pane.get() == Pane::Details>
+                    {move || if is_recipe.get() { script::script(session).into_any() } else { details::details(session).into_any() }}
+                </Show>
                 <div class="pane" hidden=move || session.focus.pane.get() != Pane::Comparison>
                     <Show when=move || session.comparison.read().is_some()>{comparison::comparison(session)}</Show>
                 </div>

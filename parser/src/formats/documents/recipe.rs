@@ -28,7 +28,9 @@ pub(super) fn read(document: &Document, tree: &mut Tree) -> Result<Verdict, Erro
         };
         let Value::Object(object) = value else { return Ok(()) };
         tree.place = document.place(bytes.start);
-        if name == "$result" || name == "$final_result" {
+        let is_result = name == "$result" || name == "$final_result";
+        tree.build.imprints.add(&name, &object, is_result);
+        if is_result {
             tree.assign(None);
             result = Some(object);
         } else {

@@ -18,7 +18,8 @@ pub(super) fn read(mut result: Map<String, Value>, fields: &mut Vec<Field>) -> V
     const INFRA: [&str; 4] = ["Infra ", "Uncaught Exception", "Invalid Step Data", "Step time out"];
     let mut failure = result.remove("failure");
     let human_reason = failure.as_mut().and_then(|failure| failure.as_object_mut()?.remove("humanReason"));
-    let reason = human_reason.or(result.remove("reason")).or(result.remove("summaryMarkdown"));
+    let reason = human_reason.or_else(|| result.remove("reason")).or_else(|| result.remove("summaryMarkdown"));
+    result.retain(|key, value| key != "summaryMarkdown" || Some(&*value) != reason.as_ref());
     let reason = reason.filter(|reason| !reason.is_null()).map(text_of).unwrap_or_default();
     let status = match (&failure, result.get("status_code")) {
         // The inner object is empty: that it is there is the whole signal.
@@ -33,8 +34,9 @@ pub(super) fn read(mut result: Map<String, Value>, fields: &mut Vec<Field>) -> V
         _ => Status::Failure,
     };
     if let Some(Value::Object(details)) = failure {
-        result
-            .extend(details.into_iter().filter(|(_, value)| value.as_object().is_none_or(|object| !object.is_empty())));
+        let says_more =
+            |(key, value): &(String, Value)| key != "failure" || value.as_object().is_none_or(|it| !it.is_empty());
+        result.extend(details.into_iter().filter(says_more));
     }
     let rest = result.into_iter().filter(|(key, value)| key != "name" && !value.is_null());
     fields.extend(rest.map(|(key, value)| Field { name: format!("$result.{key}"), value: value.to_string() }));

@@ -35,6 +35,10 @@ impl HostReader for TestReport {
                 self.open_test(word, name, ms, cx);
                 row.role = Role::Report;
             }
+        } else if row.text == "  The run failed:" {
+            self.has_tests = true;
+            cx.blame(self.suite, Status::Failure);
+            self.conclusion.state(Status::Failure);
         } else if row.text.starts_with("Tests reported: ") {
             cx.end_below(None, Status::Success);
             if self.has_tests {

@@ -77,7 +77,7 @@ impl Timing {
     }
 }
 
-/// None where the month's name is not English.
+/// Gives nothing where the month's name is not English.
 fn date(day: &str, month: &str, year: &str, clock: &str, zone: &str) -> Option<i64> {
     const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
     let month = MONTHS.iter().position(|name| month.starts_with(name))? as i64 + 1;

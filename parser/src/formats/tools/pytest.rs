@@ -73,7 +73,8 @@ impl Reader for Pytest {
 impl Pytest {
     fn within_section(&mut self, root: Id, text: &str, row: &mut Line, cx: &mut Cx) {
         static HEADER: Pattern = Pattern::new(r"^_+ (?:ERROR (?:collecting|at \w+ of) )?([^_ ].*?|_\w.*?) _+$");
-        static SUMMARY: Pattern = Pattern::new(r"^(?:FAILED|ERROR) (\S+?(?:::(.+?))?)(?: - .*)?$");
+        static SUMMARY: Pattern =
+            Pattern::new(r"^(?:FAILED|ERROR) (\S+?(?:::([^\[]+?(?:\[.*?\]\S*)?|.+?))?)(?: - .*)?$");
         match self.section {
             Section::Progress if text.contains(" PASSED") || text.contains(" SKIPPED") || text.contains(" XFAIL") => {
                 row.role = Role::Mark

@@ -1,0 +1,66 @@
+//! `--html` and `--open`: the viewer and the redacted log as one file.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use whyred_parser::internal::{Covering, Log, Redaction, Redactor, archive};
+
+use crate::arguments::Viewing;
+use crate::files::complaint;
+use crate::sharing;
+
+/// It is empty in a command that was built without the page.
+const VIEWER: &str = include_str!(concat!(env!("OUT_DIR"), "/viewer.html"));
+/// A browser cannot open a page that holds more than this.
+const MOST_PACKED_BYTES: usize = 300_000_000;
+
+impl Viewing {
+    pub fn is_wanted(&self) -> bool {
+        self.html.is_some() || self.open
+    }
+
+    /// Writes and shows the page, as far as that was asked for.
+    pub fn deliver(&self, log: &Log, covering: &Covering, choices: &Redaction) -> Result<(), String> {
+        if !self.is_wanted() {
+            return Ok(());
+        }
+        let path = self.html.clone().map_or_else(temporary_path, Ok)?;
+        write(log, covering, choices, &path)?;
+        if self.open { show(&path) } else { Ok(()) }
+    }
+}
+
+/// Writes the page to `path`. `public/boot.js` reads what this adds to the viewer.
+pub fn write(log: &Log, covering: &Covering, choices: &Redaction, path: &Path) -> Result<(), String> {
+    let Some((head, body)) = VIEWER.find("<noscript").map(|at| VIEWER.split_at(at)) else {
+        return Err("this whyred was built without the viewer; use one from a release or from `script/build`".into());
+    };
+    let reason = |error: whyred_parser::Error| error.to_string();
+    let (secrets, mut packed) = (sharing::secrets(&[&log.text]).map_err(reason)?, Vec::new());
+    let redactor = Redactor::new(&secrets, choices).map_err(reason)?;
+    let saved =
+        pollster::block_on(archive(log, &redactor, covering, async |bytes| packed.write_all(bytes))).map_err(reason)?;
+    if packed.len() > MOST_PACKED_BYTES {
+        return Err("the log is over 300 MB even when compressed, which is too much for one HTML file".into());
+    }
+    let script = |attribute: &str, content: &[u8]| {
+        format!(r#"<script type="application/octet-stream" {attribute}>{}</script>"#, BASE64_STANDARD.encode(content))
+    };
+    let log = script(&format!(r#"data-log="{}""#, utf8_percent_encode(&saved.name, NON_ALPHANUMERIC)), &packed);
+    let manifest = script(r#"data-manifest="whyred-manifest.json""#, saved.manifest.as_bytes());
+    fs::write(path, [head, &log, &manifest, body].concat()).map_err(|error| complaint(path, &error))
+}
+
+/// A file for `--open` that outlives the command, since the browser reads it later.
+fn temporary_path() -> Result<PathBuf, String> {
+    let file = tempfile::Builder::new().prefix("whyred-").suffix(".html").disable_cleanup(true).tempfile();
+    file.map(|file| file.path().into()).map_err(|error| format!("no temporary file can be made: {error}"))
+}
+
+fn show(path: &Path) -> Result<(), String> {
+    open::that_detached(path)
+        .map_err(|error| format!("{} is written, but no browser opens it: {error}", path.display()))
+}

@@ -1,0 +1,34 @@
+//! A recipe as a script.
+
+use whyred_parser::internal::script;
+use whyred_parser::internal::words::printable;
+use whyred_parser::{Build, Status};
+
+use super::{BOLD, DIM, head, look};
+
+pub fn render(build: &Build) -> Result<String, String> {
+    if !build.is_document() {
+        return Err("it is a log, and only a recipe's expectation has a script".into());
+    }
+    let mut lines = head(build);
+    lines.push(String::new());
+    for line in script(build) {
+        let step = &build.steps[line.step];
+        let (indent, (icon, color)) = ("  ".repeat(step.depth), look(step.status));
+        let style = if step.details.as_ref().is_some_and(|details| details.infra) { DIM } else { BOLD };
+        let status =
+            (step.status != Status::Success).then(|| format!("  {color}{icon} {}{color:#}", step.status.word()));
+        lines.extend(line.changes.iter().map(|change| format!("{indent}{DIM}{}{DIM:#}", printable(change))));
+        let title = printable(step.title());
+        lines.push(match line.command.as_str() {
+            "" => format!("{indent}{BOLD}# {title}{BOLD:#}{}", status.unwrap_or_default()),
+            command => format!(
+                "{indent}{style}{}{style:#}  {DIM}# {title}{DIM:#}{}",
+                printable(command),
+                status.unwrap_or_default()
+            ),
+        });
+        lines.extend(line.input.iter().map(|input| format!("{indent}  {DIM}<{DIM:#} {}", printable(input))));
+    }
+    Ok(lines.join("\n") + "\n")
+}

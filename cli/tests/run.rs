@@ -1,0 +1,210 @@
+//! `whyred run`, the action that wraps it, and the commands that the manual shows.
+#![cfg(unix)]
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+const FAILS: &str = "echo DB_PASSWORD=hunter22x; echo 'src/a.c:3:5: error: hunter22x ##[add-mask]a' >&2; exit 3";
+
+/// A folder in which `whyred` is on the path, and no CI's variables are set.
+struct Job(TempDir);
+
+impl Job {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn shell(&self, script: &str, variables: &[(&str, &str)]) -> Output {
+        let own = Path::new(env!("CARGO_BIN_EXE_whyred")).parent().unwrap();
+        let path = format!("{}:{}:{}", own.display(), self.0.path().display(), std::env::var("PATH").unwrap());
+        let mut bash = Command::new("bash");
+        bash.args(["-c", script])
+            .current_dir(&self.0)
+            .env_clear()
+            .env("PATH", path)
+            .env("FAILS", FAILS)
+            .env("ROOT", ROOT);
+        bash.envs(variables.iter().copied()).stdin(Stdio::null()).output().unwrap()
+    }
+
+    fn file(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+fn text(bytes: &[u8]) -> &str {
+    str::from_utf8(bytes).unwrap()
+}
+
+/// What we have added after the failing script's own line.
+fn explanation(output: &Output) -> &str {
+    text(&output.stderr).split_once('\n').unwrap().1
+}
+
+#[test]
+fn on_success_it_passes_each_stream_on_and_adds_nothing() {
+    let job = Job::new();
+    let output = job.shell(
+        r#"echo in | whyred run --log kept.log -- sh -c 'cat; printf "\377a\r"; echo "a.c:1:1: error: x" >&2'"#,
+        &[],
+    );
+    assert_eq!(
+        (output.status.code(), &output.stdout[..], text(&output.stderr)),
+        (Some(0), &b"in\n\xffa\r"[..], "a.c:1:1: error: x\n")
+    );
+    let kept = String::from_utf8_lossy(&fs::read(job.0.path().join("kept.log")).unwrap()).into_owned();
+    assert!(kept.lines().count() == 3 && kept.lines().all(|line| &line[23..25] == "Z "), "{kept}");
+}
+
+#[test]
+fn the_exit_code_decides_the_verdict() {
+    let job = Job::new();
+    let quiet = job.shell("whyred run -- sh -c 'echo the moon is full; exit 3'", &[]);
+    assert_eq!((quiet.status.code(), text(&quiet.stdout)), (Some(3), "the moon is full\n"));
+    assert!(text(&quiet.stderr).contains("✗ Failed") && text(&quiet.stderr).contains("the moon is full"), "{quiet:?}");
+    let passed = job.shell("echo 'a.c:1:1: error: x' | whyred - --exit-code 0 --exit-status", &[]);
+    assert!(passed.status.success() && !text(&passed.stdout).contains("error"), "{passed:?}");
+}
+
+#[test]
+fn a_fault_of_ours_changes_neither_the_output_nor_the_result() {
+    let output = Job::new().shell("whyred run --log no/such/folder -- sh -c 'echo out; exit 4'", &[]);
+    assert_eq!((output.status.code(), text(&output.stdout)), (Some(4), "out\n"));
+    assert!(text(&output.stderr).contains("the log could not be kept"));
+    assert_eq!(Job::new().shell("whyred run -- no-such-program", &[]).status.code(), Some(127));
+}
+
+#[test]
+fn signals_go_both_ways() {
+    let job = Job::new();
+    assert_eq!(job.shell("exec whyred run -- sh -c 'kill -TERM $$'", &[]).status.signal(), Some(15));
+    let script = "trap 'echo cleaned; exit 9' INT; kill -INT $PPID; for _ in $(seq 600); do sleep 0.1; done";
+    let output = job.shell(r#"exec whyred run -- sh -c "$SCRIPT""#, &[("SCRIPT", script)]);
+    assert_eq!((output.status.code(), text(&output.stdout)), (Some(9), "cleaned\n"));
+}
+
+#[test]
+fn neither_a_reader_that_leaves_nor_a_daemon_holds_it_up() {
+    let job = Job::new();
+    assert_eq!(text(&job.shell("whyred run -- yes 2>/dev/null | head -1", &[]).stdout), "y\n");
+    let output = job.shell("whyred run -- sh -c '(trap : PIPE; while sleep 0.1; do echo tick >&2; done) & echo $! >pid'; kill $(cat pid) && echo was alive", &[]);
+    assert_eq!(text(&output.stdout), "was alive\n");
+}
+
+#[test]
+fn the_action_writes_a_summary_and_annotations_without_secrets_or_commands() {
+    let job = Job::new();
+    let runner = [
+        ("GITHUB_ACTIONS", "true"),
+        ("GITHUB_SERVER_URL", "https://github.com"),
+        ("GITHUB_REPOSITORY", "acme/shop"),
+        ("GITHUB_SHA", "3f9a1c7e5b2d4a6c8e0f1a3b5c7d9e2f4a6b8c0d"),
+        ("GITHUB_RUN_ID", "41"),
+        ("GITHUB_STEP_SUMMARY", "summary.md"),
+        ("INPUT_RUN", FAILS),
+        ("INPUT_BASE", "https://example.com/whyred/"),
+    ];
+    let output = job.shell(r#""$ROOT/script/action""#, &runner);
+    let (said, summary) = (explanation(&output), job.file("summary.md"));
+    assert_eq!(output.status.code(), Some(3));
+    let (commands, others): (Vec<&str>, Vec<&str>) = said.lines().partition(|line| line.starts_with("::"));
+    assert!(
+        matches!(commands[..], [only] if only.starts_with("::error file=src/a.c,line=3,title=Compile error::")),
+        "{said}"
+    );
+    assert!(
+        !others.concat().contains("##[") && !said.contains("hunter22x") && !summary.contains("hunter22x"),
+        "{said}"
+    );
+    for part in ["/blob/3f9a1c7e5b2d4a6c8e0f1a3b5c7d9e2f4a6b8c0d/src/a.c#L3", "https://example.com/whyred/#d=1b"] {
+        assert!(summary.contains(part), "{summary}");
+    }
+}
+
+#[test]
+fn gitlab_gets_an_open_section_and_buildkite_an_annotation() {
+    let (job, script) = (Job::new(), r#"whyred run -- sh -c "$FAILS""#);
+    let output = job.shell(script, &[("GITLAB_CI", "true"), ("CI_JOB_URL", "https://example.com/a/-/jobs/7")]);
+    for part in [":whyred\r\x1b[0KWhy it failed\n", "https://example.com/a/-/jobs/7", "[redacted]", "section_end:"] {
+        assert!(explanation(&output).contains(part), "{output:?}");
+    }
+    let agent = job.0.path().join("buildkite-agent");
+    fs::write(&agent, "#!/bin/sh\n{ echo \"$@\"; cat; } >annotation\n").unwrap();
+    fs::set_permissions(&agent, fs::Permissions::from_mode(0o755)).unwrap();
+    assert_eq!(job.shell(script, &[("BUILDKITE", "true")]).status.code(), Some(3));
+    let annotation = job.file("annotation");
+    assert!(
+        annotation.starts_with("annotate --style error") && annotation.contains("**Compile error**"),
+        "{annotation}"
+    );
+    assert!(!annotation.contains("127.0.0.1") && annotation.contains("WHYRED_BASE_URL"), "{annotation}");
+}
+
+#[test]
+fn it_prints_completions_and_a_man_page() {
+    let output = Job::new().shell("whyred completions bash | bash -n && whyred completions zsh && whyred man", &[]);
+    assert!(
+        output.status.success()
+            && text(&output.stdout).contains("#compdef whyred")
+            && text(&output.stdout).contains(".TH whyred")
+    );
+}
+
+/// The browser's tests cover `--html` and `--open`, which need the built page.
+#[test]
+fn every_command_that_the_manual_shows_works() {
+    let job = Job::new();
+    let files = r#"cd "$ROOT"; to=$OLDPWD; mkdir "$to"/{old,new,logs,monday,tuesday}
+        for name in build.log red.log logs/a.log monday/a.log tuesday/a.log; do cp public/examples/github-actions.log "$to/$name"; done
+        for name in recipe.json before.json after.json old/a.json new/a.json; do cp public/examples/recipe.json "$to/$name"; done
+        cp tests/fixtures/runs/green.log "$to"; cp public/examples/nightly.zip "$to/logs.zip"
+        printf '#!/bin/sh\necho "BUILD SUCCESSFUL in 1s"\n' >"$to/make"; chmod +x "$to/make""#;
+    assert!(job.shell(files, &[]).status.success());
+    let pages = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages =
+        pages.chain([Path::new(ROOT).join("README.md")]).filter(|path| path.extension().is_some_and(|it| it == "md"));
+    let manual: String = pages.map(|path| fs::read_to_string(path).unwrap()).collect();
+    let blocks = manual.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+    let is_tried = |line: &&str| line.starts_with("whyred ") && !line.contains("--html") && !line.contains("--open");
+    let commands: Vec<&str> = blocks.flat_map(str::lines).filter(is_tried).collect();
+    assert!(commands.len() > 20, "{commands:?}");
+    for command in commands {
+        let output = job.shell(command, &[]);
+        assert!(output.status.success(), "{command}: {output:?}");
+    }
+}
+
+#[test]
+fn every_failure_gets_a_summary_and_no_secret_of_the_command_line() {
+    let commands = [
+        ("false", "false printed nothing"),
+        ("no-such-program", "command not found"),
+        ("sh -c 'head -c 3000 /bin/sh; echo; echo a.c:1:1: error: too late; exit 1'", "too late"),
+        ("sh -c 'echo error: $1 was refused; exit 1' --password hunter22x", "[redacted] was refused"),
+    ];
+    for (command, said) in commands {
+        let job = Job::new();
+        job.shell(
+            &format!("whyred run -- {command}"),
+            &[("GITHUB_ACTIONS", "true"), ("GITHUB_STEP_SUMMARY", "summary.md")],
+        );
+        let summary = job.file("summary.md");
+        assert!(
+            summary.starts_with("**Failed**") && summary.contains(said) && !summary.contains("hunter22x"),
+            "{summary}"
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn output_that_is_lost_is_no_success() {
+    let output = Job::new().shell("whyred run -- echo lost >/dev/full", &[]);
+    assert!(output.status.code() == Some(1) && text(&output.stderr).contains("could not be written"), "{output:?}");
+}

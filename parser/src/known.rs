@@ -1,0 +1,39 @@
+//! What is known of a build from outside its log, as when the command has run it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Build, Commit, NoticeKind, Status};
+
+/// A shell gives this exit code to a command that Ctrl+C has ended.
+const INTERRUPTED: i32 = 130;
+
+/// Saved pages hold this as JSON, so a field may be added but never changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Known {
+    /// It decides the verdict.
+    pub exit_code: Option<i32>,
+    pub commit: Option<Commit>,
+    /// The folder that the commit was checked out in.
+    pub checkout: Option<String>,
+    pub job_url: Option<String>,
+}
+
+impl Known {
+    pub(crate) fn apply_to(self, build: &mut Build) {
+        build.commit = self.commit.or(build.commit.take());
+        build.checkout = self.checkout.or(build.checkout.take());
+        build.job.url = self.job_url.or(build.job.url.take());
+        let Some(code) = self.exit_code else { return };
+        let verdict = &mut build.verdict;
+        verdict.status = match code {
+            0 => Status::Success,
+            INTERRUPTED => Status::Canceled,
+            _ if verdict.status.is_failure() => verdict.status,
+            _ => Status::Failure,
+        };
+        (verdict.inferred, verdict.partial, verdict.expected) = (false, false, false);
+        verdict.word = (code != 0).then(|| format!("exit code {code}"));
+        build.notices.retain(|notice| notice.kind != NoticeKind::Doubt);
+    }
+}

@@ -1,0 +1,83 @@
+//! The helpers that most recipes call, as what they do.
+
+use super::{joined, quoted};
+
+/// The simulation puts files here that stand for a step's input or output.
+const PLACEHOLDER: &str = "/path/to/tmp/";
+
+/// What `command` does, if it is a helper that we know.
+pub(super) fn readable(command: &[String]) -> Option<String> {
+    let program = |word: &String| {
+        word.rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(".bat")
+            .trim_end_matches(".exe")
+            .to_string()
+    };
+    let file_helper = command.iter().take(4).position(|word| program(word) == "fileutil.py");
+    let after = |at: usize, flags: &[&str]| without(flags, &command[at + 1..]);
+    match (file_helper, program(&command[0]).as_str()) {
+        (Some(at), _) => file_operation(&after(at, &["--json-output", "--mode"])),
+        (_, "cipd") => Some(cipd(&after(0, &["-json-output", "-max-threads", "-hash-algo"]))),
+        (_, "cas") => Some(cas(&after(0, &["-cas-instance", "-dump-digest", "-log-level"]))),
+        _ => None,
+    }
+}
+
+/// `words` without each of `flags` and its value.
+fn without<'a>(flags: &[&str], words: &'a [String]) -> Vec<&'a str> {
+    let (mut kept, mut words) = (Vec::new(), words.iter().map(String::as_str));
+    while let Some(word) = words.next() {
+        if flags.contains(&word) {
+            words.next();
+        } else {
+            kept.push(word);
+        }
+    }
+    kept
+}
+
+fn file_operation(words: &[&str]) -> Option<String> {
+    let (operation, rest) = words.split_first()?;
+    // The simulation shows a text that is written in place of the file that it is copied from.
+    let is_absolute =
+        |word: &str| word.starts_with(['[', '/']) || word.starts_with("RECIPE") || word.get(1..3) == Some(":\\");
+    let is_path = |word: &str| is_absolute(word) && word.contains(['/', '\\']) && !word.contains(['\n', '"']);
+    let name = match (*operation, rest) {
+        ("copy", [file, target]) if target.starts_with(PLACEHOLDER) => return Some(format!("cat {}", quoted(file))),
+        ("copy", [text, file]) if !is_path(text) => return Some(format!("printf {} > {}", quoted(text), quoted(file))),
+        ("rmcontents", [folder]) => return Some(format!("rm -rf {}/*", quoted(folder))),
+        ("copy", _) => "cp",
+        ("copytree", _) => "cp -r",
+        ("ensure-directory", _) => "mkdir -p",
+        ("remove", _) => "rm -f",
+        ("rmtree", _) => "rm -rf",
+        ("move", _) => "mv",
+        ("listdir", _) => "ls",
+        ("symlink", _) => "ln -s",
+        (other, _) => other,
+    };
+    Some(format!("{name} {}", joined(rest)))
+}
+
+fn cipd(words: &[&str]) -> String {
+    match words {
+        ["ensure", "-root", root, "-ensure-file", packages] => {
+            let packages: Vec<String> =
+                packages.lines().filter(|line| !line.is_empty()).map(|line| line.replacen(' ', "@", 1)).collect();
+            format!("cipd install {} → {}", packages.join(" "), quoted(root))
+        }
+        _ => format!("cipd {}", joined(words)),
+    }
+}
+
+fn cas(words: &[&str]) -> String {
+    match words {
+        ["download", "-digest", digest, "-dir", folder] => {
+            format!("cas download {}… → {}", digest.chars().take(12).collect::<String>(), quoted(folder))
+        }
+        ["archive", "-paths", paths] => format!("cas upload {}", quoted(paths.trim_end_matches(":."))),
+        _ => format!("cas {}", joined(words)),
+    }
+}

@@ -1,0 +1,170 @@
+//! A recipe as a script, and a comparison that is exact and can be read.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use serde_json::{Value, json};
+use whyred_parser::internal::{
+    Change, Comparison, Folder, FolderComparer, Secrets, ShareOptions, Source, Word, compare, link_comparison, script,
+};
+
+use crate::support::{against, parse, repository, seeded, shared};
+
+fn compared(before: &Value, after: &Value) -> Comparison {
+    compare(&parse(before.to_string()), &parse(after.to_string())).unwrap()
+}
+
+#[test]
+fn a_script_says_what_changes_and_what_helpers_do() {
+    let file = |rest: &[&str]| {
+        [
+            &["vpython3", "-u", "RECIPE_MODULE[e::file]/resources/fileutil.py", "--json-output", "/path/to/tmp/json"],
+            rest,
+        ]
+        .concat()
+        .into_iter()
+        .map(String::from)
+        .collect::<Vec<_>>()
+    };
+    let recipe = json!([
+        {"name": "make out", "cmd": file(&["ensure-directory", "--mode", "0o777", "[CACHE]/out"])},
+        {"name": "note", "cmd": file(&["copy", "two words", "[CACHE]/note"]), "cwd": "[CACHE]/out", "env": {"CC": "clang"}},
+        {"name": "tools", "cmd": ["cipd", "ensure", "-root", "[CACHE]/t", "-ensure-file", "a/ninja latest"], "cwd": "[CACHE]/out"},
+        {"name": "trigger", "cmd": ["prpc", "call"], "cwd": "[CACHE]/out", "stdin": r#"{"jobs": [{"job": "nightly"}]}"#},
+    ]);
+    let lines = script(&parse(recipe.to_string()))
+        .into_iter()
+        .flat_map(|line| [line.changes, vec![line.command], line.input].concat());
+    let expected = [
+        "mkdir -p [CACHE]/out",
+        "cd [CACHE]/out",
+        "export CC=clang",
+        "printf 'two words' > [CACHE]/note",
+        "unset CC",
+        "cipd install a/ninja@latest → [CACHE]/t",
+        "prpc call",
+        "jobs.job: nightly",
+    ];
+    assert_eq!(lines.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn small_differences_are_reported_and_those_of_form_as_such() {
+    let step = |more: Value| {
+        let mut step = json!({"name": "a", "cmd": ["x"]});
+        step.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        json!([step, {"name": "$result"}])
+    };
+    let links = |names: [&str; 2]| {
+        step(json!({"~followup_annotations": names.map(|name| format!("@@@STEP_LINK@{name}@https://example.com@@@"))}))
+    };
+    let result =
+        |failure: Value, summary: &str| json!([{"name": "$result", "failure": failure, "summaryMarkdown": summary}]);
+    let pairs = [
+        (step(json!({"stdin": "a"})), step(json!({"stdin": "a\n"})), "1 step changed"),
+        (links(["a", "b"]), links(["b", "a"]), "1 step changed"),
+        (step(json!({"env": {"A": null, "B": "1"}})), step(json!({"env": {"B": "1"}})), "1 step changed"),
+        (step(json!({"cost": {"cpu": 1}})), step(json!({"cost": {"cpu": 1.0}})), "1 step changed in form only"),
+        (step(json!({"cwd": null})), step(json!({})), "1 step changed in form only"),
+        (
+            result(json!({"humanReason": "r"}), "one"),
+            result(json!({"humanReason": "r"}), "two"),
+            "Only the result differs",
+        ),
+        (result(json!({"timeout": {}}), "s"), result(json!({}), "s"), "Only the result differs"),
+    ];
+    for (before, after, summary) in pairs {
+        assert_eq!(compared(&before, &after).summary(), summary, "{before} against {after}");
+    }
+}
+
+fn json_files(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<PathBuf> =
+        paths.flat_map(|path| if path.is_dir() { json_files(&path) } else { vec![path] }).collect();
+    files.retain(|path| path.extension().is_some_and(|it| it == "json"));
+    files.sort();
+    files
+}
+
+fn leaves(value: &mut Value) -> Vec<&mut Value> {
+    match value {
+        Value::Array(items) => items.iter_mut().flat_map(leaves).collect(),
+        Value::Object(object) => object.values_mut().flat_map(leaves).collect(),
+        leaf => vec![leaf],
+    }
+}
+
+#[test]
+fn a_change_to_any_one_value_of_an_expectation_shows() {
+    let folders = [Some(repository().join("tests/fixtures/formats/recipe")), shared("corpus/recipes")];
+    let files = folders.iter().flatten().flat_map(|folder| json_files(folder));
+    let texts = files.map(|path| std::fs::read(path).unwrap()).filter(|text| text.len() < 200_000);
+    let all: Vec<Value> =
+        texts.filter_map(|text| serde_json::from_slice(&text).ok()).filter(|it: &Value| it.get(0).is_some()).collect();
+    proptest!(seeded(400), |(file: Index, leaf: Index)| {
+        let (before, mut after) = (file.get(&all), file.get(&all).clone());
+        let mut values = leaves(&mut after);
+        let value = leaf.get_mut(&mut values);
+        **value = match &**value {
+            Value::String(text) => json!(format!("{text} ")),
+            Value::Bool(flag) => json!(!flag),
+            other => json!(other.as_f64().unwrap_or(0.0) + 1.0),
+        };
+        prop_assert_ne!(compared(before, &after).summary(), "No difference");
+    });
+}
+
+#[test]
+fn a_change_late_in_a_long_argument_shows_in_the_link_and_in_markdown_with_its_program() {
+    let recipe = |word: &str| json!([{"name": "a", "cmd": ["ninja", "-a", "-b", "-c", "-d", "-e", "-f", "-g", format!("{}/{word}", "folder/".repeat(900))]}]);
+    let shared =
+        link_comparison(&compared(&recipe("debug"), &recipe("release")), &Secrets::default(), &ShareOptions::default())
+            .unwrap();
+    let linked = shared.linked.texts().concat();
+    for text in [&linked, &shared.markdown] {
+        assert!(text.contains("/debug") && text.contains("/release"), "{text}");
+    }
+    assert!(linked.contains("ninja"));
+}
+
+#[test]
+fn a_moved_step_says_from_where_and_an_added_one_has_its_settings() {
+    let step = |name: &str| json!({"name": name, "cmd": [name], "env": {"CC": "clang"}});
+    let comparison = compared(&json!(["a", "b", "c", "d"].map(step)), &json!(["d", "a", "b", "c", "e"].map(step)));
+    let steps = &comparison.cases[0].steps;
+    assert_eq!(steps[0].sentence(comparison.subject).last(), Some(&Word::Quoted("the top level, after c".into())));
+    assert_eq!(
+        steps[4].listed_edits().map(|edit| edit.in_one_line()).collect::<Vec<_>>(),
+        ["$ e", "variable CC: clang"]
+    );
+}
+
+#[test]
+fn a_thousand_renamed_cases_are_found_and_an_added_one_has_its_steps() {
+    let folder = |side: &str, count: usize| {
+        let case = |at: usize| {
+            let text =
+                json!([{"name": format!("step {at}"), "cmd": [format!("tool{at}")]}, {"name": "$result"}]).to_string();
+            (format!("{side}/r.expected/{side}{at}.json"), Rc::new(text.into_bytes()) as Rc<dyn Source>)
+        };
+        Folder::new(&(0..count).map(case).collect::<Vec<_>>()).unwrap()
+    };
+    let mut comparer = FolderComparer::new(["old".into(), "new".into()], [folder("old", 1000), folder("new", 1001)]);
+    while comparer.step().unwrap() {}
+    let comparison = comparer.finish().unwrap();
+    assert_eq!(comparison.summary(), "1 case added, 1,000 renamed");
+    assert_eq!((comparison.cases[0].steps[0].title.as_str(), comparison.groups.len()), ("step 1000", 0));
+}
+
+#[test]
+fn a_wrapper_with_another_title_does_not_unpair_the_steps_below_it() {
+    let log = |command: &str| {
+        format!("##[group]Run {command}\n##[endgroup]\n> Task :app:compileJava\n> Task :app:jar\n\nBUILD SUCCESSFUL in 2s\nCleaning up orphan processes\n").into_bytes()
+    };
+    let comparison = against(log("./gradlew build"), log("ci/with-cache")).1.comparison;
+    let changes: Vec<Change> = comparison.cases[0].steps.iter().filter_map(|step| step.change()).collect();
+    assert!(comparison.cases[0].steps.len() >= 3 && changes.is_empty(), "{comparison:?}");
+}
