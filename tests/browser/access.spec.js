@@ -54,6 +54,8 @@ async function tour(page, look) {
   }
   await side(page, "Before").setInputFiles(file(""));
   await expect(page.getByRole("alert")).toBeVisible();
+  await look("a refused pair");
+  await key("Escape");
   await look("an error");
   await button(page, "Rules").click();
   await look("Rules");
@@ -68,6 +70,9 @@ async function tour(page, look) {
   await look("a recipe");
   await open(page, fixture("rustc-metrics/unstable_feature_usage_metrics-dial-0a.json"));
   await look("unstable features");
+  await open(page, example("many-tests.log"));
+  await button(page, "30 tests failed, 4 causes").click();
+  await look("failed tests");
   await open(
     page,
     ["green", "red"].map((run) => path(`tests/fixtures/runs/${run}.log`)),

@@ -87,7 +87,7 @@ test("a long log can be read while it loads, and Cancel brings back the last one
 test("a recipe step shows all that it has, and hostile text stays text", async ({ page }) => {
   await open(page, example("recipe.json"));
   await step(page, "configure").click();
-  await expect(page.locator(".details")).toHaveText(/CCACHE_DIR\s*unset.*env_prefixes/s);
+  await expect(page.locator(".stanza .details")).toHaveText(/CCACHE_DIR\s*unset.*env_prefixes/s);
   await expect(page.locator(".details .placeholder").first()).toHaveText("[CACHE]");
   await expect(page.getByText("luci_context")).toHaveCount(1);
   await button(page, "Copy").click();
@@ -102,7 +102,7 @@ test("a recipe step shows all that it has, and hostile text stays text", async (
   await expect(verdict(page)).toHaveText(/This case expects: failure/);
   await expect(button(page, "Why?")).toHaveCount(0);
   await step(page, "gone.orphan").click();
-  await expect(page.locator(".details")).toContainText("<img src=x onerror=alert(1)>");
+  await expect(page.locator(".stanza .details")).toContainText("<img src=x onerror=alert(1)>");
   await expect(page.locator('.details img, a[href^="javascript"]')).toHaveCount(0);
 });
 

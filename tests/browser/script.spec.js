@@ -16,7 +16,7 @@ import {
 } from "./support.js";
 
 const recipe = (...steps) => JSON.stringify([...steps, { name: "$result" }], null, 1);
-const remote = { name: "remote", cmd: ["git", "remote", "add", "origin", "two words"] };
+const remote = { cmd: ["git", "remote", "add", "origin", "two words"], name: "remote" };
 
 test("a recipe opens on its script, which follows the tree and unfolds in place", async ({ page }) => {
   await open(page, example("recipe.json"));
@@ -56,7 +56,7 @@ test("loose cases are counted by status, and each count is a filter", async ({ p
   ]);
   await expect(page.locator(".entry", { hasText: "inferred" })).toHaveCount(1);
   await page.getByLabel(/^Filter by/).fill("failed");
-  await expect(page.locator(".entry")).toHaveText([/no disk/]);
+  await expect(page.locator(".entry")).toHaveText([/^b/]);
   await button(page, "2 passed").click();
   await expect(page.locator(".entry")).toHaveCount(2);
 });

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsCast;
+use web_sys::File;
 
 use super::bookmark::Bookmark;
 use super::{App, Dialog, Session, Source};
@@ -57,16 +59,13 @@ impl App {
     /// The browser has gone to another entry, or has made one for an address that was typed.
     pub fn follow_history(self) {
         self.fault.set(None);
-        let has_opened_nothing = self.sources.read_value().len() <= 1;
         let entry = self.read_entry();
-        // Chromium gives an entry's files back only on a reload, which loses nothing if nothing was opened since the last.
-        if has_opened_nothing
-            && entry.and_then(|entry| entry.document).is_some_and(|id| self.lacks_files(id))
-            && window().location().reload().is_ok()
-        {
-            return;
-        }
+        self.lend_files_to_list();
         self.apply(entry.map_or(Event::Typed, Event::Arrived));
+        // Chromium has dropped the entry's files on the way here, and a reload needs them.
+        if let Some(entry) = entry.filter(|entry| entry.document.is_some()) {
+            self.write_entry(entry, &browser::fragment(), false);
+        }
         if entry.is_none_or(|entry| entry.document.is_none()) {
             self.follow_address();
         }
@@ -144,11 +143,19 @@ impl App {
         }
     }
 
-    fn lacks_files(self, id: DocumentId) -> bool {
-        let is_given =
-            |source: &&Source| source.path.is_none() && !source.is_embedded && !source.origin.name.is_empty();
-        self.session(id).is_none()
-            && self.sources.read_value().get(&id).filter(is_given).is_some_and(|source| source.origin.files.is_empty())
+    /// After a reload, only the files of the entry that was reloaded are known. If that is a build from a list, and
+    /// has all of the list's files, the list can be read again too.
+    fn lend_files_to_list(self) {
+        let Entry { document: Some(id), list: Some((list, _)), .. } = self.history.read_untracked().entry else {
+            return;
+        };
+        let mut sources = self.sources.write_value();
+        let Some(own) = sources.get(&id).map(|source| source.origin.clone()) else { return };
+        let has_all =
+            own.files.len() > 1 || own.files.iter().any(|file| file.unchecked_ref::<File>().name() == own.given);
+        if let Some(list) = sources.get_mut(&list).filter(|list| has_all && list.origin.files.is_empty()) {
+            list.origin.files = own.files;
+        }
     }
 
     fn leave(self, index: u32, shown: Shown) {
