@@ -57,7 +57,7 @@ const HOSTILE = {
   },
   "one line of 50 MB": {
     make: () => "error: ".repeat(7e6),
-    wanted: { lines: 1, status: "unknown", steps: 0, shown: /49 MB/ },
+    wanted: { lines: 1, status: "failure", steps: 0, shown: /49 MB/ },
   },
   "one line of 25 million returns": {
     make: () => "x\r".repeat(25e6),
