@@ -9,7 +9,7 @@ pub type Position = (u64, u64);
 pub enum Fragment<'a> {
     None,
     Lines(Position, Position),
-    /// A path, and lines of that log.
+    /// `#src=` names the path of a log to fetch, and may add a range of its lines.
     Source(&'a str, Option<(Position, Position)>),
     Digest,
 }
@@ -43,14 +43,14 @@ fn lines(text: &str) -> Option<(Position, Position)> {
     Some((first.min(last), first.max(last)))
 }
 
-/// `L120`, `120` or `3:472`.
+/// Parses a position such as `L120`, `120` or `3:472`.
 pub fn position(text: &str) -> Option<Position> {
     let text = text.trim().trim_start_matches('L').replace(',', "");
     let (line, column) = text.split_once(':').unwrap_or((&text, "0"));
     Some((line.parse().ok().filter(|&line| line > 0)?, column.parse().ok()?))
 }
 
-/// The fragment for some lines, if any, of a log that may have come from a path.
+/// Writes the fragment that names the path that a log was fetched from and its selected lines. Either may be absent.
 pub fn of(source: Option<&str>, lines: Option<(Place, Place)>) -> String {
     let one = |place: Place| {
         if place.column == 0 { format!("L{}", place.line) } else { format!("L{}:{}", place.line, place.column) }
@@ -61,14 +61,14 @@ pub fn of(source: Option<&str>, lines: Option<(Place, Place)>) -> String {
     if parts.is_empty() { String::new() } else { format!("#{}", parts.join("&")) }
 }
 
-/// The fragment for a link that may have been wrapped over lines. One that was percent-encoded gives none.
+/// Takes the fragment out of a link that may have been wrapped over lines. It is empty if the link was percent-encoded.
 pub fn of_link(link: &str) -> String {
     let digits =
         link.split_once("#d=").map(|(_, rest)| rest.matches(|c: char| c.is_ascii_alphanumeric()).collect::<String>());
     digits.map(|digits| format!("#d={digits}")).unwrap_or_default()
 }
 
-/// Whether nobody else can open a link to `address`.
+/// Whether `address` is on this machine, so that nobody else can open a link to it.
 pub fn is_private(address: &str) -> bool {
     let Some(rest) = address.strip_prefix("http://").or(address.strip_prefix("https://")) else { return true };
     let host = rest.split(['/', ':']).next().unwrap_or_default();

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-/// It names a document for as long as the tab lives, over reloads too.
+/// An id names one document for as long as the tab lives, across reloads too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct DocumentId(pub u64);
 
@@ -25,7 +25,7 @@ pub enum Shown {
 /// One entry of the browser's history.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
-    /// This counts the entries since the page was first opened.
+    /// The entry's position in the history, counted from the entry at which the page was first opened.
     pub index: u32,
     pub document: Option<DocumentId>,
     /// The list that the document was opened from, and the index of that list's entry.
@@ -35,22 +35,22 @@ pub struct Entry {
 /// Why a document is read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reason {
-    /// The user has given it, so it gets an entry of its own.
+    /// The user has opened the document, so it gets a new entry.
     Given,
-    /// The user has chosen it from the list, or has gone on to it from another of the list.
+    /// The user has chosen the document from a list, or has stepped to it from its neighbour in that list.
     Listed,
-    /// The address names it, so the current entry is its own.
+    /// The address names the document, so it takes the current entry.
     Addressed,
-    /// It takes the place of the document that is shown, such as the same log under other rules.
+    /// The document replaces the one that is shown, as when the same log is read under other rules.
     Replacing,
-    /// The current entry names it.
+    /// Back, Forward or a reload has arrived at an entry that names the document.
     Returning,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {
     Began(DocumentId, Reason),
-    /// The document that is being read can be shown as this.
+    /// The document that was being read is ready to be shown.
     Ready(Shown),
     /// The reading has failed or was canceled.
     GaveUp,
@@ -182,7 +182,8 @@ impl History {
         if self.entry.document.is_some() { self.push(None, None) } else { Vec::new() }
     }
 
-    /// What is open stays open if `entry` needs it. Until its document has been read, nothing is shown.
+    /// Moves to `entry`, and keeps the open documents that it needs. If its document has to be read again, nothing is
+    /// shown until then.
     fn arrive(&mut self, entry: Entry) -> Vec<Effect> {
         let mut effects = vec![Effect::Leave(std::mem::replace(&mut self.entry, entry).index)];
         let open_list = if let Shown::List(id) = self.shown { Some(id) } else { self.list };

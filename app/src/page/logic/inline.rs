@@ -1,11 +1,11 @@
 //! What stands out within a line of text: addresses, and a recipe's placeholders.
 
-/// Only such targets become links.
+/// Whether `url` is a web address. No other target is ever made a link.
 pub fn is_web(url: &str) -> bool {
     url.starts_with("https://") || url.starts_with("http://")
 }
 
-/// `text` in pieces; true marks a web address.
+/// Splits `text` into pieces, each with a flag that is true for a web address.
 pub fn with_urls(text: &str) -> Vec<(&str, bool)> {
     split(text, "http", |rest| {
         let url = &rest[..rest.find(|c: char| c.is_whitespace() || "<>\"'`".contains(c)).unwrap_or(rest.len())];
@@ -14,7 +14,8 @@ pub fn with_urls(text: &str) -> Vec<(&str, bool)> {
     })
 }
 
-/// `text` in pieces; true marks a placeholder such as `[START_DIR]` or `RECIPE_MODULE[repo::module]`, or a redaction.
+/// Splits `text` into pieces, each with a flag that is true for a redaction or for a placeholder such as `[START_DIR]`
+/// or `RECIPE_MODULE[repo::module]`.
 pub fn with_placeholders(text: &str) -> Vec<(&str, bool)> {
     let marked = |rest: &str| {
         let (word, inner) = rest.get(..rest.bytes().take(200).position(|byte| byte == b']')?)?.split_once('[')?;
@@ -32,7 +33,8 @@ pub fn with_placeholders(text: &str) -> Vec<(&str, bool)> {
         .collect()
 }
 
-/// `measure` gives the length of what starts at an occurrence of `start`, if that is to be marked.
+/// Splits `text` into marked and plain pieces. `measure` is given the text from each occurrence of `start`, and returns
+/// how many bytes to mark there, if any.
 fn split<'a>(text: &'a str, start: &str, measure: impl Fn(&str) -> Option<usize>) -> Vec<(&'a str, bool)> {
     let (mut pieces, mut done) = (Vec::new(), 0);
     for (at, _) in text.match_indices(start) {

@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-/// A line, and for one that opens a bracket, the lines within and the one that closes it.
+/// One line of JSON. A line that opens a bracket also holds the lines inside the bracket and the line that closes it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     pub text: String,

@@ -6,7 +6,7 @@ use whyred_parser::internal::{Cause, Sighting, Triage, words};
 
 use crate::protocol::Entry;
 
-/// An entry that cannot be read has this in place of a status.
+/// The word that is shown in place of a status for an entry that cannot be read.
 const DAMAGED: &str = "damaged";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,17 +24,17 @@ pub enum Order {
     Largest,
     Cause,
     Blame,
-    /// The logs stand by their names, with no headings.
+    /// The logs are sorted by name, with no headings.
     Name,
 }
 
-/// The logs of the triage are the `entries` that could be read.
+/// Groups by cause those `entries` that could be read. The triage's log indexes count only those entries.
 pub fn triage(entries: &[Entry], skipped: u64, earlier: Option<&Triage>) -> Triage {
     let sighting = |it: &Entry| Some(Sighting { name: it.name.clone(), status: it.status?, cause: it.cause.clone() });
     Triage::new(&entries.iter().filter_map(sighting).collect::<Vec<_>>(), skipped, earlier)
 }
 
-/// Only what has each word of `filter` is shown.
+/// Gives the rows of a list of logs. Only logs and causes that match every word of `filter` are shown.
 pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -> Vec<Row> {
     let row = |&at: &usize| Row::Entry(at, None);
     let mut shown: Vec<usize> = (0..entries.len()).collect();
@@ -73,7 +73,8 @@ pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -
     rows
 }
 
-/// `found` has the entries that the search has left, each with what it found there.
+/// Gives the rows of a list of cases. `found` holds the index of each entry that the search matched, and what it found
+/// there.
 pub fn of_cases(entries: &[Entry], mut found: Vec<(usize, Option<String>)>, filter: &str) -> Vec<Row> {
     found.retain(|&(at, _)| entries.get(at).is_some_and(|entry| passes(entry, None, filter)));
     let recipe = |at: usize| split(&entries[at].name).0;
@@ -117,7 +118,7 @@ fn passes(entry: &Entry, cause: Option<&Cause>, filter: &str) -> bool {
     filter.split_whitespace().all(holds)
 }
 
-/// For each status that an entry has: "12 passed", and the filter that shows those.
+/// Gives a label such as "12 passed" for each status that occurs, and the filter that shows only those entries.
 pub fn counts(entries: &[Entry]) -> Vec<(String, String)> {
     let count = |status: Option<Status>| {
         let count = entries.iter().filter(|entry| entry.status == status).count() as u64;

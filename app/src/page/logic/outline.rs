@@ -8,13 +8,13 @@ use whyred_parser::{Status, Step};
 /// Fewer passed steps in a row than this are not worth folding.
 const SHORTEST_RUN: usize = 3;
 
-/// What the user has opened.
+/// Which steps of the tree the user has opened.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Openness {
-    /// Every step is open unless it is in `toggled`; otherwise only those are.
+    /// If this is true, every step is open except those in `toggled`. If it is false, only those in `toggled` are open.
     pub all: bool,
     pub toggled: HashSet<usize>,
-    /// Steps that are shown although a run of passed ones would swallow them.
+    /// These steps get rows of their own even where they would be folded into a run of passed steps.
     pub unfolded: HashSet<usize>,
 }
 
@@ -32,15 +32,15 @@ impl Openness {
 pub struct Item {
     pub step: usize,
     pub depth: usize,
-    /// A step without children is neither open nor closed.
+    /// Whether the row is expanded. This is `None` for a step without children.
     pub open: Option<bool>,
     /// The siblings that this row stands for, if it is a run of passed or skipped ones.
     pub run: Vec<usize>,
-    /// Among its siblings, from 1, and their number.
+    /// The row's position among its siblings, counted from 1, and the number of those siblings.
     pub position: (usize, usize),
 }
 
-/// The children of each step, after those of the root.
+/// Lists the children of each step. Index 0 holds the top-level steps, and index `n + 1` the children of step `n`.
 pub fn children(steps: &[Step]) -> Vec<Vec<usize>> {
     let mut children = vec![Vec::new(); steps.len() + 1];
     for (index, step) in steps.iter().enumerate() {
@@ -49,7 +49,8 @@ pub fn children(steps: &[Step]) -> Vec<Vec<usize>> {
     children
 }
 
-/// A `filter` leaves the steps whose names hold it, and the paths to them. `fold_runs` is for builds that failed.
+/// Gives the visible rows of the tree. A `filter` keeps the steps whose names contain it, and their ancestors.
+/// `fold_runs`, which is set for failed builds, folds each run of passed or skipped steps into one row.
 pub fn items(steps: &[Step], children: &[Vec<usize>], openness: &Openness, filter: &str, fold_runs: bool) -> Vec<Item> {
     let wanted = (!filter.is_empty()).then(|| matching(steps, &filter.to_lowercase()));
     let foldable = |index: usize| {
@@ -100,7 +101,7 @@ pub fn items(steps: &[Step], children: &[Vec<usize>], openness: &Openness, filte
     items
 }
 
-/// The row that shows `step`, or else the nearest step above it.
+/// Finds the row that shows `step`, or else the row of its nearest visible ancestor.
 pub fn position(items: &[Item], steps: &[Step], step: usize) -> Option<usize> {
     let mut lineage = std::iter::successors(Some(step), |&at| steps.get(at)?.parent).take(300);
     lineage.find_map(|step| items.iter().position(|item| item.step == step || item.run.binary_search(&step).is_ok()))

@@ -2,7 +2,7 @@
 
 use whyred_parser::internal::{Color, Style};
 
-/// The classes, text colour and background of a span; empty where it has none.
+/// Gives the classes, the text colour and the background of a span. Each is empty if the style does not set it.
 pub fn css(style: Style) -> (String, String, String) {
     const CLASSES: [(u16, &str); 5] = [
         (Style::BOLD, "bold"),
@@ -25,7 +25,7 @@ pub fn css(style: Style) -> (String, String, String) {
 fn value(color: Color) -> Option<String> {
     let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
     let (red, green, blue) = match color {
-        // White is what a terminal's plain text is.
+        // White is the colour of a terminal's plain text, so it is drawn in the theme's text colour.
         Color::Default | Color::Indexed(7 | 15) => return None,
         Color::Indexed(index @ ..16) => return Some(format!("var(--ansi-{})", if index == 8 { 8 } else { index % 8 })),
         Color::Indexed(index @ 232..) => [8 + 10 * (index - 232); 3].into(),

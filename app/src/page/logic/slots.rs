@@ -8,7 +8,7 @@ use whyred_parser::internal::{Fold, FoldKind, Run};
 /// Why rows are hidden.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reason {
-    /// Drawn over by a later row; it leaves no trace.
+    /// A later row drew over these rows, so they take no slot at all.
     Redrawn,
     Frames,
     /// They are the rest of a very long command line.
@@ -25,7 +25,8 @@ pub enum Slot {
 
 #[derive(Default, PartialEq)]
 pub struct Slots {
-    /// Sorted and apart; each with the slot that it has, or would have.
+    /// The hidden stretches, sorted and disjoint. Each has the slot of its placeholder, or the next slot if it has
+    /// none.
     hidden: Vec<(Range<u64>, Reason, u64)>,
     total: u64,
 }
@@ -57,7 +58,7 @@ impl Slots {
         }
     }
 
-    /// The slot of `row`, or of what hides it.
+    /// Gives the slot of `row`, or of the placeholder that hides it.
     pub fn of(&self, row: u64) -> u64 {
         match self.hidden[..self.hidden.partition_point(|hidden| hidden.0.start <= row)].last() {
             Some((range, _, at)) if row < range.end => *at,
@@ -80,7 +81,7 @@ fn width(reason: Reason) -> u64 {
     u64::from(reason != Reason::Redrawn)
 }
 
-/// `rows` without `holes`, which are sorted by their start.
+/// Gives the parts of `rows` that lie outside `holes`. The holes must be sorted by their start.
 pub fn subtract<'a>(rows: Range<u64>, holes: impl Iterator<Item = &'a Range<u64>>) -> Vec<Range<u64>> {
     let (mut parts, mut at) = (Vec::new(), rows.start);
     for hole in holes.take_while(|hole| hole.start < rows.end) {
@@ -91,7 +92,7 @@ pub fn subtract<'a>(rows: Range<u64>, holes: impl Iterator<Item = &'a Range<u64>
     parts
 }
 
-/// How many lines the sorted `rows` are when copied. The pieces of a long line, which `folds` tell, join to one.
+/// Counts the lines that copying the sorted `rows` gives. The rows of one long line, which `folds` marks, count as one.
 pub fn count_lines(rows: &[Range<u64>], folds: &[Fold]) -> u64 {
     let lines_in = |rows: &Range<u64>| {
         let near = folds[folds.partition_point(|fold| fold.rows.end.0 <= rows.start)..].iter();
@@ -104,7 +105,8 @@ pub fn count_lines(rows: &[Range<u64>], folds: &[Fold]) -> u64 {
     rows.iter().map(lines_in).sum()
 }
 
-/// The rows of `step` and the steps below it; those of parallel steps lie between them.
+/// Gives the rows of `step` and its descendants. There are several ranges where the output of parallel steps is
+/// interleaved.
 pub fn rows_of(build: &Build, step: usize) -> Vec<Range<u64>> {
     let Some(of) = build.steps.get(step) else { return Vec::new() };
     let first = build.runs.partition_point(|run| run.row <= of.first.index()).saturating_sub(1);

@@ -11,7 +11,7 @@ pub struct Bar {
     pub step: usize,
     pub start: f64,
     pub end: f64,
-    /// A step lies below its parent, and steps that overlap lie in different lanes.
+    /// The lane that the bar is drawn in. A step lies below its parent, and steps that overlap lie in different lanes.
     pub lane: usize,
 }
 
@@ -56,25 +56,26 @@ impl Timeline {
 }
 
 impl Window {
-    /// The window `factor` times as wide. What lies at `pivot`, from 0 at its left edge to 1 at its right, stays there.
+    /// Makes the window `factor` times as wide. The time at `pivot`, which runs from 0 at the left edge to 1 at the
+    /// right, stays in place.
     pub fn zoomed(self, factor: f64, pivot: f64, length: f64) -> Self {
         let width = (self.width * factor).clamp(NARROWEST, length);
         Self { start: self.start + (self.width - width) * pivot, width }.panned(0.0, length)
     }
 
-    /// The window moved by `share` of its width.
+    /// Moves the window by `share` of its width.
     pub fn panned(self, share: f64, length: f64) -> Self {
         Self { start: (self.start + share * self.width).min(length - self.width).max(0.0), ..self }
     }
 
-    /// Where the part of a span that is in view starts and how wide it is, as shares of the window.
+    /// Gives the left edge and the width of the visible part of a span, as fractions of the window's width.
     pub fn place(self, start: f64, end: f64) -> Option<(f64, f64)> {
         let [left, right] = [start, end].map(|time| (time - self.start) / self.width);
         (right >= 0.0 && left <= 1.0).then(|| (left.max(0.0), right.min(1.0) - left.max(0.0)))
     }
 }
 
-/// The `count` biggest costs with their milliseconds, the biggest first.
+/// Gives the `count` biggest costs and their milliseconds, the biggest first.
 pub fn costs(build: &Build, count: usize) -> Vec<(Cost, u64)> {
     let mut own: Vec<u64> = build.steps.iter().map(|step| step.duration_ms.unwrap_or(0)).collect();
     for step in &build.steps {
@@ -90,7 +91,7 @@ pub fn costs(build: &Build, count: usize) -> Vec<(Cost, u64)> {
     costs
 }
 
-/// A step with a duration but no start follows its last sibling.
+/// Makes a bar for each step that took time. A step with a duration but no start follows its previous sibling.
 fn bars(steps: &[Step], origin: i64) -> Vec<Bar> {
     // This holds where the next child of the root, and of each step, would start.
     let mut next = vec![0.0f64; steps.len() + 1];
@@ -109,7 +110,7 @@ fn bars(steps: &[Step], origin: i64) -> Vec<Bar> {
 
 /// Gives each bar the first lane of its depth that is free when it starts. Gives the number of lanes.
 fn assign_lanes(bars: &mut [Bar], steps: &[Step]) -> usize {
-    /// Past this many at one depth, bars share the last lane.
+    /// If more bars than this overlap at one depth, the rest share the last lane.
     const MOST_LANES: usize = 32;
     bars.sort_by(|a, b| steps[a.step].depth.cmp(&steps[b.step].depth).then(a.start.total_cmp(&b.start)));
     let mut lanes = 0;

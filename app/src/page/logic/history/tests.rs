@@ -21,7 +21,7 @@ enum Deed {
     Reload,
 }
 
-/// A tab. Documents with an odd number are lists.
+/// A model of a browser tab. Documents with an odd id are lists.
 struct Tab {
     page: History,
     /// Each entry as the page wrote it, and the document that the user last saw in it.
