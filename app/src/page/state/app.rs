@@ -19,25 +19,26 @@ use crate::protocol::{Request, Response};
 
 #[derive(Clone, Copy)]
 pub struct App {
-    /// Sessions outlive the views that start them.
+    /// Sessions are created under this owner, so that they outlive the views that start them.
     pub(super) owner: StoredValue<Owner>,
-    /// It says what is shown and what is being read. Only [`App::apply`] changes it.
+    /// What is shown and what is being read. Only [`App::apply`] changes this.
     pub history: RwSignal<History>,
     pub(super) sessions: RwSignal<HashMap<DocumentId, Session>>,
     pub(super) sources: StoredValue<HashMap<DocumentId, Source>, LocalStorage>,
     pub(super) remembered: StoredValue<Remembered>,
-    /// What has been chosen to be compared.
+    /// The two sides that have been chosen for a comparison: before and after.
     pub sides: RwSignal<[Option<Origin>; 2], LocalStorage>,
     pub fault: RwSignal<Option<Fault>, LocalStorage>,
     pub toast: RwSignal<Option<String>>,
     pub dialog: RwSignal<Option<Dialog>>,
     pub settings: RwSignal<Settings>,
     pub rules: RwSignal<UserRules>,
-    /// These are from the file beside the page, if there is one.
+    /// The rules from the file that is served beside the page, if there is one.
     pub(super) found_rules: StoredValue<Option<UserRules>>,
-    /// The browser has kept the last change, so what it holds is not older than what this tab does.
+    /// Whether the browser stored the last change. If it did not, the stored settings and rules are older than this
+    /// tab's.
     pub(super) is_storage_in_step: StoredValue<bool>,
-    /// What the sender has typed to be redacted.
+    /// The texts that the sender wants redacted, separated by commas.
     pub named_texts: RwSignal<String>,
 }
 
@@ -54,7 +55,7 @@ pub enum Dialog {
     Keys,
     GoTo,
     Compare,
-    /// It holds the pattern of a rule to add.
+    /// The dialog for the user's rules, with the pattern that its form starts with.
     Rules(String),
 }
 
@@ -99,7 +100,7 @@ impl App {
         self.loading().filter(is_readable).or(self.open())
     }
 
-    /// The value of `data-state`.
+    /// Gives the value of the page's `data-state` attribute.
     pub fn state(self) -> &'static str {
         if self.busy().is_some() {
             "loading"
@@ -166,7 +167,7 @@ impl App {
         }
     }
 
-    /// Starts a worker for a request that has one response. The worker ends with that.
+    /// Starts a worker for a request that has one response, and ends the worker when the response arrives.
     pub(super) fn ask_once(self, request: Request, blobs: &[Blob], done: impl Fn(Response) + 'static) {
         let client = Rc::new(Client::new(move |why| self.fail(why)));
         let held = RefCell::new(Some(client.clone()));

@@ -18,7 +18,8 @@ pub struct Bookmark {
     search: SearchMark,
     list: Option<ListMark>,
     note: String,
-    /// The rest counts rows and steps, so it holds only in a document with this many of each.
+    /// The document's numbers of rows and steps. The fields below index rows and steps, so they are valid only in a
+    /// document of this size.
     size: (u64, usize),
     top_row: u64,
     pub selection: Option<(Place, Place)>,
@@ -91,7 +92,7 @@ impl Session {
         })
     }
 
-    /// Takes up what was typed, which holds for any reading of the document.
+    /// Restores what the reader typed and chose, which stays valid however the document is read again.
     pub(super) fn resume_work(self, mark: &Bookmark) {
         self.note.set(mark.note.clone());
         if let Some((list, mark)) = self.listing.get_untracked().zip(mark.list.clone()) {
@@ -115,7 +116,7 @@ impl Session {
         self.apply_filters();
     }
 
-    /// Takes up the work and the place. It says whether the place was one of this document.
+    /// Restores what the reader typed, and then their place. Returns false if the place does not fit this document.
     pub(super) fn resume(self, mark: Bookmark) -> bool {
         self.resume_work(&mark);
         if mark.size != self.size() {

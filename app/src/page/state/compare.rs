@@ -7,7 +7,7 @@ use super::{App, Dialog, Origin, Session, Source};
 use crate::page::logic::history::Reason;
 
 impl App {
-    /// Asks for the other side of what is open.
+    /// Opens the dialog for a comparison, with the open document as one of the sides.
     pub fn start_comparing(self) {
         let is_comparable =
             |it: &Session| !it.is_linked() && it.listing.get_untracked().is_none_or(|list| list.has_recipes);
@@ -22,7 +22,7 @@ impl App {
         self.dialog.set(Some(Dialog::Compare));
     }
 
-    /// Makes `files` one side; without `side`, the first that is empty. Once both are there, they are compared.
+    /// Makes `files` the given side, or the first empty one. The comparison starts as soon as both sides are set.
     pub fn set_side(self, side: Option<usize>, files: Vec<File>) {
         if files.is_empty() {
             return;

@@ -16,7 +16,7 @@ pub struct Focus {
     pub openness: RwSignal<Openness>,
     pub tab: RwSignal<Tab>,
     pub pane: RwSignal<Pane>,
-    /// On a narrow screen, the tree is in front.
+    /// Whether a narrow screen, which has room for only one side, shows the tree.
     pub shows_tree: RwSignal<bool>,
 }
 
@@ -42,7 +42,7 @@ pub enum Pane {
 }
 
 impl Session {
-    /// The verdict is in: opens on the cause, unless the reader has already gone somewhere.
+    /// Sets up the view once the verdict is known. It opens on the cause, unless the reader has already gone somewhere.
     pub(super) fn arrive(self) {
         let build = self.build.read_untracked();
         let mut openness = Openness {
@@ -86,7 +86,7 @@ impl Session {
             (false, false, true) => self.focus.tab.set(Tab::Features),
             _ => {}
         }
-        // The rows that came while it was read do not have their prefixes set apart.
+        // Rows that were fetched during the reading do not have their prefixes set apart, so they are fetched again.
         self.log.edition.update(|edition| *edition += 1);
         if self.log.top_row.get_value() == 0 && self.log.selection.get_untracked().is_none() {
             self.show_finding(0);
@@ -150,7 +150,7 @@ impl Session {
         self.show_row(anchor.unwrap_or(first), if anchor.is_some() { Align::Middle } else { Align::Top });
     }
 
-    /// Back returns to the comparison.
+    /// Switches from the comparison to the log in a new history entry, so that Back returns to the comparison.
     fn leave_comparison(self) {
         if self.focus.pane.get_untracked() == Pane::Comparison {
             self.app.apply(Event::Moved);

@@ -10,7 +10,7 @@ use crate::page::logic::history::Reason;
 use crate::page::logic::list_rows::{self, Order, Row};
 use crate::protocol::{Entry, Listed, Request, Response, Unit};
 
-/// Each entry with a match has its index here, the first step that matches, and how many more do.
+/// For each entry that matches a search: its index, the name of its first matching step, and how many more steps match.
 pub type Matches = Vec<(usize, String, u64)>;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,20 +18,20 @@ pub struct Listing {
     pub entries: RwSignal<Vec<Entry>>,
     pub skipped: RwSignal<u64>,
     pub has_recipes: bool,
-    /// What was typed to narrow the list by name, and to search the steps.
+    /// `filter` is typed to narrow the list by name, and `query` to search the steps.
     pub filter: RwSignal<String>,
     pub query: RwSignal<String>,
     pub matches: RwSignal<Option<Result<Matches, String>>>,
     pub order: RwSignal<Order>,
-    /// The causes are held against those of this triage.
+    /// An earlier triage, against which each cause is marked as new, still there or fixed.
     pub earlier: RwSignal<Option<Triage>>,
     /// The entries that are ticked to be compared: two at most.
     pub chosen: RwSignal<Vec<usize>>,
-    /// The reading was canceled with so many files left.
+    /// How many files were left unread when the reading was canceled.
     pub unread: RwSignal<u64>,
     /// The row at the top of the screen.
     pub top: StoredValue<f64>,
-    /// The session that reads them all, and has their files.
+    /// The session that reads all the entries, and holds their files.
     pub(super) reader: Session,
 }
 
@@ -132,7 +132,8 @@ impl Listing {
         });
     }
 
-    /// The two that are ticked, or the only two; the one that seems to be from before comes first.
+    /// Gives the two entries to compare: those that are ticked, or the only two. The one that seems earlier comes
+    /// first.
     pub fn pair(self) -> Option<[usize; 2]> {
         let entries = self.entries.read();
         let pair = if entries.len() == 2 { vec![0, 1] } else { self.chosen.get() };
@@ -169,7 +170,7 @@ impl Listing {
 }
 
 impl Session {
-    /// The list keeps the entries that it has.
+    /// Stops reading the list's files. The entries that were already read stay.
     pub(super) fn stop_listing(self) {
         if let (Some(listing), Phase::Loading { done, total, .. }) = untrack(|| (self.listing.get(), self.phase.get()))
         {
@@ -181,7 +182,7 @@ impl Session {
 }
 
 impl App {
-    /// From a build of a list, opens the one after it in that list, or the one before it.
+    /// Opens the next or the previous build of the list that the open build came from.
     pub fn open_neighbour(self, backward: bool) {
         let Some((list, _)) = self.history.read_untracked().entry.list else { return };
         let Some((listing, open)) = untrack(|| self.session(list).and_then(|it| it.listing.get()).zip(self.open()))

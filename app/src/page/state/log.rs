@@ -17,13 +17,13 @@ const MOST_ROWS: usize = 3000;
 
 #[derive(Clone, Copy, Default)]
 pub struct LogState {
-    /// Each row is kept with the edition that it was fetched in.
+    /// The fetched rows by index, each with the value that `edition` had when it was fetched.
     pub rows: RwSignal<HashMap<u64, (u32, Arc<ShownRow>)>>,
-    /// Counts up when rows would look different: a new search, or the raw text.
+    /// This is incremented whenever fetched rows go out of date, as after a new search or a switch to the raw text.
     pub edition: RwSignal<u32>,
     pub is_fetching: RwSignal<bool>,
     pub is_raw: RwSignal<bool>,
-    /// Some row has had a time stamp.
+    /// Whether any fetched row has had a time stamp.
     pub has_times: RwSignal<bool>,
     pub folded: RwSignal<BTreeSet<usize>>,
     /// The reader has unfolded these rows, so they are shown whatever a filter or a fold says. They are sorted.
@@ -60,14 +60,14 @@ impl Session {
         for (rows, reason) in self.dropped_rows() {
             stretches.extend(slots::subtract(rows, peeked.iter()).into_iter().map(|rows| (rows, reason)));
         }
-        // What a filter picks is shown wherever it stands.
+        // Nothing is folded while a filter picks rows, so that every picked row is shown.
         if !self.search.picks_rows() {
             stretches.extend(self.folded_rows());
         }
         Slots::new(self.build.read().source.rows, stretches)
     }
 
-    /// The rows that are as good as not there, since a filter hides them or a terminal drew over them.
+    /// Gives the rows that are neither shown nor copied, since a filter hides them or a terminal drew over them.
     pub(super) fn dropped_rows(self) -> Vec<(Range<u64>, Reason)> {
         let redrawn = self.folds_of(FoldKind::Redrawn).into_iter().map(|rows| (rows, Reason::Redrawn));
         let filtered = self.search.hidden.get().into_iter().map(|rows| (rows, Reason::Filtered));
@@ -79,7 +79,7 @@ impl Session {
         let commands = self.folds_of(FoldKind::Command).into_iter().map(|rows| (rows, Reason::Command));
         let (mut stretches, build) = (self.unless_revealed(frames.chain(commands)), self.build.read());
         for &step in self.log.folded.read().iter() {
-            // A step's first row stays, as its handle.
+            // A folded step's first row stays visible, so that the step can be unfolded from it.
             let first = build.steps.get(step).map_or(0, |step| step.first.row);
             let below = slots::rows_of(&build, step).into_iter().map(|rows| rows.start.max(first + 1)..rows.end);
             stretches.extend(below.map(|rows| (rows, Reason::Step(step))));
@@ -87,7 +87,7 @@ impl Session {
         stretches
     }
 
-    /// The raw text has no folds.
+    /// Gives the rows of each fold of this kind. The raw text has no folds.
     fn folds_of(self, kind: FoldKind) -> Vec<Range<u64>> {
         let is_raw = self.log.is_raw.get();
         self.build.read().folds.iter().filter(|fold| fold.kind == kind && !is_raw).map(rows_of_fold).collect()
@@ -99,7 +99,7 @@ impl Session {
         hidden.flat_map(rest).collect()
     }
 
-    /// Asks for those of `wanted` that are missing or out of date, unless an answer is still awaited.
+    /// Fetches the rows in `wanted` that are missing or out of date, unless an earlier fetch is still under way.
     pub fn fetch_rows(self, wanted: &[u64]) {
         let (log, edition) = (self.log, self.log.edition.get());
         let missing: Vec<u64> = wanted
@@ -126,7 +126,7 @@ impl Session {
         });
     }
 
-    /// Where there are too many, only these and those in `wanted` stay.
+    /// Adds `rows` to the cache. If the cache is too full, it first drops every row that is not in `wanted`.
     pub(super) fn keep_rows(self, rows: Vec<ShownRow>, edition: u32, wanted: &[u64]) {
         if rows.is_empty() {
             return;
@@ -142,7 +142,7 @@ impl Session {
         });
     }
 
-    /// A gap has line 0.
+    /// Makes a row to show from a link's digest. A row that stands for a gap has the line number 0.
     fn digest_row(self, row: u64) -> Option<ShownRow> {
         let (place, text) = match self.digest.read_value().as_ref()?.rows.get(row as usize)? {
             DigestRow::Text(row) => (row.place, row.text.clone()),
@@ -181,7 +181,7 @@ impl Session {
         self.log.target.set(Some((row, align)));
     }
 
-    /// Like [`Self::show_row`], and the tree and the panes follow.
+    /// Does what [`Self::show_row`] does, and also shows the log's pane and selects the row's step in the tree.
     pub fn go_to_row(self, row: u64) {
         self.focus.pane.set(Pane::Log);
         self.focus.shows_tree.set(false);

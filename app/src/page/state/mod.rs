@@ -1,4 +1,5 @@
-//! What the user has opened and done: a few `Copy` structs of signals, changed through methods named for the deed.
+//! What the user has opened and done: a few `Copy` structs of signals, changed through methods that are named for the
+//! user's action.
 
 mod app;
 mod bookmark;

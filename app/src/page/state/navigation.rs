@@ -22,7 +22,7 @@ const MOST_ENTRIES: usize = 50;
 pub(super) struct Remembered {
     /// The reader's place in each entry, by its index.
     bookmarks: BTreeMap<u32, (DocumentId, Bookmark)>,
-    /// A link to each document, redacted like any other, for a browser that cannot give its files back.
+    /// A redacted link to each document, which is shown if the browser cannot give the document's files back.
     pub digests: BTreeMap<DocumentId, String>,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Remembered {
 struct Stored {
     entry: Entry,
     source: Option<Source>,
-    /// So many of the files are those of a comparison's earlier side.
+    /// How many of the entry's files, counted from the first, belong to the earlier side of a comparison.
     earlier_files: usize,
 }
 
@@ -62,7 +62,7 @@ impl App {
         let entry = self.read_entry();
         self.lend_files_to_list();
         self.apply(entry.map_or(Event::Typed, Event::Arrived));
-        // Chromium has dropped the entry's files on the way here, and a reload needs them.
+        // Chromium drops the entry's files when it navigates here. A reload needs them, so they are written again.
         if let Some(entry) = entry.filter(|entry| entry.document.is_some()) {
             self.write_entry(entry, &browser::fragment(), false);
         }
@@ -71,7 +71,7 @@ impl App {
         }
     }
 
-    /// The page is about to go, perhaps for a reload.
+    /// Stores the reader's place when the page is about to be unloaded, so that a reload can restore it.
     pub fn remember(self) {
         let History { entry, shown, .. } = self.history.get_untracked();
         self.leave(entry.index, shown);
@@ -91,7 +91,7 @@ impl App {
         let effects = self.history.try_update(|history| history.apply(event)).unwrap_or_default();
         let History { entry, shown, .. } = self.history.get_untracked();
         if shown != shown_before {
-            // These dialogs are about the document that goes.
+            // These dialogs belong to the document that is no longer shown.
             self.dialog.maybe_update(|open| open.take_if(|it| matches!(it, Dialog::Share | Dialog::GoTo)).is_some());
         }
         for effect in effects {
@@ -164,7 +164,7 @@ impl App {
         }
     }
 
-    /// Where no place is remembered, the address still has the selection.
+    /// Restores the reader's place in `entry`. If none is remembered, the selection is taken from the address.
     fn resume(self, entry: Entry) {
         let Some(session) = untrack(|| self.open()) else { return };
         let bookmark = self.remembered.read_value().bookmarks.get(&entry.index).cloned();
@@ -190,7 +190,7 @@ impl App {
 
     fn write_entry(self, entry: Entry, fragment: &str, is_new: bool) {
         let source = entry.document.and_then(|id| self.sources.read_value().get(&id).cloned());
-        // What was fetched, or came with the page, can be had from there again.
+        // Files that were fetched, or came with the page, can be read from there again and need not be stored.
         let given = source.as_ref().filter(|source| source.path.is_none() && !source.is_embedded);
         let files = given.map(Source::files).unwrap_or_default();
         let earlier_files = given.and_then(|source| source.before.as_ref()).map_or(0, |before| before.files.len());
@@ -198,7 +198,7 @@ impl App {
         browser::write_entry(&json, files, fragment, is_new);
     }
 
-    /// The current entry, if it is one of ours. Its document's source is taken up, unless that is known.
+    /// Reads the current entry, if this page wrote it. Also records the source of its document, unless that is known.
     fn read_entry(self) -> Option<Entry> {
         let (json, mut files) = browser::read_entry()?;
         let Stored { entry, source, earlier_files } = serde_json::from_str(&json).ok()?;
@@ -214,7 +214,7 @@ impl App {
 }
 
 impl Session {
-    /// Puts the selection into the address. With `is_new`, Back returns to the place before.
+    /// Puts the selection into the address. If `is_new` is set, this makes a new entry, so that Back undoes the move.
     pub fn publish_selection(self, is_new: bool) {
         let (app, entry) = (self.app, self.app.history.read_untracked().entry);
         if entry.document != Some(self.id) || self.source.read_value().is_only_link() {

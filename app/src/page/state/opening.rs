@@ -12,7 +12,7 @@ use crate::page::logic::history::{DocumentId, Event, Reason, Shown};
 use crate::page::logic::{address, inline};
 use crate::protocol::{Listed, Opening, Request, Response, Unit};
 
-/// The digest that the tab keeps of a document is a link of this length.
+/// The most characters in the link that the tab keeps as a fallback for each document.
 const TAB_DIGEST_LENGTH: usize = 8000;
 
 impl App {
@@ -51,7 +51,7 @@ impl App {
 
     pub fn load(self, source: Source, reason: Reason) {
         let last = self.sources.read_value().keys().map(|id| id.0).max().unwrap_or(0);
-        // The clock keeps it apart from the documents before a reload.
+        // An id taken from the clock differs from the ids that were given out before a reload.
         let id = DocumentId((js_sys::Date::now() as u64).max(last + 1));
         self.sources.write_value().insert(id, source);
         self.fault.set(None);
@@ -185,7 +185,7 @@ impl App {
         }
     }
 
-    /// The full log has the sender's note and selection, as the link had.
+    /// Shows a log that was dropped on a link, with the link's note and selection, if its hash matches the link's.
     fn reconnect(self, link: Session, log: Session) {
         if link.build.read_untracked().source.blake3 != log.build.read_untracked().source.blake3 {
             return log.phase.set(Phase::Mismatched);

@@ -64,12 +64,12 @@ impl App {
         });
     }
 
-    /// The user's own rules, and those from beside the page.
+    /// Gives the user's own rules, together with those from the file beside the page.
     pub(super) fn all_rules(self) -> UserRules {
         joined(self.found_rules.get_value(), self.rules.get_untracked())
     }
 
-    /// Only a worker can compile patterns.
+    /// Checks and parses a file of rules. The check runs in a worker, since only a worker can compile patterns.
     fn check_rules(self, json: String, done: impl Fn(Result<UserRules, String>) + 'static) {
         self.ask_once(Request::CheckRules(json.clone()), &[], move |response| match response {
             Response::Failed(why) => done(Err(why)),
@@ -86,7 +86,7 @@ impl Session {
     }
 }
 
-/// If the two together are too many, only `own` is used.
+/// Merges two sets of rules. If together they are too many, only `own` is used.
 fn joined(others: Option<UserRules>, own: UserRules) -> UserRules {
     let mut both = others.unwrap_or_default();
     if both.merge(own.clone()).is_ok() { both } else { own }

@@ -14,20 +14,20 @@ pub struct SearchState {
     pub typed: RwSignal<String>,
     /// This is the reader's switch for regular expressions, once they have touched it.
     pub is_regex: RwSignal<Option<bool>>,
-    /// It is None while nothing is known of the current search.
+    /// The result of the current search, or `None` until its first response arrives.
     pub found: RwSignal<Option<Result<Found, String>>>,
-    /// The match that the reader is on, and which it is, from 1.
+    /// The row of the current match, and its number among the matches, counted from 1.
     pub current: RwSignal<Option<(u64, u64)>>,
     pub filters: RwSignal<Vec<Filter>>,
     pub context: RwSignal<u64>,
-    /// Rows that the baseline has too are hidden.
+    /// Whether to hide the rows that the baseline has too.
     pub only_new: RwSignal<bool>,
     /// What the filters hide, sorted.
     pub hidden: RwSignal<Vec<Range<u64>>>,
     pub filter_fault: RwSignal<Option<String>>,
-    /// The steps that the search has found in a script, in its order.
+    /// The steps of a script that match the search, in the script's order.
     steps: StoredValue<Vec<usize>>,
-    /// Each search and each change of the filters counts up, so that a late answer to an earlier one is dropped.
+    /// These count the searches and the changes of the filters, so that a late answer to an earlier one can be dropped.
     searches: StoredValue<u32>,
     filterings: StoredValue<u32>,
 }
@@ -42,7 +42,8 @@ impl SearchState {
         self.only_new.get() || self.filters.read().iter().any(|filter| !filter.exclude)
     }
 
-    /// A digest has no worker, and so is searched for plain text only.
+    /// Splits `text` into spans, and marks those that match the typed text. The page searches digests and scripts this
+    /// way, as plain text, since only a worker has regular expressions.
     pub fn mark_literally(self, text: &str) -> Vec<Span> {
         let (mut pieces, mut at) = (Vec::new(), 0);
         for found in self.literal_matches(text) {
@@ -81,7 +82,7 @@ impl Session {
         self.run_search(Then::GoThere);
     }
 
-    /// A script and its source each have matches of their own.
+    /// Shows another pane. For a recipe the search runs again, since its script and its source have different matches.
     pub fn switch_pane(self, pane: Pane) {
         self.focus.pane.set(pane);
         if self.build.read_untracked().is_recipe() {
@@ -192,7 +193,7 @@ impl Session {
 
     fn hear_of(self, found: Found, then: Then) {
         let current = self.search.current.get_untracked();
-        // The first match is known early, and which of them it is only at the end.
+        // The row of the first match is known early, but its number only when the search ends.
         if let Some((row, ordinal)) = found.first.filter(|first| current.is_none_or(|current| current.0 == first.0)) {
             self.search.current.set(Some((row, ordinal)));
             if current.is_none() && then == Then::GoThere {
@@ -202,7 +203,8 @@ impl Session {
         self.search.found.set(Some(Ok(found)));
     }
 
-    /// Searches what the script shows, if that is on screen. Where it finds nothing, the source is searched.
+    /// Searches the script, if that is on screen. Returns false if nothing matches, so that the source is searched
+    /// instead.
     fn search_script(self, then: Then) -> bool {
         let (build, sought) = (self.build.read_untracked(), untrack(|| self.search.sought()));
         let applies = build.is_recipe()

@@ -13,11 +13,11 @@ use crate::page::logic::address::Position;
 use crate::page::logic::slots;
 use crate::protocol::{Request, Response};
 
-/// The clipboard takes a string, and that has a limit.
+/// The most bytes that are copied. The clipboard takes a string, whose length is limited, so more is saved as a file.
 const LONGEST_COPY: f64 = 400e6;
 
 impl Session {
-    /// Selects from `first` to `last`, and goes there. With `is_step`, Back returns to the place before.
+    /// Selects from `first` to `last`, and goes there. If `is_step` is set, Back returns to the place before.
     pub fn go_to_lines(self, first: Position, last: Position, is_step: bool) {
         self.select_lines(first, last, move |from, to| {
             self.publish_selection(is_step);
@@ -50,7 +50,7 @@ impl Session {
         }
     }
 
-    /// Selects the row at `place`, or with `extends` all from the selection's start to it.
+    /// Selects the row at `place`. If `extends` is set, it selects all rows from the selection's start to that row.
     pub fn select(self, place: Place, extends: bool) {
         let start = self.log.selection.get_untracked().filter(|_| extends).map_or(place, |(start, _)| start);
         self.log.selection.set(Some((start, place)));

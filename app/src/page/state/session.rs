@@ -24,21 +24,21 @@ pub struct Session {
     client: StoredValue<Option<Rc<Client>>, LocalStorage>,
     pub phase: RwSignal<Phase>,
 
-    // What has been read.
+    // The build, as far as it has been read. The next fields hold the other kinds of content.
     pub build: RwSignal<Build>,
-    /// This is the link that it was read from, if there are no files behind it.
+    /// The link that the document was read from, if there are no files behind it.
     pub link: StoredValue<Option<String>>,
     pub digest: StoredValue<Option<Digest>>,
     pub comparison: RwSignal<Option<Arc<Comparison>>>,
     pub listing: RwSignal<Option<Listing>>,
 
-    // What the reader has done.
+    // This field and those below hold what the reader has done.
     pub focus: Focus,
     pub log: LogState,
     pub search: SearchState,
-    /// The reader has written this to go with a link.
+    /// The note that the reader has written to go with a link.
     pub note: RwSignal<String>,
-    /// The reader says that this is the cause, so what is shared leads with it.
+    /// The cause that the reader has chosen. Whatever is shared leads with it.
     pub cause: RwSignal<Option<Choice>>,
 }
 
@@ -51,9 +51,9 @@ pub enum Phase {
         unit: Unit,
         since: f64,
     },
-    /// It has been read, and its hash is awaited.
+    /// The log has been read, and the worker is still computing its hash.
     Checking,
-    /// Its hash is not that of the link that it was dropped on.
+    /// The log's hash differs from the one in the link that it was dropped on.
     Mismatched,
     Ready,
 }
@@ -142,12 +142,12 @@ impl Session {
         self.digest.read_value().is_some()
     }
 
-    /// Whether it shows only what a link holds.
+    /// Whether the session shows only what a link holds.
     pub fn is_linked(self) -> bool {
         self.link.read_value().is_some()
     }
 
-    /// Whether it shows a digest in place of files that the browser has not given back.
+    /// Whether the session shows a digest in place of files that the browser has not given back.
     pub fn is_remnant(self) -> bool {
         self.is_linked() && !self.source.read_value().is_only_link()
     }
@@ -167,7 +167,7 @@ impl Session {
         }
     }
 
-    /// The text can no longer be read.
+    /// Reports that the log's text can no longer be read.
     pub fn lose(self, why: &str) {
         let name = self.build.read_untracked().source.name.clone();
         self.break_down(format!("Cannot read {name} any more: {why}. Open it again."));
@@ -193,7 +193,7 @@ impl Session {
 
     pub(super) fn advance(self, done: u64, total: u64, unit: Unit) {
         if let Phase::Loading { since, done: earlier, .. } = self.phase.get_untracked() {
-            // The second log of a comparison starts afresh.
+            // When the progress starts over, as for the second log of a comparison, so does the timer.
             let since = if done < earlier { js_sys::Date::now() } else { since };
             self.phase.set(Phase::Loading { done, total, unit, since });
         }

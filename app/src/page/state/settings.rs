@@ -20,7 +20,7 @@ pub struct Settings {
     /// Until the user chooses, lines wrap on narrow screens only.
     pub wrap: Option<bool>,
     pub time: TimeMode,
-    /// Where the page is served for others.
+    /// The address of a public copy of the page. Links point there when this copy runs on the user's own machine.
     pub public_address: String,
     pub link_length: usize,
     pub redact_emails: bool,
@@ -57,7 +57,7 @@ impl Settings {
         Memory::Browser.get(SETTINGS_KEY).and_then(|json| serde_json::from_str(&json).ok())
     }
 
-    /// Says whether the browser has kept them.
+    /// Stores the settings. Returns false if the browser would not keep them.
     pub fn store(&self) -> bool {
         Memory::Browser.set(SETTINGS_KEY, &serde_json::to_string(self).unwrap_or_default())
     }
@@ -71,7 +71,7 @@ pub fn load_rules() -> Option<UserRules> {
     Memory::Browser.get(RULES_KEY).and_then(|json| serde_json::from_str(&json).ok())
 }
 
-/// False if the browser would not keep them.
+/// Stores the rules. Returns false if the browser would not keep them.
 pub fn store_rules(rules: &UserRules) -> bool {
     Memory::Browser.set(RULES_KEY, &rules.to_json())
 }

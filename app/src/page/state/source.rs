@@ -4,22 +4,22 @@ use serde::{Deserialize, Serialize};
 use web_sys::{Blob, File};
 use whyred_parser::internal::{Covering, words};
 
-/// All but the files can be written as JSON. An entry of the history holds that, and the files beside it.
+/// Everything here except the files can be written as JSON. An entry of the history holds that JSON and the files.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Source {
     pub origin: Origin,
     /// The earlier side, if this is a comparison.
     pub before: Option<Origin>,
-    /// The link that it came in. A log that was dropped on a link keeps that link.
+    /// The link that the document came from. A log that was dropped on a link keeps that link.
     pub link: Option<String>,
-    /// The path on this site from which it is fetched.
+    /// The path on this site from which the document is fetched.
     pub path: Option<String>,
-    /// The address names that path.
+    /// Whether the address's fragment names `path`.
     pub is_in_address: bool,
-    /// It is the log that this page was saved with.
+    /// Whether this is the log that the page was saved with.
     pub is_embedded: bool,
-    /// What a sender passed on with it.
+    /// The note, selection and rules that a sender passed on with the log.
     pub covering: Covering,
 }
 
@@ -27,7 +27,7 @@ pub struct Source {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub name: String,
-    /// This names each file, or their folder.
+    /// The names of the files, or of their folder, as the user gave them.
     pub given: String,
     #[serde(skip)]
     pub files: Vec<Blob>,
@@ -54,7 +54,7 @@ impl Source {
         Self { origin, before, ..Self::default() }
     }
 
-    /// Whether a link is all there is.
+    /// Whether the document comes from a link alone, with no files behind it.
     pub fn is_only_link(&self) -> bool {
         self.link.is_some() && self.origin.name.is_empty()
     }
@@ -64,13 +64,13 @@ impl Source {
         self.before.iter().chain([&self.origin]).flat_map(|side| side.files.clone()).collect()
     }
 
-    /// What has to be dropped to have it again.
+    /// Names the files that the user has to drop to open the document again.
     pub fn names(&self) -> String {
         let names: Vec<&str> = self.before.iter().chain([&self.origin]).map(|side| side.given.as_str()).collect();
         names.join(" and ")
     }
 
-    /// The path that the address is to name.
+    /// Gives the path to put into the address's fragment, if any.
     pub fn addressed_path(&self) -> Option<&str> {
         self.path.as_deref().filter(|_| self.is_in_address)
     }
