@@ -1,4 +1,4 @@
-//! A comparison: its summary, what is rare before what is common, and the steps of both sides as one tree.
+//! Draws a comparison: its summary, its changes with the rarest first, and the steps of both sides as one tree.
 
 use std::sync::Arc;
 
@@ -10,11 +10,11 @@ use super::paged::{lazy_fold, paged};
 use super::text::with_placeholders;
 use crate::page::state::Session;
 
-/// With no more changed steps than this, their edits start open.
+/// If no more than this many steps have changed, their edits start open.
 const FEW: usize = 8;
 const LONGEST_LINE: usize = 600;
 
-/// All that one comparison's parts need.
+/// The state that all parts of a comparison's view share.
 #[derive(Clone)]
 struct Scene {
     session: Session,
@@ -153,7 +153,7 @@ impl Scene {
         }
     }
 
-    /// Runs of unchanged steps are one row until they are asked for.
+    /// Draws the steps of one case. A run of unchanged steps is one row until the reader opens it.
     fn tree(&self, index: usize) -> AnyView {
         let case: &Case = &self.comparison.cases[index];
         let (notable, is_log) = (case.notable_paths(), self.comparison.subject == Subject::Logs);
@@ -162,7 +162,8 @@ impl Scene {
             let is_shown = notable[at] || is_log && step.depth == 0 && step.left_out == 0;
             match runs.last_mut() {
                 Some((run, false)) if !is_shown && case.steps[run.start].depth <= step.depth => run.end += 1,
-                // What is below a step that is shown only for its status and time is left to the log's own tree.
+                // If a step is shown only for its status and time, its children are left out. The log's own tree has
+                // them.
                 Some((run, true)) if !is_shown && !notable[run.start] && step.depth > 0 => {}
                 _ => runs.push((at..at + 1, is_shown)),
             }

@@ -41,7 +41,7 @@ fn overview(build: &Build) -> impl IntoView + use<> {
     view! { <h2>{build.job.name.clone().unwrap_or(build.source.name.clone())}</h2> <p class="muted">{said}</p> }
 }
 
-/// What belongs to the whole of a recipe's run, for the end of its script.
+/// Draws the details of a recipe's whole run, which go at the end of its script.
 pub fn of_build(build: &Build) -> impl IntoView + use<> {
     let has_no_failed_step = build.findings.first().is_none_or(|cause| cause.step.is_none());
     view! { {has_no_failed_step.then(|| traceback(build))} {section("The whole build", fields(&build.fields, false))} }

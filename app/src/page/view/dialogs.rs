@@ -43,8 +43,8 @@ pub fn dialogs(app: App) -> impl IntoView {
 fn frame(app: App, title: &'static str, content: AnyView) -> impl IntoView {
     let node = NodeRef::<html::Dialog>::new();
     Effect::new(move || node.get().into_iter().for_each(|dialog| drop(dialog.show_modal())));
-    // Closing it the browser's way gives the focus back to where it was. The browser tells of that a frame later:
-    // too late for the next key, and perhaps when another dialog has taken this one's place.
+    // `dialog.close()` gives the focus back to where it was. The browser's `close` event comes a frame later, which is
+    // too late for the next key, and another dialog may be open by then. So the state is cleared here at once.
     let close = move || {
         if let Some(dialog) = node.try_get_untracked().flatten() {
             dialog.close();

@@ -11,7 +11,7 @@ use crate::page::state::Session;
 
 #[derive(Clone, PartialEq)]
 enum Line {
-    /// So many failed for this reason.
+    /// A heading: how many tests failed, and the reason that they share.
     Group(u64, String),
     Test(FailedTest),
 }

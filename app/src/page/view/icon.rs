@@ -28,7 +28,7 @@ pub fn icon_button(path: &'static str, label: &'static str, action: impl Fn() + 
     view! { <button class="quiet square" aria-label=label title=label on:click=move |_| action()>{icon(path)}</button> }
 }
 
-/// A status is a shape and a word as well as a colour.
+/// Draws a status with its own shape and label, so that it never depends on colour alone.
 pub fn status_icon(status: Status) -> impl IntoView {
     let path = match status {
         Status::Success => "M5 8.2l2 2L11 6",

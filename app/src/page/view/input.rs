@@ -61,8 +61,8 @@ pub fn listen(app: App) -> RwSignal<bool> {
     is_dragging
 }
 
-/// Gives `then` the dropped files and all in the dropped folders, unless another handler has taken them.
-/// Two folders of expectations are compared.
+/// Calls `then` with the dropped files, including those in dropped folders, unless another handler has taken the drop.
+/// Two folders of expectations are compared instead.
 pub fn take_drop(app: App, event: &DragEvent, then: impl FnOnce(Vec<File>) + 'static) {
     let data = event.data_transfer().filter(|data| data.files().is_some_and(|files| files.length() > 0));
     let Some(data) = data.filter(|_| !event.default_prevented()) else { return };
@@ -93,7 +93,7 @@ fn is_folder_of_expectations(files: &[File]) -> bool {
 /// The files that were chosen in `input`; those of a folder are named by their paths.
 pub fn chosen(input: &HtmlInputElement) -> Vec<File> {
     let files = files(input.files()).iter().filter_map(browser::with_path).collect();
-    // So that choosing the same again is a change.
+    // The input is cleared, so that choosing the same files again fires another change event.
     input.set_value("");
     files
 }
@@ -106,7 +106,7 @@ pub fn choose_files() {
     browser::click("input[type=file]");
 }
 
-/// Whether `event` belongs to a field.
+/// Whether the target of `event` is a form field.
 pub fn is_typing(event: &Event) -> bool {
     event
         .target()
@@ -121,7 +121,7 @@ fn on<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) {
     .forget();
 }
 
-/// True if the key was one of the page's. Those that move within the log or the tree are handled there.
+/// Handles a page-wide key, and returns whether it was one. The log and the tree handle their own movement keys.
 fn key(app: App, event: &KeyboardEvent) -> bool {
     let (key, session) = (event.key(), untrack(|| app.on_screen()));
     let has_modifier = event.ctrl_key() || event.meta_key();
@@ -136,7 +136,8 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
         ("." | ",", _) => app.open_neighbour(key == ","),
         ("c", _) => app.start_comparing(),
         (_, Some(session)) if is_find || key == "/" => {
-            // On a narrow screen the box is not there yet. Selecting its text later would swallow a fast typist's key.
+            // On a narrow screen the search box appears only in the next frame. It is focused then only if it lacks the
+            // focus, since selecting its text again would swallow what a fast typist has typed.
             session.focus.shows_tree.set(false);
             request_animation_frame(|| browser::focus("[role=searchbox]:not(:focus)"));
             browser::focus("[role=searchbox]");

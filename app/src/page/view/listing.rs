@@ -1,4 +1,4 @@
-//! Several builds that were opened together, by cause; or the cases of a folder, by recipe.
+//! Draws a list: builds that were opened together, grouped by cause, or the cases of a folder, grouped by recipe.
 
 use leptos::prelude::*;
 use web_sys::{Event, HtmlInputElement};

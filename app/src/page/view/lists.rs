@@ -32,7 +32,7 @@ enum Line {
     Annotation(Annotation),
 }
 
-/// By file; the files with errors come first.
+/// Lists the annotations by file. The files with errors come first.
 pub fn annotations(session: Session) -> impl IntoView {
     let lines = Memo::new(move |_| {
         let build = session.build.read();

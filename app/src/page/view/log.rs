@@ -17,7 +17,7 @@ use crate::page::state::{Align, Pane, Session};
 pub const LINE_HEIGHT: f64 = 20.0;
 /// This is the width of the monospaced font at its size in `log.css`.
 const CHARACTER_WIDTH: f64 = 7.5;
-/// So many slots are fetched beyond each edge of the screen.
+/// How many slots are fetched beyond each edge of the screen.
 const AHEAD: u64 = 80;
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ pub struct Log {
     whole_rows: Memo<Vec<u64>>,
     /// The lines that each wrapped row took when it was drawn.
     measured: RwSignal<HashMap<u64, f64>>,
-    /// The log has gone to the current match, whose mark may lie deep within a tall row.
+    /// Whether the current match's mark has yet to be scrolled into view. It may lie deep within a tall row.
     seeks_mark: StoredValue<bool>,
 }
 
@@ -99,12 +99,12 @@ impl Log {
         self.session.log.rows.read_untracked().get(&row).map(|known| known.1.place).filter(|place| place.line > 0)
     }
 
-    /// Goes where the session asks, and stays on its row when folds change.
+    /// Scrolls to the row that the session asks for, and keeps the same row at the top when folds change.
     fn follow_target(self) {
         let (Self { session, slots, scroller, .. }, state) = (self, self.session.log);
         let is_visible = Memo::new(move |_| scroller.page() > 0.0 && session.focus.pane.get() == Pane::Log);
-        // As the rows around a target arrive, their heights become known, and it has to be placed again. That ends
-        // once the top or the number of slots is no longer what it was.
+        // As the rows around a target arrive, their heights become known, so the target has to be placed again. That
+        // stops once the reader scrolls or the number of slots changes.
         let pinned = StoredValue::new(None::<((u64, Align), (f64, u64))>);
         Effect::new(move || {
             state.rows.track();
@@ -148,7 +148,8 @@ impl Log {
         });
     }
 
-    /// Fetching a stretch at a time, and only when its edge comes near, keeps scrolling from asking at every row.
+    /// Fetches the rows around the screen. It takes a stretch at a time, and only when missing rows come near, so that
+    /// scrolling does not send a request for every row.
     fn fetch_ahead(self) {
         let state = self.session.log;
         Effect::new(move || {
@@ -175,7 +176,7 @@ impl Log {
         self.measured.read().get(&row).copied().unwrap_or_else(guess)
     }
 
-    /// Measures the rows after each change that `track_rows` tracks, and after each that makes them wrap otherwise.
+    /// Measures the rows again when a signal that `track_rows` reads has changed, or when their wrapping may have.
     fn measure_when(self, track_rows: impl Fn() + 'static) {
         Effect::new(move || {
             track_rows();
@@ -198,7 +199,7 @@ impl Log {
         let drawn: Vec<(u64, f64)> = (0..wrapped.length()).filter_map(lines_of).collect();
         if drawn.iter().any(|(row, lines)| self.measured.read_untracked().get(row) != Some(lines)) {
             self.measured.update(|measured| measured.extend(drawn));
-            // The target is placed again first.
+            // The new heights move the target, so the mark is sought a frame later, after the target is placed again.
             request_animation_frame(move || self.measure());
         } else if self.seeks_mark.get_value() {
             self.show_mark(&node);

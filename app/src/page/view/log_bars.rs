@@ -1,4 +1,4 @@
-//! The bar above the log, which names the step in view, and the one over it for the selection.
+//! Two bars of the log: one names the step in view, and the other offers actions on the selection.
 
 use leptos::prelude::*;
 use whyred_parser::internal::{Choice, UserRule, words};
@@ -34,7 +34,7 @@ impl Log {
                 .selected_places()
                 .and_then(|(first, _)| session.log.rows.read_untracked().get(&first.row).cloned());
             let text: String = row.iter().flat_map(|row| &row.1.spans).map(|span| span.text.as_str()).collect();
-            // A runner's own mark is gone by the time that rules see the line.
+            // Rules see a line without the runner's `##[...]` mark, so the pattern must leave it out too.
             let text =
                 text.strip_prefix("##[").and_then(|rest| rest.split_once(']')).map_or(text.as_str(), |(_, rest)| rest);
             session.app.dialog.set(Some(Dialog::Rules(UserRule::like(text).pattern)));

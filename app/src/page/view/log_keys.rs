@@ -11,7 +11,8 @@ use crate::page::logic::slots::Slot;
 use crate::page::state::{Align, Pane};
 
 impl Log {
-    /// The keys of `less` work wherever the focus is; the arrows when nothing else wants them.
+    /// Listens for the keys of `less`, wherever the focus is, and for the arrow keys when nothing else has handled
+    /// them.
     pub fn listen_to_keys(self) {
         let listener = EventListener::new_with_options(
             &window(),

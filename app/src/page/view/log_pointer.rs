@@ -10,8 +10,8 @@ use whyred_parser::Place;
 use super::log::{LINE_HEIGHT, Log};
 
 impl Log {
-    /// A press on a line number selects its row. A drag across rows selects them too, where the browser's own
-    /// selection would lose those that scroll away; within one row that is left alone.
+    /// Makes `rows` selectable. A press on a line number selects its row. A drag across rows selects them too, since
+    /// the browser's own selection would lose the rows that scroll away. A drag within one row is left to the browser.
     pub fn selectable(self, rows: impl IntoView + 'static) -> impl IntoView {
         let session = self.session;
         let pointer = StoredValue::new((0.0, 0.0));

@@ -1,5 +1,5 @@
-//! A producer's Markdown, built from the parser's events. Its HTML stays text, but for line breaks and plain links;
-//! images are not loaded.
+//! Draws a producer's Markdown from the parser's events. HTML is shown as text, except for line breaks and plain links.
+//! Images are not loaded.
 
 use leptos::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -18,7 +18,8 @@ pub fn markdown(source: &str) -> impl IntoView + use<> {
     view! { <div class="markdown">{content(&mut faithful(&source).into_iter(), 0)}</div> }
 }
 
-/// The events of `source`. Producers do not escape paths and names, so `out\_gen\*.pdb` and `__init__.py` stay as they are.
+/// Parses `source`, and undoes markup that was not meant. Producers do not escape paths and names, so `out\_gen\*.pdb`
+/// and `__init__.py` must stay as they are.
 fn faithful(source: &str) -> Vec<Event<'_>> {
     let (mut events, mut text_end) = (Vec::new(), 0);
     for (event, range) in
@@ -46,10 +47,10 @@ fn faithful(source: &str) -> Vec<Event<'_>> {
     events
 }
 
-/// The views up to the end of the open element.
+/// Turns events into views, up to the end of the element that is open.
 fn content(events: &mut std::vec::IntoIter<Event>, depth: usize) -> Vec<AnyView> {
     let (mut views, mut flattened) = (Vec::new(), 0);
-    // An `<a href>`, and where its label starts.
+    // The target of the open `<a href>`, and the index in `views` at which its label starts.
     let mut anchor: Option<(String, usize)> = None;
     while let Some(event) = events.next() {
         match event {

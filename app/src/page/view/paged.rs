@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 const AT_ONCE: usize = 200;
 
-/// The first items, and a button for more.
+/// Draws the first of `count` items, and a button that shows more.
 pub fn paged(count: usize, item: impl Fn(usize) -> AnyView + Send + Sync + 'static) -> AnyView {
     let (pages, item) = (RwSignal::new(1), std::sync::Arc::new(item));
     let page = move |page: usize| (page * AT_ONCE..count.min((page + 1) * AT_ONCE)).map(|at| item(at)).collect_view();

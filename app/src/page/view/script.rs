@@ -10,7 +10,7 @@ use super::icon::status_icon;
 use super::text::with_placeholders;
 use crate::page::state::Session;
 
-/// So many steps are drawn at a time.
+/// How many steps are drawn at a time.
 const PAGE: usize = 500;
 const INPUT_LINES: usize = 12;
 const LONGEST_LINE: usize = 1000;

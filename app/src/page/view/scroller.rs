@@ -16,18 +16,18 @@ const TALLEST: f64 = 6_000_000.0;
 pub struct Scroller {
     pub node: NodeRef<Div>,
     spacer: NodeRef<Div>,
-    /// The slot at the top edge, with the part of it that is scrolled away.
+    /// The slot at the top edge. The fraction is the part of that slot that is scrolled out of view.
     pub top: RwSignal<f64>,
-    /// In pixels.
+    /// The width and the height of the visible area, in pixels.
     pub size: RwSignal<(f64, f64)>,
     pub total: Signal<u64>,
     /// This is the height of a slot of one line.
     line_height: f64,
-    /// How many lines a slot takes, where they differ.
+    /// Gives the number of lines that a slot takes. Without it, every slot takes one line.
     pub lines_of: RwSignal<Option<Callback<u64, f64>>>,
-    /// The greatest top, at which the last slot has one blank line below it.
+    /// The greatest value of `top`. There, the last slot has one blank line below it.
     last_top: Memo<f64>,
-    /// Where we last put the scrollbar: an event for that is not the user's.
+    /// The scroll position that this code set last. A scroll event at that position does not come from the user.
     expected: StoredValue<f64>,
 }
 
@@ -68,7 +68,7 @@ impl Scroller {
         untrack(|| {
             let last = self.last_top.get();
             self.top.set(top.clamp(0.0, last));
-            // Scrolling forces a layout, which a growing list that rests at its start can do without.
+            // Setting the scroll position forces a layout, so it is skipped while a growing list stays at its start.
             let rests = self.top.get() == 0.0 && self.expected.get_value() == 0.0;
             if let Some(node) = self.node.get().filter(|_| !rests) {
                 node.scroll_to_with_x_and_y(0.0, self.top.get() / last.max(1e-9) * self.travel());
@@ -80,7 +80,7 @@ impl Scroller {
     pub fn scroll_by(self, pixels: f64) {
         let mut lines = pixels / self.line_height;
         let mut top = self.top.get_untracked();
-        // Each slot is crossed at the pace of its own height.
+        // Slots differ in height, so the distance is converted to slots one slot at a time.
         while lines.abs() > 1e-6 && (0.0..=self.total.get_untracked() as f64).contains(&top) {
             let slot = if lines > 0.0 { top.floor() } else { top.ceil() - 1.0 };
             let height = untrack(|| self.lines(slot.max(0.0) as u64));
@@ -90,7 +90,7 @@ impl Scroller {
         self.scroll_to(top);
     }
 
-    /// The top at which `slot` has `lines` above it.
+    /// Gives the value of `top` at which there are `lines` lines above `slot` on screen.
     pub fn top_for(self, slot: u64, lines: f64) -> f64 {
         top_for(slot, lines, self.lines_of.get())
     }
@@ -103,7 +103,8 @@ impl Scroller {
         });
     }
 
-    /// The scrolling element with `slots` in it. Slots that scroll sideways do so in a region of this name.
+    /// Draws the scrolling element around `slots`. If the slots also scroll sideways, `region` is the accessible name
+    /// of the area in which they do.
     pub fn view(self, slots: impl IntoView + 'static, region: Option<&'static str>) -> impl IntoView {
         let scrolled = move |_| {
             let Some(position) = self.node.get_untracked().map(|node| f64::from(node.scroll_top())) else { return };
@@ -147,7 +148,7 @@ impl Scroller {
         Effect::new(move || {
             let Some(node) = self.node.get() else { return };
             let measure = move || {
-                // A hidden pane has no size, and keeps its last.
+                // A hidden pane measures zero, so it keeps the size that it had.
                 if let Some(node) = self.node.try_get_untracked().flatten().filter(|node| node.client_height() > 0) {
                     self.size.set((node.client_width().into(), node.client_height().into()));
                     self.scroll_to(self.top.get_untracked());

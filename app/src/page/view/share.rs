@@ -47,7 +47,7 @@ pub fn share(session: Session) -> impl IntoView {
         if session.is_linked() {
             return made.set(passed_on(session, &options.base).map(|(url, opened)| Ok(as_linked(url, opened))));
         }
-        // A link that was made for other choices must not be copied meanwhile.
+        // The old link was made with other options, and must not be copied while the new one is being made.
         made.set(None);
         asked.update_value(|number| *number += 1);
         let number = asked.get_value();
@@ -111,14 +111,14 @@ fn unfitting(session: Session, opened: &Opened) -> Option<impl IntoView + use<>>
         .then(|| view! { <p class="field address warning" role="status">{said}</p> })
 }
 
-/// The link that is open, at this page's address.
+/// Gives the open link again with `base` as its address, and what the link holds.
 fn passed_on(session: Session, base: &str) -> Option<(String, Opened)> {
     let link = session.link.get_value()?;
     let fragment = Some(address::of_link(&link)).filter(|it| !it.is_empty()).unwrap_or(link.trim().into());
     Some((format!("{base}{fragment}"), open_link(&link).ok()?))
 }
 
-/// A link that is passed on has no more in its Markdown than it holds itself.
+/// Prepares an open link for passing on. Its Markdown and its brief are made only from what the link holds.
 fn as_linked(url: String, opened: Opened) -> Shared {
     let (markdown, brief) = match &opened {
         Opened::Build(digest) => (markdown(digest, &url), Some(brief(digest, BRIEF_BYTES))),
@@ -170,7 +170,8 @@ fn choices(session: Session, note: Option<RwSignal<String>>, texts: RwSignal<Str
     }
 }
 
-/// What each way of sharing holds. The saved page is looked through only when the sender asks.
+/// Shows what each way of sharing sends. The whole log is scanned for the saved page only when the sender opens that
+/// tab.
 fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redaction>, can_save: bool) -> impl IntoView {
     let shown = RwSignal::new(Preview::Link);
     let redacted = RwSignal::new(None::<Result<Redacted, String>>);

@@ -45,7 +45,7 @@ fn redactions(text: &str) -> String {
     }
 }
 
-/// Every string in the digest.
+/// Lists every string in the digest, so that the sender can check them.
 fn contents(digest: &Digest) -> Vec<String> {
     let (build, headline) = (&digest.build, digest.build.headline());
     let mut lines = vec![

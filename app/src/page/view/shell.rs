@@ -56,7 +56,8 @@ pub fn Shell() -> impl IntoView {
             {move || busy.get().map(progress)}
             {move || app.fault.get().map(|fault| alert(app, fault))}
             {move || mismatched.get().map(mismatch)}
-            // With a key, each document has elements of its own, and so none is scrolled as the last was.
+            // The key gives each document its own elements, so that none inherits the scroll position of the one
+            // before.
             <For each=move || on_screen.get() key=|session| (session.id, session.is_linked()) children=content />
             <Show when=is_empty>{welcome::welcome(app)}</Show>
             {dialogs::dialogs(app)}

@@ -12,20 +12,20 @@ use crate::page::state::Session;
 
 const LANE_HEIGHT: usize = 22;
 const LISTED_COSTS: usize = 25;
-/// A bar that is a smaller share of the window is not drawn, and neither are bars past this many.
+/// A bar narrower than this fraction of the window is not drawn, and at most `MOST_BARS` are.
 const THINNEST: f64 = 0.001;
 const MOST_BARS: usize = 2000;
-/// A pointer that has moved further than this many pixels drags, and chooses no bar.
+/// A pointer that moves further than this many pixels is dragging, and does not choose a bar.
 const SLACK: i32 = 4;
 
 #[derive(Clone, Copy)]
 struct Chart {
     session: Session,
     timeline: Memo<Timeline>,
-    /// It is None while the whole is in view.
+    /// The part of the timeline that is in view, or `None` while all of it is.
     zoom: RwSignal<Option<Window>>,
     node: NodeRef<Div>,
-    /// Where a drag began, and the window then.
+    /// The pointer's x position and the window at the start of a drag.
     drag: StoredValue<Option<(i32, Window)>>,
 }
 
@@ -160,7 +160,7 @@ impl Chart {
         if event.buttons() != 1 {
             self.drag.set_value(None);
         } else if moved.abs() > SLACK || node.has_pointer_capture(event.pointer_id()) {
-            // Once the lanes have the pointer, its release is no click on a bar.
+            // Capturing the pointer keeps its release from counting as a click on a bar.
             let _ = node.set_pointer_capture(event.pointer_id());
             self.set_window(|_, length| window.panned(f64::from(moved) / f64::from(node.client_width()), length));
         }

@@ -82,7 +82,7 @@ pub fn toolbar(session: Session) -> impl IntoView {
     }
 }
 
-/// It shows as pressed also when slashes around the text make it a regular expression.
+/// Draws the switch for regular expressions. It also shows as pressed when the text stands between slashes.
 fn regex_switch(is_on: Signal<bool>, flip: impl Fn() + 'static) -> impl IntoView {
     let label = "Regular expression";
     view! { <button class="quiet square mono" aria-label=label title=label aria-pressed=move || is_on.get().to_string() on:click=move |_| flip()>".*"</button> }

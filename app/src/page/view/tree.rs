@@ -17,7 +17,7 @@ struct Tree {
     session: Session,
     items: Memo<Vec<Item>>,
     scroller: Scroller,
-    /// The row of the selected step, and of the step at the top of the log.
+    /// `selected` is the row of the selected step, and `here` that of the step in view in the log.
     selected: Memo<Option<usize>>,
     here: Memo<Option<usize>>,
 }
@@ -164,7 +164,7 @@ impl Tree {
         }
     }
 
-    /// The keys of ARIA's tree pattern.
+    /// Handles the keys of ARIA's tree pattern.
     fn key(self, event: &KeyboardEvent) {
         let (items, page) = (self.items.read_untracked(), untrack(|| self.scroller.page()) as usize);
         let at = self.selected.get_untracked();

@@ -109,14 +109,14 @@ fn context(session: Session, build: &Build, finding: &Finding, is_explained: RwS
     }
 }
 
-/// What to try, and where to read on.
+/// Shows the finding's advice, and the link to its known issue.
 fn advice(finding: &Finding) -> impl IntoView + use<> {
     let advice = finding.advice.clone().map(|advice| view! { <strong>"Try: "</strong> {advice} " " });
     let known_issue = finding.link.clone().map(|url| text::link("Known issue".into(), url));
     (advice.is_some() || known_issue.is_some()).then(|| view! { <p class="advice">{advice} {known_issue}</p> })
 }
 
-/// With this, the reader says that `choice` is the cause.
+/// Draws the button with which the reader marks `choice` as the cause.
 pub fn cause_button(session: Session, choice: impl Fn() -> Option<Choice> + Copy + Send + 'static) -> impl IntoView {
     let is_chosen = move || (session.cause.get() == choice()).to_string();
     let toggle = move |_| untrack(choice).into_iter().for_each(|choice| session.toggle_cause(choice));
@@ -156,7 +156,7 @@ fn notices(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
         .then(|| view! { <ul class="notices">{source} {job} {whose} {build.remarks().map(notice).collect_view()}</ul> })
 }
 
-/// The sender's note, and what a digest is and is not.
+/// Shows the sender's note, and for a digest a banner that says that it is only an excerpt.
 fn banners(session: Session) -> impl IntoView {
     let (digest, source) = (session.digest.read_value(), session.source.read_value());
     let note = digest.as_ref().and_then(|digest| digest.note.clone()).unwrap_or(source.covering.note.clone());

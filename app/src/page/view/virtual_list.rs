@@ -6,7 +6,7 @@ use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
 
 use super::scroller::Scroller;
 
-/// So many rows are kept on screen on either side of the focus, so that Tab finds one even past a heading.
+/// How many rows are kept on screen on either side of the focus, so that Tab finds a row even past a heading.
 const MARGIN: u64 = 2;
 
 pub fn virtual_list<V: IntoView + 'static>(
@@ -21,7 +21,7 @@ pub fn virtual_list<V: IntoView + 'static>(
         if let Some(slot) = slot_of(&event).filter(|_| target.matches(":focus-visible").unwrap_or(true)) {
             show_around(scroller, slot);
         }
-        // The browser scrolls a clipped row into view, which the scroller has done already.
+        // The browser scrolls the viewport to show a clipped row. The scroller has shown it already, so that is undone.
         if let Ok(Some(viewport)) = target.closest(".viewport") {
             viewport.set_scroll_top(0);
         }

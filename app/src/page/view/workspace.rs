@@ -1,4 +1,5 @@
-//! An open build: the verdict above, the tree and its kin to the left, the log or a step's details to the right.
+//! Draws an open build: the verdict above, the tree and the other tabs to the left, and the log or a step's details to
+//! the right.
 
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
