@@ -15,19 +15,20 @@ use whyred_parser::{Build, Place, Status};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Reads the files that come with it.
+    /// Reads the files that come with the message.
     Open(Opening),
-    /// The listed cases that have a step like this.
+    /// Finds the listed cases that have a step which matches this query.
     SearchEntries(String),
-    /// No more builds are added to the list.
+    /// Stops adding builds to the list.
     StopListing,
-    /// The list's causes as Markdown, perhaps against an earlier triage.
+    /// Writes the list's causes as Markdown, marked against an earlier triage if one is given.
     TriageMarkdown {
         choices: Redaction,
         earlier: Option<Triage>,
         unread: u64,
     },
-    /// Reads the files that come with it, which are a saved triage or logs, under these rules.
+    /// Makes a triage from the files that come with the message, which are a saved triage or logs. The string is the
+    /// user's rules as JSON.
     Triage(String),
     Rows {
         ranges: Vec<Range<u64>>,
@@ -37,13 +38,13 @@ pub enum Request {
         line: u64,
         column: u64,
     },
-    /// Ends the search before it. Matches are reported from `from` on, and then from the start.
+    /// Starts a search, and ends any earlier one. It runs from the row `from` to the end, and then from the start.
     Search {
         sought: Sought,
         from: u64,
         view: View,
     },
-    /// The nearest match before or after `from`.
+    /// Finds the nearest match before or after the row `from`.
     Seek {
         from: u64,
         backward: bool,
@@ -51,7 +52,7 @@ pub enum Request {
     Filter {
         filters: Vec<Filter>,
         context: u64,
-        /// Hide what the baseline has too.
+        /// Whether to hide the rows that the baseline has too.
         only_new: bool,
         view: View,
     },
@@ -61,9 +62,9 @@ pub enum Request {
     },
     Share(ShareOptions),
     ShareComparison(ShareOptions),
-    /// The whole log, redacted and gzipped.
+    /// Redacts and gzips the whole log.
     Archive(Redaction, Covering),
-    /// What that would redact.
+    /// Lists the rows that `Archive` would redact.
     PreviewArchive(Redaction),
     CheckRules(String),
 }
@@ -71,23 +72,24 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub struct Opening {
     pub rules: String,
-    /// Some of them are from the file beside the page.
+    /// Whether some of the rules come from the file that is served beside the page.
     pub has_found_rules: bool,
     pub known: Known,
-    /// If there are several builds, this one is read. Otherwise they are listed.
+    /// The index of the build to read, if the files hold several. Without it, they are listed.
     pub pick: Option<usize>,
-    /// To compare, this says how many of the files, from the first, are the earlier side, and which of their builds.
+    /// This is set for a comparison. It holds how many of the files, counted from the first, make up the earlier side,
+    /// and which of that side's builds to read.
     pub before: Option<(usize, Option<usize>)>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Response {
     Listed(Listed),
-    /// Each entry with a match has its index here, the first step that matches, and how many more do.
+    /// For each entry that matches: its index, the name of its first matching step, and how many more steps match.
     Entries(Vec<(usize, String, u64)>),
-    /// So much is done of so much, of which nothing can be shown yet.
+    /// The amount done and the total, for work of which nothing can be shown yet.
     Working(u64, u64, Unit),
-    /// If two logs were compared, `Ready` follows.
+    /// The result of a comparison. If it is of two logs, `Ready` follows.
     Compared(Box<Comparison>),
     Progress {
         done: u64,
@@ -97,17 +99,17 @@ pub enum Response {
         growth: Growth,
         first_rows: Vec<ShownRow>,
     },
-    /// The hash may follow.
+    /// The finished build. A `Hash` response may follow.
     Ready(Box<Build>),
     Hash(String),
     Rows(Vec<ShownRow>),
     Place(Option<Place>),
     Found(Found),
-    /// A row, and which of the matches it is, from 1.
+    /// The row of a match, and its number among the matches, counted from 1.
     Match(u64, u64),
     Hidden(Vec<Range<u64>>),
     Shared(Box<Shared>),
-    /// The archive comes with it. The log's name is redacted too.
+    /// The archive is the blob that comes with this message. `name` is the log's name, redacted.
     Archived {
         name: String,
         manifest: String,
@@ -115,7 +117,7 @@ pub enum Response {
     Redacted(Redacted),
     Triage(Triage),
     Markdown(String),
-    /// Done; any result is the blob that comes with it.
+    /// The request is done. Its result, if it has one, is the blob that comes with this message.
     Done,
     Failed(String),
 }
@@ -123,10 +125,10 @@ pub enum Response {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Shared {
     pub url: String,
-    /// What opening it gives.
+    /// What a recipient gets by opening `url`.
     pub opened: Opened,
     pub markdown: String,
-    /// A comparison has none.
+    /// The text for an assistant. A comparison has none.
     pub brief: Option<String>,
 }
 
@@ -142,18 +144,18 @@ pub enum Unit {
 #[derive(Serialize, Deserialize)]
 pub struct Listed {
     pub entries: Vec<Entry>,
-    /// Files so far, and in all.
+    /// `done` counts the files that have been read, out of `total`.
     pub done: u64,
     pub total: u64,
     pub skipped: u64,
-    /// It is a folder of expectations.
+    /// Whether the list is a folder of recipe expectations.
     pub recipes: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub name: String,
-    /// Which of the builds it is, and which of the files if it is all of one.
+    /// `index` is the build's position among all the builds. `file` is the index of its file, if it is one whole file.
     pub index: usize,
     pub file: Option<usize>,
     /// An entry that cannot be read has no status.
@@ -175,16 +177,16 @@ pub struct Filter {
     pub exclude: bool,
 }
 
-/// How a search stands.
+/// The result of a search so far.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Found {
     pub count: u64,
     pub is_complete: bool,
-    /// The first match from where the search began, and which of the matches it is.
+    /// The row of the first match after the place where the search began, and its number among the matches.
     pub first: Option<(u64, u64)>,
     /// This says which of [`STRIP_PARTS`] equal parts of the log have a match.
     pub strip: Vec<bool>,
-    /// Steps with matches in them or below them, by rising index.
+    /// The index and the number of matches of each step that has any in it or below it, sorted by index.
     pub by_step: Vec<(usize, u64)>,
 }
 
@@ -204,7 +206,7 @@ pub fn send<T: Serialize>(port: &MessagePort, envelope: &Envelope<T>, blobs: &[B
     let bytes = Uint8Array::from(&bytes[..]);
     let message = Array::of1(&bytes);
     blobs.iter().for_each(|blob| _ = message.push(blob));
-    // It fails only once the other side is gone.
+    // Posting fails only if the other side is gone, and then there is nobody to tell.
     let _ = port.post_message_with_transferable(&message, &Array::of1(&bytes.buffer()));
 }
 

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, DataTransfer, File, HtmlAnchorElement, HtmlElement, Storage, Url};
 
-/// What `public/boot.js` provides, from the server or from within a single file.
+/// `public/boot.js` provides these functions, whether the page is served or is a single saved file.
 #[wasm_bindgen(js_namespace = whyredHost)]
 extern "C" {
     pub type WorkerHandle;
@@ -36,7 +36,7 @@ extern "C" {
     /// Makes a new entry of the history, or changes the current one, without telling the page.
     #[wasm_bindgen(js_name = writeEntry)]
     pub fn write_entry(json: &str, files: Vec<Blob>, fragment: &str, is_new: bool);
-    /// The address of a bookmark that sends the log of a CI's page to the viewer at `viewer`.
+    /// Gives the address of a bookmarklet, which sends the log on a CI's page to the viewer at `viewer`.
     pub fn bookmarklet(viewer: &str) -> String;
     #[wasm_bindgen(js_name = entryJson)]
     fn entry_json() -> Option<String>;
@@ -46,24 +46,27 @@ extern "C" {
     fn copy_text(text: &str) -> Promise;
 }
 
-/// A file from the page's own origin. `on_progress` hears the bytes so far and in all, and returns false to stop.
+/// Fetches a file from the page's own origin. `on_progress` is called with the bytes so far and the total, and returns
+/// false to stop the download.
 pub async fn fetch(path: &str, on_progress: impl Fn(f64, f64) -> bool + 'static) -> Result<File, String> {
     settled(fetch_file(path, &Closure::<dyn Fn(f64, f64) -> bool>::new(on_progress).into_js_value())).await
 }
 
-/// `open` gets each log that the page which opened or framed this one hands over, and the address of its job.
+/// Calls `open` with each log, and the address of its job, that is handed over by the page that opened or framed this
+/// one.
 pub fn accept_logs(open: impl Fn(File, Option<String>) + 'static) {
     on_log(&Closure::<dyn Fn(File, Option<String>)>::new(open).into_js_value());
 }
 
-/// Gives the files of each item that was dropped. It must be called while the event is handled.
+/// Gives the files of each item that was dropped. Call this while the drop event is being handled, since the browser
+/// empties `data` afterwards.
 pub fn dropped(data: &DataTransfer, most: usize) -> impl Future<Output = Result<Vec<Vec<File>>, String>> + use<> {
     let items = dropped_files(data, most);
     let files = |item: JsValue| item.unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
     async move { Ok(settled::<Array>(items).await?.iter().map(files).collect()) }
 }
 
-/// One HTML file that holds the page and a log.
+/// Makes one HTML file that holds the page and a log.
 pub async fn single_file(name: &str, gzipped: &Blob, manifest: &str) -> Result<Blob, String> {
     settled(page_with_log(name, gzipped, manifest)).await
 }
@@ -97,7 +100,8 @@ pub fn save(name: &str, blob: &Blob) {
     gloo_timers::callback::Timeout::new(60_000, move || drop(Url::revoke_object_url(&url))).forget();
 }
 
-/// Storage may be blocked or full; that costs only what was to be remembered.
+/// Where a value is stored: in `localStorage` or in `sessionStorage`. Either may be blocked or full, and then the value
+/// is simply not remembered.
 #[derive(Clone, Copy)]
 pub enum Memory {
     Browser,

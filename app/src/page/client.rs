@@ -13,7 +13,7 @@ use crate::protocol::{self, Envelope, Request, Response};
 
 type Handler = Rc<dyn Fn(Response, Option<Blob>)>;
 
-/// Dropping it ends the worker, and with that frees the log.
+/// A connection to one worker. Dropping it ends the worker, which frees the log.
 pub struct Client {
     worker: WorkerHandle,
     handlers: Rc<RefCell<HashMap<u32, Handler>>>,
