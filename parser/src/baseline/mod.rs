@@ -11,7 +11,7 @@ use crate::limits;
 use crate::model::{Build, LineNumber, News, NoticeKind, Place, words};
 use crate::text::{LineSet, LogText, Pattern, RowSet, fingerprint};
 
-/// A run that has been read, to hold another against.
+/// An earlier run that has been read, and that another run is compared with.
 pub struct Baseline {
     pub build: Build,
     pub text: Rc<LogText>,
@@ -24,13 +24,13 @@ pub(crate) struct Lines {
     versions: Versions,
 }
 
-/// What sees each row of a log that takes part in a comparison.
+/// Sees each row of a log in a comparison. It learns the baseline's lines, or checks the other log's against them.
 pub(crate) enum Watcher {
     Learning(Lines),
     Comparing(Box<Novelty>),
 }
 
-/// What a log has that its baseline has not.
+/// The lines, versions and warnings of a log that its baseline lacks.
 pub(crate) struct Novelty {
     pub baseline: Rc<Baseline>,
     pub rows: RowSet,
@@ -57,7 +57,7 @@ impl Watcher {
         Self::Comparing(Box::new(Novelty { baseline, rows, lines, versions, warnings }))
     }
 
-    /// The rows so far that a passing run does not have, if there is one.
+    /// Gives the rows so far that the baseline lacks, if the log is compared with a run that did not fail.
     pub fn new_rows(&self) -> Option<&RowSet> {
         match self {
             Self::Comparing(novelty) if novelty.excuses() => Some(&novelty.rows),
@@ -76,7 +76,7 @@ impl Watcher {
                 &mut lines.versions
             }
             Self::Comparing(novelty) => {
-                // A line without words has the key 0.
+                // A line without words has the key 0, and is never new.
                 if print.key != 0 && !novelty.baseline.lines.keys.contains(&print.key) {
                     novelty.add(place, text, print.key);
                 }
@@ -90,12 +90,12 @@ impl Watcher {
 }
 
 impl Novelty {
-    /// Whether the baseline's lines say anything about what is harmless.
+    /// Whether a line that the baseline has too may be taken as harmless. That holds unless the baseline failed.
     pub fn excuses(&self) -> bool {
         !self.baseline.build.verdict.status.is_failure()
     }
 
-    /// Tells `build` what weakens the comparison.
+    /// Adds a notice to `build` for each thing that makes the comparison less reliable.
     pub fn add_notices(&self, build: &mut Build) {
         let name = &self.baseline.build.source.name;
         if !self.excuses() && !build.is_document() && build.verdict.status.is_failure() {
@@ -164,7 +164,7 @@ fn kinship(earlier: &Build, later: &Build) -> Option<String> {
     })
 }
 
-/// This hasher passes on keys that are hashes already.
+/// A hasher for keys that are hashes already, and so need not be hashed again.
 #[derive(Default)]
 struct AsItIs(u64);
 

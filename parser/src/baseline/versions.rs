@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 const MOST_NAMES: usize = 20_000;
 const MOST_OF_A_NAME: usize = 8;
 const MOST_CHANGES: usize = 500;
-/// Bytes kept on either side of a version.
+/// How many bytes of context are kept on either side of a version.
 const AROUND: usize = 120;
-/// Words that stand before a version, and are not what it is the version of.
+/// These words often stand before a version, but do not name a package or a tool.
 const NO_NAMES: [&str; 16] = [
     "to", "from", "of", "is", "at", "in", "on", "for", "and", "with", "over", "using", "found", "got", "latest", "tag",
 ];
@@ -17,7 +17,7 @@ pub(super) struct Versions(BTreeMap<String, Known>);
 
 struct Known {
     numbers: BTreeSet<String>,
-    /// The text around the last that was added.
+    /// The text around the version that was added last.
     source: String,
 }
 
@@ -33,7 +33,7 @@ impl Versions {
             let length = bytes[start..].iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
             from = start + length;
             let number = text[start..from].trim_end_matches('.');
-            // Two parts may be a duration, and four an address.
+            // Only a number with three parts is a version: two parts may be a duration, and four an IP address.
             if let Some(name) = name_before(&text[..start]).filter(|_| number.split('.').count() == 3) {
                 let around =
                     text.floor_char_boundary(start.saturating_sub(AROUND))..text.ceil_char_boundary(from + AROUND);
@@ -56,7 +56,7 @@ impl Versions {
         }
     }
 
-    /// The names that have lost a version and gained another since `before`, and the text around each.
+    /// Gives the names that have lost a version and gained another since `before`, and the text around each.
     pub fn changed_since(&self, before: &Self) -> (Vec<(String, [String; 2])>, Vec<String>) {
         let change = |(name, new): (&String, &Known)| {
             let old = before.0.get(name).filter(|old| old.numbers.len().max(new.numbers.len()) < MOST_OF_A_NAME)?;
@@ -68,7 +68,7 @@ impl Versions {
     }
 }
 
-/// The name that `text` ends in, before what joins it to a version.
+/// Finds the name of a package or tool at the end of `text`, skipping separators such as `@`, `==` or ` v`.
 fn name_before(text: &str) -> Option<&str> {
     let joint = |c: char| matches!(c, ' ' | '-' | '_' | '@' | '=' | ':' | '(' | '"' | '\'');
     let unprefixed = text.strip_suffix('v').filter(|rest| rest.ends_with(joint)).unwrap_or(text);
