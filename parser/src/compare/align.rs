@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use foldhash::HashMap;
 use imara_diff::{Algorithm, Diff, Token};
 
-/// The indexes of a long run of keys that both have in the same order.
+/// Finds a long common subsequence, and gives each of its keys as a pair of indexes into `before` and `after`.
 pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<(usize, usize)> {
     let mut known = HashMap::default();
     let mut tokens = |keys: &[u64]| -> Vec<Token> {
@@ -28,7 +28,7 @@ pub(super) fn key(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// From 0 to 1: the share of their keys that two sorted lists have in common.
+/// Gives the fraction of their keys, from 0 to 1, that two sorted lists have in common.
 pub(super) fn likeness(a: &[u64], b: &[u64]) -> f32 {
     let shared = a.iter().filter(|key| b.binary_search(key).is_ok()).count();
     shared as f32 / a.len().max(b.len()).max(1) as f32

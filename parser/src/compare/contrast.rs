@@ -15,7 +15,7 @@ pub struct Contrast {
     /// The rows that the baseline does not have.
     pub new_rows: RowSet,
     pub new_lines: LineSet,
-    /// The baseline is read again for its secrets when the comparison is shared.
+    /// The baseline's text, which is scanned for secrets when the comparison is shared.
     pub baseline_text: Rc<LogText>,
 }
 

@@ -9,17 +9,17 @@ use crate::model::{Build, Details, Edit, Field, Imprint, Sign, Step};
 /// The lines of each part, by part and name.
 pub(super) type Facts = BTreeMap<(&'static str, String), Vec<String>>;
 
-/// An edit keeps this many unchanged lines around a change, and this many lines in all.
+/// An edit keeps `CONTEXT` unchanged lines around each change, and at most `MOST_LINES` lines in all.
 const CONTEXT: usize = 2;
 const MOST_LINES: usize = 2000;
-/// So many first arguments say which program is run, as in `vpython3 -u build.py`.
+/// How many leading arguments name the program, as in `vpython3 -u build.py`. An edit always shows them.
 const PROGRAM: usize = 3;
 
 pub(super) fn of_step(build: &Build, step: &Step) -> Facts {
     let mut facts = Facts::new();
     let mut add = |part, name: &str, lines: Vec<String>| facts.entry((part, name.into())).or_default().extend(lines);
     add("status", "", vec![step.status.word().into()]);
-    // What a log's step has attached differs from run to run.
+    // In a log, a step's details differ from run to run, so only its status is compared.
     let Some(details) = step.details.as_deref().filter(|_| build.is_document()) else { return facts };
     let Details { command, directory, environment, timeout_ms, stdin, infra, summary, text, output, .. } = details;
     for (part, lines) in [("arguments", command), ("output", output)].into_iter().filter(|part| !part.1.is_empty()) {
@@ -56,7 +56,7 @@ pub(super) fn of_result(build: &Build) -> Facts {
     facts.filter(|_| build.is_document()).collect()
 }
 
-/// The same for facts that differ in nothing but the white space of their JSON.
+/// Hashes `facts`. Facts that differ only in the white space of their JSON get the same hash.
 pub(super) fn content(facts: &Facts) -> u64 {
     facts.iter().fold(0, |sum, (label, lines)| match dense(label.0, lines) {
         Some(json) => key((sum, label, json)),
@@ -64,7 +64,7 @@ pub(super) fn content(facts: &Facts) -> u64 {
     })
 }
 
-/// A sorted key for each line of what the step runs, or else of what it shows.
+/// Gives the sorted hashes of the step's arguments, or of its other lines if it runs no command.
 pub(super) fn traits(facts: &Facts) -> Vec<u64> {
     let runs = facts.contains_key(&("arguments", String::new()));
     let telling = facts.iter().filter(|((part, _), _)| if runs { *part == "arguments" } else { *part != "status" });
@@ -89,7 +89,8 @@ pub(super) fn edits(before: &Facts, after: &Facts) -> Vec<Edit> {
     labels.into_iter().filter_map(edit).collect()
 }
 
-/// Makes `edits` true to the JSON of the two sides, which may differ in what no fact holds, or only in its form.
+/// Corrects `edits` by the imprints of the two sides' JSON. The JSON may differ in something that no fact records, or
+/// may differ only in its form.
 pub(super) fn hold_against_json(edits: &mut Vec<Edit>, before: Imprint, after: Imprint) {
     let is_form_alone = before.meaning == after.meaning;
     if is_form_alone {
@@ -108,7 +109,7 @@ pub(super) fn hold_against_json(edits: &mut Vec<Edit>, before: Imprint, after: I
     }
 }
 
-/// The names of a step's links and logs, whose order is no part of its other facts.
+/// Lists the names of a step's links and logs in their order, which its other facts do not record.
 pub(super) fn order_of(step: &Step) -> Facts {
     let Some(details) = &step.details else { return Facts::new() };
     let links = details.links.iter().map(|link| link.name.clone()).collect();
@@ -116,7 +117,7 @@ pub(super) fn order_of(step: &Step) -> Facts {
     Facts::from([(("order", "links".into()), links), (("order", "logs".into()), logs)])
 }
 
-/// The `leading` lines are kept, however far they are from a change.
+/// Gives the changed lines with some context. The first `leading` lines are kept, however far they are from a change.
 fn differing_lines(old: &[String], new: &[String], leading: usize) -> Vec<(Sign, String)> {
     let keys = |lines: &[String]| lines.iter().map(key).collect::<Vec<_>>();
     let (mut all, mut next) = (Vec::new(), (0, 0));
@@ -142,13 +143,13 @@ fn split(text: &str) -> Vec<String> {
     text.split_terminator('\n').map(String::from).collect()
 }
 
-/// A value over several lines, without the commas that would make its neighbours differ too.
+/// Spreads a JSON value over lines. Trailing commas are dropped, so that a new item does not change its neighbour.
 fn pretty(field: &Field) -> Vec<String> {
     let value = serde_json::from_str::<serde_json::Value>(&field.value).map(|value| format!("{value:#}"));
     value.as_ref().unwrap_or(&field.value).lines().map(|line| line.trim_end_matches(',').into()).collect()
 }
 
-/// A log without the white space between its tokens, if it is JSON.
+/// Gives the text of a step's named log without the white space between its tokens, if that log is JSON.
 fn dense(part: &str, lines: &[String]) -> Option<Vec<u8>> {
     lines.first().filter(|first| part == "log" && first.trim_start().starts_with(['{', '[']))?;
     let text = lines.join("\n");

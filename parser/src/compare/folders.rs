@@ -10,21 +10,22 @@ use crate::input::{Folder, Input};
 use crate::load::{Options, load_now};
 use crate::model::{Build, Case, Comparison, Subject};
 
-/// A case that went and one that came are one, renamed, if they have this share of their steps' lines in common.
+/// A removed case and an added one count as a rename if they have this fraction of their steps' lines in common.
 const ALIKE: f32 = 0.8;
 const SKETCH_KEYS: usize = 200;
 /// Past this many steps in all, runs of unchanged ones are left out of each further case.
 const MOST_STEPS: usize = 50_000;
-/// A removed case is held against so many added ones for each of so many of its rarest lines, and for its file name.
+/// To find renames, a removed case is looked up by its file name and by its `RAREST_KEYS` rarest lines. It is compared
+/// with at most `CANDIDATES` added cases for each of those.
 const CANDIDATES: usize = 20;
 const RAREST_KEYS: usize = 8;
 
 pub struct FolderComparer {
     comparison: Comparison,
-    /// By path, the last first.
+    /// The paths that have yet to be compared, each with its file on either side. They are in reverse order, for `pop`.
     waiting: Vec<(String, [Option<Input>; 2])>,
     depths: [usize; 2],
-    /// Two folders without expectations are equal, and no mistake.
+    /// Whether two folders without any expectation count as equal, rather than as an error.
     allows_none: bool,
     total: usize,
     steps: usize,
@@ -39,7 +40,7 @@ struct Single {
     sketch: Vec<u64>,
 }
 
-/// The expectation in `input`; None if it is something else.
+/// Reads the expectation in `input`. Gives `None` if the file is something else.
 pub fn read_expectation(input: Input) -> Result<Option<Build>, Error> {
     let is_expected = input.name.contains(".expected/");
     match load_now(input, Options::default()).map(|log| log.build) {
@@ -79,12 +80,12 @@ impl FolderComparer {
         Self { allows_none, ..self }
     }
 
-    /// Paths done, and in all.
+    /// Gives how many paths have been compared, and how many there are in all.
     pub fn progress(&self) -> (u64, u64) {
         ((self.total - self.waiting.len()) as u64, self.total as u64)
     }
 
-    /// Compares the files of one path; false at the end. An error names the file.
+    /// Compares the files of the next path. Returns false if none is left. An error comes with the name of its file.
     pub fn step(&mut self) -> Result<bool, (String, Error)> {
         let Some((path, inputs)) = self.waiting.pop() else { return Ok(false) };
         let mut builds = [None, None];
@@ -177,7 +178,7 @@ impl FolderComparer {
     }
 }
 
-/// The least keys of all the lines of its steps, sorted: a sample that is much the same for builds that are alike.
+/// Samples a build by the smallest hashes of its steps' lines, sorted. Builds that are alike get similar samples.
 fn sketch(build: &Build) -> Vec<u64> {
     let mut keys = vec![key(build.verdict.status.name())];
     for step in &build.steps {
@@ -190,7 +191,7 @@ fn sketch(build: &Build) -> Vec<u64> {
     keys[..keys.len().min(SKETCH_KEYS)].to_vec()
 }
 
-/// The pairs of a removed and an added case that may be one, the likeliest first.
+/// Gives the pairs of a removed and an added case that may be a rename, the likeliest first.
 fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
     fn file_name(single: &Single) -> &str {
         single.path.rsplit('/').next().unwrap_or_default()
@@ -208,7 +209,7 @@ fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
         lists.sort_by_key(|list| list.len());
         lists.truncate(RAREST_KEYS);
         lists.extend(holders.get(&key(file_name(a))));
-        // Cases that are all alike each start at another place of a list, so that every one finds a partner.
+        // Each removed case starts at a different index of the list, so that many alike cases all find a partner.
         let some_of = |list: &Vec<usize>| {
             (0..list.len().min(CANDIDATES)).map(|at| list[(before + at) % list.len()]).collect::<Vec<_>>()
         };
@@ -222,7 +223,8 @@ fn renames([old, new]: &[Vec<Option<Single>>; 2]) -> Vec<(usize, usize)> {
     found.into_iter().map(|(_, before, after)| (before, after)).collect()
 }
 
-/// How many leading folders to take off each side's paths. For a zip, as many as make most of them pair.
+/// Decides how many leading folders to strip from each side's paths. A zip's common root is stripped or kept, whichever
+/// makes more paths pair up.
 fn root_depths(folders: &[Folder; 2]) -> [usize; 2] {
     let has_root = |side: usize| {
         let mut roots = folders[side].inputs.iter().map(|input| input.name.split_once('/').map(|(root, _)| root));

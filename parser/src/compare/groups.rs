@@ -8,10 +8,10 @@ use crate::model::{Case, Change, Edit, Group, StepPair, unnumbered};
 const MOST_TITLES: usize = 20;
 
 pub(super) fn of(cases: &[Case]) -> Vec<Group> {
-    // One group for each change to each title, with a key for the change alone.
+    // First there is one group for each pair of a change and a title. It is stored with a hash of the change alone.
     let (mut by_title, mut index) = (Vec::<(u64, Group)>::new(), HashMap::default());
     for (number, case) in (0..).zip(cases) {
-        // The steps of a case that was added or removed are no change to any step.
+        // The steps of a case that was added or removed as a whole do not count as changed steps.
         for step in case.steps.iter().filter(|_| !case.status.contains(&None)) {
             let title = unnumbered(&step.title);
             for (change, edit) in changes(step) {
@@ -64,7 +64,7 @@ fn changes(step: &StepPair) -> Vec<(Change, Option<&Edit>)> {
     renaming.into_iter().chain(step.moved.then_some(Change::Moved)).map(|change| (change, None)).chain(edits).collect()
 }
 
-/// The same for the same lines added and removed, whatever stands around them.
+/// Hashes the lines that an edit adds and removes, and ignores the context around them.
 fn signature(edit: &Edit) -> u64 {
     let mut lines = edit.changed_lines();
     lines.sort();

@@ -1,4 +1,4 @@
-//! Decides which step of one build is which of the other: first by the surest sign, then by ever weaker ones.
+//! Decides which step of one build corresponds to which step of the other. The surest evidence is used first.
 
 use std::collections::VecDeque;
 
@@ -10,9 +10,9 @@ use super::{AFTER, BEFORE};
 use crate::model::{Build, Step, unnumbered};
 use crate::text::fingerprint;
 
-/// Steps whose commands have this share of their arguments in common may be one.
+/// Two steps may be paired if their commands have this fraction of their arguments in common.
 const ALIKE: f32 = 0.6;
-/// A step is held against this many others at most.
+/// A step is compared with at most this many others.
 const MOST_CANDIDATES: usize = 64;
 
 pub(super) struct Side<'a> {
@@ -22,19 +22,19 @@ pub(super) struct Side<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Keys {
-    /// This is the hash of its title, without what differs from run to run.
+    /// The hash of the step's title, without what differs from run to run.
     pub title: u64,
-    /// This one covers the titles above it too.
+    /// The hash of the titles of the step and of its ancestors.
     path: u64,
     content: u64,
-    /// This one covers its content and all the steps below it.
+    /// The hash of the content of the step and of all its descendants.
     whole: u64,
-    /// It has nothing but a status, so its content says nothing about who it is.
+    /// Whether the step has nothing but a status, so that its content cannot identify it.
     is_bare: bool,
     has_children: bool,
 }
 
-/// This gives each step of either side its index on the other.
+/// For each step of either side, the index of its partner on the other side.
 pub(super) type Partners = [Vec<Option<usize>>; 2];
 
 impl<'a> Side<'a> {
@@ -88,24 +88,24 @@ struct Matcher<'a> {
 
 /// The passes, from the surest sign to the weakest.
 impl Matcher<'_> {
-    /// The same content stands at the same path, first with all below it and then alone.
+    /// Pairs steps with the same path and content: first those whose descendants match too, and then the rest.
     fn pair_unchanged(&mut self) {
         self.pair_by(|keys| Some(key((keys.path, keys.whole))));
         self.pair_by(|keys| Some(key((keys.path, keys.content))));
     }
 
-    /// The same title and content stand under another parent.
+    /// Pairs steps that have the same title and content, but another parent.
     fn pair_moved(&mut self) {
         self.pair_by(|keys| (!keys.is_bare).then(|| key((keys.title, keys.content))));
     }
 
-    /// Other content stands at the same path.
+    /// Pairs steps that have the same path, but other content.
     fn pair_edited(&mut self) {
         self.pair_alike(|a, b| a.path == b.path);
         self.pair_by(|keys| Some(keys.path));
     }
 
-    /// The step or one of its parents has another title.
+    /// Pairs steps whose own title, or an ancestor's, has changed.
     fn pair_renamed(&mut self) {
         self.pair_in_order(|keys| Some(key((keys.title, keys.content))));
         self.pair_by(|keys| (!keys.is_bare).then_some(keys.content));
@@ -113,14 +113,15 @@ impl Matcher<'_> {
         self.pair_parents();
     }
 
-    /// What is left has no content to go by, or is only much like a step in the same gap.
+    /// Pairs the steps that have no content to go by. Last, two steps match if they stand between the same neighbours
+    /// and run nearly the same command.
     fn pair_leftovers(&mut self) {
         self.pair_by(|keys| keys.is_bare.then(|| key((keys.title, keys.content))));
         self.pair_in_order(|keys| (!keys.has_children).then_some(keys.content));
         self.pair_alike(|_, _| true);
     }
 
-    /// In a log, the command that wraps the same steps may have another title.
+    /// Pairs a log's steps by title alone, since the command that wraps them may have another title.
     fn pair_under_other_wrappers(&mut self) {
         self.pair_in_order(|keys| Some(keys.title));
         self.pair_parents();
@@ -153,7 +154,7 @@ impl Matcher<'_> {
         }
     }
 
-    /// Pairs the steps with equal keys that lie between the same pairs.
+    /// Pairs the steps with equal keys that stand between the same paired neighbours.
     fn pair_in_order(&mut self, key_of: fn(&Keys) -> Option<u64>) {
         for gap in self.gaps() {
             let keys = |side: usize| -> Vec<u64> {
@@ -163,7 +164,8 @@ impl Matcher<'_> {
         }
     }
 
-    /// Within each gap, pairs the steps that `may_be_one` and run much the same, the most alike first.
+    /// Within each gap, pairs the steps that `may_be_one` allows and that run nearly the same command. The most alike
+    /// are paired first.
     fn pair_alike(&mut self, may_be_one: fn(&Keys, &Keys) -> bool) {
         for gap in self.gaps() {
             let [old, new] = [BEFORE, AFTER].map(|side| {
@@ -183,7 +185,7 @@ impl Matcher<'_> {
         }
     }
 
-    /// A parent that has lost its name is known by its children.
+    /// Pairs the parents of paired steps, which identifies a parent that has been renamed.
     fn pair_parents(&mut self) {
         for before in (0..self.partners[BEFORE].len()).rev() {
             let Some(after) = self.partners[BEFORE][before] else { continue };
@@ -195,7 +197,8 @@ impl Matcher<'_> {
         }
     }
 
-    /// The steps without a partner that lie between two pairs which kept their order, where both sides have some.
+    /// Gives the gaps: the unpaired steps of each side between two pairs that kept their order. A gap is left out
+    /// unless both sides have steps in it.
     fn gaps(&self) -> Vec<[Vec<usize>; 2]> {
         let ids = |side: usize| -> Vec<u64> {
             let id = |(at, partner): (usize, &Option<usize>)| match partner {

@@ -37,7 +37,7 @@ struct Node {
 }
 
 impl<'a> Merger<'a> {
-    /// What lies under the two `parents`, which index `children`; the last comes first.
+    /// Merges the children of the two `parents`, which are indexes into `children`. The result is in reverse order.
     fn below(&self, parents: [Option<usize>; 2], depth: u32) -> Vec<Node> {
         let [old, new] =
             [BEFORE, AFTER].map(|side| parents[side].map_or(&[][..], |parent| &self.children[side][parent]));
@@ -68,7 +68,8 @@ impl<'a> Merger<'a> {
         let facts = |side: usize| node.steps[side].map(|at| self.sides[side].facts(at)).unwrap_or_default();
         let title = steps.iter().rev().flatten().next().map_or("", |step| step.title());
         let shown = |step: &'a Step| if unnumbered(step.title()).is_empty() { &step.name } else { step.title() };
-        // In a log, steps that run side by side come in any order, and their titles hold numbers that differ.
+        // In a log, parallel steps come in any order and titles hold varying numbers, so only documents report moves
+        // and renames.
         let is_recipe = self.sides[AFTER].build.is_document();
         let mut edits = facts::edits(&facts(BEFORE), &facts(AFTER));
         match steps {
@@ -99,7 +100,7 @@ impl<'a> Merger<'a> {
         }
     }
 
-    /// Says under which parent and after which sibling the step of `node` stood, and stands.
+    /// Describes a move: the step's parent and its previous sibling, on each side.
     fn places(&self, node: &Node) -> Edit {
         let place = |side: usize, sign: Sign| {
             let (steps, at) = (&self.sides[side].build.steps, node.steps[side]?);

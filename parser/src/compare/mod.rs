@@ -1,4 +1,4 @@
-//! Two builds, step by step; two folders of expectations, case by case; and a log against a passing run.
+//! Compares two builds step by step, two folders of expectations case by case, or a log with a passing run.
 
 mod align;
 mod contrast;
@@ -14,7 +14,7 @@ pub use folders::{FolderComparer, read_expectation};
 use crate::Error;
 use crate::model::{Build, Case, Change, Comparison, NoticeKind, StepPair, Subject, Tally};
 
-/// Wherever a pair holds something of each side, these are its indexes.
+/// These index every two-element array that holds something of each side.
 const BEFORE: usize = 0;
 const AFTER: usize = 1;
 
@@ -29,7 +29,7 @@ pub fn compare(before: &Build, after: &Build) -> Result<Comparison, Error> {
         let [before, after] = [before, after].map(|build| format!("{} is {}", build.source.name, sort(build)));
         return Err(Error::Unlike(format!("{before}, and {after}")));
     }
-    // Half a document would read as steps that were removed.
+    // The missing part of a damaged document would look like steps that were removed.
     for build in [before, after].into_iter().filter(|build| build.is_document()) {
         damage(build).map_or(Ok(()), |why| Err(Error::Unlike(format!("{}: {why}", build.source.name))))?;
     }
@@ -69,7 +69,7 @@ fn case(before: &Build, after: &Build) -> Case {
         if before.verdict.status == after.verdict.status {
             facts::hold_against_json(&mut case.result, old.result, new.result);
         }
-        // What is left are the levels of steps, and the order of those that ran concurrently.
+        // The JSON may still differ in the steps' nesting levels, or in the order of steps that ran concurrently.
         if case.change().is_none() {
             facts::hold_against_json(&mut case.result, old.all, new.all);
         }
