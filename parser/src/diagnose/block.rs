@@ -7,8 +7,8 @@ use super::rules::Rule;
 pub(super) struct Block<'a> {
     pub rule: &'static Rule,
     pub rows: Vec<&'a Row>,
-    /// The index of the row that started it.
+    /// The index in `rows` of the row that started the block.
     pub head: usize,
-    /// The index of the row that its shape singles out, such as a traceback's exception.
+    /// The index in `rows` of the row that the block's shape singles out, such as a traceback's exception.
     pub best: Option<usize>,
 }

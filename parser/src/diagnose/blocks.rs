@@ -13,7 +13,7 @@ use crate::formats::Role;
 
 /// Rows are cut once this many have gathered.
 const BUFFERED_ROWS: usize = 3 * LONGEST_BLOCK;
-/// So many rows stay above the next block, for what it reaches back to.
+/// How many rows are kept above the next block, since a block may take in rows above its head.
 const LOOK_BACK: usize = 200;
 const MOST_ROWS_BEFORE: usize = 16;
 /// No block goes on past more blank rows than this.
@@ -27,7 +27,7 @@ pub(super) struct Cutter {
     next: usize,
 }
 
-/// A block that is still given by indexes into the rows.
+/// A block whose rows are still given as indexes into the cutter's buffer.
 struct Span {
     rule: &'static Rule,
     rows: Range<usize>,
@@ -37,7 +37,7 @@ struct Span {
 
 impl Cutter {
     pub fn push(&mut self, row: Row, each: &mut impl FnMut(Block)) {
-        // One mark ends a block as well as many do, and so do a few blank rows.
+        // One mark, or a few blank rows, are enough to end a block, so further ones are not stored.
         let is_like = |other: &&Row| other.is_blank() && other.note.role == row.note.role;
         let enough = if row.note.role == Role::Mark { 1 } else { MOST_BLANKS };
         if row.is_blank() && self.rows.iter().rev().take(enough).take_while(is_like).count() == enough {
@@ -52,7 +52,7 @@ impl Cutter {
         }
     }
 
-    /// The program's output has ended.
+    /// Cuts the remaining rows, once the program's output has ended.
     pub fn finish(mut self, each: &mut impl FnMut(Block)) {
         self.cut_until(self.rows.len(), each);
         last_output::offer(&self.rows, true, each);
@@ -73,7 +73,7 @@ impl Cutter {
                 continue;
             };
             let span = Span::starting_at(self.next, rule, &self.rows);
-            // What looked like a report of its own was only the head of this one.
+            // If this block reaches back over the previous one, that was only its introduction and is dropped.
             spans.pop_if(|earlier| earlier.rows.start >= span.rows.start);
             let taken = if rule.strength >= Strength::Likely { span.rows.clone() } else { span.head..span.head + 1 };
             for row in &self.rows[taken] {
@@ -113,7 +113,8 @@ impl Span {
     }
 }
 
-/// The rule that has the first of `rows`, given those below it.
+/// Gives the rule for the first of `rows`. A rule with a `below` pattern holds only if the next row with text matches
+/// it.
 fn confirmed_rule(rows: &[Row]) -> Option<&'static Rule> {
     let hit = rows[0].hit?;
     let Some(below) = &hit.rule.below else { return Some(hit.rule) };
@@ -121,12 +122,13 @@ fn confirmed_rule(rows: &[Row]) -> Option<&'static Rule> {
     if next.is_some_and(|row| below.is_match(&row.body)) { Some(hit.rule) } else { hit.otherwise }
 }
 
-/// Whether a row of strength `other` starts a block of its own, although it has this `fit` to one of strength `open`.
+/// Whether a row of strength `other` starts a new block, given its `fit` to the open block, whose strength is `open`.
 fn starts_anew(other: Strength, fit: Fit, open: Strength) -> bool {
     if fit == Fit::Maybe {
         other == Strength::Summary || other >= open.clamp(Strength::Likely, Strength::Strong)
     } else {
-        // An exhausted resource within a block is what that block is about.
+        // A tool's report ends a weaker block. A row about an exhausted resource does not: it explains the block it is
+        // in.
         other == Strength::Strong && open < Strength::Strong
     }
 }
@@ -135,7 +137,7 @@ fn starts_anew(other: Strength, fit: Fit, open: Strength) -> bool {
 mod tests {
     use super::*;
 
-    /// Each block of `text` as its rule and its lines, but for the last output.
+    /// Checks the rule and the lines of each block in `text`. Blocks of last output are ignored.
     fn check(text: &str, expected: &[(&str, Range<u64>)]) {
         let (mut cutter, mut found) = (Cutter::default(), Vec::new());
         let mut each = |block: Block| {

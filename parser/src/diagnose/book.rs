@@ -15,7 +15,7 @@ use crate::text::{Row, Scanner, lead, plain};
 pub(crate) struct RuleBook {
     pub(super) causes: Vec<UserCause>,
     pub(super) silenced: Vec<Regex>,
-    /// The reports of particular tools go unrecognised, for fitting the model.
+    /// Whether to ignore the rules for particular tools' reports. This is used only to fit the model.
     pub(crate) forgets_tools: bool,
 }
 
@@ -29,9 +29,9 @@ pub(super) struct UserCause {
 #[derive(Clone, Copy)]
 pub(super) struct Hit {
     pub rule: &'static Rule,
-    /// For a rule of the user's, this is its index in the book.
+    /// The rule's index in the book, if it is one of the user's.
     pub user_cause: Option<usize>,
-    /// This rule has the row if the row below does not bear the first one out.
+    /// The rule that applies instead if the row below does not confirm `rule`.
     pub otherwise: Option<&'static Rule>,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Matcher<'a> {
         Self { book, user_cues: (!book.causes.is_empty()).then(|| Scanner::new(cues)), cued: Vec::new() }
     }
 
-    /// The rule that has `row`, whose body is `body`. `note` is what the readers said of it.
+    /// Finds the rule for `row`, whose body is `body`. `note` is what the readers said of the row.
     pub fn hit(&mut self, body: &str, row: &Row, note: Note) -> Option<Hit> {
         if body.is_empty() {
             return None;
@@ -74,7 +74,7 @@ impl<'a> Matcher<'a> {
         !silenced.is_empty() && any_view(body, row, |text| silenced.iter().any(|it| it.is_match(text.as_bytes())))
     }
 
-    /// The first built-in rule that matches `body`, unless the row only looks like an error.
+    /// Finds the first built-in rule that matches `body`. A rule for harmless rows may overrule it.
     pub fn built_in(&mut self, body: &str) -> Option<&'static Rule> {
         let mut found = self.first_match(body);
         // A logger's `ERROR` may stand before a tool's own report.
@@ -111,12 +111,13 @@ impl<'a> Matcher<'a> {
     }
 }
 
-/// Harmless rows are common, so most of these rules have no cues. They are tried only on a row that would count.
+/// Gives the rules for harmless rows. Such rows are common, so most of these rules have no cues, and are tried only on
+/// a row that another rule has matched.
 pub(super) fn harmless_rules() -> impl Iterator<Item = &'static Rule> {
     RULES.iter().take_while(|rule| rule.strength <= Strength::Noise)
 }
 
-/// Users write patterns for what they see, so these are tried on the body, on the row as shown, and on its whole line.
+/// Tries `test` on the body, on the row as shown, and on its whole line, since users write patterns for what they see.
 fn any_view(body: &str, row: &Row, mut test: impl FnMut(&str) -> bool) -> bool {
     test(body) || body.len() < row.text.len() && test(row.text) || {
         !row.gutter.is_empty() && test(&(plain(row.gutter) + row.text))

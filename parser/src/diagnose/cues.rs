@@ -7,12 +7,12 @@ use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 /// A shorter literal would stand in too many rows.
 const SHORTEST: usize = 4;
-/// A longer one is no rarer, and only makes the scan's tables larger.
+/// A longer literal is no rarer, and only makes the scan's tables larger.
 const LONGEST: usize = 14;
 /// A cue for a row's start costs next to nothing, so it counts as this much longer.
 const START_BONUS: usize = 3;
 
-/// The cues of `pattern`, as `text::Scanner` reads them, or what is wrong with it.
+/// Gives the cues of `pattern` in the form that `text::Scanner` reads, or says what is wrong with the pattern.
 pub fn of(pattern: &str) -> Result<Vec<String>, String> {
     let mut cues = best(&parse(pattern)?)
         .ok_or(format!("it must hold {SHORTEST} plain characters in a row, or start with ^ and one"))?;
@@ -64,7 +64,7 @@ fn best(hir: &Hir) -> Option<Vec<String>> {
     candidates.into_iter().flatten().filter(|cues| quality(cues).0 >= Some(SHORTEST)).max_by_key(quality)
 }
 
-/// Literals one of which starts every match.
+/// Gives a set of literals such that every match starts with one of them.
 fn prefixes(hir: &Hir) -> Option<Vec<String>> {
     let found = Extractor::new().limit_class(10).limit_total(100).limit_literal_len(LONGEST).extract(hir);
     let text = |bytes: &[u8]| bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()).to_string();
@@ -75,7 +75,7 @@ fn anywhere(literals: Vec<String>) -> Vec<String> {
     literals.iter().map(|literal| literal.trim_start_matches('^').to_string()).collect()
 }
 
-/// `hir` with `0` for each run of digits.
+/// Replaces each part of `hir` that matches only digits with the literal `0`.
 fn fold_digits(hir: &Hir) -> Hir {
     match hir.kind() {
         HirKind::Repetition(repeated) if repeated.min > 0 && is_only(hir, |byte| byte.is_ascii_digit()) => {

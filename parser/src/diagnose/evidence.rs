@@ -13,39 +13,40 @@ use crate::formats::{Note, Role};
 use crate::model::{ExcerptRow, Place, RowIndex};
 use crate::text::Pattern;
 
-/// An excerpt keeps this many rows from its start, and this many from its end. Between them it keeps each "Caused by".
+/// An excerpt keeps `HEAD_ROWS` from its start and `TAIL_ROWS` from its end. Between them it keeps the "Caused by"
+/// rows, up to `MOST_ROWS` in all.
 const HEAD_ROWS: usize = 40;
 const TAIL_ROWS: usize = 8;
 const MOST_ROWS: usize = 80;
 const MOST_REPEATS: usize = 200;
-/// Rows that start alike for so many bytes are repeats.
+/// Only this many leading bytes of a row decide whether it repeats another.
 const KEY_BYTES: usize = 300;
 
 /// A block that may say why the build failed, and its repeats.
 pub(super) struct Evidence {
     pub rule: &'static Rule,
-    /// For a rule of the user's, this is its index in the book.
+    /// The rule's index in the book, if it is one of the user's.
     pub user_cause: Option<usize>,
     /// Repeats have the same key.
     pub key: u64,
     /// The row that the rule matched.
     pub matched: ExcerptRow,
-    /// The row that says most, if that is another.
+    /// The most informative row, if that is not the matched one.
     pub detail: Option<ExcerptRow>,
     pub excerpt: Vec<ExcerptRow>,
     pub count: u64,
-    /// The rows of its first repeats.
+    /// The rows of the block's first repeats.
     pub repeats: Vec<RowIndex>,
     /// The last row of the block or of a repeat.
     pub latest: RowIndex,
-    /// What the readers said of its first row. It counts as flagged if any row is.
+    /// What the readers said of the block's head row. The note is flagged if any of the block's rows is.
     pub note: Note,
     pub is_red: bool,
     pub is_silenced: bool,
-    /// Whether a passing run lacks it, if one is known.
+    /// Whether the passing run lacks this row. It is `None` if there is no passing run to compare with.
     pub is_new: Option<bool>,
     pub setting: Setting,
-    /// The script began another command after it.
+    /// Whether the script began another command after this block.
     pub is_left_behind: bool,
 }
 
@@ -58,7 +59,7 @@ impl Evidence {
         let rule = deciding.first().and_then(|row| row.rule()).unwrap_or(block.rule);
         let detail = if deciding.is_empty() { detail(block) } else { None };
         let anchor = detail.unwrap_or(matched);
-        // A traceback's first row is always the same.
+        // A traceback's first row is always the same, so its key is made from its exception.
         let keyed = if block.best.is_some() { anchor } else { matched };
         let others = || deciding.iter().skip(1).filter(|row| row.rule() == Some(rule));
         let is_by_position = rule.origin == Origin::Position;
@@ -96,12 +97,12 @@ impl Evidence {
         self.rule.strength
     }
 
-    /// Whether it stands in a test's own logging, or in a repeat of earlier output.
+    /// Whether the block stands in a test's own logging, or in a repeat of earlier output.
     pub fn is_aside(&self) -> bool {
         self.note.role == Role::Aside
     }
 
-    /// The names of the tests of which it says that they passed their retry.
+    /// Gives the names of the tests that, according to this block, passed their retry.
     pub fn flaky_tests(&self) -> impl Iterator<Item = &str> {
         let names = |pattern: &'static Pattern| self.excerpt.iter().filter_map(|row| pattern.captures(&row.text));
         self.rule.flaky.iter().flat_map(names).map(|[name]| name)
@@ -118,7 +119,7 @@ impl Evidence {
         (first.index()..=last.index()).contains(&row)
     }
 
-    /// Counts `repeat` as more of this.
+    /// Counts `repeat` as a further occurrence of this evidence.
     pub fn absorb(&mut self, repeat: &Self) {
         self.count += repeat.count;
         self.latest = self.latest.max(repeat.latest);
@@ -133,7 +134,8 @@ impl Evidence {
     }
 }
 
-/// The rows that say what the whole block is about: a match of the user's, or a resource that has run out.
+/// Finds the rows that decide what the whole block is about: those that match a user's rule, or tell of an exhausted
+/// resource.
 fn deciding_rows<'a>(block: &Block<'a>) -> Vec<&'a Row> {
     // Test runners quote the source of a test, which may name the very error that it provokes.
     static OPEN_STRING: Pattern = Pattern::new(r#"(?:[(=,]|[eE]xpected:?) ?[rfb]?["'`][^"'`]*$"#);
@@ -171,7 +173,8 @@ fn shortened<T>(rows: &[T], view: fn(&T) -> (Place, &str), anchor: Place) -> imp
     rows.iter().enumerate().filter(is_kept).map(|(_, row)| row)
 }
 
-/// Rows that differ only in their numbers are repeats, and so are all signs of one exhausted resource.
+/// Gives the key that repeats share. Rows that differ only in their numbers are repeats, unless they are about tests.
+/// All signs of one exhausted resource are repeats too.
 fn key(rule: &Rule, text: &str) -> u64 {
     let start = text.as_bytes()[..text.len().min(KEY_BYTES)].trim_ascii().iter();
     let counts =

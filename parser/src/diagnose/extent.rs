@@ -1,4 +1,4 @@
-//! How far the block goes on that a rule's row starts: a stack trace, a diagnostic with its notes, a failed test.
+//! Finds where a block ends, such as a stack trace, a diagnostic with its notes, or a failed test's report.
 
 use super::rules::{Rule, Shape};
 use crate::text::Pattern;
@@ -8,13 +8,13 @@ pub(super) const LONGEST_BLOCK: usize = 3000;
 const LONGEST_SECTION: usize = 400;
 const LONGEST_PARAGRAPH: usize = 60;
 
-/// What a row is to the block above it.
+/// Whether a row belongs to the block above it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fit {
     Inside,
-    /// It is inside, and says more than any row before.
+    /// The row belongs to the block, and is its most informative row so far.
     Best,
-    /// It is inside only if a later row is.
+    /// The row belongs to the block only if a later row does.
     Maybe,
     Outside,
 }
@@ -30,7 +30,7 @@ pub(super) struct Extent<'a> {
     /// How many rows have come since the last that was surely inside, and how many of those were blank.
     doubtful: u32,
     blanks: u32,
-    /// A trace has had its first frame, or a traceback its exception.
+    /// Whether a trace has reached its first frame, or a traceback its exception.
     has_turned: bool,
 }
 

@@ -20,7 +20,7 @@ use crate::text::Pattern;
 pub(super) struct FailedTests {
     failures: Vec<Failure>,
     by_identity: HashMap<Identity, usize>,
-    /// A later block says that the tests with these names passed their retry.
+    /// The names of the tests that, according to some block, passed their retry.
     flaky: Vec<String>,
 }
 
@@ -33,16 +33,16 @@ enum Identity {
 struct Failure {
     test: FailedTest,
     step: Option<usize>,
-    /// It is empty if the block gives none.
+    /// Why the test failed. This is empty if the block does not say.
     reason: String,
-    /// This is the row that says most.
+    /// The text of the block's most informative row.
     text: String,
     location: Option<Location>,
     strength: Strength,
 }
 
 impl FailedTests {
-    /// Takes the tests that `block` tells of. `whole` is what the block is.
+    /// Records the failed tests that `block` reports. `whole` is the evidence that was made from the whole block.
     pub fn take(&mut self, block: &Block, whole: &Evidence, build: &Build) {
         self.flaky.extend(whole.flaky_tests().map(String::from));
         let is_in_test = whole.setting.step.is_some_and(|step| is_failed_test(&build.steps[step]));
@@ -63,7 +63,7 @@ impl FailedTests {
         }
     }
 
-    /// Gives `build` its tests, and says for each group what its tests have in common.
+    /// Gives `build` its tests. Returns for each group the text that its fingerprint is made from.
     pub fn finish(mut self, build: &mut Build, said: &testing::Watcher) -> Vec<String> {
         self.add_steps_without_a_report(build);
         let count_before = self.failures.len();
@@ -143,8 +143,8 @@ impl Failure {
         (!self.reason.is_empty(), self.strength) > (!other.reason.is_empty(), other.strength)
     }
 
-    /// Tests with the same key failed for the same reason. Words that any test could fail with join only tests that
-    /// failed at one place, or are one test with other arguments.
+    /// Gives a key that tests share if they failed for the same reason. If the reason is too generic to tell, they must
+    /// also have failed at the same place, or be one test with different arguments.
     fn key(&self) -> String {
         let shape = fingerprint::shape(&self.reason);
         let family = self.test.name.split(['[', '(']).next().unwrap_or_default();
@@ -160,7 +160,7 @@ fn is_failed_test(step: &Step) -> bool {
     step.kind == StepKind::Test && step.is_fatal()
 }
 
-/// RSpec, Mocha and PHPUnit list all their failures under one heading, each after its number.
+/// Splits a block into its numbered items. RSpec, Mocha and PHPUnit list all failures that way, under one heading.
 fn numbered_items<'a>(block: &Block<'a>) -> Vec<Block<'a>> {
     static NUMBER: Pattern = Pattern::new(r"^ {0,2}\d+\) \S");
     let items =
@@ -168,7 +168,7 @@ fn numbered_items<'a>(block: &Block<'a>) -> Vec<Block<'a>> {
     items.map(|rows| Block { rule: block.rule, rows: rows.to_vec(), head: 0, best: None }).collect()
 }
 
-/// The groups, the largest first, each with the text that its fingerprint is made from.
+/// Groups the failures by reason, the largest group first. Each comes with the text that its fingerprint is made from.
 fn group(failures: Vec<Failure>, build: &Build) -> Vec<(String, TestGroup)> {
     let (mut groups, mut by_key) = (Vec::<(String, TestGroup)>::new(), HashMap::default());
     for failure in failures {

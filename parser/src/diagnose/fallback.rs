@@ -6,14 +6,14 @@ use super::kinds::COMMAND_FAILED;
 use crate::model::{Build, Finding, RowIndex, words};
 use crate::text::LogText;
 
-/// Without a failed step, the last row that has text is sought among so many.
+/// How many final rows of the failed step, or of the log, are searched for one that has text.
 const LAST_ROWS: u64 = 50;
 
 pub(super) fn name_failed_step(build: &mut Build, text: &LogText) -> io::Result<()> {
     let step = build.steps.iter().rposition(|step| step.is_fatal());
     let end = step.map_or(RowIndex(build.source.rows), |step| build.steps[step].last.index() + 1);
     let rows = text.excerpt(end.back(LAST_ROWS)..end)?;
-    // A mail that only points at its build has no log, and the headline says that.
+    // A mail that only links to its build holds no log. The headline says so, and the link is no finding.
     let is_pointer = |text: &str| build.job.url.as_ref().is_some_and(|url| text.contains(url));
     let last = rows.into_iter().rfind(|row| !row.text.trim().is_empty());
     let Some(mut row) = last.filter(|row| step.is_some() || !is_pointer(&row.text)) else { return Ok(()) };

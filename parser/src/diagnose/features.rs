@@ -19,7 +19,7 @@ macro_rules! features {
 }
 
 features! {
-    // What it says, where a rule is sure. Other blocks are scored by the fitted model.
+    // These describe the block's message. A block that no rule is sure of is scored by the fitted model instead.
     UsersRule = 12.0, "It matches one of your own rules.";
     Exhaustion = 8.0, "Running out of this makes whatever comes next fail.";
     ToolReport = 6.0, "This is how a tool reports a failure.";
@@ -29,7 +29,7 @@ features! {
     OnlyExitCode = -3.5, "It says no more than that a command failed.";
     OnlyRelays = -4.0, "It only passes on that another program failed.";
 
-    // How it was printed.
+    // These describe how the block was printed.
     Marked = 1.0, "The log marks it as an error.";
     Red = 0.4, "It was printed in red.";
 
@@ -39,7 +39,7 @@ features! {
     New = 0.5, "The passing run does not have this line.";
     AlsoInPassingRun = -6.0, "The passing run has this line too.";
 
-    // Its step.
+    // These describe the step that the block is in.
     InFailedStep = 3.0, "It is in \"{}\", which failed.";
     ToolAgrees = 1.2, "The tool that printed it says so too.";
     CallerPassed = -2.0, "\"{}\" failed, but the step that ran it passed.";
@@ -51,7 +51,7 @@ features! {
     AfterEarlierFailure = -2.0, "An earlier step had already failed.";
     InCleanup = -3.0, "It was printed during clean-up.";
 
-    // What became of it.
+    // These describe what happened after the block.
     Forgiven = -5.0, "The failure of \"{}\" was forgiven.";
     StillShort = 6.0, "The failure of \"{}\" was ignored, but what ran out was still short afterwards.";
     LeftFileUnmade = 5.0, "The failure of \"{}\" was ignored, and a later step lacks a file.";
@@ -63,14 +63,14 @@ features! {
     TestsWentOn = -2.0, "The tests went on after it, and have their own report.";
     PassedRetry = -7.0, "This test passed when it was tried again.";
 
-    // Its position. The last two are scaled by the distance to its step's end.
+    // These describe the block's position. The last two are scaled by the distance to its step's end.
     FirstReport = 1.6, "It is the first of its sort in its step.";
 
     SummaryAgrees = 1.0, "A later summary reports a failure of this kind.";
     EndsSoon = 1.0, "Its step ends soon after it.";
     GoesOn = 1.0, "Its step goes on for {} after it.";
 
-    // A reader who doubts the first finding wants another explanation next.
+    // These demote similar findings, since a reader who doubts the first wants another explanation next.
     MoreOfTheSame = -2.5, "A better finding in its step is of the same sort.";
     BesideReport = -3.0, "A tool's own report nearby is the better finding.";
     InSameStep = -4.0, "Its step has a better finding.";
@@ -84,7 +84,7 @@ pub(super) struct Score {
 }
 
 struct Term {
-    /// A term of the fitted model has none.
+    /// This is `None` for a term of the fitted model.
     feature: Option<Feature>,
     weight: f32,
     words: String,
@@ -115,7 +115,7 @@ impl Score {
         }
     }
 
-    /// The total without what it lost for following a better finding, which says nothing of its own merit.
+    /// Gives the total without the penalties for resembling a better finding, which say nothing of this one's merit.
     pub fn before_variety(&self) -> f32 {
         let is_own = |term: &&Term| {
             !matches!(term.feature, Some(Feature::MoreOfTheSame | Feature::InSameStep | Feature::BesideReport))

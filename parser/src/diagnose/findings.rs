@@ -1,4 +1,4 @@
-//! From weighed evidence to findings: repeats become one, and consequences go under their cause.
+//! Turns weighed evidence into findings: repeats become one, and consequences go under their cause.
 
 use foldhash::{HashMap, HashSet};
 
@@ -20,14 +20,15 @@ use crate::model::{Blame, Build, ExcerptRow, Finding, NoticeKind, Status, Step, 
 
 /// Blocks of one rule that are no more than this many rows apart are one report.
 const REPORT_GAP: u64 = 6;
-/// What stands within so many rows of a tool's report most likely tells of the same failure.
+/// A block within this many rows of a tool's report most likely tells of the same failure.
 const NEARBY_ROWS: u64 = 30;
 const MOST_CONSEQUENCES: usize = 2;
 /// Evidence that scores this much below the best is not worth a reader's time.
 const MARGIN: f32 = 12.0;
 /// A finding that scores less is only a possible cause.
 const SURE: f32 = 3.0;
-/// The first finding is sure if it has this share of the odds, as a tool's report or as an error that builds can survive.
+/// The first finding is sure if it has this share of the odds: `CLEAR_REPORT` for a tool's report, and `CLEAR_ERROR`
+/// for an error that builds can survive.
 const CLEAR_REPORT: f32 = 0.5;
 const CLEAR_ERROR: f32 = 0.7;
 
@@ -36,7 +37,7 @@ struct Chosen {
     cause: Weighed,
     others: Vec<Weighed>,
     consequences: Vec<Weighed>,
-    /// More would have been listed but for the limit.
+    /// Whether the limit kept further findings off the list.
     has_more: bool,
 }
 
@@ -59,7 +60,7 @@ pub(super) fn judge_and_add(build: &mut Build, found: Found, material: &Material
     let is_sure = build.verdict.status.is_failure() && is_clear(&ranked);
     demote_similar(&mut ranked);
     let Some(Chosen { cause, others, consequences, has_more }) = choose(build, ranked) else { return };
-    // The blocks that go on from the cause stay findings of their own, but its excerpt shows the whole report.
+    // The blocks that continue the cause's report stay findings of their own, but its excerpt shows them too.
     let rest = reports.iter().find(|report| report.iter().any(|row| row.place == cause.evidence.matched.place));
     let mut findings = vec![finding(cause, rest.map_or(&[], Vec::as_slice), None, build, material.book)];
     findings[0].tentative = !is_sure;
@@ -117,7 +118,7 @@ fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
     for it in all {
         let at = *by_key.entry(it.evidence.key).or_insert(merged.len());
         match merged.get_mut(at) {
-            // The last words of a program can also be the last output of its step.
+            // One row can be offered both as a program's last words and as its step's last output. That is no repeat.
             Some(best) if best.evidence.row() == it.evidence.row() => {}
             Some(best) => best.evidence.absorb(&it.evidence),
             None => merged.push(it),
@@ -126,7 +127,8 @@ fn merge_repeats(mut all: Vec<Weighed>) -> Vec<Weighed> {
     merged
 }
 
-/// A reader who doubts the first finding wants another explanation next, rather than more of the same.
+/// Lowers the score of evidence that resembles better evidence. A reader who doubts the first finding wants another
+/// explanation next, rather than more of the same.
 fn demote_similar(ranked: &mut [Weighed]) {
     let (mut rules, mut commands) = (HashSet::default(), HashSet::default());
     let report =
@@ -181,7 +183,8 @@ fn choose(build: &Build, ranked: Vec<Weighed>) -> Option<Chosen> {
 }
 
 impl Chosen {
-    /// Whether `it` lies within a finding, adds nothing to a test that has one, or is from a test that passed.
+    /// Whether `it` lies within a chosen finding, adds nothing to a test that has one, or comes from a test that
+    /// passed.
     fn repeats_a_better_one(&self, build: &Build, it: &Weighed) -> bool {
         let causes = || [&self.cause].into_iter().chain(&self.others);
         let is_same_step = |better: &Weighed| better.setting.step == it.setting.step;
@@ -235,7 +238,7 @@ fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
     fails_later && (explains_all || says_no_more && is_explained && it.setting.top == cause.setting.top)
 }
 
-/// The excerpt runs on through `report`, but the headline tells of the evidence's own block alone.
+/// Makes a finding of `it`. The excerpt runs on through `report`, but the headline comes from the block alone.
 fn finding(
     it: Weighed,
     report: &[ExcerptRow],

@@ -11,14 +11,14 @@ const PLAIN_WORDS: &str = "a an the to be is was not of in at but got and or for
     asserting strictly deeply org opentest4j junit java lang e exit exited code status command process returned non zero \
     completed script make";
 
-/// Gives each finding its fingerprint. Tests may fail in any order, so where one of them is the first finding, its
-/// fingerprint is made from the essences of all their groups.
+/// Gives each finding its fingerprint. Tests may fail in any order, so if the first finding is a failed test, its
+/// fingerprint is made from the essences of all the groups of failed tests.
 pub(super) fn add_fingerprints(build: &mut Build, essences_of_tests: Vec<String>) {
     for finding in &mut build.findings {
         let (message, subject) = finding.summary_parts();
         let step = finding.step.map(|step| build.steps[step].title());
         let mut own = essence(message, subject.or(step).unwrap_or_default());
-        // The same words of a compiler in another file are another fault.
+        // The same compiler message in another file is a different fault.
         own.extend(
             finding.file.iter().filter(|_| finding.blame == Blame::Code).map(|file| format!("\n{}", shape(file))),
         );
@@ -30,7 +30,7 @@ pub(super) fn add_fingerprints(build: &mut Build, essences_of_tests: Vec<String>
     }
 }
 
-/// `text` without its times, ids, numbers and folders.
+/// Gives `text` without its times, ids, numbers and folders.
 pub(super) fn shape(text: &str) -> String {
     static FOLDERS: Pattern = Pattern::new(r#"(?:…|[A-Za-z]:)?[/\\]?(?:[^\s/\\'"`(:]+[/\\])+"#);
     static TEMPORARY: Pattern = Pattern::new(r"(?i)(?:\b(?:te?mp|var[/\\]folders)[/\\]|\btmp[\w.-])[^\s'\x22:,)]*");
@@ -55,7 +55,8 @@ pub(super) fn is_bare(message: &str) -> bool {
     words.filter(|word| !PLAIN_WORDS.split(' ').any(|plain| plain == *word)).count() < 2
 }
 
-/// What identifies a cause with this `message`. A bare one needs its `subject` too: its test, its file or its step.
+/// Gives the text that identifies a cause with this `message`. If the message is too plain for that, `subject` is
+/// added, which is the test, the file or the step.
 pub(super) fn essence(message: &str, subject: &str) -> String {
     if is_bare(message) { format!("{}\n{}", shape(message), shape(subject)) } else { shape(message) }
 }

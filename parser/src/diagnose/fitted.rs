@@ -9,9 +9,9 @@ use super::evidence::Evidence;
 use super::features::{Feature, Score};
 use super::traits::{self, Surroundings};
 
-/// "Why?" names at most so many words on either side.
+/// "Why?" names at most this many words that raise the score, and as many that lower it.
 const NAMED_WORDS: usize = 4;
-/// What the model gives past this score counts only a tenth.
+/// Whatever the model adds beyond this score counts only a tenth.
 const HIGHEST: f32 = 5.0;
 
 /// Each term of the model, as `trait NAME` or `word WORD`, with its degree.
@@ -20,7 +20,7 @@ pub type Terms = Vec<(String, f32)>;
 /// Collects what the model is fitted on, as a log is read.
 #[derive(Default)]
 pub struct Study {
-    /// The rules for particular tools are not used, so that the log stands for one from a tool that we do not know.
+    /// Whether to ignore the rules for particular tools, so that the log stands for one from an unknown tool.
     pub forgets_tools: bool,
     pub candidates: RefCell<Vec<Candidate>>,
 }
@@ -28,7 +28,7 @@ pub struct Study {
 /// A block that could become the first finding.
 pub struct Candidate {
     pub line: u64,
-    /// This is its score without the model's terms.
+    /// The block's score without the model's terms.
     pub base: f32,
     pub terms: Terms,
 }
@@ -42,7 +42,7 @@ pub(super) fn add(evidence: &Evidence, around: Surroundings, score: &mut Score) 
         terms.push((term, it.degree));
     }
     let words = traits::words(evidence);
-    // A long row is not to win by its length.
+    // Each word of a long row counts for less, so that the row cannot win by its length alone.
     let degree = (4.0 / words.len().max(4) as f32).sqrt();
     let mut weighed: Vec<(f32, &str)> =
         words.iter().map(|word| (weight(&format!("word {word}")) * degree, word.as_str())).collect();

@@ -9,11 +9,11 @@ use crate::model::{ExcerptRow, Finding, Place, Step, words};
 use crate::text::Pattern;
 
 const LONGEST: usize = 200;
-/// A shorter message may be only the title of what follows.
+/// A message shorter than this may be only the title of what follows.
 const SHORT: usize = 70;
 /// A message leaves this much room for its subject, if it has one.
 const ROOM_FOR_SUBJECT: usize = 60;
-/// Quoted source and a caret may stand between a message and its place.
+/// How many rows below a message are searched for its place. Quoted source and a caret may stand between them.
 const POINTER_ROWS: usize = 3;
 
 static REASON: Pattern = Pattern::new(
@@ -23,10 +23,10 @@ static REASON: Pattern = Pattern::new(
 /// What a block says.
 #[derive(Default)]
 pub(super) struct Headline {
-    /// This says why. It is empty if the block names only a test.
+    /// Why it failed. This is empty if the block names only a test.
     pub message: String,
     pub test: Option<String>,
-    /// This is a file, perhaps with a line.
+    /// The source file, perhaps with a line.
     pub place: Option<String>,
 }
 
@@ -50,7 +50,7 @@ impl Headline {
                 headline.add_to_message(part);
             }
         }
-        // The rows up to the one that the last part ends in have been said.
+        // Find the row in which the last part ends. The headline covers everything up to there.
         let last_words = parts.last().and_then(|last| last.rsplit(' ').next()).unwrap_or_default();
         let from_match = evidence.excerpt.iter().filter(|row| row.place >= evidence.anchor().place);
         let said_until =
@@ -102,7 +102,7 @@ impl Headline {
         }
     }
 
-    /// The rows up to `said_until` only name or announce something, so the reason is sought in the rest of the block.
+    /// Adds a reason from elsewhere in the block, since the rows up to `said_until` only name or announce the failure.
     fn add_reason(&mut self, evidence: &Evidence, said_until: Place, takes_next_row: bool) {
         let rows = evidence.excerpt.iter().filter(|row| is_statement(&row.text));
         let below: Vec<&ExcerptRow> = rows.clone().filter(|row| row.place > said_until).take(30).collect();
@@ -118,7 +118,7 @@ impl Headline {
     }
 }
 
-/// Whether `text` may say something of its own, as a frame, a caret or a place does not.
+/// Whether `text` may be a message of its own. A stack frame, a caret or a file position is not.
 fn is_statement(text: &str) -> bool {
     static NO_STATEMENT: Pattern = Pattern::new(concat!(
         r#"^\s*(?:(?:# +)?at |# \S+:\d|from |File "|#\d+ |\d+ *(?:\||│)|(?:\||│)? *[~^]+ *$|> *\d+ |thread '.*panicked at \S+$"#,
@@ -131,7 +131,8 @@ fn says_why(message: &str) -> bool {
     TELLING.is_match(message) || REASON.is_match(message) && !message.starts_with(['e', 'E'])
 }
 
-/// `message` within `limit` bytes. Where errors wrap each other, as in `a: b: c`, the innermost stands last and stays.
+/// Shortens `message` to `limit` bytes. If errors wrap each other, as in `a: b: c`, it keeps the innermost, which is
+/// last.
 fn shortened(message: &str, limit: usize) -> String {
     let joints: Vec<usize> = message.match_indices(": ").map(|(at, _)| at).collect();
     let head = joints.iter().take_while(|&&at| at <= limit / 4).last();
@@ -150,7 +151,7 @@ fn is_bare(message: &str) -> bool {
     BARE.is_match(message)
 }
 
-/// Some tools spread the name and the reason over several rows, and their rules say where.
+/// Gives the groups of the rule's `headline` patterns, for tools that spread the name and the reason over several rows.
 fn from_excerpt(evidence: &Evidence) -> Option<Vec<String>> {
     let rows: Vec<&str> = evidence.excerpt.iter().map(|row| row.text.trim_end()).collect();
     let block = rows.join("\n");
@@ -158,7 +159,8 @@ fn from_excerpt(evidence: &Evidence) -> Option<Vec<String>> {
     groups.iter().any(|group| !group.trim().is_empty()).then(|| groups.map(String::from).into())
 }
 
-/// The rule's groups and the row that says most. It also says whether the first part came from a group.
+/// Gives the parts of a headline from the rule's groups and the most informative row, and whether the first part came
+/// from a group.
 fn from_anchor(evidence: &Evidence) -> (Vec<String>, bool) {
     let Evidence { rule, matched, detail, .. } = evidence;
     let what =
@@ -167,7 +169,7 @@ fn from_anchor(evidence: &Evidence) -> (Vec<String>, bool) {
     if let Some(what) = what {
         return ([what].into_iter().chain(detail).collect(), true);
     }
-    // A message on an exhausted resource says the same whatever it was that failed.
+    // For an exhausted resource the matched phrase is enough, since it matters little what happened to fail.
     let is_phrase_enough = rule.strength == Strength::Root && (evidence.count > 1 || matched.text.len() > 100);
     let phrase = rule.pattern.regex().find(matched.text.as_bytes()).and_then(|found| matched.text.get(found.range()));
     let parts = match (phrase.filter(|_| is_phrase_enough), detail) {
@@ -182,7 +184,7 @@ fn from_anchor(evidence: &Evidence) -> (Vec<String>, bool) {
     (parts, false)
 }
 
-/// The place in a source file, where it stands in a row of its own just below the message, or above it.
+/// Finds a source position that stands in a row of its own, above the message or just below it.
 fn place_nearby(evidence: &Evidence) -> Option<String> {
     let at = evidence.anchor().place;
     let below = evidence

@@ -8,8 +8,9 @@ use super::rules::{Origin, Strength};
 use super::weigh::Weighed;
 use crate::model::{Build, NoticeKind, RowIndex, Status, Step, StepKind};
 
-/// An error that builds can survive ends the build only if so few rows follow it. What is thrown may be caught, so it
-/// may have some more, and in a host's log that was cut off, any report may have been allowed.
+/// An error that builds can survive counts as the build's end only if at most `ROWS_AFTER_ERROR` rows follow it.
+/// `ROWS_AFTER_REPORT` is the limit for a thrown error, which may have been caught, and for any report in a host's log
+/// that was cut off, since the job may have allowed it.
 const ROWS_AFTER_ERROR: u64 = 15;
 const ROWS_AFTER_REPORT: u64 = 60;
 /// A test runner's closing counts have no more rows than this.
@@ -17,11 +18,11 @@ const ROWS_OF_COUNTS: u64 = 12;
 /// Without a verdict, a row that no rule calls an error is a finding only with this score.
 const TELLING_SCORE: f32 = 3.0;
 
-/// What the text has to say about how it ended.
+/// What the log's own text says about how it ended.
 pub(super) struct LastWords {
     /// The row after the last output.
     end: RowIndex,
-    /// The last rows that say that a whole build has succeeded, and that a run of tests has.
+    /// The last row that says that a whole build succeeded, and the last that says so of a run of tests.
     build_passed: Option<RowIndex>,
     tests_passed: Option<RowIndex>,
     has_host: bool,
@@ -69,8 +70,8 @@ pub(super) fn infer_failure(build: &mut Build, all: &[Weighed], last_words: &Las
     }
 }
 
-/// Whether `it` is a finding of a build that is not known to have failed. Any text may have error words, but people cut
-/// a paste off where their error is.
+/// Whether `it` should be a finding although the build is not known to have failed. Any text may have error words, so
+/// weak evidence counts only near the end, where people cut a paste off.
 pub(super) fn is_worth_telling(build: &Build, it: &Weighed, last_words: &LastWords) -> bool {
     let is_acquitted =
         it.score.has(Feature::Survived) || it.score.has(Feature::PassedRetry) || it.setting.tolerated.is_some();

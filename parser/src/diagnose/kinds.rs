@@ -135,7 +135,7 @@ const KINDS: &[Kind] = &[
     kind("custom", "Your rule", Unknown),
 ];
 
-/// The kind of this name. Rules call it while compiling, so a wrong name does not build.
+/// Finds the kind with this name. The rules call this at compile time, so a wrong name fails the build.
 pub(super) const fn named(name: &str) -> &'static Kind {
     let mut at = 0;
     while !KINDS[at].name.eq_ignore_ascii_case(name) {

@@ -8,12 +8,12 @@ use super::rules::{LAST_WORDS, Rule, Strength, TAIL};
 use crate::formats::Role;
 use crate::text::Pattern;
 
-/// So many rows before a failure are candidates.
+/// How many of the rows before a failure are candidates.
 const RECENT_ROWS: usize = 14;
-/// A candidate is shown with so many rows above and below it.
+/// A candidate is shown with this many rows above and below it.
 const ROWS_ABOVE: usize = 1;
 const ROWS_BELOW: usize = 2;
-/// The last output, and the command of a program that printed nothing, are sought among so many rows.
+/// How many rows are searched for the last output, or for the command of a program that printed nothing.
 const SOUGHT_ROWS: usize = 200;
 
 /// These words tell that something went wrong, although they are no error words.
@@ -24,8 +24,8 @@ pub(super) const TELLING_WORDS: &str = concat!(
 );
 pub(super) static TELLING: Pattern = Pattern::new(TELLING_WORDS);
 
-/// Gives `each` the last output among `rows`, since the last row that says that something failed. `ends_command` says
-/// that nothing of their command follows them.
+/// Calls `each` with a block for each of the last rows of output in `rows`, looking back no further than the last exit
+/// message. `ends_command` is true if their command printed nothing after them.
 pub(super) fn offer(rows: &[Row], ends_command: bool, each: &mut impl FnMut(Block)) {
     let since_failure =
         || rows.iter().enumerate().rev().take(SOUGHT_ROWS).take_while(|(_, row)| row.note.role != Role::Exit);
@@ -67,7 +67,8 @@ fn says_something(row: &Row) -> bool {
     row.body.contains(char::is_alphabetic) && !CLOSING.is_match(&row.body) && !is_inert()
 }
 
-/// For a command that printed nothing, this is its first summary that says more than an exit code, or else itself.
+/// Picks the row that stands for a command that printed nothing: its first summary that says more than an exit code, or
+/// else the echoed command.
 fn without_output<'a>(latest_first: impl Iterator<Item = &'a Row>) -> Option<&'a Row> {
     let (mut summary, mut command) = (None, None);
     for row in latest_first {

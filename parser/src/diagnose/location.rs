@@ -13,7 +13,7 @@ pub(super) struct Location {
 }
 
 impl Location {
-    /// The `place` of the evidence's headline, or else the deepest frame of its block that is not a library's.
+    /// Gives the `place` in the evidence's headline, or else the deepest frame of its block that is not a library's.
     pub fn of(evidence: &Evidence, place: Option<&str>) -> Option<Self> {
         let frames: Vec<Self> = evidence.excerpt.iter().filter_map(|row| Self::in_text(&row.text)).collect();
         // Python prints the deepest frame last, and other languages first.
@@ -33,7 +33,8 @@ impl Location {
         self.file.starts_with(['/', '\\', '~']) || self.file.get(1..2) == Some(":")
     }
 
-    /// The address of this place at `commit`, on the hosts whose addresses we know. Its path must be from the root.
+    /// Gives the URL of this place at `commit`, on GitHub or GitLab. The path must be relative to the repository's
+    /// root.
     fn url(&self, commit: &Commit) -> Option<String> {
         const UNSAFE: &percent_encoding::AsciiSet =
             &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -69,8 +70,8 @@ impl Location {
     }
 }
 
-/// The address of `found`, which `step` printed. A relative path counts only if nothing hints at another folder than
-/// the checkout, and a bare file name never does.
+/// Gives the URL of the location `found`, which `step` printed. A relative path is trusted only if no command seems to
+/// have left the checkout's root. A bare file name is never trusted.
 pub(super) fn source_url(found: &Location, step: Option<usize>, build: &Build) -> Option<String> {
     static LEAVES_ROOT: Pattern = Pattern::new(
         r"\b(?:cd|pushd|docker|RUN|ninja|cmake|lerna|turbo|nx)\b| -C |--(?:prefix|cwd|filter|workspace)|^make\[|^make .*/",
@@ -80,7 +81,7 @@ pub(super) fn source_url(found: &Location, step: Option<usize>, build: &Build) -
     found.within(build.checkout.as_deref()).url(build.commit.as_ref()?).filter(|_| is_certain)
 }
 
-/// A headline shortens a long path to its last folders. Where the checkout is known, the path from there is better.
+/// Replaces a path that the headline shortened with the path from the checkout, if that is known.
 pub(super) fn restore_folders(place: &mut String, location: &Location) {
     let name = location.file.rsplit('/').next().unwrap_or_default();
     if let Some((folders, position)) = place.rsplit_once(name).filter(|_| !location.is_absolute())

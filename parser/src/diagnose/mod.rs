@@ -60,14 +60,14 @@ pub(crate) struct Material<'a> {
     pub notes: &'a Notes,
     pub tests: &'a testing::Watcher,
     pub book: &'a RuleBook,
-    /// The rows that no producer's word covers.
+    /// The rows for which no producer has stated a result.
     pub unvouched: Vec<Range<RowIndex>>,
-    /// Some of those stand above the first line of a host's log.
+    /// The unvouched rows that stand above the first line of a host's log.
     pub preambles: Vec<Range<RowIndex>>,
     pub has_host: bool,
-    /// The verdict is from the exit code of the log's command, so it needs no proof.
+    /// Whether the verdict comes from the exit code of the log's command, and so needs no proof.
     pub has_exit_code: bool,
-    /// The rows that a passing run does not have, if one is known.
+    /// The rows that the passing run lacks, if there is one to compare with.
     pub new_rows: Option<&'a RowSet>,
     pub study: Option<&'a Study>,
 }

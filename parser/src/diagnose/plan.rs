@@ -6,12 +6,12 @@ use super::setting::Setting;
 use crate::limits;
 use crate::model::{Build, RowIndex};
 
-/// A step says most about its failure in so many last rows, so those are read before the rest of a very long one.
+/// A step says most about its failure in its last rows, so this many are read before the rest of a very long step.
 const ENDING_ROWS: u64 = 20_000;
 /// A tool that passed may fail the build all the same, as for low coverage. It says so within this many last rows.
 const CLOSING_ROWS: u64 = 2000;
 
-/// A host gives its verdict within so many last rows, whichever step is open there.
+/// A host gives its verdict within this many last rows, whichever step is open there.
 const VERDICT_ROWS: u64 = 8;
 
 /// Rows to be read from first to last.
@@ -23,13 +23,14 @@ pub(super) struct Sweep {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need {
     Always,
-    /// It is given up once a sure cause has been found and the budget of rows is spent.
+    /// The sweep stops once a sure cause has been found and the budget of rows is spent.
     WithinBudget,
-    /// It is read only if no sure cause has been found.
+    /// The sweep is read only if no sure cause has been found.
     WithoutCause,
 }
 
-/// The steps that failed, were forgiven or never ended, and the rows outside any step. Then the steps before those.
+/// Plans the search for a cause. It reads the steps that failed, were forgiven or never ended, and the rows outside any
+/// step. Then it reads the steps that passed before the failure.
 pub(super) fn for_cause(build: &Build) -> Vec<Sweep> {
     let is_near = |step: Option<usize>| Setting::of(build, step).is_near_failure(build);
     let (mut near, mut passed) = partition(build, is_near);
@@ -53,7 +54,8 @@ pub(super) fn for_cause(build: &Build) -> Vec<Sweep> {
     ]
 }
 
-/// The `unvouched` rows of a build that seems to have passed, but for the long output of tools that passed.
+/// Plans the check of a build that seems to have passed. It reads the `unvouched` rows, but only the last of those that
+/// tools' own steps printed.
 pub(super) fn for_proof(build: &Build, unvouched: &[Range<RowIndex>]) -> Vec<Sweep> {
     if unvouched.is_empty() {
         return Vec::new();
@@ -71,7 +73,7 @@ pub(super) fn for_proof(build: &Build, unvouched: &[Range<RowIndex>]) -> Vec<Swe
     vec![Sweep { rows, need: Need::WithinBudget }]
 }
 
-/// The rows whose step `is_chosen`, and all the others.
+/// Splits the log's rows into those whose step `is_chosen`, and all the others.
 fn partition(build: &Build, is_chosen: impl Fn(Option<usize>) -> bool) -> (Vec<Range<RowIndex>>, Vec<Range<RowIndex>>) {
     let (mut chosen, mut others) = (Vec::<Range<RowIndex>>::new(), Vec::new());
     let ends = build.runs.iter().skip(1).map(|run| run.row).chain([RowIndex(build.source.rows)]);
@@ -89,7 +91,7 @@ fn count(ranges: &[Range<RowIndex>]) -> u64 {
     ranges.iter().map(|rows| rows.end.since(rows.start)).sum()
 }
 
-/// Takes out of `ranges` their last `wanted` rows before `end`.
+/// Removes from `ranges` their last `wanted` rows before `end`, and returns those.
 fn take_last(ranges: &mut Vec<Range<RowIndex>>, end: RowIndex, mut wanted: u64) -> Vec<Range<RowIndex>> {
     let (mut taken, mut kept) = (Vec::new(), Vec::new());
     for rows in ranges.drain(..).rev() {

@@ -1,5 +1,5 @@
-//! Success needs proof. A build that seems to have passed is not called that if part of its input is missing, or if a
-//! failure stands in rows that no producer's word covers. A notice then says why.
+//! Success needs proof. A build that seems to have passed gets no verdict if part of its input is missing, or if a
+//! failure stands in rows for which no producer has stated a result. A notice then says why.
 
 use super::Material;
 use super::book::harmless_rules;
@@ -11,7 +11,7 @@ use super::search::Found;
 use crate::model::{Build, Notice, NoticeKind, RowIndex, Status, StepKind, words};
 use crate::text::Pattern;
 
-/// An error that builds can survive counts only if it stands within so many rows of the end.
+/// An error that builds can survive counts only if it stands within this many rows of the end.
 const LAST_ROWS: u64 = 6;
 /// An error that a rule knows may have more rows of advice after it.
 const LAST_ROWS_WITH_ADVICE: u64 = 15;
@@ -33,7 +33,7 @@ pub(crate) fn withhold_if_incomplete(build: &mut Build) {
     }
 }
 
-/// Withholds a success if anything that was found in the unvouched rows tells of a failure. Gives the notice of that.
+/// Withholds a success if anything found in the unvouched rows tells of a failure. Returns the notice that it added.
 pub(super) fn withhold_if_contradicted(build: &mut Build, found: &Found, material: &Material) -> Option<Notice> {
     let all = found.evidence.iter().chain(&found.silenced);
     let failure = all.filter(|it| is_unexplained(build, it, material)).max_by_key(|it| it.row())?;
@@ -49,8 +49,8 @@ pub(super) fn withhold_if_contradicted(build: &mut Build, found: &Found, materia
     build.notices.first().cloned()
 }
 
-/// Without a host, a tool's success is the whole log's only if the log ends there, or goes on to no more than routine.
-/// A script that ran another command after the tool does not say how that ended.
+/// Withholds a success if a log without a host goes on after its last tool with more than routine output. A script that
+/// ran another command after the tool does not say how that command ended.
 pub(super) fn withhold_if_log_goes_on(build: &mut Build, found: &Found, material: &Material) {
     static ROUTINE: Pattern = Pattern::new(concat!(
         r"(?i)\b(?:success\w*|succeeded|pass(?:ed)?|done|complete\w*|finished|ok|congratulations|written|wrote|saved|generated",
@@ -71,8 +71,8 @@ pub(super) fn withhold_if_log_goes_on(build: &mut Build, found: &Found, material
     }
 }
 
-/// A doubt about a success does not matter once the build has failed elsewhere, nor a `contradiction` once it is
-/// known to have failed. Any other doubt comes first of all notices.
+/// Drops the notices of doubt if a step has failed, and `contradiction` if the build has. Any doubt that remains is
+/// moved before the other notices.
 pub(super) fn tidy_doubts(build: &mut Build, contradiction: Option<Notice>) {
     let has_failed_step = build.steps.iter().any(|step| step.parent.is_none() && step.is_fatal());
     let settled = contradiction.filter(|_| build.verdict.status.is_failure());
@@ -132,7 +132,8 @@ fn end_of_job(evidence: &Evidence, material: &Material) -> RowIndex {
     jobs.get(jobs.partition_point(|rows| rows.end <= evidence.row())).map_or(RowIndex::END, |rows| rows.end)
 }
 
-/// Whether the step at `at` is a host's, and was still printing when its job's log ended before the row `end`.
+/// Whether the step at `at` is a host's, and was still printing when its job's log ended. `end` is the row after that
+/// log.
 fn is_left_open(build: &Build, at: usize, end: RowIndex, material: &Material) -> bool {
     let is_tool = |at: usize| build.steps[at].kind.is_tools_own();
     material.has_host && build.steps[at].last.index() + 1 >= end && !build.lineage(Some(at)).any(is_tool)

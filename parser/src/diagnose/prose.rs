@@ -6,7 +6,7 @@ use super::rules::Strength;
 use crate::text::Pattern;
 
 const LEAST_LINES: usize = 3;
-/// A log is cut off at its error, so one that stands within so many last lines counts for much.
+/// People cut a log off at its error, so a text with program output in this many last lines is taken for a log.
 const LAST_LINES: usize = 4;
 
 /// A longer text is taken for a log.

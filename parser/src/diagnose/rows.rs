@@ -17,16 +17,16 @@ pub(super) struct Row {
     pub note: Note,
     pub hit: Option<Hit>,
     pub is_red: bool,
-    /// One of the user's patterns for silence matches it.
+    /// Whether one of the user's silencing patterns matches the row.
     pub is_silenced: bool,
-    /// Whether a passing run lacks it, if one is known.
+    /// Whether the passing run lacks this row. It is `None` if there is no passing run to compare with.
     pub is_new: Option<bool>,
-    /// It is in a block that a rule knows, or has been offered as last output.
+    /// Whether the row is in a block that a rule knows, or has been offered as last output.
     pub is_taken: Cell<bool>,
 }
 
 impl Row {
-    /// There is no row for a piece of a long line that no rule matches.
+    /// Matches `row` against the rules. Gives `None` for a piece of a long line that no rule matches.
     pub fn of(row: &text::Row, note: Note, is_new: Option<bool>, matcher: &mut Matcher) -> Option<Self> {
         let body = if note.role == Role::Mark { "" } else { note.body(row.text) };
         let hit = if is_output(note.role) { matcher.hit(body, row, note) } else { None };

@@ -11,7 +11,7 @@ pub(super) struct Rule {
     pub kind: &'static Kind,
     pub strength: Strength,
     pub origin: Origin,
-    /// Its groups, if it has any, say what failed.
+    /// The pattern for the row that starts a block. Its groups, if it has any, say what failed.
     pub pattern: Pattern,
     unless: Option<Pattern>,
     pub shape: Shape,
@@ -19,19 +19,21 @@ pub(super) struct Rule {
     pub end: Option<Pattern>,
     /// This matches rows just above that belong to the block.
     pub before: Option<Pattern>,
-    /// The row is too plain to tell alone, so the next row that is not blank must match this.
+    /// If this is set, the rule holds only when the next row with text matches it, since the first row is too plain
+    /// alone.
     pub below: Option<Pattern>,
-    /// This matches the row of the block that says most, which becomes the anchor.
+    /// This matches the block's most informative row, which becomes the anchor.
     pub detail: Option<Pattern>,
     /// These patterns run over the whole block. The groups of the first that matches say what failed, and why.
     pub headlines: &'static [Pattern],
-    /// If the command gets as far as this rule's row, it has survived the earlier blocks of the rules at these indexes.
+    /// These are indexes of other rules. A command that gets as far as this rule's row has survived their earlier
+    /// blocks.
     clears: &'static [usize],
     /// The group of this pattern names a test that passed its retry, in each row of the block that it matches.
     pub flaky: Option<Pattern>,
     /// The row says no more than an exit code does.
     pub is_exit_code: bool,
-    /// If it is a rule for a test, its first group is the test's name. Otherwise that is a message.
+    /// In a rule for tests, this says whether the first group is the test's name rather than a message.
     pub names_test: bool,
     /// The row says that a whole build or run has succeeded.
     pub recovers: bool,
@@ -63,9 +65,9 @@ pub(super) enum Strength {
 /// How a rule knows its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
-    /// It was written for this very message.
+    /// The rule was written for one tool's message.
     Message,
-    /// It was written for what errors tend to look like.
+    /// The rule was written for what errors tend to look like.
     Generic,
     /// The host or the tool marked the row as an error.
     Flag,
@@ -80,19 +82,19 @@ pub(super) enum Origin {
 pub(super) enum Shape {
     /// The row stands alone.
     Line,
-    /// It has rows that match the same rule, and rows indented under them.
+    /// The block takes in the rows that match the same rule, and the rows indented under them.
     List,
-    /// It has rows that are indented further than the first, with blank ones between.
+    /// The block takes in the rows that are indented further than the first, and blank rows between them.
     Indent,
-    /// It goes up to a blank row.
+    /// The block ends at a blank row.
     Paragraph,
-    /// It has stack frames, and each "Caused by".
+    /// The block takes in stack frames, and each "Caused by".
     Trace,
-    /// It is Python's: indented rows, the exception after them, and chained tracebacks.
+    /// The block is a Python traceback: indented rows, the exception after them, and chained tracebacks.
     Traceback,
-    /// It has quoted source, carets and notes.
+    /// The block takes in quoted source, carets and notes.
     Compiler,
-    /// It goes up to the rule's `end`.
+    /// The block ends at the row that matches the rule's `end`.
     Section,
 }
 
@@ -107,7 +109,7 @@ pub(super) static RED: Rule = Rule::unwritten("red", "error", Strength::Weak, Or
 pub(super) static USER: Rule = Rule::unwritten("user", "custom", Strength::User, Origin::Message, Shape::Indent);
 
 impl Rule {
-    /// Whether it was written for this very message, rather than for what errors tend to look like.
+    /// Whether the rule was written for one tool's message, rather than for what errors tend to look like.
     pub fn knows_the_tool(&self) -> bool {
         self.origin == Origin::Message
     }
@@ -116,7 +118,7 @@ impl Rule {
         self.pattern.is_match(text) && !self.unless.as_ref().is_some_and(|unless| unless.is_match(text))
     }
 
-    /// Whether its blocks say something about other blocks, although they are no failure themselves.
+    /// Whether the rule's blocks excuse other blocks, rather than report a failure themselves.
     pub fn acquits(&self) -> bool {
         !self.clears.is_empty() || self.flaky.is_some() || self.recovers
     }
@@ -171,7 +173,7 @@ mod tests {
             assert!(!yes.is_empty() && !no.is_empty(), "{} needs lines of both sorts", rule.id);
             for line in yes {
                 let winner = matcher.built_in(line).or_else(|| harmless_rules().find(|rule| rule.matches(line)));
-                // A rule that needs the row below to bear it out gives way on a row alone.
+                // A sample has no row below it, so another rule that needs one gives way to the next best.
                 let can_win = |other: &&Rule| other.below.is_none() || other.id == rule.id;
                 let next_best = || RULES.iter().filter(can_win).find(|other| other.matches(line));
                 let winner =

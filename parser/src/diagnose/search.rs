@@ -21,7 +21,7 @@ use crate::model::{Build, RowIndex};
 use crate::text::Rows;
 
 pub(super) struct Found {
-    /// In the order of the log.
+    /// The evidence that was kept, in the order of the log.
     pub evidence: Vec<Evidence>,
     /// The user has silenced these blocks. They are no findings, but a success still has to explain them.
     pub silenced: Vec<Evidence>,

@@ -6,7 +6,7 @@ use crate::model::{Build, Status, StepKind};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Setting {
     pub step: Option<usize>,
-    /// The innermost command, task or stage. First and last mean something within this unit.
+    /// The innermost command, task or stage. A block counts as first or last within this step.
     pub command: Option<usize>,
     /// The innermost step that failed for good.
     pub fatal: Option<usize>,
@@ -51,7 +51,7 @@ impl Setting {
         self.fatal.is_some() && self.passed.is_none() && self.tolerated.is_none()
     }
 
-    /// Whether the row is in something that passed, was forgiven, or only cleans up.
+    /// Whether the row is in a step that passed, was forgiven, or only cleans up.
     pub fn is_harmless(&self) -> bool {
         self.passed.is_some() || self.tolerated.is_some() || self.is_cleanup
     }

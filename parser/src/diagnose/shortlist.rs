@@ -1,4 +1,4 @@
-//! Keeps the best evidence in bounded memory, and makes one of the repeats within a step.
+//! Keeps the best evidence in bounded memory, and merges the repeats within a step.
 
 use std::collections::hash_map::Entry;
 
@@ -9,7 +9,7 @@ use super::rules::{Origin, Strength};
 use super::weigh;
 use crate::model::Build;
 
-/// When this much is held, the less promising half goes.
+/// When this many blocks are held, at least half of them are dropped, the least promising first.
 const MOST_EVIDENCE: usize = 4000;
 /// A command keeps this many of the first and of the last blocks of each strength.
 const KEPT_AT_EACH_END: usize = 40;
@@ -21,14 +21,14 @@ pub(super) struct Shortlist {
     /// The blocks that the user has silenced, and their keys.
     silenced: Vec<Evidence>,
     silenced_keys: HashSet<u64>,
-    /// Some evidence had to go.
+    /// Whether some evidence was dropped for lack of room.
     pub is_thinned: bool,
 }
 
 /// Evidence with the same identity is kept once.
 #[derive(PartialEq, Eq, Hash)]
 enum Identity {
-    /// A repeat in another step may weigh differently.
+    /// The step is part of the identity, since a repeat in another step may weigh differently.
     Message {
         key: u64,
         strength: Strength,
@@ -69,7 +69,8 @@ impl Shortlist {
         }
     }
 
-    /// All that was kept, in the order of the log, and all that was silenced. What is left of a silenced block is no finding either.
+    /// Gives the evidence that was kept, in the order of the log, and the evidence that was silenced. Last output that
+    /// lies within a silenced block is dropped too.
     pub fn finish(self) -> (Vec<Evidence>, Vec<Evidence>) {
         let Self { mut evidence, silenced, silenced_keys, .. } = self;
         let is_leftover = |it: &Evidence| {
@@ -80,7 +81,8 @@ impl Shortlist {
         (evidence, silenced)
     }
 
-    /// Keeps what stands at the ends of each command, and of that the half which scores best by itself.
+    /// Keeps only the first and last blocks of each command and strength. If those are still too many, it keeps the
+    /// ones that score best by themselves.
     fn thin(&mut self, build: &Build) {
         self.is_thinned = true;
         self.evidence.sort_by_key(Evidence::row);

@@ -3,7 +3,7 @@
 use super::kinds::{self, Class};
 use crate::model::{Build, Finding, Silence, Status, Step, StepKind, words};
 
-/// A job prints no more rows than this as it is stopped.
+/// The most rows that a job prints while it is being stopped.
 const LAST_GASP: u64 = 30;
 
 /// Adds what was running to the first finding's summary, if the job was stopped.

@@ -8,7 +8,7 @@ use super::rules::{Origin, Strength};
 use crate::model::RowIndex;
 use crate::text::Pattern;
 
-/// Only so many words of a row are weighed.
+/// Only this many words of a row are weighed.
 const MOST_WORDS: usize = 30;
 /// These words stand in any sentence.
 const SMALL_WORDS: [&str; 24] = [
@@ -20,9 +20,9 @@ const BURST_GAP: u64 = 8;
 
 /// Something that holds of a block to some degree.
 pub(super) struct Trait {
-    /// This is its name in the table of weights.
+    /// The trait's name in the table of weights.
     pub name: &'static str,
-    /// "Why?" says this of it.
+    /// The sentence that "Why?" shows for the trait.
     pub words: &'static str,
     pub degree: f32,
 }
@@ -30,17 +30,17 @@ pub(super) struct Trait {
 /// Where a block stands among the others of its command.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Surroundings {
-    /// How many rows its command printed after it.
+    /// How many rows the block's command printed after the block.
     pub rows_after: u64,
-    /// How many rows lie between it and the nearest row above and below that only says that something failed.
+    /// The distances in rows to the nearest summary above and below. A summary only says that something failed.
     pub since_summary: Option<u64>,
     pub until_summary: Option<u64>,
-    /// The same, for the nearest block that a rule or a mark calls an error.
+    /// The distances in rows to the nearest blocks above and below that a rule or a mark calls an error.
     pub since_error: Option<u64>,
     pub until_error: Option<u64>,
 }
 
-/// The traits that a row's text decides, each with its name and its words.
+/// The traits that depend on a row's text alone, each with its name, its sentence for "Why?" and its pattern.
 static SHAPES: [(&str, &str, Pattern); 15] = [
     (
         "labelled",
@@ -134,7 +134,7 @@ pub(super) fn traits(evidence: &Evidence, around: Surroundings) -> Vec<Trait> {
     traits
 }
 
-/// The distinct words of the row that says most, in lower case. Paths and names with digits are no words.
+/// Gives the distinct words of the block's anchor row, in lower case. Paths and names with digits are left out.
 pub(super) fn words(evidence: &Evidence) -> Vec<String> {
     let mut words = Vec::new();
     for word in evidence.anchor().text.split_whitespace().take(MOST_WORDS) {
@@ -150,7 +150,8 @@ pub(super) fn words(evidence: &Evidence) -> Vec<String> {
     words
 }
 
-/// Sets the blocks of one command, which are in the order of the log, in relation to each other. Its output ends at `end`.
+/// Gives the surroundings of each of one command's `blocks`, which are in the order of the log. The command's output
+/// ends at `end`.
 pub(super) fn surroundings(blocks: &[&Evidence], end: RowIndex) -> Vec<Surroundings> {
     let spans = |is_wanted: fn(&Evidence) -> bool| -> Vec<(RowIndex, RowIndex)> {
         blocks.iter().filter(|it| is_wanted(it)).map(|it| (it.row(), it.span().1.index())).collect()

@@ -22,7 +22,7 @@ pub struct UserRule {
 }
 
 impl UserRule {
-    /// A rule for rows like `text`: numbers and hashes may differ.
+    /// Makes a rule that matches rows like `text`, whatever their numbers and hashes.
     pub fn like(text: &str) -> Self {
         let text = text.trim().trim_end_matches('…');
         let mut rest = &text[..text.floor_char_boundary(160)];

@@ -56,14 +56,14 @@ impl UserRules {
         rules.compile().map(|_| rules)
     }
 
-    /// The rules that consist of `rule` alone, as a cause or as a silence.
+    /// Makes a set that holds only `rule`, as a cause or as a silence.
     pub fn of(rule: UserRule, silences: bool) -> Self {
         let mut rules = Self::default();
         rules.list(silences).push(rule);
         rules
     }
 
-    /// Adds those of `more` that are not among these, and gives their number.
+    /// Adds the rules of `more` that are not here yet, and returns how many those were.
     pub fn merge(&mut self, more: Self) -> Result<usize, String> {
         let count_before = self.len();
         for (silences, rules) in [(false, more.rules), (true, more.silence)] {

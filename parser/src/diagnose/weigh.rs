@@ -15,10 +15,10 @@ use crate::text::lead::Level;
 
 pub(super) struct Weighed {
     pub evidence: Evidence,
-    /// Where it counts as standing. For an attempt that failed as the last one did, that is the last one's place.
+    /// The setting that the evidence is scored in. An earlier attempt takes that of the last one, if that failed too.
     pub setting: Setting,
     pub score: Score,
-    /// These are the terms of the fitted model that its score has.
+    /// The terms of the fitted model that went into `score`.
     pub terms: Terms,
 }
 
@@ -27,14 +27,14 @@ pub(super) struct Weighed {
 struct Survey {
     /// The first top-level step that failed for good.
     first_fatal: Option<usize>,
-    /// This has the row of each command's last output.
+    /// The row of each command's last output.
     ends: HashMap<Option<usize>, RowIndex>,
     last_end: Option<RowIndex>,
-    /// This has the row of the last summary of each command and kind.
+    /// The row of the last summary, for each command and kind of finding.
     summaries: HashMap<(Option<usize>, &'static str), RowIndex>,
     /// The last row at which a step that failed for good lacks a file.
     lacks_file: Option<RowIndex>,
-    /// The evidence of steps that failed for good, by its key and by its top-level step.
+    /// The settings of the evidence in steps that failed for good, by the evidence's key and by its top-level step.
     finals_by_key: HashMap<u64, Setting>,
     finals_by_top: HashMap<Option<usize>, Setting>,
 }
@@ -104,7 +104,8 @@ impl Survey {
         survey
     }
 
-    /// The last output of a command counts only if that failed, or if nothing did and it is the last of all.
+    /// Whether `tail` stays a candidate. A command's last output does only if that command failed. If no step failed,
+    /// the output must be outside the steps that passed, or be the last of all.
     fn is_last_output(&self, build: &Build, tail: &Evidence) -> bool {
         match self.first_fatal.map(|step| &build.steps[step]) {
             // A tool such as make shows itself only as it gives up, so what it ran stands before its step.
@@ -138,8 +139,8 @@ impl Survey {
     }
 }
 
-/// If the last attempt failed too, the earlier ones were not forgiven after all. One that failed in the same way holds
-/// the first report of the failure.
+/// Gives the setting in which to score `evidence`. If the last attempt of a retried step failed too, the earlier ones
+/// were not forgiven after all, and one that failed in the same way holds the first report of the failure.
 fn setting_among_attempts(build: &Build, evidence: &Evidence, survey: &Survey, score: &mut Score) -> Setting {
     let own = evidence.setting;
     let Some(attempt) = own.tolerated.filter(|&step| build.steps[step].kind == StepKind::Attempt) else { return own };
@@ -192,7 +193,7 @@ fn add_message(evidence: &Evidence, score: &mut Score) {
     }
 }
 
-/// A later block of the same command may show that this one did not fail it.
+/// Lowers the score if a later block of the same command shows that the command survived this one.
 fn add_acquittal(evidence: &Evidence, acquittals: &[Evidence], score: &mut Score) {
     let later =
         || acquittals.iter().filter(|it| it.setting.command == evidence.setting.command && it.latest > evidence.row());
@@ -239,7 +240,7 @@ fn add_setting(build: &Build, evidence: &Evidence, setting: Setting, survey: &Su
     }
 }
 
-/// A failure that was ignored can still be what makes a later step fail.
+/// Picks the feature for evidence in a forgiven step. A failure that was ignored can still make a later step fail.
 fn fate_of_forgiven(build: &Build, evidence: &Evidence, step: usize, survey: &Survey) -> Feature {
     let lacks_something = matches!(evidence.rule.kind.class, Class::MissingFile | Class::MissingCommand);
     match evidence.strength() {

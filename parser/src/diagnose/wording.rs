@@ -2,7 +2,7 @@
 
 use crate::text::Pattern;
 
-/// `text` without what tools put before or around a message, without runs of blanks, and with long paths shortened.
+/// Removes the prefixes and frames that tools put around a message, collapses blanks, and shortens long paths.
 pub(super) fn tidy(text: &str) -> String {
     static LEAD: Pattern = Pattern::new(concat!(
         r"^\s*(?:\[(?:ERROR|error|warn|INFO|info)\]:?|E   |npm (?:ERR!|error)|ERROR:|::error[^:]*::|##\[error\]",
@@ -28,7 +28,8 @@ pub(super) fn is_place(text: &str) -> bool {
     PLACE.is_match(text)
 }
 
-/// The place that `text` starts with, if it does, and the message after it and after the word "error".
+/// Splits `text` into the source position that it starts with, if any, and the message. A leading "error" after the
+/// position is dropped.
 pub(super) fn split_place(text: &str) -> (Option<&str>, &str) {
     static PLACE_FIRST: Pattern = Pattern::new(concat!(
         r"^(?:e: )?((?:\S*[/\\])?[\w.@+\[\]-]+\.[A-Za-z]\w{0,9}(?::\d+(?::\d+)?|\(\d+(?:, ?\d+)*\)|:\[\d+,\d+\])|\d+:\d+)(?: -| ?:)? ",
