@@ -144,14 +144,14 @@ fn status(value: &Value) -> Option<Status> {
     })
 }
 
-/// The start and the duration.
+/// Gives the start time and the duration, in milliseconds.
 fn times(value: &Value) -> (Option<i64>, Option<u64>) {
     let time = |key| Some(time::date_time(get(value, key).as_str()?.as_bytes())?.0);
     let start = time("startTime");
     (start, start.zip(time("endTime")).and_then(|(start, end)| u64::try_from(end - start).ok()))
 }
 
-/// Protobuf's JSON may spell a key either way.
+/// Looks up a key in camel case or in snake case, since Protobuf's JSON may use either.
 fn get<'a>(value: &'a Value, camel_case: &str) -> &'a Value {
     let snake_case =
         || camel_case.chars().flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())]).flatten();

@@ -1,4 +1,4 @@
-//! A JSON text, read a value at a time: so each has its place, and those before any damage are kept.
+//! Reads a JSON text a value at a time, so that each value has a place, and those before any damage are kept.
 
 use std::ops::Range;
 
@@ -17,13 +17,14 @@ pub(crate) struct Document {
     pub rows: Vec<(u32, Place)>,
 }
 
-/// A value and its bytes.
+/// A JSON value, and the range of bytes that it takes in the text.
 pub(super) struct Located {
     pub value: Value,
     pub bytes: Range<usize>,
 }
 
-/// Where the JSON starts: after a byte order mark, white space, comments, and the line that LUCI's API puts before a reply.
+/// Gives the offset at which the JSON starts: after a byte order mark, white space, comments, and the `)]}'` that
+/// LUCI's API puts before a reply.
 pub(super) fn start(text: &[u8]) -> usize {
     let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
     while rest.starts_with(b"//") || rest.starts_with(b"# ") {
@@ -58,7 +59,7 @@ impl Document {
         self.rows.get(row.saturating_sub(1)).map_or_else(Place::default, |row| row.1)
     }
 
-    /// The values that stand one after the other, and what stopped the reading early.
+    /// Reads the top-level values one after the other. Also gives the error that stopped the reading early, if any.
     pub(super) fn values(&self) -> (Vec<Located>, Option<Error>) {
         let (mut values, mut at) = (Vec::new(), start(&self.text));
         while at < self.text.len() {
@@ -128,7 +129,7 @@ pub(super) fn notice_damage(damage: &Error, tree: &mut Tree) {
     tree.notice(NoticeKind::Damaged, format!("T{}. What stands before that is shown.", &text[1..]));
 }
 
-/// A string as it is, anything else as JSON.
+/// Gives a string's own text, or any other value as JSON.
 pub(super) fn text_of(value: Value) -> String {
     match value {
         Value::String(text) => text,

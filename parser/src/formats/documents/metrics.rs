@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::formats::Tree;
 use crate::model::CrateFeatures;
 
-/// False if `value` is no such record.
+/// Adds the crate's features to the build. Returns false if `value` is not a metrics record.
 pub(super) fn read(value: &Value, file_name: &str, tree: &mut Tree) -> bool {
     let (Some(library), Some(language)) = (value["lib_features"].as_array(), value["lang_features"].as_array()) else {
         return false;

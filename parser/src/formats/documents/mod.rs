@@ -36,7 +36,7 @@ pub(crate) fn is_json(head: &[u8]) -> bool {
     }
 }
 
-/// Reads a document into `tree`. `name` is its file's.
+/// Reads a document into `tree`. `name` is the name of its file.
 pub(crate) fn read(document: &Document, name: &str, tree: &mut Tree) -> Result<Verdict, Error> {
     if document.is_array() {
         return recipe::read(document, tree);

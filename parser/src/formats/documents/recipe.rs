@@ -13,7 +13,7 @@ use crate::model::{Field, Verdict};
 /// What nesting needs to know of a step.
 struct Entry {
     id: Id,
-    /// From its annotation; 0 without one.
+    /// The step's `STEP_NEST_LEVEL`, or 0 if it has none.
     level: usize,
     has_annotations: bool,
     has_command: bool,
@@ -62,7 +62,8 @@ pub(super) fn read(document: &Document, tree: &mut Tree) -> Result<Verdict, Erro
     Ok(Verdict { expected: verdict.status != Status::Unknown, ..verdict })
 }
 
-/// A test may filter out every key but `name`; other lists of named things have keys that no step has.
+/// Whether `value` looks like a recipe's step. A test may filter out every key but `name`. Other lists of named objects
+/// have further keys, but none of a step's.
 fn is_step(value: &Value) -> bool {
     const KEYS: [&str; 9] =
         ["cmd", "~followup_annotations", "env", "cwd", "infra_step", "luci_context", "timeout", "stdin", "cost"];
@@ -121,10 +122,11 @@ fn annotate(items: Vec<String>, step: &mut Step) -> usize {
     level
 }
 
-/// Neither the dots in a name nor the level alone tells the parent; `docs/recipes.md` has the rule.
+/// Gives each step its parent. Neither the dots in a name nor the level alone tells it; `docs/recipes.md` has the rule.
 fn nest(entries: &mut [Entry], is_old: bool, tree: &mut Tree) {
     let mut by_name = HashMap::<String, usize>::default();
-    // Earlier steps by rising level: each is the nearest one of its level that nothing shallower has followed.
+    // This is a stack of earlier steps by rising level. Each is the latest of its level, with no shallower step after
+    // it.
     let mut nearest = Vec::<usize>::new();
     for at in 0..entries.len() {
         let name = tree.steps()[entries[at].id].name.clone();

@@ -13,7 +13,7 @@ pub(super) fn is_old(result: &Map<String, Value>) -> bool {
         || failure["failure"].get("step").is_some()
 }
 
-/// The verdict. What else the result holds goes to `fields`.
+/// Gives the verdict, and adds whatever else the result holds to `fields`.
 pub(super) fn read(mut result: Map<String, Value>, fields: &mut Vec<Field>) -> Verdict {
     const INFRA: [&str; 4] = ["Infra ", "Uncaught Exception", "Invalid Step Data", "Step time out"];
     let mut failure = result.remove("failure");
@@ -22,7 +22,7 @@ pub(super) fn read(mut result: Map<String, Value>, fields: &mut Vec<Field>) -> V
     result.retain(|key, value| key != "summaryMarkdown" || Some(&*value) != reason.as_ref());
     let reason = reason.filter(|reason| !reason.is_null()).map(text_of).unwrap_or_default();
     let status = match (&failure, result.get("status_code")) {
-        // The inner object is empty: that it is there is the whole signal.
+        // The inner `failure` object is empty. Its presence alone marks a failure that is not the infrastructure's.
         (Some(failure), _) if failure.get("failure").is_some() => Status::Failure,
         (Some(_), _) if reason.starts_with("The build was cancelled") => Status::Canceled,
         (Some(_), _) => Status::InfraFailure,
