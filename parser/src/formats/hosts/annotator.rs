@@ -19,12 +19,12 @@ struct Annotator {
     by_name: HashMap<String, Id>,
     /// Every step in order of declaration, with its nesting level.
     steps: Vec<(Id, u32)>,
-    /// Started and not closed.
+    /// The steps that have started and not yet closed.
     running: Vec<Id>,
     /// The step that the next `BUILD_STEP` closes.
     build_step: Option<Id>,
     attached: usize,
-    /// The marks that stood outside any step.
+    /// This stand-in step collects the annotations that stood outside any step.
     preamble: Step,
 }
 

@@ -23,9 +23,9 @@ struct Azure {
     sections: Vec<Section>,
     /// The word that starts a section. The agent prints it in its machine's language.
     starting_word: Option<String>,
-    /// The outermost section was a job: it held steps, or the job's last step was seen.
+    /// Whether the log is of a whole job: a section held steps, or a job's clean-up step was seen.
     is_whole_job: bool,
-    /// A section that held steps has ended.
+    /// Whether an outermost section that held steps has ended.
     has_ended: bool,
     any_finished: bool,
     /// The worst status of the sections that have ended, and of errors outside any.
@@ -35,7 +35,7 @@ struct Azure {
 struct Section {
     step: Id,
     has_steps: bool,
-    /// What its errors so far amount to.
+    /// The status that the section's errors so far give it.
     status: Option<Status>,
     attempts: Attempts,
 }
@@ -144,7 +144,7 @@ impl Azure {
         *so_far = Some(so_far.map_or(status, |worst| worst.worst(status)));
     }
 
-    /// The errors so far were those of one attempt, and another follows.
+    /// Turns the open section's output so far into a failed attempt, and begins the next one.
     fn retry(&mut self, cx: &mut Cx) {
         let Some(section) = self.sections.last_mut() else { return };
         let first = cx.step(section.step).first;
@@ -154,7 +154,7 @@ impl Azure {
         section.status = None;
     }
 
-    /// Puts the outcome of a section that ends on it and on those around it.
+    /// Records the outcome of a section that ends, on its own step and on the steps around it.
     fn settle(&mut self, section: &mut Section, without_errors: Status, cx: &mut Cx) {
         section.attempts.end(section.status.unwrap_or(without_errors), cx);
         if let Some(status) = section.status {

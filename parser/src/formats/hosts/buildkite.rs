@@ -15,7 +15,7 @@ pub(super) const HOST: Host = Host {
     ..Host::new::<Buildkite>("buildkite", &["~~~ Running ", "🚨 Error: The command exited with status"])
 };
 
-/// `ESC _bk;t=<Unix milliseconds> BEL`; a paste loses both control bytes.
+/// Reads the agent's stamp, `ESC _bk;t=<Unix milliseconds> BEL`. A paste loses both control bytes.
 fn agent_time(line: &[u8]) -> Option<Stamp> {
     let rest = line.strip_prefix(b"\x1b").unwrap_or(line).strip_prefix(b"_bk;t=")?;
     let time = time::digits(rest.get(..13)?)?;
@@ -104,7 +104,8 @@ impl HostReader for Buildkite {
 }
 
 impl Buildkite {
-    /// The first sign of a failure gives the status. A script may go on after the tool that fails it, to upload logs.
+    /// Records a failure, whose first sign decides the status. It blames the group in which a tool failed, since a
+    /// script may go on after that tool, as to upload logs.
     fn fail(&mut self, status: Status, cx: &mut Cx) {
         let status = self.conclusion.status().unwrap_or(status);
         self.conclusion.state(status);

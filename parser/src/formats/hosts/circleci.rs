@@ -20,7 +20,7 @@ pub(super) const HOST: Host = Host {
 struct CircleCi {
     conclusion: Conclusion,
     whole_job: bool,
-    /// The next row is the script's first line.
+    /// Whether the next row is the script's first line.
     in_script: bool,
 }
 

@@ -24,7 +24,8 @@ pub(super) const HOST: Host = Host {
     ..Host::new::<GitHub>("github", &["##[group]Run ", "##[error]Process completed with"])
 };
 
-/// `<job> TAB <step> TAB`, a byte order mark in some shape, and the time unless the line continues a message.
+/// Reads the prefix that `gh` adds: `<job> TAB <step> TAB`, perhaps a byte order mark in some encoding, and then the
+/// time. A line that continues a message has no time.
 fn gh_columns(line: &[u8]) -> Option<Stamp> {
     let columns = memchr::memchr_iter(b'\t', line).nth(1)? + 1;
     let mark = line[columns..].iter().take(9).take_while(|byte| !byte.is_ascii()).count();
@@ -36,11 +37,11 @@ fn gh_columns(line: &[u8]) -> Option<Stamp> {
 
 #[derive(Default)]
 struct GitHub {
-    /// The two columns of `gh` on the last row.
+    /// The job and step columns that `gh` printed on the last row.
     columns: Vec<u8>,
-    /// The step of the job that those columns name.
+    /// The step that stands for the job named in those columns.
     job: Option<Id>,
-    /// `gh` names the steps, so the log's own marks do not start any.
+    /// Whether `gh` has named the current step. If it has, the log's own marks start no step.
     is_named: bool,
     step: Option<Id>,
     /// The open steps of composite actions, outermost first. Whether their failure counts is said only at their end.
@@ -51,18 +52,18 @@ struct GitHub {
     /// The real name of the next step, in a debug run.
     next_name: Option<String>,
     worst: Option<Status>,
-    /// How many steps there were, and whether the very first row was the header of one.
+    /// How many steps there were. `starts_with_step` says whether the log began with a step's header.
     step_count: u64,
     starts_with_step: bool,
     has_end: bool,
-    /// An earlier job in `gh`'s output lacks its end.
+    /// Whether an earlier job in `gh`'s output lacks its end.
     has_cut_job: bool,
 }
 
 /// What is known of the step that is printing.
 #[derive(Default)]
 struct Current {
-    /// It runs an action, which fails by printing an error. A script fails by its exit code.
+    /// Whether the step runs an action, which fails by printing an error. A script fails by its exit code.
     is_action: bool,
     in_header: bool,
     has_output: bool,
@@ -119,7 +120,7 @@ impl HostReader for GitHub {
         match self.worst {
             Some(status) => Ending::inferred(status),
             None if self.has_end && !self.has_cut_job => Ending::inferred(Status::Success),
-            // A run's zip also has a file for each step.
+            // A log of just one step is complete, since a run's zip has a file for each step.
             None if self.starts_with_step && self.step_count == 1 && !cx.holds_failure(self.step) => {
                 Ending::part_passed()
             }
@@ -165,12 +166,12 @@ impl GitHub {
         self.begin(step, true, cx);
     }
 
-    /// Starts the step of a first row, `text`, that names none.
+    /// Starts the first step of a log whose first row, `text`, is not a step's header.
     fn start_first(&mut self, text: &str, cx: &mut Cx) {
         if HOST.first_lines.iter().any(|first| text.starts_with(first)) {
             self.start("Set up job", StepKind::Setup, cx);
         } else {
-            // Where nothing but its end shows the host, the rows so far are this step's too.
+            // The host may be recognised only at the log's end, so this step also takes the rows read so far.
             let since = if self.job.is_some() { cx.place() } else { cx.tree.claim_rows_of(cx.base) };
             let step = cx.open_since(since, "(start cut off)", StepKind::Work);
             self.begin(step, false, cx);
@@ -205,7 +206,8 @@ impl GitHub {
         }
     }
 
-    /// Scripts can print `Run ...` groups too. The runner's own repeat the script, or list the action's inputs.
+    /// Decides whether a `Run ...` group starts a step, since scripts can print such groups too. In the runner's own,
+    /// the next row repeats the script or lists the action's inputs.
     fn judge(&mut self, group: Id, next: &Line, cx: &mut Cx) {
         static ACTION: Pattern = Pattern::new(r"^Run (\./[\w./-]*|docker://\S+|[\w.-]+/[\w./-]+@\S+)$");
         let title = cx.step(group).name.clone();

@@ -9,7 +9,7 @@ pub(super) enum Meaning {
     Stops(Status),
     /// The runner could not prepare a step.
     CannotStart,
-    /// It is an action's error, or a program's annotation, which by itself fails nothing.
+    /// The text is an action's error or a program's annotation, which by itself fails nothing.
     Other,
 }
 

@@ -1,4 +1,5 @@
-//! GitLab CI. Sections have no status and the verdict comes after clean-up, so blame goes to the last one that works.
+//! GitLab CI. Sections have no status, and the verdict comes after clean-up. So a failure is blamed on the last step
+//! before the clean-up.
 
 use crate::formats::prelude::*;
 use crate::text::stamp::{self, Stamp};
@@ -17,7 +18,7 @@ pub(super) const HOST: Host = Host {
     ..Host::new::<GitLab>("gitlab", &["ERROR: Job failed: "])
 };
 
-/// The runner's sections: name, how the header starts, and kind.
+/// The runner's own sections, each with its name, the start of its header, and its kind.
 const SECTIONS: &[(&str, &str, StepKind)] = &[
     ("resolve_secrets", "Resolving secrets", StepKind::Setup),
     ("prepare_executor", "Preparing the \"", StepKind::Setup),
@@ -33,7 +34,8 @@ const SECTIONS: &[(&str, &str, StepKind)] = &[
     ("cleanup_file_variables", "Cleaning up project directory", StepKind::Cleanup),
 ];
 
-/// `2026-07-22T15:36:52.275139Z 00O` and a space, or `+` where the line continues the one before.
+/// Reads a stamp such as `2026-07-22T15:36:52.275139Z 00O`. A space follows it, or a `+` if the line continues the one
+/// before.
 fn streams(line: &[u8]) -> Option<Stamp> {
     let stamp = stamp::dated(line)?;
     let [high, low, b'O' | b'E', flag @ (b' ' | b'+'), ..] = line[stamp.length..] else { return None };
@@ -51,7 +53,7 @@ struct GitLab {
     suspect: Option<Id>,
     /// The runner has gone on as it does for a successful job, so the script is not to blame.
     script_passed: bool,
-    /// The rows are the text of a command, which the runner may show in a section of its own.
+    /// Whether the rows are the text of a command, which the runner may show in a section of its own.
     in_command_text: bool,
     conclusion: Conclusion,
 }
@@ -107,7 +109,7 @@ impl HostReader for GitLab {
 }
 
 impl GitLab {
-    /// One row often holds an end, the next start and its header.
+    /// Reads every section marker in `row`. One row often holds a section's end, the next one's start and its header.
     fn markers(&mut self, row: &mut Line, cx: &mut Cx) {
         static MARKER: Pattern = Pattern::new(r"section_(start|end):(\d{1,12}):([\w.-]+)(?:\[[^\]]*\])?");
         let mut markers = MARKER.regex().captures_iter(row.raw).peekable();
@@ -168,7 +170,7 @@ impl GitLab {
         }
     }
 
-    /// The runner has other names for its last sections if the script failed.
+    /// Records that the script passed, if `section` is one that the runner starts only for a successful job.
     fn note_success(&mut self, section: Id, is_for_success: bool) {
         if is_for_success {
             (self.script_passed, self.suspect) = (true, Some(section));
@@ -189,7 +191,8 @@ impl GitLab {
         self.suspect.filter(|_| row.flagged).into_iter().for_each(|step| cx.own(step));
     }
 
-    /// The page shows only headers, each followed by its duration.
+    /// Reads a row that was copied from the job's page. That has no markers, only headers, each followed by its
+    /// duration.
     fn copied_from_page(&mut self, text: &str, row: &mut Line, cx: &mut Cx) {
         let section = self.sections.last().map(|section| section.1);
         let starts = |known: &&(&str, &str, StepKind)| text.starts_with(known.1) && !text.ends_with("...");

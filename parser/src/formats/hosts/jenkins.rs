@@ -62,17 +62,18 @@ pub(super) const HOST: Host = Host {
     ..Host::new::<Jenkins>("jenkins", &["[Pipeline] ", "Build step '"])
 };
 
-/// A mail's log follows a rule of this many hyphens.
+/// In a failure mail, the log starts after this line of hyphens.
 const MAIL_RULE: &str = "------------------------------------------";
 
 #[derive(Default)]
 struct Jenkins {
     started: bool,
-    /// Within a mail's headers and list of changes.
+    /// Whether the reader is in a mail's headers and list of changes.
     in_preface: bool,
-    /// What the mail says of the build; it is sent before the verdict is logged.
+    /// The result to use if there is no `Finished:` line. It comes from a mail, which is sent before that line is
+    /// logged, or from a freestyle step's ending.
     mail_result: Option<(Status, Option<String>)>,
-    /// The freestyle step that an ending would name.
+    /// The current freestyle step, which the next `Build step '...'` line would name.
     step: Option<Id>,
     pipeline: Option<Pipeline>,
     conclusion: Conclusion,
@@ -122,7 +123,7 @@ impl HostReader for Jenkins {
 }
 
 impl Jenkins {
-    /// Reads a row before a mail's log. False once that has begun.
+    /// Reads a row that comes before a mail's log. Returns false if the row is already part of the log.
     fn preface(&mut self, row: &mut Line, cx: &mut Cx) -> bool {
         static SEE: Pattern = Pattern::new(r"^See <?(https?://[^\s>]*/job/([^/\s>]+)/(?:[^\s>]*?/)?(\d+)/)");
         static HEADER: Pattern = Pattern::new(r"^([\w-]+:|[ \t]|From |See |\[|$)");
@@ -216,7 +217,7 @@ impl Jenkins {
     }
 }
 
-/// A result's status, and its word where that says more.
+/// Gives the status for a Jenkins result, and the result's own word if that says more than the status.
 fn result(word: &str) -> Option<(Status, Option<String>)> {
     match word {
         "SUCCESS" => Some((Status::Success, None)),

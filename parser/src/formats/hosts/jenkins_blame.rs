@@ -5,9 +5,9 @@ use crate::formats::prelude::*;
 
 #[derive(Default)]
 pub(super) struct Suspects {
-    /// The commands and branches that ran, in order, but for those of post actions.
+    /// The commands and branches that ran, in order, except those in post actions.
     commands: Vec<Id>,
-    /// The last step of any sort, or the last stage, but for post actions.
+    /// The last step or stage that started, outside the post actions.
     last_step: Option<Id>,
     /// A stage was skipped for an earlier failure, so nothing that runs later is to blame.
     is_settled: bool,
@@ -15,14 +15,14 @@ pub(super) struct Suspects {
     caught: Vec<Id>,
     /// The first post action that threw an error, and that error's message once it has been read.
     failed_post_action: Option<(Id, Option<String>)>,
-    /// Post actions ran that are only for a build which has failed.
+    /// Whether a post action failed under a condition, such as `failure`, that shows that the build had already failed.
     failed_before_post: bool,
     /// The first line of the error that ended the pipeline.
     uncaught: Option<String>,
 }
 
 impl Suspects {
-    /// `step` has started. It is a command, such as `sh`, or else any other step or a stage.
+    /// Records that `step` has started. `is_command` tells a command, such as `sh`, from other steps and from stages.
     pub fn ran(&mut self, step: Id, is_command: bool, cx: &Cx) {
         let is_post_action = cx.tree.lineage(Some(step)).any(|step| cx.tree.steps()[step].kind == StepKind::Cleanup);
         if !self.is_settled && !is_post_action {
@@ -31,7 +31,7 @@ impl Suspects {
         }
     }
 
-    /// `stage` was skipped, perhaps because something has failed.
+    /// Records that `stage` was skipped. `is_for_failure` says that an earlier failure was the reason.
     pub fn skipped(&mut self, stage: Id, is_for_failure: bool) {
         if self.last_step == Some(stage) {
             self.last_step = self.commands.last().copied();
@@ -39,7 +39,7 @@ impl Suspects {
         self.is_settled |= is_for_failure;
     }
 
-    /// `catchError` or `retry` has printed the error of the last step.
+    /// Forgives the last step, since `catchError` or `retry` has caught and printed its error.
     pub fn catch(&mut self, cx: &mut Cx) {
         if let Some(step) = self.last_step.filter(|_| !self.is_settled) {
             cx.tolerate(step, "caught");
@@ -47,7 +47,7 @@ impl Suspects {
         }
     }
 
-    /// The error that was caught last is tried again.
+    /// Forgets the error that was caught last, since its step is being tried again.
     pub fn retry(&mut self) {
         self.caught.pop();
     }
@@ -57,7 +57,7 @@ impl Suspects {
         self.failed_before_post |= matches!(condition, "failure" | "unsuccessful" | "regression");
     }
 
-    /// Takes a row of output that no step has printed, which may hold an error's message.
+    /// Looks in a row of output for the message of a post action's error, or of the error that ended the pipeline.
     pub fn read(&mut self, text: &str, has_ended: bool) {
         static ERROR: Pattern = Pattern::new(
             r"^(ERROR: |Timeout has been exceeded|(Also: +)?([a-z]\w*\.)+[A-Z][\w$]*(Exception|Error|Failure)\b)",
@@ -99,7 +99,8 @@ impl Suspects {
         }
     }
 
-    /// The error is no command's exit code. It came from a later step, or from the pipeline's own code.
+    /// Places the blame for an error that is no command's exit code. It came from a later step, or from the pipeline's
+    /// own code.
     fn blame_other_than_a_command(&self, status: Status, cx: &mut Cx) {
         let Some(last) = self.last_step else { return };
         let is_passed_command = self.commands.last() == Some(&last) && cx.status(last) == Status::Success;
@@ -107,7 +108,8 @@ impl Suspects {
         cx.blame(step, status);
     }
 
-    /// A `finally` block runs its commands after the one that failed, and nothing marks them as such.
+    /// Blames the command that most likely failed. That need not be the last: a `finally` block runs its commands after
+    /// the one that failed, and nothing marks them as such.
     fn blame_a_command(&self, status: Status, cx: &mut Cx) {
         static CLEAN_UP: Pattern = Pattern::new(
             r"(?i)^(post( ?-?(build|actions?))?|clean( ?-?up)?( workspace)?|tear ?-?down|notify|notifications?|finally|finali[sz]e)$",
@@ -136,7 +138,8 @@ impl Suspects {
     }
 }
 
-/// An error reads `ERROR: text` in one place, and `hudson.AbortException: text` in another.
+/// Gives an error's bare message. The same error reads `ERROR: text` in one place, and `hudson.AbortException: text` in
+/// another.
 fn message_of(error: &str) -> &str {
     error.trim_start_matches("Also:").trim_start().split_once(": ").map_or(error, |(_, message)| message).trim()
 }

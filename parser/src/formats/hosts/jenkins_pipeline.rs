@@ -6,7 +6,8 @@ use super::jenkins_blame::Suspects;
 use crate::formats::prelude::*;
 
 const COMMANDS: [&str; 4] = ["sh", "bat", "powershell", "pwsh"];
-/// Wrappers, and steps that only talk: their output stays with the stage.
+/// These steps only wrap others or print messages. They are left out of the tree, and their output stays with the
+/// stage.
 static UNSHOWN: Pattern = Pattern::new(
     r"^(with\w+|node|script|dir|ws|lock|timeout|timestamps|retry|catchError|warnError|wrap|ansiColor|container|podTemplate|sshagent|echo|getContext|isUnix|tool|envVarsForTool|sleep|load|library|properties|(read|write)\w+|fileExists|pwd|stage|parallel|waitUntil)$",
 );
@@ -15,21 +16,21 @@ const POST_ACTIONS: &str = "Declarative: Post Actions";
 
 #[derive(Default)]
 pub(super) struct Pipeline {
-    /// The open `{`s.
+    /// The blocks whose `{` has not been closed yet, outermost first.
     bodies: Vec<Body>,
-    /// The last step's word, until it has shown what it is.
+    /// The name in the last `[Pipeline]` line, kept until the next row shows whether it opens a block or prints output.
     word: String,
     /// The open step without a body, and whether it still waits for its title.
     step: Option<(Id, bool)>,
-    /// How many `parallel` are open. Their lines interleave, so a `}` tells nothing until they end.
+    /// How many `parallel` blocks are open. Their lines interleave, so a `}` tells nothing until they end.
     parallel_depth: usize,
     branches: HashMap<String, Id>,
     retries: Vec<(Place, Attempts)>,
-    /// The stages within the branches that are open, with how many of each name are not known to be skipped.
+    /// The stages in the open branches, by name. Each has a count of the stages of that name not known to be skipped.
     branch_stages: HashMap<String, (Id, u32)>,
-    /// The fold that lists them, since the log does not say which branch has which.
+    /// The group that lists those stages, since the log does not say which branch each belongs to.
     stage_list: Option<Id>,
-    /// Within the post actions of a stage.
+    /// Whether the reader is in the post actions of a stage.
     after_stage: bool,
     suspects: Suspects,
     ended: bool,
@@ -116,7 +117,8 @@ impl Pipeline {
         self.suspects.ran(step, is_command, cx);
     }
 
-    /// Declarative pipelines put a stage of the same name in each branch, and the two are one step.
+    /// Adds a branch, or a stage within one. Declarative pipelines give each branch a stage of the same name, and the
+    /// two become one step.
     fn add_in_parallel(&mut self, label: &str, cx: &mut Cx) {
         let parent = self.stage().or(cx.base);
         if let Some(name) = label.strip_prefix("Branch: ") {
@@ -143,7 +145,8 @@ impl Pipeline {
         self.branches.drain().for_each(|(_, branch)| cx.end(branch, Status::Success));
     }
 
-    /// The stage that a line about skipping `name` is about, unless a stage of that name has run in another branch.
+    /// Finds the stage that a line about skipping `name` refers to. Gives `None` while a stage of that name may have
+    /// run in another branch.
     fn skipped_stage(&mut self, name: &str) -> Option<Id> {
         if let Some((stage, count)) = self.branch_stages.get_mut(name) {
             *count = count.saturating_sub(1);

@@ -21,7 +21,7 @@ mod travis;
 pub(super) use self::simple::SIMPLE_HOSTS;
 use super::Host;
 
-/// The hosts that have a reader of their own. Of two that have as many signs in a log, the earlier one is chosen.
+/// The hosts that have a reader of their own. If two match a log equally well, the earlier one is chosen.
 pub(super) const HOSTS: &[&Host] = &[
     &jenkins::HOST,
     &github::HOST,

@@ -3,7 +3,7 @@
 use crate::formats::prelude::*;
 use crate::formats::tools::compilers;
 
-/// A command's word and text.
+/// Splits a line such as `##[word]text` into its word and its text.
 pub(super) fn split(text: &str) -> Option<(&str, &str)> {
     match text.strip_prefix("##[") {
         Some(rest) if rest.starts_with("start-action ") => Some((rest.strip_suffix(']')?, "")),
@@ -36,7 +36,7 @@ pub(super) fn read<'a>(word: &str, text: &'a str, step: Option<Id>, row: &mut Li
     };
     row.text = text;
     row.flagged = severity == Severity::Error;
-    // What names a file is listed by the compilers' reader.
+    // A message that names a file is annotated by the compilers' reader instead.
     if compilers::parse(text).is_none() {
         cx.annotate(severity, text);
     }

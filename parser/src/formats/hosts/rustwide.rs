@@ -17,15 +17,15 @@ pub(super) const HOST: Host = Host {
 struct Rustwide {
     /// The cargo command under way, and whether it needs a `Finished` to have passed.
     command: Option<(Id, bool)>,
-    /// The container is being made or removed: its output is an id.
+    /// Whether the current command creates or removes the container, and so prints only an id.
     muted: bool,
     attempts: Attempts,
-    /// Crater's line that opens each try, and where the try began.
+    /// The line with which crater opens each attempt. `since` is where the current attempt began.
     opening: String,
     since: Option<Place>,
-    /// The outcome of the try under way.
+    /// The outcome of the current attempt.
     status: Option<Status>,
-    /// The next row is the value of docs.rs's `# error kind`.
+    /// Whether the next row is the value of docs.rs's `# error kind`.
     awaits_error: bool,
 }
 
@@ -128,7 +128,7 @@ impl Rustwide {
         self.status = None;
     }
 
-    /// Text copied from docs.rs starts with sections; only a failed build has an error.
+    /// Reads the sections at the start of text copied from docs.rs. Only a failed build has an error in them.
     fn page_section(&mut self, row: &mut Line, cx: &mut Cx) {
         let text = row.text.trim();
         if std::mem::take(&mut self.awaits_error) && !text.is_empty() && !text.starts_with('#') {
@@ -139,7 +139,8 @@ impl Rustwide {
     }
 }
 
-/// What follows the level: `[INFO] `, or on the builder's own console `INFO spans: module: `.
+/// Gives the message after the level. That is `[INFO] ` in a stored log, and `INFO spans: module: ` on the builder's
+/// console.
 fn message(text: &str) -> Option<&str> {
     static CONSOLE: Pattern = Pattern::new(
         r"^\[?(?:\S+ +){0,2}\[?(?:INFO|WARN|ERROR|DEBUG)\]? (?:.*? )??(?:rustwide|docs_rs)\w*(?:::\w+)*[:\]] (.*)",

@@ -6,28 +6,28 @@ use crate::text::lead;
 
 include!(concat!(env!("OUT_DIR"), "/hosts.rs"));
 
-/// Each pattern is for a row without its prefixes.
+/// The patterns of one host. Each is matched against a row without its prefixes.
 struct Marks {
     /// The host puts this before its own rows, or before all.
     prefix: Option<Pattern>,
-    /// A step starts here, and the first group that matches is its name.
+    /// This matches a row that starts a step. The first group that matches is the step's name.
     step: Option<Pattern>,
-    /// Such a step runs whatever the outcome.
+    /// This is like `step`, but for a step that runs whatever the outcome.
     cleanup: Option<Pattern>,
-    /// The row shows a command before it runs.
+    /// This matches a row that shows a command before it runs.
     echo: Option<Pattern>,
-    /// The row only shows progress.
+    /// This matches a row that only shows progress.
     mark: Option<Pattern>,
     failed: Pattern,
     canceled: Option<Pattern>,
-    /// The job has passed, unless it failed before or starts another step.
+    /// This matches a row that says that the job passed. That holds unless it failed before, or starts another step.
     passed: Option<Pattern>,
 }
 
 struct Simple {
     marks: &'static Marks,
     status: Status,
-    /// Some hosts put their verdict above the log, where no step is open to be blamed.
+    /// Whether a step has been blamed for the failure. Some hosts put their verdict above the log, before any step.
     has_blamed: bool,
 }
 

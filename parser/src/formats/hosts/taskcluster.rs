@@ -9,7 +9,7 @@ pub(super) const HOST: Host = Host {
     ..Host::new::<Taskcluster>("taskcluster", &[])
 };
 
-/// `[task 2025-02-14T07:23:20.821Z] `, with any tag.
+/// Reads a stamp such as `[task 2025-02-14T07:23:20.821Z] `, with any tag in place of `task`.
 fn tagged(line: &[u8]) -> Option<Stamp> {
     let tag =
         line.strip_prefix(b"[")?.iter().take_while(|byte| byte.is_ascii_lowercase() || b":-".contains(byte)).count();
@@ -39,7 +39,7 @@ impl HostReader for Taskcluster {
             self.mozharness(rest, cx);
             row.role = Role::Mark;
         } else if text.starts_with("TEST-UNEXPECTED-") || text.starts_with("PROCESS-CRASH") {
-            // The step will still say "(success)".
+            // The step is blamed now, since its closing line will still say "(success)".
             cx.blame(cx.cursor.filter(|&step| Some(step) != self.task), Status::Failure);
         } else if text == "=== Task Starting ===" {
             self.task = Some(cx.open_next(None, "Task", StepKind::Work));

@@ -16,13 +16,13 @@ pub(super) const HOST: Host = Host {
     ..Host::new::<TeamCity>("teamcity", &[])
 };
 
-/// `[HH:MM:SS]`, a flag and a colon.
+/// Reads the stamp of a downloaded log: `[HH:MM:SS]`, a flag and a colon.
 fn flagged_clock(line: &[u8]) -> Option<Stamp> {
     let [_, _, _, _, _, _, _, _, _, _, b' ' | b'i' | b'W' | b'E' | b'F', b':', ..] = line else { return None };
     Some(Stamp { length: 12, ..bare_clock(line)? })
 }
 
-/// `[HH:MM:SS]` alone, as copied from the page.
+/// Reads the stamp of a log that was copied from the page: `[HH:MM:SS]` alone.
 fn bare_clock(line: &[u8]) -> Option<Stamp> {
     let [b'[', _, _, _, _, _, _, _, _, b']', ..] = line else { return None };
     Some(Stamp { length: 10, ..stamp::clock(&line[1..9])? })
@@ -93,7 +93,7 @@ impl HostReader for TeamCity {
 }
 
 impl TeamCity {
-    /// The depth of a line that names its parent, where the tabs are lost.
+    /// Works out a line's depth from the parent that it names, for logs that have lost their tabs.
     fn depth_under(&self, parent: Option<&str>, cx: &Cx) -> Option<usize> {
         let parent = parent?;
         let open = self.blocks.iter().rposition(|&block| cx.tree.steps()[block].name.starts_with(parent));

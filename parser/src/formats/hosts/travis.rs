@@ -20,14 +20,15 @@ const LONGEST_COMMAND: u32 = 100;
 #[derive(Default)]
 struct Travis {
     open: Vec<Open>,
-    /// The next `$` row names the step.
+    /// Whether the next `$` row names the step.
     awaits_command: bool,
     /// The step that an exit code would belong to, and where its command's output began.
     last: Option<(Id, Place)>,
     attempts: Attempts,
-    /// Old logs and pasted ones have none; there each `$` row outside the folds starts a step.
+    /// Whether the log has `travis_time` markers. Old and pasted logs have none, and then each `$` row outside the
+    /// folds starts a step.
     has_timers: bool,
-    /// Rows that may still belong to a command that is quoted over several.
+    /// How many more rows may belong to a command that is quoted over several rows.
     quoted_rows: u32,
     has_failed_command: bool,
     conclusion: Conclusion,
@@ -177,7 +178,8 @@ impl Travis {
         }
     }
 
-    /// The quoted command may span rows, so only the ending is sure.
+    /// Reads a row that tells how a command or the build ended. The quoted command may span rows, so only the row's end
+    /// is matched.
     fn exit(&mut self, text: &str, row: &mut Line, cx: &mut Cx) {
         static EXITED: Pattern = Pattern::new(r#"" (failed and )?exited with (\d+)(?: during .*)?\.$"#);
         static RETRYING: Pattern = Pattern::new(r#"" failed\. Retrying, \d+ of \d+\.$"#);
@@ -210,7 +212,7 @@ impl Travis {
     }
 }
 
-/// `start=<ns>,finish=<ns>,...` in milliseconds.
+/// Reads `start=<ns>,finish=<ns>,...`, and gives both times in milliseconds.
 fn span(fields: &[u8]) -> Option<(i64, i64)> {
     let mut values = fields.split(|&byte| byte == b',').map(|field| field.splitn(2, |&byte| byte == b'=').nth(1));
     let mut next = || values.next()?.and_then(|ns| time::digits(&ns[..ns.len().checked_sub(6)?]));
