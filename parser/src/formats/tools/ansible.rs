@@ -61,11 +61,11 @@ struct Ansible {
     passed: u32,
     skipped: u32,
     failures: Vec<Failure>,
-    /// At the recap: each host's failures that were not ignored.
+    /// The indexes of each host's failures that were not ignored. This is filled in when the recap starts.
     standing: HashMap<String, Vec<usize>>,
     body: Body,
     timing: Timing,
-    /// From `PLAY RECAP` to the end of the timing table.
+    /// The recap's step, which runs from `PLAY RECAP` to the end of the timing table.
     recap: Option<Id>,
 }
 
@@ -73,7 +73,7 @@ struct Failure {
     host: String,
     task: Id,
     play: Option<Id>,
-    /// How it was forgiven.
+    /// How the failure was forgiven, if it was: "ignored" or "rescued".
     forgiven: Option<&'static str>,
 }
 
@@ -99,7 +99,7 @@ impl Reader for Ansible {
             self.ignore(cx);
             row.role = Role::Mark;
         } else if text.starts_with("ERROR! ") && self.play.is_some() {
-            // It ends the run, without a recap.
+            // Such an error ends the run, without a recap.
             cx.blame(cx.cursor, Status::Failure);
             row.role = Role::Report;
         } else if self.task.is_none() || self.play.is_none() {
@@ -129,7 +129,7 @@ impl Reader for Ansible {
 }
 
 impl Ansible {
-    /// False if `title` is not one of Ansible's.
+    /// Reads the title of a `***` banner. Returns false if it is not one of Ansible's.
     fn banner(&mut self, title: &str, cx: &mut Cx) -> bool {
         let bracketed = |word: &str| {
             title.strip_prefix(word)?.trim_end_matches(" [CHECK MODE]").strip_prefix(" [")?.strip_suffix(']')
@@ -175,7 +175,8 @@ impl Ansible {
         }
     }
 
-    /// A result without a banner: the log was cut within this task, and all since then is its output.
+    /// Gives the current task. If there is none, the log was cut within a task, so one is made for the rows since the
+    /// cut.
     fn need_task(&mut self, cx: &mut Cx) -> Id {
         if let Some(task) = self.task {
             return task;
@@ -236,7 +237,7 @@ impl Ansible {
         let text = row.text.trim();
         if let Some([host, counts, unreachable, failed, rescued]) = HOST.captures(text) {
             let passed = unreachable == "0" && failed == "0";
-            // Blocks are invisible, so the first failures are taken for the rescued ones.
+            // The log does not show `block` and `rescue`, so the first failures are taken for the rescued ones.
             let forgiven = if passed { usize::MAX } else { rescued.parse().unwrap_or(0) };
             let standing = self.standing.remove(host).unwrap_or_default();
             standing.iter().take(forgiven).for_each(|&at| self.failures[at].forgiven = Some("rescued"));
@@ -282,7 +283,8 @@ impl Ansible {
         }
     }
 
-    /// Ad-hoc commands, a playbook that does not load, and a play's rows before its first task.
+    /// Reads the rows outside a play's tasks: ad-hoc commands, a playbook that does not load, and what comes before the
+    /// first task.
     fn without_banners(&mut self, row: &mut Line, cx: &mut Cx) {
         static AD_HOC: Pattern =
             Pattern::new(r"^(\S+) \| (SUCCESS|CHANGED|FAILED!?|UNREACHABLE!)(?: \| rc=-?\d+ >>| => )");
@@ -302,7 +304,7 @@ impl Ansible {
     }
 }
 
-/// Lists the place in a playbook that `text` names, if it does.
+/// Adds an annotation if `text` names a place in a playbook, and returns whether it did.
 fn annotate_origin(text: &str, message: &str, cx: &mut Cx) -> bool {
     static ORIGIN: Pattern =
         Pattern::new(r"^(?:Origin: |The error appears to be in ')(\S+\.ya?ml)(?::|': line )(\d+)(?::|, column )(\d+)");

@@ -7,12 +7,12 @@ use crate::formats::prelude::*;
 pub(super) struct Body {
     state: State,
     failed: bool,
-    /// What the value being read is.
+    /// Which of the result's values is being read.
     value: Value,
     /// The indentation of YAML's keys, and of the current value's rows.
     key_indent: Option<usize>,
     value_indent: Option<usize>,
-    /// The last `[ERROR]:` of version 2.19 and later.
+    /// The message of the last `[ERROR]:` line, which Ansible prints since version 2.19.
     error: String,
 }
 
@@ -20,7 +20,7 @@ pub(super) struct Body {
 enum State {
     #[default]
     Outside,
-    /// The block before a result, with its quoted playbook.
+    /// The row is in the `[ERROR]:` block before a result, which quotes the playbook.
     Error,
     Json,
     Yaml,
@@ -124,7 +124,7 @@ impl Value {
     }
 }
 
-/// The value whose string opens at the end of `json`.
+/// Tells which value `json` leads up to, if it ends with a key and the opening quote of a string.
 fn opened_string(json: &str) -> Value {
     json.strip_suffix("\": \"").and_then(|head| head.rsplit('"').next()).map_or(Value::Other, Value::of)
 }

@@ -2,7 +2,7 @@
 
 use crate::formats::prelude::*;
 
-/// The tree shows a task without its role, which would push the rest out of sight.
+/// Names `task`. Its title in the tree leaves out the role, which would push the rest out of sight.
 pub(super) fn name_task(task: Id, name: &str, cx: &mut Cx) {
     cx.step(task).name = words::shorten(name, 300);
     if let Some((_, title)) = name.split_once(" : ").filter(|(role, _)| !role.contains(' ')) {

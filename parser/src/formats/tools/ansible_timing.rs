@@ -29,7 +29,8 @@ impl Timing {
         (self.timed, self.nameless) = (Some(task), Some(task));
     }
 
-    /// Reads a time line. Its bracket is the duration of the task before; its last value the time since the start.
+    /// Reads a time line. The value in brackets is the previous task's duration, and the last value is the time since
+    /// the run began.
     pub fn read(&mut self, text: &str, play: Option<Id>, cx: &mut Cx) -> bool {
         static LINE: Pattern =
             Pattern::new(r"^\S+ +(\d+) (\S+) (\d{4}) +(\d\d:\d\d:\d\d) (\S+) \(([\d:.]+)\) +([\d:.]+)$");
@@ -77,7 +78,7 @@ impl Timing {
     }
 }
 
-/// Gives nothing where the month's name is not English.
+/// Gives the time in Unix milliseconds, or `None` if the month's name is not English.
 fn date(day: &str, month: &str, year: &str, clock: &str, zone: &str) -> Option<i64> {
     const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
     let month = MONTHS.iter().position(|name| month.starts_with(name))? as i64 + 1;

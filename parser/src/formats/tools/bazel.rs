@@ -41,7 +41,7 @@ static SUMMARY: Pattern = Pattern::new(
 );
 static ACTION: Pattern = Pattern::new(r"^ERROR: (\S+):(\d+):(\d+): (?:(.+?) failed: )?(.*)");
 
-/// The summary's words, and how the invocation's note counts them.
+/// Each word of the test summary, with its status and the words that count it in the invocation's note.
 const OUTCOMES: [(&str, Status, &str); 6] = [
     ("FAILED", Status::Failure, "failed"),
     ("TIMEOUT", Status::Failure, "timed out"),
@@ -60,7 +60,7 @@ struct Bazel {
     never_ran: Option<Id>,
     /// The role of rows until the next event.
     inside: Option<Role>,
-    /// The closing line has been printed; only the summary may follow.
+    /// The invocation's outcome, once its closing line has been printed. Only the summary may follow that.
     outcome: Option<Status>,
 }
 
@@ -134,7 +134,7 @@ impl Bazel {
 
     fn leave_child(&mut self, root: Id, cx: &mut Cx) {
         if let Some(child) = cx.cursor.filter(|&child| child != root) {
-            // The summary has the last word on a test.
+            // The step stays running, since a test's status comes from the summary.
             cx.tree.close(child, Status::Running);
         }
         cx.cursor = Some(root);
@@ -184,7 +184,7 @@ impl Bazel {
             .0
     }
 
-    /// The summary may be printed more than once; each test counts once.
+    /// Reads one row of the test summary. The summary may be printed more than once, but each test counts once.
     fn summary(&mut self, label: &str, cached: bool, word: &str, time: &str, cx: &mut Cx) {
         cx.cursor = self.root;
         let index = OUTCOMES.iter().position(|outcome| outcome.0 == word).unwrap_or(OUTCOMES.len() - 1);

@@ -11,7 +11,7 @@ struct BuildKit {
     root: Option<Id>,
     steps: HashMap<u32, Id>,
     exported: bool,
-    /// Within the closing report, which repeats the failed step's last lines.
+    /// Whether the reader is in the closing report, which repeats the failed step's last lines.
     in_report: bool,
 }
 

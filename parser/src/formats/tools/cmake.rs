@@ -38,7 +38,7 @@ impl Reader for CMake {
                 cx.tree.annotate(severity, (file, line.parse().ok(), None), &format!("CMake {word} in {command}()"));
             }
         }
-        // Its probes fail all the time.
+        // Status lines are marks, since CMake's probes fail all the time without harm.
         if text.starts_with("-- ") {
             row.role = Role::Mark;
         }

@@ -5,7 +5,7 @@ use crate::formats::prelude::*;
 pub(super) const TOOL: Tool = Tool {
     collapsed: Collapsed {
         signs: &[r"\) at [\w.$]+\(\w+\.java:\d+\) at "],
-        // gcc, ld, and the traces of Java and Python.
+        // These start the rows of gcc, of ld, and of Java's and Python's traces.
         row_starts: &[
             r"[\w./+-]+:\d+(:\d+)?: (fatal error|error|warning|note): ",
             r"(/usr/bin/ld|ld\.lld|collect2): ",
@@ -46,7 +46,7 @@ pub(crate) struct Diagnostic<'a> {
     message: &'a str,
 }
 
-/// rustc names the place on the row after the message.
+/// The reader remembers the last message, since rustc names the place on the row after it.
 #[derive(Default)]
 struct Compilers {
     message: String,
@@ -74,7 +74,7 @@ impl Reader for Compilers {
     fn finish(&mut self, _: &mut Cx) {}
 }
 
-/// A one-row diagnostic.
+/// Parses a diagnostic that has its place and its message on one row.
 pub(crate) fn parse(text: &str) -> Option<Diagnostic<'_>> {
     const LEVELS: [(&str, Severity); 4] = [
         ("[ERROR] ", Severity::Error),
@@ -92,14 +92,14 @@ pub(crate) fn parse(text: &str) -> Option<Diagnostic<'_>> {
         .filter(ends_place)
         .find_map(|at| Some((location(text[..at].trim_end_matches(':'))?, &text[at + 1..])))?;
     let rest = rest.strip_prefix("- ").unwrap_or(rest);
-    // Go calls nothing an error; its test logs have no column.
+    // Go's compiler does not say "error". Its messages have a column, which tells them from test logs.
     let unsaid =
         level.map(|level| level.0).or((location.0.ends_with(".go") && location.2.is_some()).then_some(Severity::Error));
     let (severity, message) = severity(rest).or(unsaid.map(|severity| (severity, rest)))?;
     Some(Diagnostic { severity, location, message })
 }
 
-/// `error: text`, `warning C4100: text`, `error[E0308]: text`
+/// Splits the severity off a message such as `error: text`, `warning C4100: text` or `error[E0308]: text`.
 fn severity(text: &str) -> Option<(Severity, &str)> {
     const WORDS: [(&str, Severity); 4] = [
         ("error", Severity::Error),
@@ -111,7 +111,7 @@ fn severity(text: &str) -> Option<(Severity, &str)> {
     rest.starts_with([':', ' ', '[']).then(|| (severity, rest.trim_start_matches([':', ' '])))
 }
 
-/// `file:1:2`, `file:1`, `file(1,2)`, `file:[1,2]`
+/// Parses a place such as `file:1:2`, `file:1`, `file(1,2)` or `file:[1,2]`.
 fn location(text: &str) -> Option<(&str, Option<u32>, Option<u32>)> {
     let (file, line, column) =
         if let Some((file, numbers)) = text.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '['])) {

@@ -15,7 +15,7 @@ pub(super) const TOOL: Tool = Tool {
     )
 };
 
-/// After a package's result, the reader waits so many rows for that of another.
+/// After a package's result, the reader waits this many rows for another package's.
 const PATIENCE: u32 = 50;
 
 #[derive(Default)]

@@ -23,7 +23,7 @@ struct Gradle {
     tasks: HashMap<String, Id>,
     /// The role of the indented rows that follow.
     indented: Option<Role>,
-    /// Within `* Try:`.
+    /// Whether the reader is in the advice under `* Try:` or `* Get more help`.
     advising: bool,
 }
 

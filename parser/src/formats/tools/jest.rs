@@ -12,7 +12,7 @@ struct Jest {
     root: Option<Id>,
     files: HashMap<String, Id>,
     file: Option<Id>,
-    /// Within a test's logging, or the repeat of all failures at the end.
+    /// Whether the reader is in a test's logging. `repeating` is set in the repeat of all failures at the end.
     in_console: bool,
     repeating: bool,
     outcome: Option<Status>,

@@ -11,7 +11,7 @@ pub(super) const TOOL: Tool =
 struct Libtest {
     root: Option<Id>,
     failed: HashMap<String, Id>,
-    /// The rows are what passing tests printed, which `--show-output` lists.
+    /// Whether the reader is in the output of passing tests, which `--show-output` lists.
     in_successes: bool,
 }
 

@@ -18,19 +18,20 @@ pub(super) const TOOL: Tool = Tool::new::<Maven>(
 #[derive(Default)]
 struct Maven {
     root: Option<Id>,
-    /// By display name, and by artifact id.
+    /// The modules' steps, both by display name and by artifact id.
     modules: HashMap<String, Id>,
     module: Option<Id>,
-    /// The artifact id from the rule above `Building`, and whether the last row was such a rule.
+    /// The artifact id from the line of hyphens above `Building`. `after_rule` says whether the last row was such a
+    /// line.
     artifact: Option<String>,
     after_rule: bool,
     /// The last goal of each module.
     goals: HashMap<Id, Id>,
     failed_tests: Vec<Id>,
-    /// With `-T`, modules interleave with no tag, so rows stay with the root.
+    /// Whether Maven runs with `-T`. Modules then interleave with no tag, so rows stay with the root.
     parallel: bool,
     outcome: Option<Status>,
-    /// Only advice follows.
+    /// Whether Maven has reached its closing advice.
     advising: bool,
 }
 
@@ -73,7 +74,7 @@ impl Reader for Maven {
 }
 
 impl Maven {
-    /// True if the row is Maven's own structure.
+    /// Reads an `[INFO]` row, and returns whether it is part of Maven's own structure.
     fn info(&mut self, root: Id, info: &str, after_rule: bool, cx: &mut Cx) -> bool {
         static GOAL: Pattern = Pattern::new(r"^--- ([^:\s]+):\S+:(\S+) (?:\(.*\) )?@ (\S+) ---");
         static SUMMARY: Pattern = Pattern::new(r"^(.+?) \.* ?(SUCCESS|FAILURE|SKIPPED)(?: \[ *([^\]]+)\])?$");

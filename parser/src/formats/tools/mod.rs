@@ -1,4 +1,4 @@
-//! What runs inside a job, or alone.
+//! The readers for tools, which run inside a host's job or on their own.
 
 mod ansible;
 mod ansible_result;
@@ -26,7 +26,7 @@ mod workflow_commands;
 
 use super::Tool;
 
-/// Every tool. Where two would claim a row, the earlier one has it.
+/// Every tool. If two would claim a row, the earlier one gets it.
 pub(super) const TOOLS: &[&Tool] = &[
     &ansible::TOOL,
     &buildkit::TOOL,

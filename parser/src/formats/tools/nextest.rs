@@ -25,7 +25,7 @@ impl Reader for Nextest {
             None if START.is_match(row.text) => *self.root.insert(cx.open("nextest", StepKind::Tool)),
             None => return,
         };
-        // Nearly every row is of a test that passed its first try.
+        // This is a fast path, since nearly every row reports a test that passed its first try.
         if self.failed.is_empty() && row.text.trim_start().starts_with("PASS [") {
             row.role = Role::Mark;
             return;

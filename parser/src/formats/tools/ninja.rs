@@ -10,9 +10,9 @@ struct Ninja {
     /// The last `[n/m]` row, which a `FAILED:` refers to.
     description: String,
     described_at: Place,
-    /// It was the last of all.
+    /// Whether that row was for the last command, with `n` equal to `m`.
     complete: bool,
-    /// The next row is the failed command.
+    /// Whether the next row is the failed command.
     awaits_command: bool,
 }
 

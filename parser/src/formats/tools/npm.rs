@@ -9,7 +9,7 @@ pub(super) const TOOL: Tool = Tool {
 
 #[derive(Default)]
 struct Npm {
-    /// The next row is the script's command.
+    /// Whether the next row is the script's command.
     awaits_command: bool,
 }
 

@@ -13,9 +13,9 @@ static LAST_LINE: Pattern =
 struct Pytest {
     root: Option<Id>,
     section: Section,
-    /// By the name in their headers: `Class.test[parameters]`.
+    /// The failed tests' steps, by the name in their headers: `Class.test[parameters]`.
     failed: HashMap<String, Id>,
-    /// Within what a test printed or logged.
+    /// Whether the reader is in what a test printed or logged.
     captured: bool,
 }
 
@@ -25,7 +25,7 @@ enum Section {
     Progress,
     Failures,
     Summary,
-    /// Warnings, passes, durations.
+    /// The section lists warnings, passes or durations.
     Other,
 }
 

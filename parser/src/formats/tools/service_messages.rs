@@ -80,7 +80,7 @@ impl Reader for Messages {
     }
 }
 
-/// The value of `key`, in which `|` escapes.
+/// Gives the value of the attribute `key`, with its `|` escapes decoded.
 fn attribute(attributes: &str, key: &str) -> Option<String> {
     let starts_word = |&(at, _): &(usize, &str)| at == 0 || attributes[..at].ends_with("' ");
     let value = attributes
