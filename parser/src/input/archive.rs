@@ -68,7 +68,7 @@ fn listed(
     Ok(members)
 }
 
-/// The files whose own headers can be found. A download that broke off lacks the directory, which stands last.
+/// Finds a damaged zip's files by their own headers. A download that broke off lacks the directory, which stands last.
 fn salvaged(window: &Window) -> Result<Vec<Member>, Error> {
     const STRIDE: u64 = 1 << 20;
     let mut members = Vec::new();

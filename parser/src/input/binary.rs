@@ -20,7 +20,7 @@ pub(super) fn kind(head: &[u8]) -> Option<&'static str> {
     MAGIC.iter().find(|(at, magic, _)| head.get(*at..).is_some_and(|rest| rest.starts_with(magic))).map(|known| known.2)
 }
 
-/// What is wrong with `head` if it has a NUL byte beside most letters. That is UTF-16, but nothing in the file says so.
+/// Gives a message if most characters in `head` have a NUL byte beside them, as in UTF-16 without a byte order mark.
 pub(super) fn unmarked_utf16(head: &[u8]) -> Option<&'static str> {
     let pairs = head[..head.len().min(2048)].as_chunks::<2>().0;
     let halves = pairs.iter().filter(|pair| (pair[0] == 0) != (pair[1] == 0)).count();

@@ -12,7 +12,7 @@ use crate::{Error, limits};
 /// A zip in a mail in a zip is as deep as anyone goes on purpose.
 const DEEPEST_CONTAINER: usize = 3;
 
-/// One input for each build in `files`, which are names and contents.
+/// Makes one input for each build in `files`. Each file is given as its name and its content.
 pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error> {
     if files.len() > limits::FILES {
         return Err(archive::too_many());
@@ -37,7 +37,7 @@ pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error>
     Ok(inputs)
 }
 
-/// The test reports that were opened together are those of one run.
+/// Joins the test reports that were opened together into one input, since they are taken to be from one run.
 fn joined(mut reports: test_report::Reports) -> Option<Input> {
     let name = match &reports.names[..] {
         [] => return None,
@@ -107,7 +107,8 @@ impl Found {
         Ok(others)
     }
 
-    /// An archive is read by offset, so one that is itself compressed has to be held in memory.
+    /// Gives the archive uncompressed. An archive is read by offset, so one that is compressed has to be held in
+    /// memory.
     fn unpacked(&mut self, archive: &Member, what: &str) -> Result<Window, Error> {
         if archive.is_given && archive.unpack(archive.window.clone())?.1.is_none() {
             return Ok(archive.window.clone());

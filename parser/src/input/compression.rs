@@ -55,7 +55,7 @@ struct Zstd<R> {
     packed: R,
     decoder: FrameDecoder,
     in_frame: bool,
-    /// Reported once all that was decoded before it has been read.
+    /// A decoding error, which is held back until all that was decoded before it has been read.
     failure: Option<String>,
 }
 

@@ -15,14 +15,15 @@ const MOST_PROBES: usize = 100;
 #[derive(Default)]
 pub struct Folder {
     pub inputs: Vec<Input>,
-    /// The files that are no JSON.
+    /// How many files were left out because they are not JSON.
     pub skipped: u64,
-    /// A zip may or may not hold the folder itself; other paths start with its name.
+    /// Whether the files come from a zip. A zip's paths may or may not start with the folder's name; other paths always
+    /// do.
     pub is_zip: bool,
 }
 
 impl Folder {
-    /// `files` are the paths, from the folder's own name on, and the contents of all in the folder.
+    /// `files` has the path and the content of each file in the folder. The paths start with the folder's own name.
     pub fn new(files: &[(String, Rc<dyn Source>)]) -> Result<Self, Error> {
         if files.len() > limits::FILES {
             return Err(archive::too_many());
@@ -30,7 +31,7 @@ impl Folder {
         Ok(Self::of_members(files.iter().map(|(name, source)| Member::given(name.clone(), source.clone())).collect()))
     }
 
-    /// The folder that `files` are in, that loose JSON files make, or that the one file is a zip of, if it holds expectations.
+    /// Gives a folder if `files` hold expectations. They may be a folder's files, loose JSON files, or one zip.
     pub fn recognise(files: &[(String, Rc<dyn Source>)]) -> Result<Option<Self>, Error> {
         let folder = match files {
             _ if files.iter().any(|(name, _)| name.contains('/')) => Self::new(files)?,

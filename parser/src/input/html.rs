@@ -12,7 +12,7 @@ pub(super) fn is_page(head: &str) -> bool {
     START.is_match(head)
 }
 
-/// The log in a page. There is none if the HTML is only the start of some program's output.
+/// Takes the log out of a page. Gives `None` if the HTML is only the start of some program's output.
 pub(super) fn open(name: &str, html: &[u8], notices: &mut Vec<Notice>) -> Option<Vec<Member>> {
     let page = Page::read(html);
     if !page.saved.is_empty() {

@@ -24,7 +24,8 @@ pub(super) fn is_mail(head: &str) -> bool {
     telling >= 2
 }
 
-/// The attachments that may be logs, and then the mail's headers and text unless that only introduces them.
+/// Gives the attachments that may be logs. The mail's own headers and text come last, unless they only introduce the
+/// attachments.
 pub(super) fn open(name: &str, raw: &[u8], notices: &mut Vec<Notice>) -> Option<Vec<Member>> {
     static LOG_LINE: Pattern =
         Pattern::new(r"(?m)[eE]rror[:\[]|ERROR|FAIL|Traceback|^\[\w+\] |^[+$] |^Finished: |\w\.\w+:\d+[: ]");

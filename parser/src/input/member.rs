@@ -7,7 +7,7 @@ use super::compression;
 use crate::Error;
 use crate::text::Source;
 
-/// A range of a source, as a stream. Its clones read on their own.
+/// A range of a source, as a stream. Each clone has its own read position.
 #[derive(Clone)]
 pub(super) struct Window {
     source: Rc<dyn Source>,
@@ -70,9 +70,9 @@ pub(super) struct Member {
     pub crc: Option<u32>,
     /// The window is a whole file that the shell can read back.
     pub is_given: bool,
-    /// It has been taken out of an envelope, and must not be taken for one again.
+    /// Whether this is text taken out of a mail, a page or an API's reply. It must not be opened as one of those again.
     pub is_text: bool,
-    /// It has been through the repairs already.
+    /// Whether the text has been through the repairs already.
     pub is_repaired: bool,
 }
 
@@ -98,7 +98,7 @@ impl Member {
         Self { is_text: true, ..Self::in_memory(name, bytes) }
     }
 
-    /// The file that it is, or is in.
+    /// The source that holds this member: the file itself, or its container.
     pub fn source(&self) -> Rc<dyn Source> {
         self.window.source.clone()
     }
@@ -108,7 +108,8 @@ impl Member {
         self.window.length()
     }
 
-    /// The content, decompressed, and the outermost compression's name. `stored` reads the window.
+    /// Gives a reader of the decompressed content, and the name of the outermost compression. `stored` reads the
+    /// window.
     pub fn unpack(&self, stored: impl Read + 'static) -> io::Result<(Box<dyn Read>, Option<&'static str>)> {
         let mut reader: Box<dyn Read> = Box::new(stored);
         if self.deflated {
@@ -131,7 +132,7 @@ impl Member {
         head
     }
 
-    /// The whole content, which is `what` in a refusal.
+    /// Reads the whole content. `what` names it in the error if it is too large.
     pub fn whole(&self, what: &str) -> Result<Vec<u8>, Error> {
         let limit = crate::limits::DOCUMENT_BYTES;
         let mut bytes = Vec::new();

@@ -20,7 +20,8 @@ pub(super) enum CodePage {
 }
 
 impl CodePage {
-    /// The code page in which `head` was misread. Nearly all of its foreign text must turn into UTF-8, some into signs.
+    /// Detects the code page in which `head` was misread. Most of its non-ASCII text must turn back into valid UTF-8,
+    /// and some of that into symbols.
     pub fn detect(head: &str) -> Option<Self> {
         let runs: Vec<Cow<str>> =
             NOT_ASCII.regex().find_iter(head.as_bytes()).take(200).map(|run| decode(run.as_bytes())).collect();

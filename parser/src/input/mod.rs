@@ -1,4 +1,4 @@
-//! From the files that people bring to plain text: containers, compression and repairs, all recognised by content.
+//! Turns the files that people bring into plain text. Containers, compression and damage are all recognised by content.
 //! Repairs keep every line where it was, so line numbers stay the source's.
 
 mod api_reply;
@@ -29,5 +29,5 @@ pub(crate) use reading::{Event, Reading};
 pub(crate) use replay::Replay;
 pub use replay::Store;
 
-/// So many bytes from the start of a text decide its repairs and its format.
+/// This many bytes from the start of a text decide its repairs and its format.
 pub(crate) const HEAD: usize = 256 << 10;

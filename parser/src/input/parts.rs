@@ -23,7 +23,7 @@ pub(super) struct Part {
     pub members: Vec<Member>,
 }
 
-/// Saved pages hold these as JSON, so a variant or a field may be added but never changed.
+/// What a part of an input is. Saved pages hold this as JSON, so a variant or a field may be added but never changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum PartKind {

@@ -16,11 +16,11 @@ pub(crate) struct Reading {
     current: Option<(Stream, Member)>,
     is_single: bool,
     ends_line: bool,
-    /// A compressed file may unpack to this many bytes, and the error says so.
+    /// The most bytes that a compressed file may unpack to, and the error to give beyond that.
     unpacked_limit: (u64, Error),
-    /// The current file is known to be no bomb.
+    /// Whether the current file has been checked for being a decompression bomb.
     is_sized_up: bool,
-    /// How many stored bytes the files have that are done, and how many all have.
+    /// The stored size of the files that have been read. `total` is that of all the files.
     done: u64,
     total: u64,
     /// How many bytes have been read, after decompression.
@@ -34,7 +34,7 @@ pub(crate) enum Event<'a> {
         /// The bytes as they are in the file, after decompression.
         raw: &'a [u8],
         text: &'a [u8],
-        /// The given file, if the whole text is that byte for byte.
+        /// The file that the shell gave, if the whole text equals it byte for byte.
         verbatim: Option<Rc<dyn Source>>,
     },
 }
@@ -121,7 +121,7 @@ impl Reading {
         Ok(kind)
     }
 
-    /// A file that cannot be read costs only itself, unless it is the only one.
+    /// Skips a file that cannot be read, with a notice. If it is the only file, the error is returned instead.
     fn leave_out(&mut self, name: &str, error: Error) -> Result<(), Error> {
         if self.is_single {
             return Err(error);

@@ -14,7 +14,8 @@ const LONGEST_LINE: usize = 16 << 20;
 /// A colour or erase code behind some stand-in for its ESC.
 static SPELLED_ESCAPE: Pattern =
     Pattern::new(r"(?:\^\[|\xe2\x90\x9b|\xef\xbf\xbd|\xe2\x86\x90|\bESC|#033)(\[[\d;?]{0,40}[A-Za-z]|_bk;)");
-/// Such a code with nothing before it. The first group is text that only looks like one, such as `[15ms]`.
+/// A colour or erase code with nothing in place of its ESC. The first group matches text that only looks like one, such
+/// as `[15ms]`.
 static BARE_ESCAPE: Pattern = Pattern::new(concat!(
     r"(\[\d+m(?:s|in| ?[\d.]+s)?\]|\[\d+K[Bb]|\\(?:033|[eE]|x1[bB]|u001[bB])\[|`e\[)",
     r"|\x1b?(\[(?:\d{1,3}(?:;\d{0,3})*m|[012]K|\d{1,2}A|[mK](?:$|\s)))",
@@ -72,7 +73,7 @@ impl Repairs {
         }
     }
 
-    /// What will be done, in words. It is empty if nothing will.
+    /// Describes each repair that will be made.
     pub fn describe(&self) -> Vec<&'static str> {
         let all = [
             (self.lone_returns, "Lines ended in a carriage return alone, which was read as a line break."),
@@ -87,7 +88,7 @@ impl Repairs {
         all.into_iter().filter_map(|(is_needed, text)| is_needed.then_some(text)).collect()
     }
 
-    /// Gives `chunk` repaired, up to its last line break unless it `is_last`.
+    /// Repairs `chunk`. Unless it `is_last`, what follows its last line break is held back for the next call.
     pub fn apply(&mut self, chunk: &[u8], is_last: bool) -> Vec<u8> {
         let mut text = std::mem::take(&mut self.carry);
         text.extend(chunk.iter().map(|&byte| if byte == b'\r' && self.lone_returns { b'\n' } else { byte }));

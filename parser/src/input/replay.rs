@@ -8,7 +8,7 @@ use crate::text::Source;
 
 /// The start of a text is kept in memory up to this size, which is all of most logs.
 const KEPT_BYTES: usize = 32 << 20;
-/// Readers step back a little, so this much stays of what lies before the last read.
+/// How many bytes before the last read are kept, since readers step back a little.
 const LOOK_BACK: u64 = 4 << 20;
 
 /// Takes a text as it is first read, and gives any part of it back.

@@ -14,7 +14,7 @@ struct Numbered {
     member: Member,
 }
 
-/// Parts the files of a zip into the jobs of a run and the other files. A zip that is no run's has no jobs.
+/// Splits the files of a zip into the jobs of a run and the other files. A zip that is not a run's has no jobs.
 pub(super) fn split(members: Vec<Member>) -> (Vec<Part>, Vec<Member>) {
     static NUMBERED: Pattern = Pattern::new(r"^(?:(.*)/)?-?(\d+)_([^/]+)\.txt$");
     static STAMPED: Pattern = Pattern::new(r"^(\xef\xbb\xbf)?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ");

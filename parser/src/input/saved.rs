@@ -12,7 +12,7 @@ use crate::model::Notice;
 pub(crate) struct Manifest {
     /// The version of this format, which is 1. It must stay the first key.
     pub whyred_saved: u32,
-    /// Each part is a gzip member of its own, of this many bytes.
+    /// The kind of each part, and its size in bytes. Each part is a gzip member of its own.
     pub parts: Vec<(PartKind, u64)>,
     /// What was done to the input when it was first read, and what it lacked.
     pub notices: Vec<Notice>,
@@ -27,7 +27,7 @@ pub struct Covering {
     pub note: String,
     /// The first and the last selected row, each as its line and its column.
     pub selection: Option<[(u64, u64); 2]>,
-    /// This is a rules file. With the sender's rules, the log has the findings that the sender saw.
+    /// The sender's rules, as the JSON of a rules file. With them, the log has the findings that the sender saw.
     pub rules: Option<String>,
     pub known: Known,
 }
@@ -39,7 +39,7 @@ impl Covering {
     }
 }
 
-/// The input that `members` are, if they are a saved log and its manifest. Its text is read as it is.
+/// Makes an input of `members` if they are a saved log and its manifest. Its text is not repaired again.
 pub(super) fn recognise(members: &[Member]) -> Option<Input> {
     let [log, manifest] = members else { return None };
     if !manifest.head().starts_with(br#"{"whyred_saved":"#) {

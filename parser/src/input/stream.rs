@@ -16,7 +16,7 @@ const CHUNK: usize = 1 << 20;
 /// Decoders lose what they decoded in the call that fails, so they are asked for little at a time.
 const DECODER_STEP: usize = 4096;
 
-/// Once this much has come from a hundredth as much, the rest is sized up before it is read.
+/// A file that has unpacked to this many bytes, at over 100 to 1, is checked against the limit before more is read.
 const SUSPICIOUS_BYTES: u64 = 16 << 20;
 
 /// A file's content, decompressed and repaired. UTF-16 becomes UTF-8 here, since its line breaks are other bytes.
@@ -79,7 +79,7 @@ impl Stream {
         self.stored_bytes_read.get()
     }
 
-    /// Whether it has unpacked so well that it may be a bomb.
+    /// Whether the compression ratio so far is high enough for a decompression bomb.
     pub fn is_suspicious(&self) -> bool {
         self.bytes >= SUSPICIOUS_BYTES && self.bytes / 100 > self.progress()
     }
@@ -90,7 +90,7 @@ impl Stream {
         let mut room = vec![0; CHUNK];
         while let Ok(count @ 1..) = text.reader.read(&mut room) {
             text.bytes += count as u64;
-            // At this rate it would be far over, even if the rest were packed a good deal less well.
+            // Stop early if, at the ratio so far, the whole file would be four times over the limit.
             let projected = u128::from(text.bytes) * u128::from(member.size()) / u128::from(text.progress().max(1));
             if text.bytes > limit || text.bytes > limit / 8 && projected > u128::from(limit) * 4 {
                 return true;

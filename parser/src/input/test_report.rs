@@ -20,7 +20,7 @@ pub(super) struct Reports {
     cases: Vec<Case>,
     /// Each of these says how a run or a suite failed outside any test.
     faults: Vec<String>,
-    /// They are shown because one may name a secret that a test has printed.
+    /// The reports' properties. They are put into the text so that the redactor learns any secret that one names.
     properties: BTreeSet<String>,
 }
 
@@ -30,9 +30,9 @@ struct Case {
     name: String,
     outcome: Outcome,
     duration_ms: Option<u64>,
-    /// The message and the trace of its failure.
+    /// The message and the trace of the test's failure.
     report: String,
-    /// What it printed.
+    /// What the test printed.
     output: String,
 }
 
@@ -45,7 +45,7 @@ enum Outcome {
     Flaky,
 }
 
-/// Reads one file. `suites` are the names of the open suites, and `elements` those of the elements within a case.
+/// The state of reading one file. `suites` names the open suites, and `elements` the open elements within a case.
 #[derive(Default)]
 struct Walk {
     suites: Vec<String>,
@@ -54,7 +54,7 @@ struct Walk {
     depth: usize,
     /// This is what the file says of failures outside any test.
     fault: String,
-    /// The element at this depth holds such a failure, and is open.
+    /// The depth of the open element that holds such a failure.
     fault_depth: Option<usize>,
     /// The file's totals or its summary say that something failed.
     states_failure: bool,
@@ -236,7 +236,7 @@ fn trx_case(name: String, outcome: &str, duration: &str) -> Case {
     }
 }
 
-/// An entity that XML does not define stays as it is written.
+/// Decodes XML's entities. One that XML does not define stays as it is written.
 fn unescaped(text: &str) -> String {
     let one = |piece: &str| match piece.split_once(';').map(|(entity, rest)| (format!("&{entity};"), rest)) {
         Some((entity, rest)) => quick_xml::escape::unescape(&entity).map_or(entity.clone(), String::from) + rest,
@@ -246,8 +246,8 @@ fn unescaped(text: &str) -> String {
     pieces.next().into_iter().map(String::from).chain(pieces.map(one)).collect()
 }
 
-/// A test that stands twice in one file may have been tried again, and is flaky if it then passed. The same test in
-/// another file is another run of it, such as on another platform.
+/// Joins the cases of a test that stands twice in one file. It may have been tried again, and is flaky if it then
+/// passed. The same test in another file is a separate run, such as on another platform.
 fn with_retries_joined(cases: Vec<Case>) -> Vec<Case> {
     let (mut joined, mut failed) = (Vec::<Case>::new(), HashMap::new());
     for case in cases {
