@@ -19,14 +19,14 @@ pub struct Build {
     pub job: Job,
     /// What was built, as far as the log says.
     pub commit: Option<Commit>,
-    /// The folder that it was checked out in.
+    /// The folder that the code was checked out in.
     #[doc(hidden)]
     pub checkout: Option<String>,
     /// What its test runners reported, if any ran.
     pub tests: Option<Tests>,
-    /// In order of first appearance; a parent comes before its children.
+    /// The steps, in order of first appearance. A parent comes before its children.
     pub steps: Vec<Step>,
-    /// Best first. Empty for a successful build.
+    /// The findings, the best first. A successful build has none.
     pub findings: Vec<Finding>,
     /// Errors and warnings that the producers attached to files, in order of first appearance.
     pub annotations: Vec<Annotation>,
@@ -44,7 +44,7 @@ pub struct Build {
     /// Rows that a viewer may leave out, sorted by row.
     #[doc(hidden)]
     pub folds: Vec<Fold>,
-    /// With this, a comparison of recipes notices even what no other field keeps.
+    /// Hashes of a recipe's JSON, with which a comparison notices changes that no other field records.
     #[serde(skip)]
     pub(crate) imprints: Imprints,
 }
@@ -117,7 +117,7 @@ pub struct Source {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// From the producer's own marks, never from error words.
+    /// The status, which comes from the producer's own marks and never from error words.
     pub status: Status,
     /// The producer printed no verdict, so the status follows from its steps.
     pub inferred: bool,
@@ -143,9 +143,9 @@ pub struct Job {
     pub number: Option<String>,
     /// The build's page.
     pub url: Option<String>,
-    /// The person or the event that started it.
+    /// The person or the event that started the build.
     pub started_by: Option<String>,
-    /// The machine or the agent that it ran on.
+    /// The machine or the agent that the build ran on.
     pub machine: Option<String>,
 }
 
@@ -165,7 +165,8 @@ pub struct Commit {
 }
 
 impl Commit {
-    /// "github.com/acme/shop", "main", "pull request 41", "3f9a1c7". The hash is cut to so many `digits`.
+    /// Lists what is known, such as "github.com/acme/shop", "main", "pull request 41" and "3f9a1c7". The hash is cut to
+    /// `digits` digits.
     #[doc(hidden)]
     pub fn facts(&self, digits: usize) -> Vec<String> {
         let repository = self.repository.as_ref().map(|url| url.trim_start_matches("https://").to_string());

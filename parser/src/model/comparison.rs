@@ -6,16 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use super::Status;
 
-/// Wherever there are two of something, the first is from before and the second from after.
+/// The differences between two sides. In each array of two, the first item is from before and the second from after.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
     pub subject: Subject,
     pub names: [String; 2],
-    /// Counts what a link may have had to leave out, too.
+    /// The counts, which include whatever a link had to leave out.
     pub tally: Tally,
-    /// One, unless folders are compared. Then: those added, removed, renamed or with another result come first.
+    /// There is one case unless folders are compared. Then the cases that were added, removed or renamed, or have
+    /// another result, come first.
     pub cases: Vec<Case>,
-    /// Rarest first.
+    /// The changes, each gathered from wherever it was made. The rarest come first.
     pub groups: Vec<Group>,
     pub news: News,
 }
@@ -30,14 +31,14 @@ pub enum Subject {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
-    /// The steps, or of folders the cases, with each [`Change`].
+    /// How many steps have each [`Change`]. For folders, it counts cases.
     pub changes: [u64; 7],
     pub unchanged: u64,
-    /// Cases whose result differs.
+    /// How many cases have another result.
     pub results: u64,
-    /// Files that are no expectations.
+    /// How many files were not expectations.
     pub skipped: u64,
-    /// Entries that a link had no room for.
+    /// How many entries a link had no room for.
     pub omitted: u64,
 }
 
@@ -56,12 +57,12 @@ pub enum Change {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Case {
-    /// Within the folders.
+    /// The case's path within each of the folders.
     pub paths: [Option<String>; 2],
     pub status: [Option<Status>; 2],
-    /// To the result's reason, and to what else belongs to the whole build.
+    /// The edits to the result's reason, and to whatever else belongs to the whole build.
     pub result: Vec<Edit>,
-    /// Both trees as one, parents first.
+    /// The steps of both sides, merged into one tree. A parent comes before its children.
     pub steps: Vec<StepPair>,
 }
 
@@ -73,23 +74,23 @@ pub struct StepPair {
     pub depth: u32,
     pub status: [Option<Status>; 2],
     pub duration_ms: [Option<u64>; 2],
-    /// Its index among the steps of the later build.
+    /// The step's index in the later build.
     pub index: Option<u32>,
-    /// Its title before, if that was another.
+    /// The step's earlier title, if that was different.
     pub old_title: Option<String>,
-    /// It has another parent, or another place among its siblings.
+    /// Whether the step has another parent, or another place among its siblings.
     pub moved: bool,
     pub edits: Vec<Edit>,
-    /// If not 0, this entry only stands for so many unchanged steps.
+    /// If this is not 0, the entry is only a placeholder for that many unchanged steps.
     pub left_out: u32,
 }
 
 /// A difference in one part of a step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Edit {
-    /// `arguments`, `variable`, `log`...
+    /// Which part differs, such as `arguments`, `variable` or `log`.
     pub part: String,
-    /// Which variable or log; empty for a part that a step has once.
+    /// The name of the variable or the log. It is empty for a part that a step has only one of.
     pub name: String,
     pub present: [bool; 2],
     pub lines: Vec<(Sign, String)>,
@@ -112,10 +113,10 @@ pub struct Group {
     pub edit: Option<Edit>,
     /// The title before, for a step that was renamed.
     pub old_title: Option<String>,
-    /// The titles of its first steps, and how many titles there are.
+    /// The titles of the first steps with this change. `title_count` counts them all.
     pub titles: Vec<String>,
     pub title_count: u64,
-    /// Indexes into the cases, as far as those are there, and how many cases there are.
+    /// The indexes of the cases with this change, as far as the comparison holds them. `case_count` counts them all.
     pub cases: Vec<u32>,
     pub case_count: u64,
 }
@@ -129,10 +130,10 @@ pub struct News {
     pub lines: u64,
     /// A name, and its versions in each run.
     pub versions: Vec<(String, [String; 2])>,
-    /// This has the text around each version, which tells whether it may be shared. No link holds it.
+    /// The text around each version, from which the redactor tells whether it may be shared. No link holds it.
     #[serde(skip)]
     pub version_sources: Vec<String>,
-    /// A line's number and text.
+    /// The line number and the text of each new warning.
     pub warnings: Vec<(u64, String)>,
 }
 
@@ -140,7 +141,7 @@ pub struct News {
 const SLOWDOWN_MS: u64 = 10_000;
 
 impl StepPair {
-    /// The gravest thing that happened to it.
+    /// Gives the most serious change to the step.
     pub fn change(&self) -> Option<Change> {
         let is_renumbered = |old: &String| unnumbered(old) == unnumbered(&self.title);
         match &self.names {
@@ -155,7 +156,7 @@ impl StepPair {
         }
     }
 
-    /// The edits that are listed under it. Its status and its place are said beside its name.
+    /// Gives the edits that are listed under the step. Changes of its status and its place are shown beside its name.
     pub fn listed_edits(&self) -> impl Iterator<Item = &Edit> {
         self.edits.iter().filter(|edit| edit.part != "status" && edit.part != Edit::PLACE)
     }
@@ -164,7 +165,7 @@ impl StepPair {
         self.names.contains(&None)
     }
 
-    /// How many times as long it took, if that is much slower.
+    /// Gives how many times as long the step took, if it is much slower.
     pub fn slowdown(&self) -> Option<u64> {
         let [Some(before), Some(after)] = self.duration_ms else { return None };
         (after / 2 >= before && after - before >= SLOWDOWN_MS).then(|| after / before.max(1000))
@@ -179,7 +180,7 @@ impl Edit {
     /// An edit of this part says where a step stood before it was moved, and where it stands now.
     pub const PLACE: &str = "place";
 
-    /// The lines that went and came. A value that was replaced has its flag before it.
+    /// Gives the removed and the added lines. An argument that was replaced is shown with the flag before it.
     pub fn changed_lines(&self) -> Vec<(Sign, String)> {
         let is_change = |line: &(Sign, String)| matches!(line.0, Sign::Added | Sign::Removed);
         let (mut changed, mut flag) = (Vec::new(), None);
@@ -208,7 +209,7 @@ impl Case {
         matches!(self.status, [Some(before), Some(after)] if before != after || self.result.iter().any(|it| !it.is_white_space))
     }
 
-    /// What happened to it within a folder.
+    /// Gives the most serious change to the case.
     pub fn change(&self) -> Option<Change> {
         let changes = || self.steps.iter().filter_map(StepPair::change);
         match &self.paths {
@@ -233,7 +234,7 @@ impl Case {
         notable
     }
 
-    /// Its steps, with one entry for each run of unchanged ones.
+    /// Gives the case's steps, with one entry for each run of unchanged ones.
     pub fn condensed(&self) -> Vec<StepPair> {
         let mut steps: Vec<StepPair> = Vec::new();
         for (step, is_notable) in self.steps.iter().zip(self.notable_paths()) {

@@ -8,11 +8,11 @@ use super::Place;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Details {
-    /// The arguments, not shell text.
+    /// The command as a list of arguments, rather than as shell text.
     pub command: Vec<String>,
     /// The working directory.
     pub directory: Option<String>,
-    /// Overridden variables; None unsets one.
+    /// The variables that the step overrides. `None` unsets one.
     pub environment: Vec<(String, Option<String>)>,
     /// The time limit, which need not have been hit.
     pub timeout_ms: Option<u64>,
@@ -20,9 +20,9 @@ pub struct Details {
     pub stdin: Option<String>,
     /// If the step fails, the infrastructure is to blame.
     pub infra: bool,
-    /// Markdown, shown before the text.
+    /// The step's summary in Markdown, which is shown before `text`.
     pub summary: Option<String>,
-    /// Markdown.
+    /// The step's text, in Markdown.
     pub text: Option<String>,
     /// Every link as written, whatever its target.
     pub links: Vec<Link>,
@@ -34,12 +34,12 @@ pub struct Details {
     pub output: Vec<String>,
     /// All other keys, with JSON values.
     pub other: Vec<Field>,
-    /// Its `luci_context` is the one among the build's fields.
+    /// Whether the step's `luci_context` has been moved to the build's fields.
     pub(crate) shares_context: bool,
 }
 
 impl Details {
-    /// Every string in it.
+    /// Lists every string in the details.
     #[doc(hidden)]
     pub fn texts(&self) -> Vec<String> {
         let mut texts: Vec<String> = (!self.command.is_empty()).then(|| self.shell_line()).into_iter().collect();
@@ -95,7 +95,7 @@ pub struct NamedLog {
 pub struct Field {
     /// The key.
     pub name: String,
-    /// JSON text, as far as the producer kept to that.
+    /// The value as JSON text. It is invalid if the producer wrote invalid JSON.
     pub value: String,
 }
 
@@ -103,7 +103,7 @@ pub struct Field {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Annotation {
-    /// As the producer rated it.
+    /// The severity that the producer gave it.
     pub severity: Severity,
     /// The source file.
     pub file: Option<String>,

@@ -8,7 +8,7 @@ use super::{Place, RowIndex};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// This is a name for programs, such as `disk-full`, `compile-error`, `test-failure`...
+    /// The kind's name for programs, such as `disk-full`, `compile-error` or `test-failure`.
     pub kind: String,
     /// The kind for people: "Disk full".
     pub title: String,
@@ -20,7 +20,7 @@ pub struct Finding {
     pub rule: String,
     /// The anchor row's text.
     pub text: String,
-    /// The row that says it best.
+    /// The row that best says what went wrong.
     pub anchor: Place,
     /// The excerpt's first row.
     pub first: Place,
@@ -41,9 +41,9 @@ pub struct Finding {
     pub advice: Option<String>,
     /// The page of a known issue, from the user's rule.
     pub link: Option<String>,
-    /// It is the same for the same cause in another build.
+    /// A hash that is the same for the same cause in another build.
     pub fingerprint: String,
-    /// The project's own file in which it lies, relative to the checkout where that is known.
+    /// The project's source file in which the failure lies, relative to the checkout if that is known.
     pub file: Option<String>,
     /// The line in that file.
     pub file_line: Option<u32>,
@@ -70,7 +70,7 @@ pub struct ExcerptRow {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Blame {
-    /// It could be either.
+    /// The code or the infrastructure could be at fault.
     #[default]
     Unknown,
     /// The change under test, or the project's configuration.

@@ -2,12 +2,12 @@
 
 use super::{Blame, Build, Finding, Notice, NoticeKind, Status, words};
 
-/// What heads a build.
+/// The words that state a build's verdict.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Headline {
-    /// "Failed", "This case expects: failure".
+    /// The outcome, such as "Failed" or "This case expects: failure".
     pub outcome: String,
-    /// "after 7 h 46 min", "judging by the log".
+    /// Remarks on the outcome, such as "after 7 h 46 min" or "judging by the log".
     pub qualifiers: Vec<String>,
     /// This says why the build is not called a success, or that the cause may not be in this log at all.
     pub caveat: Option<String>,
@@ -84,7 +84,7 @@ impl Finding {
     /// In a summary, this stands between the message and the test or the place.
     pub(crate) const SUBJECT_SEPARATOR: &str = " — ";
 
-    /// The summary as its message, and the test or the place if it names one.
+    /// Splits the summary into its message, and the test or the place if it names one.
     #[doc(hidden)]
     pub fn summary_parts(&self) -> (&str, Option<&str>) {
         self.summary
@@ -92,13 +92,13 @@ impl Finding {
             .map_or((&self.summary, None), |(message, subject)| (message, Some(subject)))
     }
 
-    /// "Disk full", or "Possible cause: disk full".
+    /// Gives the title, such as "Disk full", or "Possible cause (disk full)" if the finding is tentative.
     #[doc(hidden)]
     pub fn label(&self) -> String {
         if self.tentative { format!("Possible cause ({})", self.title.to_lowercase()) } else { self.title.clone() }
     }
 
-    /// "15 times", "a fault of the infrastructure".
+    /// Gives remarks on the finding, such as "15 times" or "a fault of the infrastructure".
     #[doc(hidden)]
     pub fn qualifiers(&self) -> Vec<String> {
         let times = (self.count > 1).then(|| format!("{} times", words::number(self.count)));

@@ -1,4 +1,4 @@
-//! Hashes of an expectation's JSON. They live no longer than the program.
+//! Hashes of an expectation's JSON. They are never stored, so the hash function may change.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Imprints {
-    /// Each step's, by its name. They leave out its name and its level, which change when its parent does.
+    /// The imprint of each step, by its name. It leaves out the name and the level, which change when the parent does.
     pub steps: HashMap<String, Imprint>,
     pub result: Imprint,
     /// This is the hash of the whole file.
@@ -16,7 +16,7 @@ pub(crate) struct Imprints {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Imprint {
-    /// It is the same for `1` and `1.0`, and with or without a key whose value is `null`.
+    /// This hash ignores form: it is the same for `1` and `1.0`, and with or without a key whose value is `null`.
     pub meaning: u64,
     pub form: u64,
 }

@@ -18,8 +18,8 @@ impl Edit {
         all
     }
 
-    /// The same edit with no line much longer than `longest` bytes. A long line keeps the part that differs.
-    /// What leaves the machine must be redacted before this, since a secret is known by what stands before it.
+    /// Shortens the edit's lines to about `longest` bytes. A long line keeps the part that differs. Text that leaves
+    /// the machine must be redacted before this, since a secret is recognised by what stands before it.
     pub fn shortened(&self, longest: usize) -> Self {
         let shorten = |((sign, text), difference): (&(Sign, String), Option<Range<usize>>)| {
             let Range { start: first, end: last } = difference.unwrap_or(0..0);

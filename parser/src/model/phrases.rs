@@ -6,9 +6,9 @@ use super::{Status, words};
 /// A piece of a sentence.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Word {
-    /// Our own.
+    /// Text that whyred wrote.
     Plain(String),
-    /// From the input.
+    /// Text that comes from the input.
     Quoted(String),
 }
 
@@ -22,7 +22,7 @@ impl Change {
         ["added", "removed", "renamed", "moved", "changed", "renumbered", "white space only"][self as usize]
     }
 
-    /// A job's steps are not removed from one run to the next: it ends before them.
+    /// Gives the words for this change. A step that a later log lacks "did not run", since the job ended before it.
     fn phrase(self, subject: Subject) -> &'static str {
         match (self, subject) {
             (Self::Removed, Subject::Logs) => "did not run",
@@ -44,13 +44,13 @@ impl Sign {
 }
 
 impl Comparison {
-    /// Two logs were compared that both failed, so what matters most is whether the cause is the same.
+    /// Whether two logs were compared that both failed. What matters most then is whether the cause is the same.
     pub fn are_both_red(&self) -> bool {
         let is_red = |case: &Case| case.status.iter().all(|status| status.is_some_and(Status::is_failure));
         self.subject == Subject::Logs && self.cases.iter().any(is_red)
     }
 
-    /// "3 steps added, 1 moved", or "No difference".
+    /// Sums the comparison up, as in "3 steps added, 1 moved" or "No difference".
     pub fn summary(&self) -> String {
         let noun = if self.subject == Subject::Folders { "case" } else { "step" };
         let counted = Change::ALL.into_iter().zip(self.tally.changes).filter(|&(_, count)| count > 0);
@@ -73,7 +73,7 @@ impl Comparison {
         if parts.is_empty() { "No difference".into() } else { parts.join(", ") }
     }
 
-    /// "12 cases unchanged", "3 other files skipped".
+    /// Gives side remarks, such as "12 cases unchanged" or "3 other files skipped".
     pub fn remarks(&self) -> Vec<String> {
         let noun = if self.subject == Subject::Folders { "case" } else { "step" };
         let (tally, count) = (&self.tally, words::count);
@@ -85,7 +85,7 @@ impl Comparison {
         remarks.into_iter().filter(|remark| remark.0 > 0).map(|remark| remark.1).collect()
     }
 
-    /// What a link had no room for, as a sentence; empty if it has all.
+    /// Says in a sentence what a link had no room for. It is empty if the link holds everything.
     pub fn omissions(&self) -> String {
         match self.tally.omitted {
             0 => String::new(),
@@ -93,7 +93,7 @@ impl Comparison {
         }
     }
 
-    /// Every string in it.
+    /// Lists every string in the comparison.
     pub fn texts(&self) -> Vec<String> {
         let edit = |edit: &Edit| {
             let lines = edit.lines.iter().map(|(sign, line)| format!("\n    {} {line}", sign.mark()));
@@ -141,14 +141,14 @@ impl Case {
         self.paths[0] != self.paths[1] || self.has_new_result()
     }
 
-    /// "passed → failed", or the one status that it has.
+    /// Gives the two statuses, as in "passed → failed", or just one if there is no other.
     pub fn outcome(&self) -> String {
         let mut statuses: Vec<&str> = self.status.iter().flatten().map(|status| status.word()).collect();
         statuses.dedup();
         statuses.join(" → ")
     }
 
-    /// What happened to it within a folder: "renamed from `a.json`, passed → failed".
+    /// Says what happened to the case, as in "renamed from `a.json`, passed → failed".
     pub fn sentence(&self) -> Vec<Word> {
         let mut said = match &self.paths {
             [Some(before), Some(after)] if before != after => {
@@ -166,7 +166,7 @@ impl Case {
 }
 
 impl StepPair {
-    /// "renamed from `build`, moved, 3 times as slow".
+    /// Says what happened to the step, as in "renamed from `build`, moved, 3× slower".
     pub fn sentence(&self, subject: Subject) -> Vec<Word> {
         let change = self.change();
         let mut parts = match (change, &self.old_title) {
@@ -186,7 +186,7 @@ impl StepPair {
 }
 
 impl Edit {
-    /// "variable `PATH`".
+    /// Names the part that was edited, as in "variable `PATH`".
     pub fn subject(&self) -> Vec<Word> {
         match self.name.is_empty() {
             true => vec![quoted_unless_ours(&self.part)],
@@ -194,7 +194,7 @@ impl Edit {
         }
     }
 
-    /// All of a part that only one side has, as in `variable CC: clang`.
+    /// Gives on one line a part that only one side has, as in `variable CC: clang`.
     pub fn in_one_line(&self) -> String {
         let text = self
             .lines
@@ -209,7 +209,7 @@ impl Edit {
         }
     }
 
-    /// What stands before the step's name: "`--flag` added to ".
+    /// Gives the words that go before the step's name, as in "`--flag` added to ".
     fn lead(&self) -> Vec<Word> {
         let changed = self.shortened(LONGEST_QUOTE - 20).changed_lines();
         let signed = |sign: Sign| changed.iter().filter(|line| line.0 == sign).map(|line| line.1.as_str()).collect();
@@ -230,7 +230,7 @@ impl Edit {
 }
 
 impl Group {
-    /// "`--flag` added to `compile` in 212 cases".
+    /// Describes the change, as in "`--flag` added to `compile` in 212 cases".
     pub fn sentence(&self, subject: Subject) -> Vec<Word> {
         let steps = match self.title_count {
             ..=2 => self.titles.iter().map(|title| vec![quoted(title)]).collect::<Vec<_>>().join(&plain(" and ")),
@@ -263,7 +263,7 @@ fn quoted(text: &str) -> Word {
     Word::Quoted(words::shorten(text, LONGEST_QUOTE))
 }
 
-/// A forged link can hold any part.
+/// Quotes `part` unless it is a plain lower-case word, since a forged link can put any text there.
 fn quoted_unless_ours(part: &str) -> Word {
     if part.bytes().all(|byte| byte.is_ascii_lowercase()) { plain(part) } else { quoted(part) }
 }

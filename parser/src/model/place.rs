@@ -99,7 +99,7 @@ impl Place {
 pub struct Run {
     /// The run's first row.
     pub row: RowIndex,
-    /// Rows outside every step have none.
+    /// The step's index, or `None` for rows outside every step.
     pub step: Option<usize>,
 }
 
@@ -135,7 +135,7 @@ pub enum FoldKind {
 pub struct Silence {
     /// The last row with a stamp before it.
     pub after: Place,
-    /// That row's time, which counts as a step's start does.
+    /// That row's time, on the same clock as a step's `start_ms`.
     pub start_ms: i64,
     /// How long it lasted.
     pub duration_ms: u64,

@@ -8,13 +8,13 @@ use super::{Details, Place};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Step {
-    /// The producer's full name.
+    /// The step's full name, as the producer gave it.
     pub name: String,
     /// What the tree shows, where that is not the name.
     pub(crate) title: Option<String>,
-    /// An index into the build's steps.
+    /// The index of the step's parent among the build's steps.
     pub parent: Option<usize>,
-    /// 0 at the top level.
+    /// How many ancestors the step has, which is 0 at the top level.
     pub depth: usize,
     /// What sort of step this is.
     pub kind: StepKind,
@@ -28,7 +28,7 @@ pub struct Step {
     pub first: Place,
     /// The last row of the step or its children.
     pub last: Place,
-    /// Milliseconds since 1970, or since the first day's midnight if the log has no dates.
+    /// When the step started, in milliseconds since 1970, or since the first day's midnight if the log has no dates.
     pub start_ms: Option<i64>,
     /// How long the step took.
     pub duration_ms: Option<u64>,
@@ -93,7 +93,7 @@ impl StepKind {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
-    /// Cut off, or of no known format.
+    /// The outcome is not known, as when the log is cut off or of no known format.
     #[default]
     Unknown,
     /// Passed.

@@ -26,7 +26,7 @@ pub struct Tests {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TestGroup {
-    /// The reason, as the first of the tests gave it. It is empty if the log gives none.
+    /// The reason, as the group's first test gave it. It is empty if the log gives none.
     pub summary: String,
     /// The row that the reason was taken from.
     #[doc(hidden)]
@@ -35,7 +35,7 @@ pub struct TestGroup {
     pub place: Option<String>,
     /// The index of a finding that tells of one of them.
     pub finding: Option<usize>,
-    /// How many they are. A link may hold fewer of their names.
+    /// How many tests the group has. A link may hold fewer of their names.
     pub count: u64,
     /// The tests, in the order of the log.
     pub tests: Vec<FailedTest>,
@@ -47,12 +47,12 @@ pub struct TestGroup {
 pub struct FailedTest {
     /// Its name, as the runner gave it.
     pub name: String,
-    /// The row of its output that says most.
+    /// The most informative row of the test's output.
     pub output: Place,
 }
 
 impl Tests {
-    /// "30 tests failed, 4 causes".
+    /// Sums the tests up, as in "30 tests failed, 4 causes".
     #[doc(hidden)]
     pub fn summary(&self) -> String {
         let causes = self.groups.iter().filter(|group| !group.summary.is_empty()).count() as u64;
@@ -67,7 +67,7 @@ impl Tests {
 }
 
 impl TestGroup {
-    /// "KeyError: 'currency' at shop/cart.py:12".
+    /// Gives the reason and its place, as in "KeyError: 'currency' at shop/cart.py:12".
     #[doc(hidden)]
     pub fn reason(&self) -> String {
         match &self.place {

@@ -1,6 +1,6 @@
 //! Numbers and text as people read them.
 
-/// `7 h 46 min`, `12 s`, `80 ms`.
+/// Writes a duration, such as `7 h 46 min`, `12 s` or `80 ms`.
 pub fn duration(ms: u64) -> String {
     let seconds = ms / 1000;
     match seconds {
@@ -12,7 +12,7 @@ pub fn duration(ms: u64) -> String {
     }
 }
 
-/// `48 KB`, `1.3 GB`, in powers of ten.
+/// Writes a size in powers of ten, such as `48 KB` or `1.3 GB`.
 pub fn size(bytes: u64) -> String {
     let units = [(1_000_000_000, "GB"), (1_000_000, "MB"), (1000, "KB")];
     match units.into_iter().find(|&(unit, _)| bytes >= unit) {
@@ -22,12 +22,12 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
-/// `1,400,000`.
+/// Writes a number with commas, such as `1,400,000`.
 pub fn number(n: u64) -> String {
     if n < 1000 { n.to_string() } else { format!("{},{:03}", number(n / 1000), n % 1000) }
 }
 
-/// `1 step`, `37 steps`.
+/// Writes a number with its noun, such as `1 step` or `37 steps`.
 pub fn count(n: u64, noun: &str) -> String {
     let ending = match n {
         1 => "",
@@ -42,7 +42,7 @@ pub fn shorten(text: &str, limit: usize) -> String {
     if text.len() <= limit {
         return text.into();
     }
-    // Half a word may be half a secret, which no pattern would know.
+    // Cut at a space if one is near, since half a word may be half a secret, which no pattern would recognise.
     let kept = &text[..text.floor_char_boundary(limit)];
     format!(
         "{}…",
