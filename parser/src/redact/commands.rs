@@ -88,7 +88,8 @@ pub(super) fn find(text: &str, found: &mut Vec<Range<usize>>) {
     }
 }
 
-/// Where the command ends that goes on at `start`: at the shell's next operator, or at a line that is not continued.
+/// Finds the end of the command that includes `start`: the shell's next operator, or the end of a line that is not
+/// continued.
 fn command_end(text: &str, start: usize) -> usize {
     let mut line_start = start;
     for line in text[start..].split_inclusive('\n') {

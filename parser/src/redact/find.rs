@@ -5,10 +5,12 @@ use std::ops::Range;
 use super::{commands, judge, keys, pairs, shapes};
 use crate::text::Pattern;
 
-/// The places of the secrets in `text`, which may have many lines, each behind any prefix. They may overlap.
+/// Finds the byte ranges of the secrets in `text`, which may have many lines, each behind any prefix. The ranges may
+/// overlap.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     static COLOUR_IN_JSON: Pattern = Pattern::new(r"\\+u001[bB]\[[\d;]*m");
-    // A colour code may stand within a secret. This is the text without any, and what it lacks up to each place.
+    // A colour code may stand within a secret, so `plain` is the text without them. `gaps` has each offset in `plain`
+    // where one was removed, and how many bytes had been removed up to there.
     let (mut plain, mut gaps, mut at) = (String::new(), Vec::new(), 0);
     for code in COLOUR_IN_JSON.regex().find_iter(text.as_bytes()) {
         plain += &text[at..code.start()];

@@ -3,7 +3,7 @@
 use super::syntax::is_among;
 use crate::text::Pattern;
 
-/// A value that is shorter is removed only beside its name.
+/// A value shorter than this is redacted only where it stands beside its name.
 const SHORTEST_DISTINCT: usize = 6;
 
 /// Whether `value` stands for a secret without being one: it is masked, unset, or the name of a variable.
@@ -69,7 +69,7 @@ fn is_speakable(word: &str) -> bool {
     word.matches(is_vowel).count() * 5 >= word.len() && word.split(is_vowel).all(|consonants| consonants.len() <= 4)
 }
 
-/// Random letters change their case at every other one.
+/// Whether `word` reads like words in camel case. Random letters change their case far more often.
 fn is_camel_case(word: &str) -> bool {
     let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
     let capitals =

@@ -1,4 +1,4 @@
-//! Private keys. Only their data goes, so the mere mention of a key's header costs nothing.
+//! Finds private keys. Only a key's data is redacted, so a mere mention of its header loses nothing.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::text::Pattern;
 
 /// PEM, OpenSSH and MIME cut base64 into lines of these lengths.
 const LINE_LENGTHS: [usize; 3] = [64, 70, 76];
-/// So many other lines may stand in a key: its own headers, or another program's output.
+/// How many other lines may stand within a key, such as its own headers or another program's output.
 const MOST_STRAY_LINES: usize = 4;
 
 pub(super) fn find(text: &str, found: &mut Vec<Range<usize>>) {
@@ -45,7 +45,8 @@ fn find_below(text: &str, at: usize, found: &mut Vec<Range<usize>>) {
     }
 }
 
-/// Adds the lines of a key whose header is not in sight. A checksum is hexadecimal, and a path has few capitals.
+/// Adds the lines of a key whose header is not in sight. They are told from checksums and paths by their many capitals
+/// after `F`.
 fn find_without_header(text: &str, found: &mut Vec<Range<usize>>) {
     let (mut start, mut is_public, mut follows_data) = (0, false, false);
     for line in text.split('\n') {

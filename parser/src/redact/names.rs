@@ -30,12 +30,12 @@ const DOUBTFUL_WORDS: &str = "auth bearer salt pepper dsn webhook session sessio
 /// Before `key`, these words make it a secret.
 const SECRET_KEYS: &str = "api access secret private priv signing sign license licence encryption encrypt account \
     master deploy ssh gpg pgp auth app client service subscription shared admin write storage crypto hmac consumer";
-/// Before `key` or `token`, these words make it none.
+/// Before `key` or `token`, these words show that the value is no secret.
 const OPEN_KEYS: &str = "public pub cache primary foreign sort partition restore unique idempotency project object \
     host routing hash row group lookup index map next page continuation cancellation eos bos pad unk sep cls mask";
-/// A name that starts with one of these tells a fact about a secret.
+/// A name that starts with one of these, such as `has_token`, holds a fact about a secret and not the secret.
 const QUESTIONS: &str = "is has use no enable disable skip require show ask allow max min num total persist count";
-/// After the secret word, one of these shows that the name is of something about the secret.
+/// A name that ends in one of these, such as `PASSWORD_FILE`, holds something about the secret and not the secret.
 const ATTRIBUTES: &str = "file files filename path dir directory url uri endpoint name names type types length len \
     size count limit timeout ttl expiry expires expiration expire lifetime age policy provider helper manager \
     store source mode method format algorithm version enabled disabled required stdin env var ref arn sock socket \
@@ -58,7 +58,7 @@ pub(super) fn secrecy(name: &str) -> Secrecy {
     if is_test || is_identifier || after.len() > 2 { strongest.min(Secrecy::Maybe) } else { strongest }
 }
 
-/// Whether `value` is a secret where it is plainly given as the value of a name of this `secrecy`.
+/// Whether `value` must be redacted, given that it is plainly the value of a name with this `secrecy`.
 pub(super) fn hides(secrecy: Secrecy, value: &str) -> bool {
     match secrecy {
         _ if judge::is_placeholder(value) || judge::is_path(value) => false,

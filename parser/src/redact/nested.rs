@@ -29,7 +29,8 @@ pub(super) fn collection(text: &str, start: usize, secrecy: Secrecy, found: &mut
     true
 }
 
-/// Adds the value that YAML has below the key `name`, and says whether nothing but a block's sign stands at `start`.
+/// Adds the value that YAML has below the key `name`. Returns false if the value is on the key's own line instead,
+/// which is so if anything but `|` or `>` stands at `start`.
 pub(super) fn block(
     text: &str,
     name: &Range<usize>,
@@ -49,7 +50,7 @@ pub(super) fn block(
         if is_scalar && secrecy > Secrecy::Maybe {
             found.push(line);
         } else if item.contains([' ', ':']) {
-            // This is a mapping, whose own keys tell.
+            // This is a mapping, whose values are judged by their own keys.
             break;
         } else if names::hides(if item == shown { secrecy } else { Secrecy::Maybe }, item) {
             found.push(line.end - item.len()..line.end);
@@ -58,7 +59,8 @@ pub(super) fn block(
     true
 }
 
-/// Adds all the values of a Kubernetes secret, whose keys may have any name, if `word` is its kind or its text's key.
+/// Adds all the values of a Kubernetes secret, whose keys may have any name. It acts only if `word` is the `Secret` of
+/// `kind: Secret`, or the key `stringData`.
 pub(super) fn kubernetes_secret(text: &str, word: &Range<usize>, found: &mut Vec<Range<usize>>) {
     static DATA_KEY: Pattern = Pattern::new(r"(?m)(?:^| )(data):$");
     let key = match &text[word.clone()] {
@@ -90,7 +92,8 @@ pub(super) fn kubernetes_secret(text: &str, word: &Range<usize>, found: &mut Vec
     }
 }
 
-/// The text of each line below `key` that is indented further than it. A prefix has the same width on all of them.
+/// Gives the text of each line below `key` that is indented further than it. Any prefix is taken to have the same width
+/// on all those lines.
 fn indented_below(text: &str, key: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let column = line_before(text, key.start).len();
     let indentation = column - line_before(text, key.start).trim_end_matches([' ', '-']).len();

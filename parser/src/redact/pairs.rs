@@ -13,7 +13,7 @@ const LONGEST_NAME: usize = 100;
 const SETTERS: &str = "set setx setenv env export arg config";
 /// These words may stand before a key without making a sentence of it.
 const LEADS: &str = "info debug trace warn warning error notice verbose verb silly env export set stdout stderr";
-/// Text that has one of these words tells of a secret, and is none.
+/// Text that has one of these words is a message about a secret, and not the secret itself.
 const MESSAGE_WORDS: &str = "not no failed error invalid is was are required missing must cannot denied expired \
     the for to unbound found expected sorry line command";
 
@@ -76,11 +76,12 @@ impl Name<'_> {
                 return value.range.end;
             }
         }
-        // Another pair may stand within the value, but a long run of them is not read again for each.
+        // Another pair may stand within the value, so the search goes on there. Most of a long value is skipped, or a
+        // long run of pairs would be read again for each.
         if shown.len() > REACH && !value.is_quoted { value.range.end - REACH } else { end }
     }
 
-    /// `NAME=value`, `name = "value"`, `:name => value`
+    /// Finds the value in `NAME=value`, `name = "value"` or `:name => value`.
     fn after_equals(&self, sign_end: usize, found: &mut Vec<Range<usize>>) -> Option<(Value, Secrecy)> {
         let text = self.text;
         let start = skip_spaces(text, sign_end);
@@ -110,7 +111,7 @@ impl Name<'_> {
         Some((value, self.secrecy))
     }
 
-    /// `"name": value`, `name: value`, `Name:value`
+    /// Finds the value in `"name": value`, `name: value` or `Name:value`.
     fn after_colon(&self, sign_end: usize, found: &mut Vec<Range<usize>>) -> Option<(Value, Secrecy)> {
         let text = self.text;
         let start = skip_spaces(text, sign_end);
@@ -161,7 +162,7 @@ impl Name<'_> {
         Some((value, self.secrecy))
     }
 
-    /// `<name>value</name>`
+    /// Finds the value in `<name>value</name>`.
     fn in_element(&self, start: usize) -> Option<(Value, Secrecy)> {
         let before = self.before().trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
         let rest = before.ends_with('<').then(|| &self.text[start..])?;
@@ -169,7 +170,8 @@ impl Name<'_> {
         Some((Value { range: start..end, is_quoted: true }, self.secrecy))
     }
 
-    /// `{"name": "NAME", "value": "value"}`, in either order, in YAML and as attributes.
+    /// Finds the value in `{"name": "NAME", "value": "value"}`. The fields may come in either order, or be YAML or XML
+    /// attributes.
     fn in_pair_of_fields(&self) -> Option<(Value, Secrecy)> {
         static NAME_FIELD: Pattern = Pattern::new(r#"(?i)(?:name|key|variable)\\*["']?\s*[:=>]\s*\\*["']?$"#);
         static VALUE_FIELD: Pattern = Pattern::new(r#"(?i)value\\*["']?\s*[:=>][ \t]*|<string>"#);
@@ -187,7 +189,8 @@ impl Name<'_> {
         Some((syntax::value_at(text, start), self.secrecy))
     }
 
-    /// `--name value`, `NAME    value`, `| name | value |`, `PASSWORD 'value'`, `setPassword("value")`
+    /// Finds the value in `--name value`, `NAME    value`, `| name | value |`, `PASSWORD 'value'` or
+    /// `setPassword("value")`.
     fn after_space(&self) -> Option<(Value, Secrecy)> {
         let (text, end) = (self.text, self.range.end);
         // The name is the last part of a path, as in Go's `ok  example.com/token  0.1s`.
@@ -225,7 +228,7 @@ impl Name<'_> {
         };
         let is_likely =
             self.secrecy == Secrecy::Password && value.is_quoted && judge::is_distinct(shown) && !shown.contains(' ');
-        // Without a sign, a doubtful name is too little to go on.
+        // Without a `=` or `:` after it, a doubtful name is too little to go on.
         (self.secrecy > Secrecy::Maybe)
             .then_some((value, if is_given || is_likely { self.secrecy } else { Secrecy::Maybe }))
     }

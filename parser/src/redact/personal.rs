@@ -11,11 +11,11 @@ use crate::text::Pattern;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Redaction {
     pub emails: bool,
-    /// These are IP addresses.
+    /// Whether to redact IP addresses.
     pub addresses: bool,
-    /// These are the names of home folders.
+    /// Whether to redact the names of home folders.
     pub homes: bool,
-    /// Each of these texts goes wherever it stands, in any case.
+    /// Each of these texts is redacted wherever it stands, in upper or lower case.
     pub texts: Vec<String>,
 }
 
@@ -32,7 +32,7 @@ static HOME: Pattern = Pattern::new(concat!(
 ));
 
 impl Redaction {
-    /// Adds the places of what the switches take out.
+    /// Adds the ranges of the e-mail addresses, IP addresses and home folders that the sender has chosen to redact.
     pub(super) fn find(&self, text: &str, found: &mut Vec<Range<usize>>) {
         let switches = [(self.emails, &EMAIL), (self.addresses, &IPV4), (self.addresses, &IPV6), (self.homes, &HOME)];
         for (_, pattern) in switches.into_iter().filter(|(is_on, _)| *is_on) {

@@ -14,7 +14,7 @@ use crate::{Error, limits};
 
 /// What stands in for a secret.
 pub const REDACTED: &str = "[redacted]";
-/// Less than this of a secret's start, before an ellipsis, gives nothing away.
+/// A secret that was cut to fewer bytes than this gives nothing away, and is left alone.
 const SHORTEST_STUB: usize = 4;
 
 pub struct Redactor<'a> {
@@ -42,7 +42,8 @@ impl<'a> Redactor<'a> {
         replace(&text, self.find(&text))
     }
 
-    /// The `rows` of findings in `log`. Each holds some part of its row's text, so the whole row tells what must go.
+    /// Redacts the `rows` of findings in `log`. Each holds only part of its row's text, so the secrets that were found
+    /// in the whole row are taken out too.
     pub(crate) fn excerpts<'r>(
         &self,
         log: &LogText,
@@ -70,7 +71,7 @@ impl<'a> Redactor<'a> {
         self.quotation(&finding.summary, &finding.text)
     }
 
-    /// `text` is made of parts of `row` and others, so it may have a secret without the name that marked it there.
+    /// Redacts `text`, which quotes parts of `row`. It may hold a secret without the name that marked it in `row`.
     pub(crate) fn quotation(&self, text: &str, row: &str) -> String {
         let mut found = self.find(text);
         for secret in super::find::find(row).into_iter().map(|range| &row[range]) {
@@ -85,22 +86,22 @@ impl<'a> Redactor<'a> {
         self.known_values.is_match(text) || !super::find::find(text).is_empty()
     }
 
-    /// The value of the variable, flag or key `name`.
+    /// Redacts the value of the variable, flag or key `name`.
     pub(crate) fn value(&self, name: &str, value: &str) -> String {
         if names::hides(names::secrecy(name), value.trim_matches('"')) { REDACTED.into() } else { self.text(value) }
     }
 
-    /// Consecutive lines of one text.
+    /// Redacts consecutive lines of one text.
     pub(crate) fn lines(&self, lines: &[&str]) -> Vec<String> {
         self.pieces(lines, ["", "\n"])
     }
 
-    /// The arguments of a command, in which a flag and its value are two.
+    /// Redacts the arguments of a command, where a flag and its value may be separate arguments.
     pub(crate) fn arguments(&self, words: &[&str]) -> Vec<String> {
         self.pieces(words, ["\"", "\",\n"])
     }
 
-    /// What has to go from `text`, which is all the text of the log's `row`.
+    /// Finds the ranges to redact in `text`, which is all the text of the log's `row`.
     pub(crate) fn find_in_row(&self, row: RowIndex, text: &str) -> Vec<Range<usize>> {
         let mut found: Vec<Range<usize>> =
             self.secrets.places_in(row).filter(|it| text.get(it.clone()).is_some()).collect();
@@ -108,7 +109,7 @@ impl<'a> Redactor<'a> {
         found
     }
 
-    /// What has to go from `text`, of which nothing else is known.
+    /// Finds the ranges to redact in `text`, without any knowledge of where it stood in a log.
     pub(crate) fn find(&self, text: &str) -> Vec<Range<usize>> {
         let mut found = super::find::find(text);
         if text.trim_end().contains('\n') {
@@ -119,7 +120,8 @@ impl<'a> Redactor<'a> {
         found
     }
 
-    /// What has to go from the text around a row. Most of that is a time stamp, which no secret's name stands in.
+    /// Finds the ranges to redact in the text around a row. That is mostly a time stamp, so the full search runs only
+    /// if it has a word.
     pub(crate) fn find_in_margin(&self, text: &str) -> Vec<Range<usize>> {
         let has_word = text.as_bytes().windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic));
         let mut found = if has_word { super::find::find(text) } else { Vec::new() };
@@ -127,7 +129,7 @@ impl<'a> Redactor<'a> {
         found
     }
 
-    /// This says so if a secret may have stayed where nothing marks it as one.
+    /// Gives a notice if the log had too many secrets to remember, so that an unmarked copy of one may remain.
     pub(crate) fn notice(&self) -> Option<Notice> {
         let count = words::number(limits::SECRET_VALUES as u64);
         let text = format!(
@@ -146,7 +148,7 @@ impl<'a> Redactor<'a> {
         self.choices.find(text, found);
     }
 
-    /// The start of a known value with which `text` ends, where the rest of it was cut off.
+    /// Finds the start of a known secret at the end of `text`, whose rest was cut off.
     fn stub_before(&self, text: &str) -> Option<Range<usize>> {
         let starts = text.len().saturating_sub(limits::SECRET_BYTES)..=text.len().checked_sub(SHORTEST_STUB)?;
         let begins_value = |stub: &str| {
@@ -156,7 +158,8 @@ impl<'a> Redactor<'a> {
         starts.into_iter().find(|&start| text.get(start..).is_some_and(begins_value)).map(|start| start..text.len())
     }
 
-    /// Redacts each of `pieces`, knowing the text that they make when each stands between `before` and `after`.
+    /// Redacts each of `pieces`, both alone and as part of the text that they make when each is put between `before`
+    /// and `after`.
     fn pieces(&self, pieces: &[&str], [before, after]: [&str; 2]) -> Vec<String> {
         let pieces: Vec<Cow<str>> = pieces.iter().map(|piece| without_escapes(piece)).collect();
         let (mut whole, mut starts) = (String::new(), Vec::new());
@@ -188,7 +191,7 @@ pub(crate) fn replace(text: &str, ranges: Vec<Range<usize>>) -> String {
     out + &text[at..]
 }
 
-/// `ranges` in order, with those that touch as one.
+/// Sorts `ranges`, and joins those that touch or overlap.
 pub(crate) fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.retain(|range| !range.is_empty());
     ranges.sort_by_key(|range| range.start);

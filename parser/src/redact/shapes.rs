@@ -37,7 +37,7 @@ static SHAPES: [Pattern; 11] = [
     Pattern::new(
         r"\w:([^\s:]+)@(?:tcp|unix)\(|(?:jdbc:oracle:\w+:|\b(?:sqlplus|expdp|impdp|sqlldr) +(?:-\w+ +)*)\w+/([^\s@]+)",
     ),
-    // A query is signed.
+    // A URL's query holds a signature, a key or a code.
     Pattern::new(
         r#"(?i)[?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-(?:signature|credential)|key|code|policy)=([^&\s"'\\]{8,})"#,
     ),

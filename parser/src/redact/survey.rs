@@ -1,4 +1,4 @@
-//! Reads a whole log for its secrets, since a value that is named as one anywhere must go everywhere.
+//! Reads a whole log for its secrets, since a value that is marked as secret anywhere must be redacted everywhere.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -16,7 +16,7 @@ const LEAD_IN: usize = 8 << 10;
 pub struct Secrets {
     /// Where secrets stand in the text of the log's rows, sorted.
     places: Vec<(RowIndex, Range<u32>)>,
-    /// Those of their values that can be told from other text.
+    /// The secret values that are distinct enough to be redacted wherever they stand.
     pub(super) values: BTreeSet<String>,
     /// There were more values than can be kept.
     pub(super) is_overfull: bool,
@@ -28,7 +28,7 @@ struct Texts {
     plain: Passage,
     /// A program's output that stands in JSON strings is one text, whatever JSON comes between its lines.
     escaped: Passage,
-    /// This is the JSON that the page does not show.
+    /// The JSON around the escaped rows, which the page does not show.
     unshown: String,
 }
 
@@ -41,7 +41,8 @@ struct Passage {
 }
 
 impl Secrets {
-    /// Adds the secrets of `log`, which becomes the one whose rows are known. It awaits `pause` now and then.
+    /// Adds the secrets of `log`. The places of any earlier log are dropped, but its values are kept. It awaits `pause`
+    /// now and then.
     pub async fn with_log(self, log: &LogText, mut pause: impl AsyncFnMut()) -> Result<Self, Error> {
         let (mut secrets, mut texts) = (Self { places: Vec::new(), ..self }, Texts::default());
         for blocks in log.portions_of(&[RowIndex::ALL]) {

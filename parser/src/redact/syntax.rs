@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// No look along a line goes further than this, which keeps the work in step with a very long line.
+/// No search along a line goes further than this many bytes, so that the work stays linear on a very long line.
 pub(super) const REACH: usize = 200;
 
 /// A value, without its quotes. They stay in the text, so that JSON stays JSON.
@@ -31,7 +31,7 @@ pub(super) fn quoted_at(text: &str, start: usize) -> Option<Range<usize>> {
         if let Some(length) =
             [r"'\''", r#"'"'"'"#].iter().find(|it| bytes[at..].starts_with(it.as_bytes())).map(|it| it.len())
         {
-            // The shell closes its quotes to write one.
+            // A shell writes a single quote by closing and reopening the string, so this does not end it.
             at += length;
         } else if bytes[at..].starts_with(quote) {
             break;
@@ -48,7 +48,8 @@ pub(super) fn quote_length(text: &str) -> Option<usize> {
     matches!(text.as_bytes().get(backslashes)?, b'"' | b'\'' | b'`').then_some(backslashes + 1)
 }
 
-/// Where the bare word at `start` ends. A password may hold any punctuation, so that ends it only where it is syntax.
+/// Finds the end of the bare word at `start`. A password may hold any punctuation, so punctuation ends the word only
+/// where it looks like syntax.
 pub(super) fn word_end(text: &str, start: usize) -> usize {
     let is_in_string = line_before(text, start).contains(['"', '\'']);
     let mut end = text.len();

@@ -9,7 +9,7 @@ use crate::text::Pattern;
 const USUAL_WIDTHS: [usize; 8] = [79, 80, 99, 100, 119, 120, 131, 132];
 const WIDTHS: Range<usize> = 40..400;
 
-/// Adds the secrets that run over the end of a line of `text`. `found` has those that stand within one.
+/// Adds the secrets that run over the end of a line of `text`. `found` already has those that stand within one line.
 pub(super) fn find(text: &str, found: &mut Vec<Range<usize>>) {
     let mut secret_ends: Vec<usize> = found.iter().map(|range| range.end).collect();
     secret_ends.sort_unstable();
@@ -33,13 +33,13 @@ pub(super) fn find(text: &str, found: &mut Vec<Range<usize>>) {
     find_in_run(text, &run, found);
 }
 
-/// Joins the `lines` of `text`, and adds what is then found to go on in a later line.
+/// Joins the `lines` of `text`, and adds the secrets that show only once they are joined.
 fn find_in_run(text: &str, lines: &[Range<usize>], found: &mut Vec<Range<usize>>) {
     if lines.len() < 2 {
         return;
     }
     let joined: String = lines.iter().map(|line| &text[line.clone()]).collect();
-    // Each line is a byte further on in `text` than the one before, for the line break.
+    // These are the lines' offsets in `joined`, which lacks one line break for each earlier line.
     let starts: Vec<usize> = lines.iter().enumerate().map(|(at, line)| line.start - lines[0].start - at).collect();
     for secret in super::find::find(&joined) {
         let first = starts.partition_point(|&start| start <= secret.start) - 1;
