@@ -9,7 +9,7 @@ use crate::model::{Case, Change, Comparison, Edit, LineNumber, Sign, StepPair, S
 use crate::text::LineSet;
 
 impl Comparison {
-    /// As `docs/comparing.md` describes it.
+    /// Writes the comparison as the JSON that `docs/comparing.md` describes.
     pub fn to_json(&self) -> String {
         writer::text(|out| self.write_json(out))
     }
@@ -43,7 +43,7 @@ impl Comparison {
         report.end()
     }
 
-    /// `lines` are the numbers of the new lines.
+    /// Gives the report's `baseline` object. `lines` are the numbers of the new lines.
     pub(super) fn baseline_json(&self, lines: &LineSet) -> Value {
         let mut ranges: Vec<[u64; 2]> = Vec::new();
         while let Some(first) = lines.first(LineNumber(ranges.last().map_or(0, |last| last[1] + 1))..LineNumber::END) {

@@ -20,7 +20,7 @@ impl Build {
         writer::text(|out| self.write_json(None, out))
     }
 
-    /// The same, with how it differs from a passing run if it was held against one.
+    /// Writes the same report to `out`, with the differences from a passing run if there is a `contrast`.
     #[doc(hidden)]
     pub fn write_json(&self, contrast: Option<&Contrast>, out: &mut dyn Write) -> io::Result<()> {
         self.report(None, contrast.map(|it| it.comparison.baseline_json(&it.new_lines)), out)

@@ -1,5 +1,5 @@
-//! A step in the report. There may be a million, so it borrows what it writes, where other items are copied into a
-//! `Value`. Its keys are in the order of the alphabet, as theirs are.
+//! A step in the report. There may be a million, so this borrows what it writes instead of copying it into a `Value`.
+//! The keys are in alphabetical order, as a `Value`'s are.
 
 use std::collections::BTreeMap;
 

@@ -37,7 +37,7 @@ impl<'a> Object<'a> {
     }
 }
 
-/// What `write` writes.
+/// Collects the output of `write` in a string.
 pub(super) fn text(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> String {
     let mut bytes = Vec::new();
     write(&mut bytes).expect("memory takes any JSON");
