@@ -1,4 +1,4 @@
-//! The helpers that most recipes call, as what they do.
+//! Rewrites the calls of common recipe helpers as commands that say what they do.
 
 use super::{joined, quoted};
 
@@ -40,7 +40,7 @@ fn without<'a>(flags: &[&str], words: &'a [String]) -> Vec<&'a str> {
 
 fn file_operation(words: &[&str]) -> Option<String> {
     let (operation, rest) = words.split_first()?;
-    // The simulation shows a text that is written in place of the file that it is copied from.
+    // In a simulation, a step that writes a file shows as a `copy`, with the text in place of the source path.
     let is_absolute =
         |word: &str| word.starts_with(['[', '/']) || word.starts_with("RECIPE") || word.get(1..3) == Some(":\\");
     let is_path = |word: &str| is_absolute(word) && word.contains(['/', '\\']) && !word.contains(['\n', '"']);

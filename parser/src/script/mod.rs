@@ -17,7 +17,7 @@ pub struct ScriptLine {
     pub step: usize,
     /// These lines of `cd`, `export` and `unset` say what differs from the command before.
     pub changes: Vec<String>,
-    /// A common helper reads as what it does. It is empty if the step runs nothing.
+    /// The step's command, with a common helper rewritten as what it does. It is empty if the step runs nothing.
     pub command: String,
     /// The lines of its standard input. JSON has a line for each value.
     pub input: Vec<String>,
@@ -60,14 +60,15 @@ impl ScriptLine {
     }
 }
 
-/// Steps that ran concurrently are interleaved in the file.
+/// Orders the steps depth first, since steps that ran concurrently are interleaved in the file.
 fn in_tree_order(build: &Build) -> Vec<usize> {
     let mut order: Vec<usize> = (0..build.steps.len()).collect();
     order.sort_by_cached_key(|&step| build.path(step));
     order
 }
 
-/// A variable that is unset has no value. Paths that are added to one stand around its own name.
+/// Gives the step's variables, with `None` for one that is unset. Added paths go before or after the variable's value,
+/// or its `$NAME` if the step sets none.
 fn variables_of(details: &Details) -> BTreeMap<String, Option<String>> {
     let mut variables: BTreeMap<_, _> = details.environment.iter().cloned().collect();
     for field in details.other.iter().filter(|field| matches!(field.name.as_str(), "env_prefixes" | "env_suffixes")) {
@@ -101,7 +102,7 @@ fn input_lines(text: &str) -> Vec<String> {
     lines
 }
 
-/// Adds `jobs.0.project: fuchsia` and its like. The only item of a list needs no number.
+/// Adds a line such as `jobs.0.project: fuchsia` for each value in the JSON. The only item of a list needs no number.
 fn flatten(value: &Value, path: &str, lines: &mut Vec<String>) {
     let below = |key: &dyn ToString| [path, if path.is_empty() { "" } else { "." }, &key.to_string()].concat();
     match value {
@@ -121,7 +122,8 @@ fn joined(words: &[impl AsRef<str>]) -> String {
     words.iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
-/// This is for reading, not for a shell: it only shows where a word with spaces begins and ends.
+/// Quotes a word that has spaces, to show where it begins and ends. The result is for reading, and is not safe for a
+/// shell.
 fn quoted(word: &str) -> String {
     let is_plain = !word.is_empty() && !word.contains(char::is_whitespace);
     if is_plain { word.into() } else { format!("'{}'", word.replace('\n', "\\n")) }
