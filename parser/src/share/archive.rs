@@ -20,7 +20,7 @@ use crate::model::{ExcerptRow, Notice, NoticeKind, words};
 use crate::redact::{REDACTED, Redactor, merged, replace};
 use crate::text::{Pattern, Row, Rows, plain};
 
-/// So many of the rows that were changed are listed for the sender.
+/// How many of the changed rows are listed for the sender.
 const LISTED_ROWS: usize = 200;
 
 /// What the sender is told of a saved log.
@@ -28,7 +28,7 @@ const LISTED_ROWS: usize = 200;
 pub struct Redacted {
     /// How many rows were changed.
     pub count: u64,
-    /// The first of them, as they now read.
+    /// The first of the changed rows, as they now read.
     pub rows: Vec<ExcerptRow>,
 }
 
@@ -85,7 +85,8 @@ pub async fn preview_archive(
     Ok(redacted)
 }
 
-/// A rule whose pattern holds something to redact is left out, since it would no longer match what it did.
+/// Redacts `covering`. A rule whose pattern holds something to redact is left out, since it would no longer match what
+/// it did.
 fn redacted_covering(covering: &Covering, redactor: &Redactor) -> Covering {
     let clean = |rules: &mut Vec<UserRule>| {
         let is_clean = |text: &str| redactor.text(text) == text;
@@ -101,7 +102,7 @@ fn redacted_covering(covering: &Covering, redactor: &Redactor) -> Covering {
         clean(&mut rules.silence);
         rules.to_json()
     });
-    // An address or a name with a hole in it leads nowhere.
+    // An address or a name that is partly redacted is of no use, so it is left out.
     let mut known = covering.known.clone();
     let of_commit = known.commit.iter_mut().flat_map(|it| [&mut it.repository, &mut it.sha, &mut it.branch]);
     for text in of_commit.chain([&mut known.checkout, &mut known.job_url]) {
@@ -143,7 +144,8 @@ fn rewrite_block(rows: &Rows, redactor: &Redactor, out: &mut String, redacted: &
     }
 }
 
-/// The source of `row` without `secrets`, which are ranges of the text that it shows, and without any that it hides.
+/// Rewrites the source of `row` without `secrets`, which are ranges of its visible text, and without any secrets in its
+/// hidden text.
 fn rewrite_row<'a>(row: &Row, source: &'a str, secrets: &[Range<usize>], redactor: &Redactor) -> Cow<'a, str> {
     let raw = String::from_utf8_lossy(row.raw);
     if secrets.is_empty() && (raw == row.text || hidden_secrets(&raw, row.text, redactor).is_empty()) {

@@ -6,9 +6,9 @@ use crate::model::words::{self, printable};
 use crate::model::{Build, Finding, StepKind};
 
 pub const BRIEF_BYTES: usize = 4000;
-/// So many bytes are kept for saying what was left out.
+/// How many bytes are reserved for saying what was left out.
 const CLOSING_BYTES: usize = 160;
-/// A line has no more bytes than this, and an excerpt no more rows.
+/// A line has at most `LONGEST_LINE` bytes, and an excerpt at most `MOST_ROWS` rows.
 const LONGEST_LINE: usize = 300;
 const MOST_ROWS: usize = 40;
 

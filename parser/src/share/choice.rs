@@ -13,12 +13,12 @@ const MOST_ROWS: u64 = 80;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Choice {
     Finding(usize),
-    /// The first and the last row.
+    /// The sender has selected the rows from the first place to the second.
     Lines(Place, Place),
 }
 
 impl Choice {
-    /// The build of `log` with this as its first finding, which says that it is the sender's choice.
+    /// Gives the build of `log` with this choice as its first finding, marked as the sender's.
     pub(super) fn applied_to(self, log: &Log, redactor: &Redactor) -> Result<Build, Error> {
         let mut build = log.build.clone();
         let chosen = match self {

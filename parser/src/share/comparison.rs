@@ -1,4 +1,4 @@
-//! A comparison as a permalink. Its first frame is the summary; its second all that fits.
+//! A comparison as a permalink. The first frame holds the summary, and the second as much of the rest as fits.
 
 use super::envelope::{self, KIND_COMPARISON};
 use super::frames::Frames;
@@ -7,7 +7,8 @@ use crate::Error;
 use crate::model::{Case, Comparison, Edit, News, Sign, StepPair, Subject, Tally, words};
 use crate::redact::{Redactor, Secrets};
 
-/// An edit in a link has no more lines and bytes than this, and a text no more bytes.
+/// An edit in a link has at most `MOST_LINES` lines and about `LONGEST_EDIT` bytes. Any one text has at most
+/// `LONGEST_TEXT` bytes.
 const MOST_LINES: usize = 24;
 const LONGEST_EDIT: usize = 1200;
 const LONGEST_TEXT: usize = 200;
@@ -16,7 +17,7 @@ const LONGEST_TEXT: usize = 200;
 pub struct SharedComparison {
     pub url: String,
     pub linked: Comparison,
-    /// This may show more than the link has room for.
+    /// The Markdown, which may show more than the link has room for.
     pub markdown: String,
 }
 
@@ -43,7 +44,8 @@ pub fn link_comparison(
     Ok(SharedComparison { markdown: comparison_markdown(&shown, &url), url, linked })
 }
 
-/// Folders are not read again for their secrets, so what one edit shows to be secret must go from all.
+/// Adds the secrets in the edits to those that are `known`. Folders are not scanned for secrets, so what one edit shows
+/// to be secret must be redacted in all.
 fn with_secrets_of_edits(whole: &Comparison, known: &Secrets) -> Secrets {
     let mut secrets = known.values_only();
     for edit in whole.cases.iter().flat_map(|case| case.steps.iter().flat_map(|step| &step.edits).chain(&case.result)) {
@@ -58,7 +60,8 @@ fn with_secrets_of_edits(whole: &Comparison, known: &Secrets) -> Secrets {
     secrets
 }
 
-/// Without its second frame it has only the summary, whose tally counts everything as left out.
+/// Reads a comparison from a link's frames. If the second is lost, only the summary is left, and its tally counts
+/// everything as left out.
 pub(super) fn open(mut frames: Frames) -> Result<Comparison, LinkError> {
     let read = |bytes: Vec<u8>| postcard::from_bytes::<Comparison>(&bytes).map_err(|_| LinkError::Damaged);
     let head = read(frames.next()?)?;
@@ -96,7 +99,8 @@ impl Room {
         taken
     }
 
-    /// Those that fit. One without lines stands for the rest, so that what changed still reads as changed.
+    /// Takes and redacts the edits that fit. One edit without lines stands for the rest, so that the step still reads
+    /// as changed.
     fn take_edits(&mut self, edits: &[Edit], redactor: &Redactor) -> Vec<Edit> {
         let (taken, rest) = edits.split_at(self.take(edits.len()));
         let gravest = rest.iter().min_by_key(|it| it.is_white_space);
@@ -159,7 +163,7 @@ fn part(whole: &Comparison, items: usize, redactor: &Redactor) -> Comparison {
     }
 }
 
-/// All but those that may be part of a secret.
+/// Gives the changed versions, except those that may be part of a secret.
 fn open_versions<'a>(news: &'a News, redactor: &Redactor) -> Vec<&'a (String, [String; 2])> {
     let is_open = |at: usize| news.version_sources.get(at).is_none_or(|text| !redactor.has_secret(text));
     news.versions.iter().enumerate().filter(|(at, _)| is_open(*at)).map(|(_, version)| version).collect()
@@ -183,7 +187,7 @@ fn edit(edit: &Edit, redactor: &Redactor) -> Edit {
             Sign::Same if old[at] != *text => &old[at],
             Sign::Same | Sign::Added => &new[at],
         };
-        // A secret is known by what stands before it, so the line after a gap only vouches for the next.
+        // A secret is recognised by what stands before it. The line after a gap lacks that context, so it is left out.
         if !std::mem::replace(&mut follows_gap, *sign == Sign::Gap) {
             bytes += shown.len().min(LONGEST_TEXT);
             lines.push((*sign, shown.to_string()));
@@ -193,10 +197,11 @@ fn edit(edit: &Edit, redactor: &Redactor) -> Edit {
     Edit { part: edit.part.clone(), name, lines, ..*edit }.shortened(LONGEST_TEXT)
 }
 
-/// Each of `lines`, redacted as part of one side's text. Those with the `other` side's sign are empty.
+/// Redacts each of `lines` as part of one side's text. The lines with the `other` side's sign come back empty.
 fn side(edit: &Edit, lines: &[(Sign, String)], other: Sign, redactor: &Redactor) -> Vec<String> {
     let is_command = edit.part == "arguments";
-    // The arguments in a gap may name a command whose `-p` takes a password.
+    // The arguments in a gap may name a command whose `-p` takes a password, so `login`, which is one, stands in for
+    // them.
     let gap = if is_command { "login" } else { "\"login\"," };
     let own = lines.iter().filter(|(sign, _)| *sign != other);
     let own: Vec<&str> = own.map(|(sign, text)| if *sign == Sign::Gap { gap } else { text.as_str() }).collect();

@@ -11,14 +11,14 @@ use crate::model::{
 /// The sender's excerpt of a build.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Digest {
-    /// Its places have the source's lines, but their `row` indexes [`Self::rows`].
+    /// The build. Its places have the source's line numbers, but their `row` indexes [`Self::rows`].
     pub build: Build,
     pub rows: Vec<DigestRow>,
     pub note: Option<String>,
     /// The first and last row that the sender selected.
     pub selection: Option<(Place, Place)>,
     pub omitted: Omitted,
-    /// The link lost its end, or that was damaged, so there is only the verdict.
+    /// Whether the link's end was lost or damaged, so that there is only the verdict.
     pub cut_short: bool,
 }
 
@@ -34,7 +34,7 @@ pub enum DigestRow {
 pub struct Omitted {
     pub steps: u64,
     pub findings: u64,
-    /// Steps whose commands, annotations or logs are not whole.
+    /// How many steps lack some of their commands, annotations or logs.
     pub details: u64,
 }
 
@@ -42,7 +42,7 @@ pub struct Omitted {
 const HUGE: u64 = 1 << 48;
 
 impl Digest {
-    /// "It holds 40 of 9,000 lines and 12 of 30 steps."
+    /// Says how much the link holds, as in "It holds 40 of 9,000 lines, 12 of 30 steps."
     pub fn coverage(&self) -> String {
         let part = |kept: usize, omitted: u64, noun: &str| match omitted {
             0 => (kept > 0).then(|| words::count(kept as u64, noun)),
@@ -73,7 +73,7 @@ impl Digest {
         )
     }
 
-    /// Those of the rows that the sender selected which the link holds.
+    /// Gives the rows of the sender's selection that the link holds.
     pub fn selected(&self) -> impl Iterator<Item = &ExcerptRow> {
         let position = |place: Place| (place.line, place.column);
         let selected = self.selection.map(|(first, last)| position(first)..=position(last));

@@ -1,4 +1,4 @@
-//! The URL around a link's frames, and how as much as can be is fitted into its length.
+//! Puts a link's frames into a URL, and fits as much as possible into its length.
 
 use super::{ShareOptions, frames};
 use crate::{Error, limits};
@@ -17,7 +17,8 @@ pub(super) fn url(kind: u8, contents: [Vec<u8>; 2], options: &ShareOptions) -> O
     url.filter(|url| url.len() <= options.max_length)
 }
 
-/// The link with as many of `items` as fit. `url` has none; `attempt` gives the link with so many.
+/// Finds the link that holds as many of `items` as fit. `url` is the link with none. `attempt` makes the link with a
+/// given number, or gives `None` if that is too long.
 pub(super) fn longest(mut url: String, items: usize, attempt: impl Fn(usize) -> Option<String>) -> String {
     // Doubling first keeps the work in step with the link's length, not the build's size.
     let (mut fits, mut too_many) = (0, items + 1);
@@ -35,7 +36,7 @@ pub(super) fn too_short(options: &ShareOptions) -> Error {
     Error::TooLarge(format!("{} characters for a link: not even the verdict fits", options.max_length))
 }
 
-/// The digits of `url`, which [`url`] has made.
+/// Gives the base-62 digits of a link that [`url`] has made.
 pub(super) fn payload(url: &str) -> &[u8] {
     url.rsplit_once(MARK).map_or(&[], |(_, rest)| &rest.as_bytes()[2..])
 }

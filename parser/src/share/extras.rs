@@ -7,7 +7,7 @@ use super::Digest;
 use crate::model::{Build, Commit, FailedTest, TestGroup, Tests, words};
 use crate::redact::Redactor;
 
-/// A link has so many groups of tests, and so many names in each.
+/// A link has at most `GROUPS` groups of tests, and `NAMES` names in each.
 const GROUPS: usize = 12;
 const NAMES: usize = 3;
 /// A longer line to run the tests again is left out.
@@ -21,7 +21,7 @@ pub(super) struct Extras {
     /// Who started the job, and its machine.
     #[serde(skip_serializing_if = "Option::is_none")]
     job: Option<[Option<String>; 2]>,
-    /// These are the first finding's.
+    /// The first finding's source file, its line there, and the URL of that line.
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<(String, u32, Option<String>)>,
     /// The link of a known issue, by the index of its finding.
@@ -49,7 +49,7 @@ pub(super) enum Extra {
 impl Extras {
     pub fn add(&mut self, extra: Extra, build: &Build, redactor: &Redactor) {
         let clean = |text: &Option<String>| text.as_ref().map(|text| redactor.text(text));
-        // An address or a command with a hole in it leads nowhere.
+        // An address or a command that is partly redacted is of no use, so it is left out.
         let intact = |text: &Option<String>| text.clone().filter(|text| redactor.text(text) == *text);
         match (extra, &build.tests) {
             (Extra::KnownIssues, _) => {

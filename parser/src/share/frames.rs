@@ -5,7 +5,7 @@ use flate2::{Compress, Compression, Crc, Decompress, FlushCompress, FlushDecompr
 use super::LinkError;
 use crate::limits;
 
-/// Frozen: every link of version 1 was deflated with it.
+/// This dictionary must never change, since every link of version 1 was deflated with it.
 const DICTIONARY: &[u8] = include_bytes!("dictionary-1.txt");
 const DIGITS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 /// Eleven digits of base 62 hold eight bytes.

@@ -49,7 +49,7 @@ pub(super) fn open(mut frames: Frames) -> Result<Digest, LinkError> {
             digest.add_body(body);
             digest.add_extras(extras);
         }
-        // Words after a link that was cut look like a damaged end.
+        // If words follow a link that was cut, its end looks damaged, so both errors count as a cut.
         Err(LinkError::CutShort | LinkError::Damaged) => digest.cut_short = true,
         Err(error) => return Err(error),
     }

@@ -8,7 +8,7 @@ const EXCERPT_ROWS: usize = 20;
 const LONGEST_RERUN: usize = 600;
 const LIST_ROWS: usize = 40;
 
-/// `url` is the digest's link.
+/// Writes `digest` as Markdown. `url` is the digest's link.
 pub fn markdown(digest: &Digest, url: &str) -> String {
     let (build, headline) = (&digest.build, digest.build.headline());
     let job = [&build.job.name, &build.job.number].into_iter().flatten().cloned().collect::<Vec<_>>().join(" #");
@@ -86,7 +86,7 @@ fn link(name: &str, url: &str) -> Option<String> {
         .then(|| format!("[{name}](<{}>)", printable(url).replace(['<', '>', ' '], "")))
 }
 
-/// More backticks than any run in `text`.
+/// Gives a run of at least `least` backticks that is longer than any in `text`.
 fn backticks(text: &str, least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
 }
@@ -158,7 +158,7 @@ pub fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-/// A page on the sender's own machine opens for nobody else.
+/// Writes the closing link, or a hint if it points at the sender's own machine, where nobody else can open it.
 fn open_in(url: &str) -> String {
     if url.starts_with(super::LOCAL_BASE) {
         return "_For a link here, give the address of a whyred page: in Share, with `--base`, or in `WHYRED_BASE_URL`._".into();

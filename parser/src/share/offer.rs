@@ -8,7 +8,7 @@ use crate::load::Log;
 use crate::model::{Build, ExcerptRow, RowIndex, words};
 use crate::redact::{Redactor, replace};
 
-/// So many rows are read on either side of the cause, and so many of the sender's selection.
+/// `CONTEXT_ROWS` are read on either side of the cause, and at most `SELECTED_ROWS` of the sender's selection.
 const CONTEXT_ROWS: u64 = 400;
 const SELECTED_ROWS: u64 = 2000;
 /// A row in a link has at most this many bytes.
@@ -23,7 +23,7 @@ pub(super) struct Offer {
 }
 
 impl Offer {
-    /// `build` is that of `log`, perhaps with another first finding.
+    /// Reads and redacts the rows. `build` is that of `log`, perhaps with the sender's choice as its first finding.
     pub fn read(log: &Log, build: &Build, options: &ShareOptions, redactor: &Redactor) -> Result<Self, Error> {
         let selection = options.selection.map(|(first, last)| (first.index(), last.index()));
         let selected = selection.map(|(first, last)| first..(last + 1).min(first + SELECTED_ROWS)).unwrap_or_default();
@@ -37,7 +37,7 @@ impl Offer {
         for row in selected.iter().chain(&context) {
             texts.insert(row.place.index(), replace(&row.text, redactor.find_in_row(row.place.index(), &row.text)));
         }
-        // An excerpt's text lacks the prefixes of the tools around it, and so is the shorter.
+        // An excerpt's text lacks the prefixes of the tools around it, so it is shorter and replaces the full row's.
         for row in redactor.excerpts(&log.text, build.findings.iter().flat_map(|finding| &finding.excerpt))? {
             texts.insert(row.place.index(), row.text);
         }

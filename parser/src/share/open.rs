@@ -15,7 +15,8 @@ pub enum Opened {
     Comparison(Box<Comparison>),
 }
 
-/// What is in `text`: a link or its fragment, perhaps percent-encoded, wrapped over lines, or with text after it.
+/// Opens the link in `text`. It may be only the fragment, be percent-encoded or wrapped over lines, or have text after
+/// it.
 pub fn open_link(text: &str) -> Result<Opened, LinkError> {
     let mut text = text.as_bytes()[..text.len().min(2 * limits::LINK_BYTES)].to_vec();
     for _ in 0..3 {
@@ -33,7 +34,7 @@ pub fn open_link(text: &str) -> Result<Opened, LinkError> {
     }
 }
 
-/// The kind of a link that is whole, and its frames.
+/// Takes an undamaged link apart into its kind and its frames, as [`forge`] takes them.
 #[cfg(any(test, fuzzing))]
 pub fn unforged(link: &str) -> Option<(char, [Vec<u8>; 2])> {
     let (kind, digits) = link.trim().split_once("#d=1")?.1.split_at_checked(1)?;

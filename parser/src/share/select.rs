@@ -16,7 +16,7 @@ const FIRST_ROWS: usize = 40;
 
 enum Item<'a> {
     Row(&'a ExcerptRow),
-    /// A step is taken together with its ancestors.
+    /// A step, together with its ancestors.
     Step(usize),
     Finding(usize),
     Reasons(usize),
@@ -97,7 +97,7 @@ impl<'a> Selection<'a> {
         self.items.len()
     }
 
-    /// No string in it is longer than `longest`.
+    /// Makes the link's first frame. Its texts are shortened to `longest` bytes.
     pub fn head(&self, longest: usize) -> Head {
         let Build { verdict, source, job, .. } = self.build;
         let short = |text: &str| words::shorten(&self.clean(text), longest);
@@ -206,7 +206,8 @@ impl<'a> Selection<'a> {
         (body, extras)
     }
 
-    /// The headline needs the reasons for doubt, so they come first. The shorter the texts must be, the fewer there are.
+    /// Packs the notices that fit, which are fewer the smaller `longest` is. If some must go, those that the headline
+    /// needs are kept first.
     fn notices(&self, longest: usize) -> Vec<(u8, String)> {
         let mut notices: Vec<Notice> = self.build.notices.iter().cloned().chain(self.redactor.notice()).collect();
         let room = longest / 30 + 1;

@@ -12,7 +12,8 @@ const LONGEST: usize = 1900;
 const NAMED_LOGS: usize = 3;
 
 impl Sighting {
-    /// This sighting of `log`, fit to leave the machine. `secrets` are those of the log, and any others that are known.
+    /// Redacts this sighting of `log`, so that it may leave the machine. `secrets` are those of the log, and any others
+    /// that are known.
     pub fn redacted(mut self, log: &Log, secrets: &Secrets, choices: &Redaction) -> Result<Self, Error> {
         let redactor = Redactor::new(secrets, choices)?;
         if let Some((cause, finding)) = self.cause.as_mut().zip(log.build.findings.first()) {

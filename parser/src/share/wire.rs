@@ -57,7 +57,7 @@ pub(super) struct Head {
     pub cause: Option<Cause>,
     pub notices: Vec<(u8, String)>,
     pub formats: Vec<String>,
-    /// Name, number and address.
+    /// The job's name, number and address.
     pub job: [String; 3],
     pub name: String,
     pub bytes: u64,
@@ -102,7 +102,7 @@ pub(super) struct Finding {
     /// The first finding has none, since its cause is in the head.
     pub cause: Option<Cause>,
     pub rule: String,
-    /// Line and column.
+    /// This and the next two fields are each a line and a column.
     pub anchor: (u64, u64),
     pub first: (u64, u64),
     pub last: (u64, u64),
@@ -119,13 +119,14 @@ pub(super) struct Step {
     pub status: u8,
     pub kind: u8,
     pub tolerated: bool,
-    /// Its name is its parent's, a dot, and what `names` has.
+    /// Whether the step's name is its parent's name, a dot, and its entry in `names`.
     pub continues: bool,
-    /// In its first and its last line.
+    /// The columns at which the step's first and last rows start.
     pub columns: (u64, u64),
-    /// From the start of the last step that had one.
+    /// The start time, as the difference from that of the last step that had one.
     pub start_ms: Option<i64>,
-    /// From the first line of the step before; and from this first line to the last.
+    /// `first_line` is the difference from the previous step's first line. `lines` is the distance from there to this
+    /// step's last line.
     pub first_line: i64,
     pub lines: u64,
     pub duration_ms: Option<u64>,
@@ -137,7 +138,7 @@ pub(super) struct Row {
     /// Twice the lines since the row before, plus 1 if rows were left out between them.
     pub advance: u64,
     pub column: u64,
-    /// The step's index plus 1, or 0.
+    /// The index of the row's step plus 1, or 0 if it has none.
     pub step: u32,
 }
 
@@ -151,7 +152,7 @@ pub(super) struct Details {
     /// Standard input, summary and text.
     pub texts: [String; 3],
     pub links: Vec<(String, String)>,
-    /// Name, text and address.
+    /// Each log's name, text and address.
     pub logs: Vec<[String; 3]>,
     pub properties: Vec<(String, String)>,
     pub output: Vec<String>,
