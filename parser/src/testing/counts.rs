@@ -1,4 +1,5 @@
-//! Reads the numbers of a runner's closing line. Runners differ in their order and their words, but all pair the two.
+//! Reads the numbers in a test runner's closing line. Runners differ in order and wording, but all pair each number
+//! with a word.
 
 use crate::text::Pattern;
 

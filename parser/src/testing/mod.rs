@@ -35,7 +35,7 @@ const HINT_CUES: [&str; 12] = [
 pub(crate) struct Watcher {
     /// Each line of counts, with its row.
     runs: Vec<(RowIndex, &'static Runner, Counts)>,
-    /// unittest gives the number of tests two rows above its result.
+    /// The total from a line that gives nothing else. unittest prints one two rows above its result.
     total: Option<u64>,
     /// The commands that a runner printed for its failed tests, each as its words.
     printed: Vec<Vec<String>>,
@@ -67,7 +67,7 @@ impl Watcher {
         let mut counted: Vec<(&str, Counts)> = Vec::new();
         for &(row, runner, counts) in &self.runs {
             let is_retried = build.lineage(build.step_at(row)).any(|step| build.steps[step].tolerated);
-            // A failed run that is told of again, or is run again with the same result, has the same failed tests.
+            // A failed run that is reported twice, or is repeated with the same result, counts once.
             let is_repeat = runner.repeats && counts.failed > 0 && counted.last() == Some(&(runner.name, counts));
             if !is_retried && !is_repeat {
                 counted.push((runner.name, counts));

@@ -25,7 +25,7 @@ pub(super) enum Style {
 /// A failed test's name, and the name of the file or the package that its step stands under.
 type Test<'a> = (&'a str, &'a str);
 
-/// `style` is that of the runner which counted the tests. Go counts none.
+/// Writes the command. `style` is that of the runner that counted the tests, and is `None` for Go, which counts none.
 pub(super) fn line(
     style: Option<Style>,
     said: &Watcher,
@@ -88,14 +88,14 @@ fn pytest(tests: &[Test]) -> Vec<String> {
     command("pytest -k", [joined(names().filter_map(|name| without_arguments(name).rsplit(['.', ':']).next()), " or ")])
 }
 
-/// Python 3.11 has the method within the brackets of `test_sum (shop.CartTest)` too.
+/// Turns `test_sum (shop.CartTest)` into a dotted name. Since Python 3.11, the brackets hold the method too.
 fn unittest_name(name: &str) -> Option<String> {
     static NAME: Pattern = Pattern::new(r"^(\w+) \(([\w.]+)\)");
     let [method, class] = NAME.captures(name)?;
     Some(if class.ends_with(&format!(".{method}")) { class.into() } else { format!("{class}.{method}") })
 }
 
-/// A test in a comment has no name that a filter takes.
+/// Gives `None` if a doctest failed, since no filter takes its name.
 fn cargo(said: &Watcher, tests: &[Test]) -> Option<Vec<String>> {
     let target = match &said.printed[..] {
         [only] => only.clone(),
@@ -138,7 +138,8 @@ fn maven_name(name: &str) -> String {
     }
 }
 
-/// Printed commands that differ only in their last word are joined into one. Of others, the first is given.
+/// Joins the commands that a runner printed, if they differ from the first only in their last word. Any others are left
+/// out.
 fn printed(commands: &[Vec<String>]) -> Option<Vec<String>> {
     let (_, start) = commands.first()?.split_last()?;
     let targets = commands.iter().filter_map(|words| words.split_last()).filter(|(_, own)| *own == start);

@@ -19,7 +19,7 @@ const fn runner(name: &'static str, cues: &'static [&'static str], line: Pattern
     Runner { name, cues, line, rerun, repeats: true, only_totals: false }
 }
 
-/// It has a line for each of its packages or files, and two of those may well be the same.
+/// Describes a runner that prints a line for each package or file. Two equal lines are then no repeat.
 const fn of_parts(name: &'static str, cues: &'static [&'static str], line: Pattern, rerun: Option<Style>) -> Runner {
     let mut runner = runner(name, cues, line, rerun);
     runner.repeats = false;
