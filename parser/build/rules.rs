@@ -37,7 +37,7 @@ struct Rule {
     no: Vec<String>,
 }
 
-/// Of the rules that match a row, the one whose strength comes first here has it.
+/// Where several rules match a row, the one whose strength is declared first here wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Strength {
@@ -89,7 +89,8 @@ pub fn table() -> Result<String, Box<dyn Error>> {
 }
 
 impl Rule {
-    /// A tool's own report often starts with what looks like a count of failures, so a generic summary comes after it.
+    /// Gives the strength by which the rule is ordered. A tool's own report often starts with what looks like a count
+    /// of failures, so generic summaries are tried after the tools' reports.
     fn precedence(&self) -> Strength {
         if self.generic && self.strength == Strength::Summary { Strength::Strong } else { self.strength }
     }
