@@ -7,9 +7,9 @@
 /** @typedef {{ port: MessagePort, terminate: () => void, onDeath: (why: string) => void }} WorkerHandle */
 
 (() => {
-  /** The file as it was loaded, if it is a single one that holds all assets. */
+  /** The page's HTML as it was loaded, if this is a single file that holds all assets. */
   const pristine = embedded("page_bg.wasm") && `<!doctype html>${document.documentElement.outerHTML}`;
-  /** This script's address, beside which lies the rest of its release. */
+  /** This script's address. The other files of its release lie beside it. */
   const RELEASE = /** @type {HTMLScriptElement} */ (document.currentScript).src;
   /** A module of one function that uses a SIMD instruction. */
   const SIMD_PROBE = [
@@ -42,7 +42,7 @@
   }
 
   /**
-   * `onProgress` hears the bytes so far and in all, or 0 if that is not known; it returns false to stop.
+   * Loads a file. `onProgress` gets the bytes so far and the total, which is 0 if unknown; it returns false to stop.
    * @param {string} path @param {string} base @param {(done: number, total: number) => boolean} [onProgress]
    * @param {RequestCache} [cache] @returns {Promise<Blob>}
    */
@@ -85,7 +85,7 @@
     return WebAssembly.compile(await (await own(name)).arrayBuffer());
   }
 
-  /** Messages wait in the port until the worker is up. @returns {WorkerHandle} */
+  /** Starts a worker. Messages wait in the port until it is up. @returns {WorkerHandle} */
   function startWorker() {
     const { port1, port2 } = new MessageChannel();
     workerCode ??= Promise.all([
@@ -126,7 +126,7 @@
   /** @param {Blob} blob */
   async function base64(blob) {
     const parts = [];
-    // Whole groups of three bytes, so that the parts can be joined.
+    // Each part has a multiple of three bytes, so that the parts' base64 can be joined without padding between them.
     for (let at = 0; at < blob.size; at += 3 << 20) {
       const bytes = new Uint8Array(await blob.slice(at, at + (3 << 20)).arrayBuffer());
       for (let from = 0; from < bytes.length; from += 3 << 12)
@@ -281,9 +281,9 @@
     },
 
     /**
-     * An entry holds the files themselves, which are only handles. A browser that will not keep them gets the rest.
+     * An entry holds the files themselves, which are only handles. If the browser refuses them, it gets the JSON.
      * Chromium gives such a state back after a reload, but gives null after Back. So the files go in only where the
-     * Navigation API can hold a second copy of the rest.
+     * Navigation API can hold a second copy of the JSON.
      * @param {string} json @param {Blob[]} files @param {string} fragment @param {boolean} isNew
      */
     writeEntry(json, files, fragment, isNew) {
@@ -296,13 +296,13 @@
             navigation.updateCurrentEntry({ state: { json, id: navigation.currentEntry.id } });
           return;
         } catch {
-          // It is too large, or there have been too many changes in a short time.
+          // The state is too large, or there have been too many changes in a short time.
         }
       }
     },
 
     entryJson() {
-      // The entry for a typed address inherits the copy of the one before it.
+      // The entry for a typed address inherits the previous entry's copy, so the copy counts only if its id matches.
       const copy = navigation?.currentEntry?.getState();
       return history.state?.json ?? (copy && copy.id === navigation?.currentEntry?.id ? copy.json : undefined);
     },

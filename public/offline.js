@@ -3,7 +3,7 @@
 /* global RELEASE */
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
-/** Several copies of the page may share an origin. */
+/** Cache names include the scope, since several copies of the page may share an origin. */
 const PREFIX = `whyred ${worker.registration.scope} `;
 const CACHE = PREFIX + RELEASE.name;
 const urlOf = (/** @type {string} */ name) => new URL(name, worker.registration.scope).href;
@@ -12,7 +12,7 @@ const KEPT = new Set(RELEASE.hashes.map(([name]) => urlOf(name)));
 const PATIENCE = 4000;
 
 worker.addEventListener("install", (event) => {
-  // A file of another release has another hash, and then none is kept until the next visit.
+  // A file from another release fails its hash. Then nothing is cached, and the next visit tries again.
   const requests = RELEASE.hashes.map(
     ([name, integrity]) => new Request(urlOf(name), { integrity, cache: "no-cache" }),
   );
@@ -32,7 +32,11 @@ worker.addEventListener("fetch", (event) => {
   if (KEPT.has(url)) event.respondWith(answer(event.request, url));
 });
 
-/** A release's code never changes. All else is asked for first, so a visit gets the newest release. @param {Request} request @param {string} url */
+/**
+ * A release's code never changes, so it comes from the cache. For any other file the network is tried first, so that
+ * a visit gets the newest release.
+ * @param {Request} request @param {string} url
+ */
 async function answer(request, url) {
   const kept = await caches.match(url, { cacheName: CACHE }).catch(() => undefined);
   if (!kept) return fetch(request);
