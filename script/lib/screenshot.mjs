@@ -1,4 +1,4 @@
-// node screenshot.mjs SITE FILE
+// Takes the README's screenshot of the built page: node screenshot.mjs SITE FILE
 
 import { chromium } from "@playwright/test";
 import { launchOptions } from "./chromium.mjs";
