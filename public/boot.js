@@ -330,7 +330,8 @@
     }
     Object.assign(globalThis, { whyredHost: host });
     await wasm_bindgen({ module_or_path: compiled("page_bg.wasm") });
-    if (!pristine) setTimeout(keepForOffline, 1000);
+    // Fetching all files again would slow down a log that is opened at once.
+    if (!pristine) setTimeout(keepForOffline, 4000);
   }
 
   async function keepForOffline() {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::baseline::Watcher;
 use crate::formats::documents::{self, Document};
@@ -11,6 +12,9 @@ use crate::input::{HEAD, PartKind};
 use crate::model::{Build, NoticeKind, Offset, Place, RowIndex, Silence, Status, Verdict, words};
 use crate::text::{Ahead, Checkpoint, Folds, Guesser, LogText, RowKind, Rows, Silences, Splitter, cut, decode_block};
 use crate::{Error, limits, testing};
+
+/// A second thread starts once this many blocks in a row were UTF-8 and had one layout. Before that it is not worth it.
+const STEADY_BLOCKS: usize = 6;
 
 /// Reads the parts of one build, one after the other. Their lines are numbered through.
 pub(crate) struct FirstPass {
@@ -39,6 +43,9 @@ pub(crate) struct Outline {
 struct BlockReader {
     text: Rc<LogText>,
     rows: Rows,
+    ahead: Ahead,
+    /// How many blocks have been read since the layout last changed or a block was not UTF-8.
+    steady_blocks: usize,
     guesser: Guesser,
     tree: Tree,
     reader: Option<PartReader>,
@@ -86,7 +93,7 @@ impl FirstPass {
             self.read_head()?;
             text = rest;
         }
-        self.blocks.read_all(&self.splitter.push(text))
+        self.blocks.take(&self.splitter.push(text))
     }
 
     pub fn finish(mut self) -> Result<Outline, Error> {
@@ -113,12 +120,12 @@ impl FirstPass {
     fn read_head(&mut self) -> Result<(), Error> {
         let Some(head) = self.head.take() else { return Ok(()) };
         self.blocks.begin_part(&String::from_utf8_lossy(&head));
-        self.blocks.read_all(&self.splitter.push(&head))
+        self.blocks.take(&self.splitter.push(&head))
     }
 
     fn end_part(&mut self) -> Result<(), Error> {
         self.read_head()?;
-        self.blocks.read_all(&[std::mem::take(&mut self.splitter).finish().into()])?;
+        self.blocks.take(&[std::mem::take(&mut self.splitter).finish().into()])?;
         self.blocks.end_part()
     }
 }
@@ -164,22 +171,43 @@ impl BlockReader {
         self.fresh_start = Some(Checkpoint::fresh(offset, place, detected.layout));
     }
 
-    fn read_all(&mut self, blocks: &[Cow<[u8]>]) -> Result<(), Error> {
-        std::thread::scope(|scope| {
-            let mut ahead = Ahead::start(scope, blocks, self.text.end());
-            blocks.iter().try_for_each(|block| self.read(block, &mut ahead))
-        })
+    /// Takes the next blocks. In a long log some of them wait, so that a second thread can cut them meanwhile. The page
+    /// has no threads.
+    fn take(&mut self, blocks: &[Cow<[u8]>]) -> Result<(), Error> {
+        for block in blocks.iter().filter(|block| !block.is_empty()) {
+            if cfg!(target_family = "wasm") || self.steady_blocks < STEADY_BLOCKS && self.ahead.is_empty() {
+                self.read(block)?;
+                continue;
+            }
+            self.ahead.push(Arc::from(&**block));
+            if self.ahead.is_full() {
+                self.read_next_waiting()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the block that has waited longest.
+    fn read_next_waiting(&mut self) -> Result<(), Error> {
+        if let Some(block) = self.ahead.pop() {
+            self.read(&block)?;
+        }
+        if self.steady_blocks >= STEADY_BLOCKS {
+            self.ahead.resume(self.text.end());
+        }
+        Ok(())
     }
 
     /// Reads a block. Where another host's log begins in it, the rest is cut again as a block of its own.
-    fn read(&mut self, mut bytes: &[u8], ahead: &mut Ahead) -> Result<(), Error> {
+    fn read(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
         while !bytes.is_empty() {
             let is_fresh = self.fresh_start.is_some();
             let mut start = self.fresh_start.take().unwrap_or_else(|| self.text.end());
             if is_fresh {
-                ahead.give_up();
+                self.ahead.stop();
+                self.steady_blocks = 0;
             }
-            let mut end = self.cut(bytes, &mut start, ahead);
+            let mut end = self.cut(bytes, &mut start);
             end.offset = start.offset + bytes.len() as u64;
             self.has_text = self.has_text || self.rows.iter().any(|row| !row.text.trim().is_empty());
             let rest = match &mut self.reader {
@@ -197,13 +225,13 @@ impl BlockReader {
             bytes = &bytes[end.offset.since(start.offset) as usize..];
             self.text.add_block(start, end);
         }
+        self.steady_blocks += 1;
         Ok(())
     }
 
     /// Cuts a block into `self.rows`, and gives the checkpoint at its end. `start` learns the block's encoding.
-    fn cut(&mut self, bytes: &[u8], start: &mut Checkpoint, ahead: &mut Ahead) -> Checkpoint {
-        if let Some((rows, end)) = ahead.next() {
-            self.rows = rows;
+    fn cut(&mut self, bytes: &[u8], start: &mut Checkpoint) -> Checkpoint {
+        if let Some(end) = self.ahead.take_rows(&mut self.rows) {
             return end;
         }
         let block = decode_block(bytes, || {
@@ -211,6 +239,7 @@ impl BlockReader {
             start.legacy
         });
         if let Cow::Owned(_) = block {
+            self.steady_blocks = 0;
             self.notice_encoding(start);
         }
         cut(&block, start, &mut self.rows)
@@ -264,6 +293,9 @@ impl BlockReader {
     }
 
     fn end_part(&mut self) -> Result<(), Error> {
+        while !self.ahead.is_empty() {
+            self.read_next_waiting()?;
+        }
         self.end_job(self.text.end().place.index(), false);
         if let Some(PartReader::Json(document)) = self.reader.take() {
             let name = if let Some((PartKind::Companion(name), _)) = self.parts.last() { name.as_str() } else { "" };

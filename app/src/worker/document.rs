@@ -8,6 +8,7 @@ use std::rc::Rc;
 use whyred_parser::internal::{Contrast, Log, LogText, Query, RowIndex, ShownRow, View};
 
 use super::pace;
+use super::store::FileSource;
 
 #[derive(Default)]
 pub struct Document {
@@ -16,6 +17,8 @@ pub struct Document {
     /// This is set once all is read.
     pub log: RefCell<Option<Rc<Log>>>,
     pub contrast: RefCell<Option<Rc<Contrast>>>,
+    /// The file that the text is read from, if the text is that file byte for byte. It is set once all is read.
+    pub file: RefCell<Option<Rc<FileSource>>>,
     /// The log has its hash, or will never get one.
     pub is_settled: Cell<bool>,
     /// So many searches and filters are under way.
@@ -40,6 +43,14 @@ impl Document {
             }
         }
         Ok(rows)
+    }
+
+    /// Has the browser fetch the text from `row` on, and keep reading past it while the worker is busy.
+    pub async fn read_ahead(&self, row: RowIndex) {
+        let file = self.file.borrow().clone();
+        if let Some(file) = file {
+            file.read_ahead(self.text().offset_before(row).0).await;
+        }
     }
 
     /// Work that nobody waits for calls this between its pieces, so that a search has the worker to itself.

@@ -42,12 +42,13 @@ pub async fn read(job: Job<'_>, document: &Document, search: &Search) -> Result<
     }
     let (file, known_hash) = (files.behind(&log.text), log.build.source.blake3.clone());
     document.set_text(&log.text);
+    document.file.replace(file.clone());
     document.log.replace(Some(Rc::new(log)));
     if !is_shown {
         return Ok(Response::Done);
     }
     pace::sleep().await;
-    search.prepare(document, file.as_deref()).await;
+    search.prepare(document).await;
     let hash = match (known_hash, file) {
         (None, Some(file)) => hash(&file, document).await?,
         (known, _) => known.unwrap_or_default(),

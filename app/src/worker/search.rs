@@ -9,7 +9,6 @@ use whyred_parser::internal::{FoldKind, PackedText, PlainText, Query, RowIndex, 
 use super::document::Document;
 use super::pace::{self, Pace, Reports};
 use super::reply::Reply;
-use super::store::FileSource;
 use crate::protocol::{Filter, Found, Response, STRIP_PARTS, Sought};
 
 /// The log's start is kept as it is shown, packed into this much memory. The rest is cut into rows for each search.
@@ -36,14 +35,12 @@ impl Search {
         self.query.borrow().clone()
     }
 
-    /// Makes the log's start ready for the first search. `file` is the one that the text is read from.
-    pub async fn prepare(&self, document: &Document, file: Option<&FileSource>) {
+    /// Makes the log's start ready for the first search.
+    pub async fn prepare(&self, document: &Document) {
         let (text, mut plain, mut pace) = (document.text(), PlainText::default(), Pace::new());
         while self.kept_end().0 < text.rows() && self.kept_bytes.get() < MOST_KEPT {
             document.wait_for_scans().await;
-            if let Some(file) = file {
-                file.read_ahead(text.offset_before(self.kept_end()).0).await;
-            }
+            document.read_ahead(self.kept_end()).await;
             if self.keep_more(document, &mut plain).is_err() {
                 return;
             }
@@ -162,6 +159,9 @@ impl Search {
         document.scans.update(|scans| scans + 1);
         while is_wanted() && row < rows.end && result.is_ok() {
             if row.0 < document.text().rows() {
+                if row >= self.kept_end() || view != View::Drawn {
+                    document.read_ahead(row).await;
+                }
                 result = self.fill(document, row, view, &mut plain).map(|()| each(&plain));
                 row = plain.rows.end;
                 pace.yield_if_due().await;

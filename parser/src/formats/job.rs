@@ -25,7 +25,6 @@ pub(crate) struct Job {
     /// The row after the host's last line.
     end: Option<RowIndex>,
     has_stamps: bool,
-
     cued: Vec<u32>,
 }
 
@@ -65,7 +64,6 @@ impl Job {
             start: None,
             end: None,
             has_stamps: false,
-
             cued: Vec::new(),
         };
         job.start_host(detected, tree);
@@ -100,7 +98,7 @@ impl Job {
         let is_new_job = match running.reader.stage() {
             Stage::Ended => true,
             // Jobs print other hosts' marks too, and a host's own marks recur.
-            _ if !is_first_line => false,
+            _ if !is_first_line || host.queue_line.is_some_and(|line| text.starts_with(line)) => false,
             // What has no stamps, above a log that has them, was printed by whatever fetched the log.
             Stage::Running if self.has_stamps && tree.now.is_none() => false,
             _ if running.host.name == host.name => has_worked() && row.place.row > self.first.row + 3,

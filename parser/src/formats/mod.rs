@@ -39,6 +39,9 @@ pub(crate) struct Host {
     cues: &'static [&'static str],
     /// Starts of rows that stand only at the start of a job.
     first_lines: &'static [&'static str],
+    /// One of those, which the host prints while a job is queued. Another always follows when the job begins, so this
+    /// one alone does not show that the job before it was cut off.
+    queue_line: Option<&'static str>,
     /// Starts of rows that count for much if a text begins with them, although they may also stand later.
     openings: &'static [&'static str],
     /// Signs and their weights, of which 10 in all choose the host. `\n` stands for a line's start, past any stamp.
@@ -93,6 +96,7 @@ impl Host {
             reader,
             cues: &[],
             first_lines: &[],
+            queue_line: None,
             openings: &[],
             signs,
             own_stampers: &[],

@@ -12,7 +12,7 @@ pub(super) fn is_tar(head: &[u8]) -> bool {
 /// The files of the uncompressed tar in `window`.
 pub(super) fn members(window: &Window, notices: &mut Vec<Notice>) -> Result<Vec<Member>, Error> {
     let (mut members, mut is_whole, mut tar) = (Vec::new(), true, tar::Archive::new(window.clone()));
-    for entry in tar.entries_with_seek()?.take(limits::FILES + 1) {
+    for entry in tar.entries_with_seek()? {
         let Ok(entry) = entry else {
             is_whole = false;
             break;
@@ -23,14 +23,13 @@ pub(super) fn members(window: &Window, notices: &mut Vec<Notice>) -> Result<Vec<
         if entry.header().entry_type().is_file() && !archive::is_clutter(&name) {
             members.push(Member::of(name, content));
         }
+        if members.len() > limits::FILES {
+            return Err(archive::too_many());
+        }
     }
     if !is_whole {
         notices
             .push(Notice::new(NoticeKind::Damaged, "The tar is cut off or damaged. These are the files before that."));
     }
-    match members.len() {
-        0 => Err(Error::Damaged("the tar holds no file".into())),
-        count if count > limits::FILES => Err(archive::too_many()),
-        _ => Ok(members),
-    }
+    if members.is_empty() { Err(Error::Damaged("the tar holds no file".into())) } else { Ok(members) }
 }

@@ -82,8 +82,11 @@ fn other_causes(build: &Build) -> Vec<String> {
 
 /// Only a web address becomes a link.
 fn link(name: &str, url: &str) -> Option<String> {
-    (url.starts_with("https://") || url.starts_with("http://"))
-        .then(|| format!("[{name}](<{}>)", printable(url).replace(['<', '>', ' '], "")))
+    (url.starts_with("https://") || url.starts_with("http://")).then(|| any_link(name, url))
+}
+
+fn any_link(name: &str, url: &str) -> String {
+    format!("[{name}](<{}>)", printable(url).replace(['<', '>', ' '], ""))
 }
 
 /// Gives a run of at least `least` backticks that is longer than any in `text`.
@@ -163,7 +166,7 @@ fn open_in(url: &str) -> String {
     if url.starts_with(super::LOCAL_BASE) {
         return "_For a link here, give the address of a whyred page: in Share, with `--base`, or in `WHYRED_BASE_URL`._".into();
     }
-    format!("[Open in whyred](<{}>)", printable(url).replace(['<', '>', ' '], ""))
+    any_link("Open in whyred", url)
 }
 
 fn sentence(words: Vec<Word>) -> String {

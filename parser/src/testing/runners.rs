@@ -55,7 +55,7 @@ pub(super) static RUNNERS: [Runner; 24] = [
     of_parts("vstest", &["^Failed!", "^Passed!"], Pattern::new(r"^\w+! +- Failed: +\d+, Passed: "), Some(Style::Dotnet)),
     runner("dotnet", &["^Test summary: "], Pattern::new(r"^Test summary: total: \d+, failed: \d+"), Some(Style::Dotnet)),
     runner("xctest", &["^Executed 0 test"], Pattern::new(r"^Executed \d+ tests?, with (?:\d+ tests? skipped and )?[1-9]\d* failures? "), None),
-    runner("googletest", &["^0 FAILED TEST", "^[  PASSED  ] "], Pattern::new(r"^\d+ FAILED TESTS?$"), None),
+    runner("googletest", &["^0 FAILED TEST"], Pattern::new(r"^\d+ FAILED TESTS?$"), None),
     runner("ctest", &["^0% tests passed"], Pattern::new(r"^\d+% tests passed, \d+ tests? failed out of "), None),
     runner("ginkgo", &["^FAIL! -- ", "^SUCCESS! -- "], Pattern::new(r"^\w+! -- \d+ Passed \| \d+ Failed"), None),
     // This is the last line of our own text for a JUnit or TRX report.

@@ -66,7 +66,10 @@ impl Checkpoint {
 
 /// Fills `rows` with the rows of `block`. Gives the checkpoint at its end, whose offset is left to the caller.
 pub(crate) fn cut(block: &str, start: &Checkpoint, rows: &mut Rows) -> Checkpoint {
-    block.clone_into(&mut rows.text);
+    rows.text.clear();
+    // The rows that are drawn take at most about as much room again.
+    rows.text.reserve(2 * block.len());
+    rows.text.push_str(block);
     rows.entries.clear();
     rows.entries.reserve(block.len() / TYPICAL_ROW);
     (rows.source_length, rows.first_row, rows.first_style) = (block.len(), start.place.row, start.style);
@@ -248,7 +251,6 @@ impl Cutter<'_> {
     }
 
     /// Adds a row. `source` and `raw` are ranges of the rows' text, and differ only for a row in a JSON string.
-    #[inline]
     fn add(&mut self, source: Range<usize>, raw: Range<usize>, kind: RowKind, needs_drawing: bool) {
         let narrowed = |range: &Range<usize>| range.start as u32..range.end as u32;
         let stamp = self.stamp.take();
@@ -275,12 +277,17 @@ impl Cutter<'_> {
 
     /// Works out what a terminal would show of the row.
     fn draw(&mut self, entry: &mut Entry) {
-        let drawn = self.screen.draw(&self.rows.text.as_bytes()[entry.raw.start as usize..entry.raw.end as usize]);
-        let start = self.rows.text.len() as u32;
-        self.rows.text += &decode(drawn.text);
+        let (raw, start) = (entry.raw.start as usize..entry.raw.end as usize, self.rows.text.len() as u32);
+        // A row that was joined or unescaped stands past the block's end.
+        let source = self.block.get(raw.clone());
+        if let Some(is_red) = source.and_then(|source| self.screen.draw_coloured(source, &mut self.rows.text)) {
+            (entry.replaces, entry.is_red) = (0, is_red);
+        } else {
+            let drawn = self.screen.draw(&self.rows.text.as_bytes()[raw]);
+            self.rows.text += &decode(drawn.text);
+            (entry.replaces, entry.is_red) = (drawn.replaces.try_into().unwrap_or(u8::MAX), drawn.is_red);
+        }
         entry.shown = start..self.rows.text.len() as u32;
-        entry.replaces = drawn.replaces.try_into().unwrap_or(u8::MAX);
-        entry.is_red = drawn.is_red;
     }
 }
 

@@ -64,9 +64,6 @@ impl<'a> Iterator for Tokens<'a> {
     fn next(&mut self) -> Option<Token<'a>> {
         let rest = self.rest;
         let (token, length) = match *rest.first()? {
-            // The commonest escapes by far.
-            ESC if matches!(rest, [_, b'[', b'0'..=b'7', b'm', ..]) => (Token::Style(&rest[2..3]), 4),
-            ESC if matches!(rest, [_, b'[', b'0'..=b'9', b'0'..=b'9', b'm', ..]) => (Token::Style(&rest[2..4]), 5),
             ESC => escape(rest),
             b'\r' => (Token::Column(0), 1),
             0x08 => (Token::Back(1), 1),
@@ -79,6 +76,17 @@ impl<'a> Iterator for Tokens<'a> {
         self.rest = &rest[length..];
         Some(token)
     }
+}
+
+/// Splits `text` at its first escape, if that is its first control character and only sets the style. Gives the text
+/// before it, its parameters and the text after it. Text without a control character is all "before".
+pub(super) fn split_at_style(text: &str) -> Option<(&str, Option<&[u8]>, &str)> {
+    let Some(start) = find_control(text.as_bytes()) else { return Some((text, None, "")) };
+    let rest = text.as_bytes()[start..].strip_prefix(b"\x1b[")?;
+    let length = rest.iter().position(|byte| !matches!(byte, b'0'..=b';'))?;
+    // Code 8 conceals, and may start a note of Jenkins.
+    let parameters = Some(&rest[..length]).filter(|&parameters| rest[length] == b'm' && parameters != b"8")?;
+    Some((&text[..start], Some(parameters), &text[start + 2 + length + 1..]))
 }
 
 fn escape(bytes: &[u8]) -> (Token<'_>, usize) {

@@ -41,7 +41,6 @@ impl<'a> Label<'a> {
 }
 
 /// `text` without the time that it starts with: `[10:00:00] `, `2026-01-01 10:00:00,123 `, `[  12.5s] `.
-#[inline]
 pub(crate) fn after_stamp(text: &str) -> Option<&str> {
     let (inner, closing) = match text.as_bytes() {
         [b'[', b'0'..=b'9' | b' ', ..] => (text[1..].trim_start_matches(' '), "]"),
@@ -69,7 +68,6 @@ pub(crate) fn after_level(text: &str) -> Option<(Level, &str)> {
 }
 
 /// The label that `text` may start with.
-#[inline]
 pub(crate) fn label(text: &str) -> Option<Label<'_>> {
     let bytes = &text.as_bytes()[..text.len().min(LONGEST_LABEL)];
     let indent = bytes.iter().take_while(|&&byte| byte == b' ').count();

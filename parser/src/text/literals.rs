@@ -87,12 +87,10 @@ impl Literals {
     }
 }
 
-#[inline(always)]
 fn word(bytes: &[u8]) -> u32 {
     u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]])
 }
 
-#[inline(always)]
 fn slot(window: u32) -> (usize, u8) {
     let hash = window.wrapping_mul(0x9e37_79b1) >> (32 - BITS);
     (hash as usize >> 3, 1 << (hash & 7))

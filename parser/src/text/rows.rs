@@ -78,7 +78,6 @@ impl Rows {
         &self.text[..self.source_length]
     }
 
-    #[inline]
     pub fn get(&self, index: usize) -> Row<'_> {
         let entry = &self.entries[index];
         Row {

@@ -5,6 +5,8 @@
 
 use super::literals::Literals;
 
+const SIEVED_BYTES: usize = 6;
+
 /// Tells which owners' cues a row holds.
 pub(crate) struct Scanner {
     starts: Trie,
@@ -58,6 +60,10 @@ impl Scanner {
 
 /// Node 0 stands for "none". The nodes of a cue's own end lie side by side, so that a walk stays in the cache.
 struct Trie {
+    /// Most rows start with no cue, and this tells so without a walk. Each cue has one of 64 bits, which it sets for
+    /// every byte that it allows at each of the first places. A row can hold a cue only if a bit is set at all of them.
+    allowed: Box<[[u64; 256]; SIEVED_BYTES]>,
+    cue_count: usize,
     roots: [u32; 256],
     nodes: Vec<Node>,
     /// By node.
@@ -74,10 +80,17 @@ struct Node {
 
 impl Trie {
     fn new() -> Self {
-        Self { roots: [0; 256], nodes: vec![Node::default()], owners: vec![Vec::new()] }
+        Self {
+            allowed: Box::new([[0; 256]; SIEVED_BYTES]),
+            cue_count: 0,
+            roots: [0; 256],
+            nodes: vec![Node::default()],
+            owners: vec![Vec::new()],
+        }
     }
 
     fn insert(&mut self, cue: &[u8], owner: u32) {
+        self.allow(cue);
         let mut at = 0;
         for byte in folded(cue) {
             at = self.child(at, byte).unwrap_or_else(|| {
@@ -94,7 +107,32 @@ impl Trie {
         self.owners[at as usize].push(owner);
     }
 
+    fn allow(&mut self, cue: &[u8]) {
+        let bit = 1 << (self.cue_count % 64);
+        self.cue_count += 1;
+        // A run of digits has any length, so the places after its start may hold anything.
+        let fixed = cue.iter().position(u8::is_ascii_digit).map_or(cue.len(), |digit| digit + 1);
+        for (place, allowed) in self.allowed.iter_mut().enumerate() {
+            let bytes = match cue[..fixed].get(place) {
+                Some(byte) if byte.is_ascii_digit() => b'0'..=b'9',
+                Some(&byte) => byte..=byte,
+                None => 0..=u8::MAX,
+            };
+            for byte in bytes {
+                allowed[usize::from(byte)] |= bit;
+            }
+        }
+    }
+
+    fn may_hold_cue(&self, text: &[u8]) -> bool {
+        let Some(start) = text.first_chunk::<SIEVED_BYTES>() else { return true };
+        (0..SIEVED_BYTES).fold(u64::MAX, |bits, place| bits & self.allowed[place][usize::from(start[place])]) != 0
+    }
+
     fn find(&self, text: &[u8], owners: &mut Vec<u32>) {
+        if !self.may_hold_cue(text) {
+            return;
+        }
         let mut at = 0;
         for byte in folded(text) {
             let Some(child) = self.child(at, byte) else { return };

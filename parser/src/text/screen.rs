@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::escape::{Token, Tokens};
+use super::escape::{Token, Tokens, split_at_style};
 use super::{Color, Style, decode};
 
 /// A cursor move past this column adds a single space, whatever it asks for.
@@ -77,6 +77,28 @@ impl Screen {
         Drawn { text: &self.text, replaces: self.moved_up, is_red: self.turned_red }
     }
 
+    /// Most rows with escapes are only coloured. This is a quicker [`Self::draw`] for those: it adds the row's text to
+    /// `shown`, and says whether the row turns red. For any other row it changes nothing, and gives `None`.
+    pub fn draw_coloured(&mut self, mut raw: &str, shown: &mut String) -> Option<bool> {
+        let (first_style, first_length) = (self.style, shown.len());
+        self.turned_red = false;
+        while !raw.is_empty() {
+            let Some((text, parameters, rest)) = split_at_style(raw) else {
+                self.style = first_style;
+                shown.truncate(first_length);
+                return None;
+            };
+            if !text.is_empty() {
+                shown.push_str(text);
+            }
+            if let Some(parameters) = parameters {
+                self.set_style(parameters);
+            }
+            raw = rest;
+        }
+        Some(self.turned_red)
+    }
+
     /// Draws a row, and gives each stretch of it with its look.
     pub fn paint(&mut self, raw: &[u8]) -> Vec<Span> {
         self.paint = Some(Paint::default());
@@ -95,12 +117,7 @@ impl Screen {
     fn act(&mut self, token: Token) {
         match token {
             Token::Text(text) => self.write(text),
-            Token::Style(parameters) => {
-                let before = self.style.foreground;
-                self.style.apply(parameters);
-                self.turned_red |=
-                    self.style.foreground != before && matches!(self.style.foreground, Color::Indexed(1 | 9));
-            }
+            Token::Style(parameters) => self.set_style(parameters),
             Token::Link(target) => {
                 if let Some(paint) = &mut self.paint {
                     paint.link = (1..LONGEST_LINK).contains(&target.len()).then(|| decode(target).into_owned());
@@ -125,6 +142,12 @@ impl Screen {
             }
             Token::Up(_) | Token::Ignored => {}
         }
+    }
+
+    fn set_style(&mut self, parameters: &[u8]) {
+        let before = self.style.foreground;
+        self.style.apply(parameters);
+        self.turned_red |= self.style.foreground != before && matches!(self.style.foreground, Color::Indexed(1 | 9));
     }
 
     fn write(&mut self, text: &[u8]) {
@@ -203,7 +226,25 @@ fn count_chars(text: &[u8]) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(512))]
+
+        #[test]
+        fn a_coloured_row_is_drawn_as_any_other(raw in "([a-zé ]{0,9}|\x1b\\[(|0|1|8|31|1;91|38:5:1)[mmmK]|ha:|\r|\x1b){0,6}") {
+            let (mut quick, mut plain, mut shown) = (Screen::default(), Screen::default(), String::new());
+            if let Some(is_red) = quick.draw_coloured(&raw, &mut shown) {
+                let drawn = plain.draw(raw.as_bytes());
+                prop_assert_eq!((shown.as_bytes(), is_red, 0), (drawn.text, drawn.is_red, drawn.replaces));
+            } else {
+                prop_assert_eq!(shown, "");
+            }
+            prop_assert_eq!(quick.style, plain.style);
+        }
+    }
 
     #[test]
     fn rows_show_what_a_terminal_would() {

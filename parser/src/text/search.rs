@@ -88,7 +88,7 @@ impl Query {
     /// Adds the rows of `plain` that match.
     pub fn find(&self, plain: &PlainText, matches: &mut RowSet) {
         let (text, mut at, mut row) = (&plain.text[..], 0, plain.rows.start);
-        let lower = self.needle.as_ref().map(|_| lower_case(text)).unwrap_or_default();
+        let lower = self.needle.as_ref().map(|_| text.to_ascii_lowercase()).unwrap_or_default();
         let next = |at: usize| match &self.needle {
             Some(needle) => needle.find(&lower[at..]).map(|found| at + found),
             // Where the earliest match ends tells its row, without the cost of finding where it starts.
@@ -140,21 +140,6 @@ fn needle(pattern: &str) -> Option<Vec<u8>> {
         parts.iter().filter_map(|part| if let HirKind::Literal(it) = part.kind() { Some(&it.0) } else { None });
     let longest = literals.max_by_key(|literal| literal.len())?;
     (longest.len() >= 2 && !pattern.contains("(?")).then(|| longest.to_ascii_lowercase())
-}
-
-/// Eight bytes at a time.
-fn lower_case(text: &[u8]) -> Vec<u8> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let mut lower = text.to_vec();
-    let (words, rest) = lower.as_chunks_mut();
-    for word in words {
-        let bytes = u64::from_le_bytes(*word);
-        let low = bytes & (EACH * 0x7f);
-        let capitals = (low + EACH * (0x80 - 0x41)) & !(low + EACH * (0x7f - 0x5a)) & !bytes & (EACH * 0x80);
-        *word = (bytes | capitals >> 2).to_le_bytes();
-    }
-    rest.make_ascii_lowercase();
-    lower
 }
 
 #[cfg(test)]

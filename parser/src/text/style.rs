@@ -34,6 +34,7 @@ impl Style {
         match *parameters {
             [] | [b'0'] => return *self = Self::default(),
             [b'3', digit @ b'0'..=b'7'] => return self.foreground = Color::Indexed(digit - b'0'),
+            [b'3', b'9'] => return self.foreground = Color::Default,
             _ => {}
         }
         let mut parts = parameters.split(|&byte| byte == b';');

@@ -4,8 +4,8 @@ pub(crate) const DAY: i64 = 86_400_000;
 
 /// `2024-05-01T10:00:00.123Z`, also with slashes, a space for the `T`, or an offset. Gives the time and its length.
 pub(crate) fn date_time(bytes: &[u8]) -> Option<(i64, usize)> {
-    let [_, _, _, _, b'-' | b'/', _, _, b'-' | b'/', _, _, b'T' | b' ', ..] = bytes else { return None };
-    let days = days_since_1970(digits(&bytes[..4])?, digits(&bytes[5..7])?, digits(&bytes[8..10])?)?;
+    let &[c1, c2, y1, y2, b'-' | b'/', m1, m2, b'-' | b'/', d1, d2, b'T' | b' ', ..] = bytes else { return None };
+    let days = days_since_1970(pair(c1, c2)? * 100 + pair(y1, y2)?, pair(m1, m2)?, pair(d1, d2)?)?;
     let (time, length) = clock(&bytes[11..])?;
     let (offset, zone_length) = zone(&bytes[11 + length..]).unwrap_or((0, 0));
     Some((days * DAY + time - offset, 11 + length + zone_length))
@@ -13,13 +13,18 @@ pub(crate) fn date_time(bytes: &[u8]) -> Option<(i64, usize)> {
 
 /// `10:00:00` and an optional fraction. Gives the time since midnight and its length.
 pub(crate) fn clock(bytes: &[u8]) -> Option<(i64, usize)> {
-    let [_, _, b':', _, _, b':', _, _, rest @ ..] = bytes else { return None };
-    let time = ((digits(&bytes[..2])? * 60 + digits(&bytes[3..5])?) * 60 + digits(&bytes[6..8])?) * 1000;
+    let &[h1, h2, b':', m1, m2, b':', s1, s2, ref rest @ ..] = bytes else { return None };
+    let time = ((pair(h1, h2)? * 60 + pair(m1, m2)?) * 60 + pair(s1, s2)?) * 1000;
     let [b'.' | b',', fraction @ ..] = rest else { return Some((time, 8)) };
     let length = fraction.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let kept = length.min(3);
-    let millis = digits(&fraction[..kept])? * [1, 100, 10, 1][kept];
-    Some((time + millis, if length == 0 { 8 } else { 9 + length }))
+    let digit = |at: usize| if at < length { i64::from(fraction[at] - b'0') } else { 0 };
+    Some((time + digit(0) * 100 + digit(1) * 10 + digit(2), if length == 0 { 8 } else { 9 + length }))
+}
+
+/// The number that two digits spell.
+fn pair(tens: u8, ones: u8) -> Option<i64> {
+    let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
+    (tens.max(ones) < 10).then(|| i64::from(tens * 10 + ones))
 }
 
 /// Reads seconds since some start, which have a fraction or an `s`: `12.5`, `40s`. Gives the time and its length.

@@ -18,6 +18,7 @@ pub(super) const HOST: Host = Host {
         ("\n##[endgroup]", 2),
     ],
     first_lines: &["Current runner version: ", "Requested labels: "],
+    queue_line: Some("Requested labels: "),
     openings: &["##[group]Run "],
     own_stampers: &[gh_columns],
     stampers: &[stamp::dated],
