@@ -27,6 +27,11 @@ jobs:
           key: tools-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'script/setup') }}
       - run: rustup default 1.95.0
       - run: script/test
+      # The action takes the command that has just been built. This step also has actionlint check action.yml.
+      - run: echo "$PWD/target/release" >>"$GITHUB_PATH"
+      - uses: ./
+        with:
+          run: whyred --version
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

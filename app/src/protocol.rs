@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
 use whyred_parser::internal::{
-    Cause, Comparison, Covering, Growth, Known, Opened, Redacted, Redaction, ShareOptions, ShownRow, Triage, View,
+    Cause, Comparison, Enclosure, Growth, Known, LineSpan, Opened, Redacted, Redaction, ShareOptions, ShownRow, Triage,
+    View,
 };
 use whyred_parser::{Build, Place, Status};
 
@@ -63,7 +64,7 @@ pub enum Request {
     Share(ShareOptions),
     ShareComparison(ShareOptions),
     /// Redacts and gzips the whole log.
-    Archive(Redaction, Covering),
+    Archive(Redaction, Enclosure),
     /// Lists the rows that `Archive` would redact.
     PreviewArchive(Redaction),
     CheckRules(String),
@@ -75,6 +76,8 @@ pub struct Opening {
     /// Whether some of the rules come from the file that is served beside the page.
     pub has_found_rules: bool,
     pub known: Known,
+    /// The rows that the sender of a saved page says are the cause.
+    pub cause: Option<LineSpan>,
     /// The index of the build to read, if the files hold several. Without it, they are listed.
     pub pick: Option<usize>,
     /// This is set for a comparison. It holds how many of the files, counted from the first, make up the earlier side,

@@ -3,14 +3,16 @@
 use std::rc::Rc;
 
 use whyred_parser::Status;
-use whyred_parser::internal::{Contrast, Hashing, Known, Log, Options, Purpose, Shared, brief, make_link, markdown};
+use whyred_parser::internal::{
+    Contrast, Hashing, Known, Log, Options, Purpose, Secrets, Shared, brief, make_link, markdown,
+};
 
 use crate::arguments::{Input, Viewing};
 use crate::console::Console;
 use crate::rules::Rules;
 use crate::sharing::{self, Sharing};
 use crate::terminal::Extent;
-use crate::terminal::part::{self, Part};
+use crate::terminal::part::Part;
 use crate::{files, reading, terminal};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,19 +36,22 @@ pub fn each_build(
     form: Form,
     console: &mut Console,
 ) -> Result<(), String> {
-    if sharing.cause.is_some() && !matches!(form, Form::Markdown | Form::Link | Form::Brief(_)) {
-        return Err("--cause is for what you share: a link, --markdown or --brief".into());
+    let has_link = matches!(form, Form::Markdown | Form::Link);
+    let is_shared = has_link || matches!(form, Form::Brief(_));
+    if sharing.cause.is_some() && !is_shared && !viewing.is_wanted() {
+        return Err("--cause is for what you share: a link, --markdown, --brief or --html".into());
     }
     let rules = Rules::read(input.rules.as_deref())?;
     let baseline = input.baseline.as_deref().map(|path| reading::baseline(vec![files::open(path)?])).transpose()?;
     let baseline = baseline.map(Rc::new);
-    let has_link = matches!(form, Form::Markdown | Form::Link);
     let opened = input.files.iter().filter_map(|path| files::open(path).map_err(|why| console.complain(&why)).ok());
     let known = Known { exit_code: input.exit_code, ..Known::default() };
-    let (inputs, covering) = (files::inputs(opened.collect())?, rules.covering(known.clone(), sharing));
+    let inputs = files::inputs(opened.collect())?;
     if inputs.len() > 1 && (viewing.is_wanted() || known.exit_code.is_some()) {
         return Err(format!("--html, --open and --exit-code take one build, and there are {}", inputs.len()));
     }
+    let secrets_of_all =
+        if is_shared && inputs.len() > 1 { sharing::secrets_of_all(&inputs) } else { Secrets::default() };
     for input in inputs {
         let options = Options {
             known: known.clone(),
@@ -56,8 +61,10 @@ pub fn each_build(
         };
         let printed = reading::log(input, options).and_then(|(log, contrast)| {
             console.any_red |= log.build.verdict.status != Status::Success;
-            print(&log, contrast, form, sharing, console).map_err(|why| format!("{}: {why}", log.build.source.name))?;
-            viewing.deliver(&log, &covering, &sharing.options().redaction)
+            print(&log, contrast, form, sharing, &secrets_of_all, console)
+                .map_err(|why| format!("{}: {why}", log.build.source.name))?;
+            sharing.check_cause(&log)?;
+            viewing.deliver(&log, &rules.enclosure(&log, known.clone(), sharing), &sharing.options().redaction)
         });
         if let Err(complaint) = printed {
             console.complain(&complaint);
@@ -74,6 +81,7 @@ fn print(
     contrast: Option<Contrast>,
     form: Form,
     sharing: &Sharing,
+    secrets_of_all: &Secrets,
     console: &mut Console,
 ) -> Result<(), String> {
     let build = &log.build;
@@ -84,9 +92,11 @@ fn print(
             console.print_text(&(terminal::render(build, extent) + &against.unwrap_or_default()));
         }
         Form::Script => console.print_text(&terminal::script::render(build)?),
-        Form::Link => console.print_text(&(share(log, sharing)?.url + "\n")),
-        Form::Markdown => console.print_text(&share(log, sharing).map(|it| markdown(&it.whole, &it.url))?),
-        Form::Brief(max_bytes) => console.print_text(&brief(&share(log, sharing)?.whole, max_bytes)),
+        Form::Link => console.print_text(&(share(log, sharing, secrets_of_all)?.url + "\n")),
+        Form::Markdown => {
+            console.print_text(&share(log, sharing, secrets_of_all).map(|it| markdown(&it.whole, &it.url))?)
+        }
+        Form::Brief(max_bytes) => console.print_text(&brief(&share(log, sharing, secrets_of_all)?.whole, max_bytes)),
         Form::Finding(number) => {
             Part::of_finding(build, number).map(|part| console.print(|out| part.write(log, out)))?
         }
@@ -95,10 +105,10 @@ fn print(
     Ok(())
 }
 
-pub fn share(log: &Log, sharing: &Sharing) -> Result<Shared, String> {
-    if let Some(number) = sharing.cause {
-        part::numbered(&log.build, number.get())?;
-    }
-    let shared = sharing::secrets(&[&log.text]).and_then(|secrets| make_link(log, &secrets, &sharing.options()));
-    shared.map_err(|error| error.to_string())
+/// Makes the link to `log`. `other_secrets` are taken out along with its own.
+pub fn share(log: &Log, sharing: &Sharing, other_secrets: &Secrets) -> Result<Shared, String> {
+    sharing.check_cause(log)?;
+    let mut secrets = sharing::secrets(&[&log.text]).map_err(|error| error.to_string())?;
+    secrets.learn_values_of(other_secrets);
+    make_link(log, &secrets, &sharing.options()).map_err(|error| error.to_string())
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use whyred_parser::internal::{Covering, Hashing, Known, Options, UserRules};
+use whyred_parser::internal::{Enclosure, Hashing, Known, Log, Options, UserRules};
 
 use crate::files::complaint;
 use crate::sharing::Sharing;
@@ -26,8 +26,9 @@ impl Rules {
     }
 
     /// What goes into a saved page beside a log that was read under these rules.
-    pub fn covering(&self, known: Known, sharing: &Sharing) -> Covering {
-        Covering { note: sharing.note.clone(), selection: None, rules: Some(self.all.to_json()), known }
+    pub fn enclosure(&self, log: &Log, known: Known, sharing: &Sharing) -> Enclosure {
+        let cause = sharing.options().cause.and_then(|choice| choice.lines(&log.build));
+        Enclosure { note: sharing.note.clone(), selection: None, cause, rules: Some(self.all.to_json()), known }
     }
 
     /// The options for reading a log under these rules.

@@ -4,9 +4,12 @@ use std::num::NonZeroUsize;
 
 use clap::Args;
 use whyred_parser::Error;
-use whyred_parser::internal::{Budget, Choice, LOCAL_BASE, LogText, Redaction, Secrets, ShareOptions};
+use whyred_parser::internal::{
+    Budget, Choice, Hashing, Input, LOCAL_BASE, Log, LogText, Options, Redaction, Secrets, ShareOptions, load_now,
+};
 
 use crate::console::tell;
+use crate::terminal::part;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Links")]
@@ -40,6 +43,14 @@ pub struct Redacting {
 impl Sharing {
     pub fn has_base(&self) -> bool {
         self.base.is_some()
+    }
+
+    /// Complains if `--cause` names a finding that `log` does not have.
+    pub fn check_cause(&self, log: &Log) -> Result<(), String> {
+        if let Some(number) = self.cause {
+            part::numbered(&log.build, number.get())?;
+        }
+        Ok(())
     }
 
     pub fn warn_if_local(&self) {
@@ -80,6 +91,19 @@ pub fn secrets(logs: &[&LogText]) -> Result<Secrets, Error> {
         secrets = pollster::block_on(secrets.with_log(log, async || {}))?;
     }
     Ok(secrets)
+}
+
+/// The secret values of all `inputs`, since one log may print bare what only another names. What cannot be read is
+/// passed over here, and reported when its own turn comes.
+pub fn secrets_of_all(inputs: &[Input]) -> Secrets {
+    let mut all = Secrets::default();
+    for input in inputs {
+        let log = load_now(input.clone(), Options { hashing: Hashing::Never, ..Options::default() });
+        if let Ok(own) = log.and_then(|log| secrets(&[&log.text])) {
+            all.learn_values_of(&own);
+        }
+    }
+    all
 }
 
 fn web_address(text: &str) -> Result<String, &'static str> {

@@ -3,10 +3,13 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
-use whyred_parser::internal::{Input, Redaction, Sighting, Triage, limits, load_now, triage_markdown, words};
+use whyred_parser::Error;
+use whyred_parser::internal::{
+    Input, Log, Redaction, Secrets, Sighting, Triage, limits, load_now, triage_markdown, words,
+};
 
 use crate::console::{Console, tell};
 use crate::files::{self, Files};
@@ -21,19 +24,21 @@ struct Reader {
     rules: Rules,
     /// With these, each sighting is made fit to leave the machine.
     redaction: Option<Redaction>,
+    /// The secrets of all the logs so far, if there is a redaction.
+    secrets: Mutex<Secrets>,
 }
 
 /// The triage in the form that was asked for.
 pub fn report(asked: &arguments::Triage, console: &mut Console) -> Result<String, String> {
     let redaction = asked.markdown.then(|| asked.redacting.choices());
-    let reader = Reader { rules: Rules::read(asked.rules.as_deref())?, redaction };
+    let reader = Reader { rules: Rules::read(asked.rules.as_deref())?, redaction, secrets: Mutex::default() };
     if let Some(name) = &reader.rules.found {
         tell(&format!("the rules in {name} are used"));
     }
     let earlier = asked.since.as_deref().map(|path| reader.earlier(path, console)).transpose()?;
     let triage = reader.triage(&asked.paths, earlier.as_ref(), console)?;
     match &reader.redaction {
-        Some(choices) => triage_markdown(&triage, choices).map_err(|error| error.to_string()),
+        Some(choices) => triage_markdown(&triage, &reader.secrets(), choices).map_err(|error| error.to_string()),
         None if asked.json => Ok(triage.to_json()),
         None => Ok(terminal::triage::render(&triage)),
     }
@@ -90,11 +95,19 @@ impl Reader {
         let log = load_now(input, self.rules.options());
         let sighting = Sighting::of(&name, log.as_ref().map(|log| &log.build))?;
         let fit = sighting.and_then(|sighting| match (&log, &self.redaction) {
-            (Ok(log), Some(choices)) if sighting.cause.is_some() => sharing::secrets(&[&log.text])
-                .and_then(|secrets| sighting.redacted(log, &secrets, choices))
-                .map_err(|error| error.to_string()),
+            (Ok(log), Some(choices)) => self.redact(sighting, log, choices).map_err(|error| error.to_string()),
             _ => Ok(sighting),
         });
         Some(fit.map_err(|why| format!("{name}: {why}")))
+    }
+
+    fn redact(&self, sighting: Sighting, log: &Log, choices: &Redaction) -> Result<Sighting, Error> {
+        let own = sharing::secrets(&[&log.text])?;
+        self.secrets().learn_values_of(&own);
+        sighting.redacted(log, &own, choices)
+    }
+
+    fn secrets(&self) -> MutexGuard<'_, Secrets> {
+        self.secrets.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

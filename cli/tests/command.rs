@@ -259,3 +259,12 @@ fn a_recipe_has_a_script_and_a_log_has_none() {
     assert!(printed(&["../public/examples/recipe.json", "--script"]).contains("--depth=1"));
     assert!(text(&whyred(&[LOG, "--script"], b"").stderr).contains("only a recipe's expectation has a script"));
 }
+
+#[test]
+fn a_secret_that_one_log_names_is_redacted_in_the_others() {
+    let green = "printf 'API_TOKEN=zq8Kd02mVx\\nFinished: SUCCESS\\n' | cat <(echo Started by timer) - >b.log";
+    for arguments in ["triage . --markdown", "a.log b.log --markdown", "a.log b.log --brief"] {
+        let (status, output) = shell(&format!("{green}; whyred {arguments}"));
+        assert!(status == Some(0) && output.contains("rejected [redacted]") && !output.contains("zq8K"), "{output}");
+    }
+}

@@ -49,8 +49,8 @@ pub mod internal {
     pub use crate::baseline::Baseline;
     pub use crate::compare::{Contrast, FolderComparer, compare, read_expectation};
     pub use crate::diagnose::{Candidate, Study, UserRule, UserRules};
-    pub use crate::input::saved::Covering;
-    pub use crate::input::{Folder, Input, Store, gather};
+    pub use crate::input::saved::{Enclosure, LineSpan};
+    pub use crate::input::{Folder, Input, Store, gather, is_binary_byte};
     pub use crate::known::Known;
     pub use crate::load::{Growth, Hashing, Log, Options, Progress, Purpose, load, load_now};
     pub use crate::model::{

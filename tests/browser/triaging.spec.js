@@ -1,5 +1,6 @@
 // Many failed tests, many logs, and what goes with a failure when it is passed on.
 
+import { pathToFileURL } from "node:url";
 import { readFileSync } from "node:fs";
 import { button, clipboard, example, expect, file, fresh, line, open, share, state, test, verdict } from "./support.js";
 
@@ -46,12 +47,16 @@ test("a folder opens on its causes, and a key goes to the next log", async ({ pa
   await expect(page.locator(".entry")).toHaveCount(3);
 });
 
-test("the link leads with what the sender says is the cause", async ({ page, browser }) => {
+test("the link and the saved page lead with what the sender says is the cause", async ({ page, browser }, info) => {
   await open(page, file("a.c:1:1: error: noise\nthe moon is full\n"));
   await line(page, 2).locator(".number").click();
   await button(page, "This is the cause").click();
   const other = await fresh(browser, await share(page));
   await expect(verdict(other)).toContainText("Cause, chosen by the sender: the moon is full");
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Save as one HTML file").click()]);
+  await download.saveAs(info.outputPath("saved.html"));
+  const saved = await fresh(browser, pathToFileURL(info.outputPath("saved.html")).href);
+  await expect(verdict(saved)).toContainText("Cause, chosen by the sender: the moon is full");
 });
 
 test.describe(() => {

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use web_sys::Blob;
 use whyred_parser::Error;
 use whyred_parser::internal::{
-    BRIEF_BYTES, Covering, LogText, Opened, Redaction, Redactor, RowIndex, Secrets, ShareOptions, View, archive, brief,
-    link_comparison, make_link, markdown, preview_archive,
+    BRIEF_BYTES, Enclosure, LogText, Opened, Redaction, Redactor, RowIndex, Secrets, ShareOptions, View, archive,
+    brief, link_comparison, make_link, markdown, preview_archive,
 };
 
 use super::document::Document;
@@ -55,7 +55,7 @@ impl Exporter {
         &self,
         document: &Document,
         choices: &Redaction,
-        covering: &Covering,
+        enclosure: &Enclosure,
     ) -> Result<(Response, Blob), String> {
         let (log, secrets) = (document.settled_log().await?, self.secrets(document).await?);
         let (redactor, mut parts, mut pace) =
@@ -64,7 +64,7 @@ impl Exporter {
             pace.yield_if_due().await;
             parts.push(packed).map_err(io::Error::other)
         };
-        let archive = archive(&log, &redactor, covering, write).await.map_err(reason)?;
+        let archive = archive(&log, &redactor, enclosure, write).await.map_err(reason)?;
         Ok((Response::Archived { name: archive.name, manifest: archive.manifest }, parts.blob()?))
     }
 

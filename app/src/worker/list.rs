@@ -85,7 +85,7 @@ impl List {
         Ok(Triage::new(&sightings, 0, None))
     }
 
-    /// Each cause is told in the words of its first log, so that log is read again for its secrets.
+    /// Every log is read again for its secrets, since one may print bare what only another names.
     pub async fn markdown(
         &self,
         choices: &Redaction,
@@ -97,14 +97,16 @@ impl List {
         let inputs = gather(self.sources.borrow().clone()).map_err(reason)?;
         let (mut inputs, mut pace): (HashMap<usize, Input>, _) =
             (inputs.into_iter().enumerate().collect(), Pace::new());
-        for first in Triage::new(&sightings, 0, None).causes.iter().map(|cause| cause.logs[0]) {
-            let input = inputs.remove(&indexes[first]).ok_or("a file has changed")?;
+        let mut secrets_of_all = Secrets::default();
+        for (index, sighting) in indexes.iter().zip(&mut sightings) {
+            let input = inputs.remove(index).ok_or("a file has changed")?;
             let log = self.load(input, &mut pace).await.map_err(reason)?;
-            let secrets =
+            let own =
                 Secrets::default().with_log(&log.text, async || pace.yield_if_due().await).await.map_err(reason)?;
-            sightings[first] = sightings[first].clone().redacted(&log, &secrets, choices).map_err(reason)?;
+            secrets_of_all.learn_values_of(&own);
+            *sighting = sighting.clone().redacted(&log, &own, choices).map_err(reason)?;
         }
-        triage_markdown(&Triage { unread, ..Triage::new(&sightings, 0, earlier) }, choices)
+        triage_markdown(&Triage { unread, ..Triage::new(&sightings, 0, earlier) }, &secrets_of_all, choices)
             .map(Response::Markdown)
             .map_err(reason)
     }

@@ -83,8 +83,8 @@ impl Worker {
             Request::Share(options) => exporter.link(document, &options).await?,
             Request::ShareComparison(options) => exporter.comparison_link(document, &options).await?,
             Request::PreviewArchive(choices) => exporter.preview(document, &choices).await?,
-            Request::Archive(choices, covering) => {
-                return exporter.save(document, &choices, &covering).await.map(|(it, blob)| (it, Some(blob)));
+            Request::Archive(choices, enclosure) => {
+                return exporter.save(document, &choices, &enclosure).await.map(|(it, blob)| (it, Some(blob)));
             }
             Request::CheckRules(json) => UserRules::from_json(&json).map(|_| Response::Done)?,
         };

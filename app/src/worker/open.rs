@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use web_sys::Blob;
-use whyred_parser::internal::{Contrast, Folder, Options, Purpose, UserRules, gather};
+use whyred_parser::internal::{Contrast, Folder, LineSpan, Options, Purpose, UserRules, gather};
 
 use super::Worker;
 use super::compare::{self, Side};
@@ -17,7 +17,7 @@ pub async fn open(worker: &Worker, opening: Opening, blobs: &[Blob], reply: Repl
     let found_rules = opening.has_found_rules.then(|| UserRules::SHARED_FILE.into());
     let options = Options { rules, found_rules, known: opening.known, ..Options::default() };
     let Some((count, earlier_pick)) = opening.before else {
-        return open_files(worker, &Files::new(blobs), opening.pick, options, reply).await;
+        return open_files(worker, &Files::new(blobs), opening.pick, opening.cause, options, reply).await;
     };
     let (earlier, later) = blobs.split_at(count.min(blobs.len()));
     let (earlier, files) = (Files::new(earlier), Files::new(later));
@@ -25,7 +25,7 @@ pub async fn open(worker: &Worker, opening: Opening, blobs: &[Blob], reply: Repl
         [Side::One(before), Side::One(input)] => {
             let purpose = Purpose::ExplainAgainst(Rc::new(compare::baseline(before, &earlier, reply).await?));
             read(
-                Job { input, files: &files, options: Options { purpose, ..options }, reply },
+                Job { input, files: &files, options: Options { purpose, ..options }, cause: None, reply },
                 &worker.document,
                 &worker.search,
             )
@@ -48,6 +48,7 @@ async fn open_files(
     worker: &Worker,
     files: &Files,
     pick: Option<usize>,
+    cause: Option<LineSpan>,
     options: Options,
     reply: Reply,
 ) -> Result<Response, String> {
@@ -61,7 +62,7 @@ async fn open_files(
     let is_alone = folder.inputs.len() == 1 && folder.skipped == 0;
     match pick.or(is_alone.then_some(0)).filter(|&pick| pick < folder.inputs.len()) {
         Some(pick) => {
-            let job = Job { input: folder.inputs.swap_remove(pick), files, options, reply };
+            let job = Job { input: folder.inputs.swap_remove(pick), files, options, cause, reply };
             read(job, &worker.document, &worker.search).await
         }
         None => Ok(Response::Listed(

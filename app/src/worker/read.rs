@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use whyred_parser::internal::{Contrast, Hashing, Input, Log, Options, Progress, RowIndex, Source, View, load};
+use whyred_parser::internal::{
+    Contrast, Hashing, Input, LineSpan, Log, Options, Progress, RowIndex, Source, View, load,
+};
 
 use super::document::Document;
 use super::files::{Files, complaint};
@@ -25,13 +27,18 @@ pub struct Job<'a> {
     pub input: Input,
     pub files: &'a Files,
     pub options: Options,
+    /// The rows that the sender of a saved page says are the cause.
+    pub cause: Option<LineSpan>,
     pub reply: Reply,
 }
 
 /// Reads the log into `document`. The last response is its hash, which can wait until the verdict is shown.
 pub async fn read(job: Job<'_>, document: &Document, search: &Search) -> Result<Response, String> {
-    let (files, reply) = (job.files, job.reply);
+    let (files, cause, reply) = (job.files, job.cause, job.reply);
     let mut log = load_showing_progress(job, document).await?;
+    if let Some(lines) = cause {
+        log.lead_with(lines).map_err(|error| complaint(&log.build.source.name, &error))?;
+    }
     if let Some(contrast) = Contrast::take_from(&mut log).map_err(|why| format!("Cannot compare these two: {why}."))? {
         reply.tell(Response::Compared(Box::new(contrast.comparison.clone())));
         document.contrast.replace(Some(Rc::new(contrast)));
@@ -61,7 +68,7 @@ pub async fn read(job: Job<'_>, document: &Document, search: &Search) -> Result<
 }
 
 async fn load_showing_progress(job: Job<'_>, document: &Document) -> Result<Log, String> {
-    let Job { input, files, options, reply } = job;
+    let Job { input, files, options, reply, .. } = job;
     let name = input.name.clone();
     let options = Options { hashing: Hashing::UnlessVerbatim, store: Some(Rc::new(Kept::default())), ..options };
     let (mut pace, mut reports, mut has_shown_rows) = (Pace::new(), Reports::starting_now(), false);

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use tempfile::{NamedTempFile, TempPath};
+use whyred_parser::internal::is_binary_byte;
 
 /// A line that has not ended by this length is written as it is, so that memory stays flat.
 const LONGEST_LINE: usize = 1 << 20;
@@ -84,9 +85,7 @@ impl Open {
             (format!("{} ", humantime::format_rfc3339_millis(SystemTime::now())), &mut self.unfinished[stream]);
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             // With binary output left in, the whole log would be refused as no text.
-            line.extend(
-                piece.iter().map(|&byte| if matches!(byte, 0..7 | 0x10..0x1a | 0x1c..0x20) { b'?' } else { byte }),
-            );
+            line.extend(piece.iter().map(|&byte| if is_binary_byte(byte) { b'?' } else { byte }));
             if line.len() > LONGEST_LINE && !line.ends_with(b"\n") {
                 line.push(b'\n');
             }

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use whyred_parser::internal::{Covering, Hashing, Known, Log, Options, Shared, Source, markdown};
+use whyred_parser::internal::{Enclosure, Hashing, Known, Log, Options, Secrets, Shared, Source, markdown};
 use whyred_parser::{Build, Finding};
 
 use super::ci::{Ci, variable};
@@ -34,17 +34,17 @@ pub fn explain(asked: &Run, path: Result<&Path, String>, exit_code: i32) -> Resu
     let source = path.and_then(|path| Ok(files::open(path)?.1));
     let source = source.and_then(|it| if it.size() > 0 { Ok(it) } else { Err(format!("{program} printed nothing")) });
     let (log, _) = source.and_then(read).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
-    let covering = rules.covering(known, &asked.sharing);
+    let enclosure = rules.enclosure(&log, known, &asked.sharing);
     let reported = match ci {
-        Some(ci) => report_to(ci, asked, &log, &covering),
+        Some(ci) => report_to(ci, asked, &log, &enclosure),
         None => print(&format!("\n{}", terminal::render(&log.build, Extent::Folded))),
     };
-    asked.viewing.deliver(&log, &covering, &asked.sharing.options().redaction).and(reported)
+    asked.viewing.deliver(&log, &enclosure, &asked.sharing.options().redaction).and(reported)
 }
 
 /// All of this is made from the digest, so it is redacted.
-fn report_to(ci: Ci, asked: &Run, log: &Log, covering: &Covering) -> Result<(), String> {
-    let Shared { whole, url, .. } = explain::share(log, &asked.sharing)
+fn report_to(ci: Ci, asked: &Run, log: &Log, enclosure: &Enclosure) -> Result<(), String> {
+    let Shared { whole, url, .. } = explain::share(log, &asked.sharing, &Secrets::default())
         .map_err(|why| format!("the command failed, but no report can be made: {why}"))?;
     let link = asked.sharing.has_base().then(|| format!("\nOpen in whyred: {url}\n"));
     let text = defused(&(terminal::render(&whole.build, Extent::Folded) + &link.unwrap_or_default()));
@@ -68,7 +68,7 @@ fn report_to(ci: Ci, asked: &Run, log: &Log, covering: &Covering) -> Result<(), 
             annotate_buildkite(&markdown(&whole, &url)).map_err(|error| format!("buildkite-agent: {error}"))
         }
         Ci::Jenkins if !asked.viewing.is_wanted() => {
-            html::write(log, covering, &asked.sharing.options().redaction, Path::new(PAGE_FOR_JENKINS))?;
+            html::write(log, enclosure, &asked.sharing.options().redaction, Path::new(PAGE_FOR_JENKINS))?;
             print(&format!("\nThe whole log is in {PAGE_FOR_JENKINS}.\n"))
         }
         _ => Ok(()),

@@ -136,7 +136,7 @@ fn others(build: &Build, extent: Extent) -> Vec<String> {
     if extent == Extent::All {
         return (1..).zip(&build.findings).skip(1).map(|(number, it)| line(&format!("finding {number}"), it)).collect();
     }
-    let consequences = build.consequences(0).filter(|finding| finding.kind != "command-failed");
+    let consequences = build.consequences(0).filter(|finding| !finding.only_names_command());
     let mut lines: Vec<String> = consequences.map(|finding| line("then", finding)).collect();
     let others = || build.findings.iter().skip(1).filter(|finding| finding.consequence_of.is_none());
     let mut told: HashSet<&str> = build.findings.iter().take(1).map(|cause| cause.summary_parts().0).collect();

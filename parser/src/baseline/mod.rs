@@ -20,7 +20,7 @@ pub struct Baseline {
 
 #[derive(Default)]
 pub(crate) struct Lines {
-    keys: HashSet<u64, BuildHasherDefault<AsItIs>>,
+    keys: HashSet<u64, BuildHasherDefault<IdentityHasher>>,
     versions: Versions,
 }
 
@@ -119,8 +119,8 @@ impl Novelty {
         News {
             cause: build.findings.first().filter(|_| !build.is_document()).map(|cause| {
                 let headline = format!("{}: {}", cause.label(), cause.summary);
-                match kinship(&self.baseline.build, build) {
-                    Some(kinship) => format!("{kinship}. {headline}"),
+                match how_causes_relate(&self.baseline.build, build) {
+                    Some(how_causes_relate) => format!("{how_causes_relate}. {headline}"),
                     None => headline,
                 }
             }),
@@ -147,7 +147,7 @@ impl Novelty {
 }
 
 /// Says whether two builds that both have a cause have the same one.
-fn kinship(earlier: &Build, later: &Build) -> Option<String> {
+fn how_causes_relate(earlier: &Build, later: &Build) -> Option<String> {
     fn failed_tests(build: &Build) -> HashSet<&str> {
         let groups = build.tests.iter().flat_map(|tests| &tests.groups);
         groups.flat_map(|group| &group.tests).map(|test| test.name.as_str()).collect()
@@ -166,9 +166,9 @@ fn kinship(earlier: &Build, later: &Build) -> Option<String> {
 
 /// A hasher for keys that are hashes already, and so need not be hashed again.
 #[derive(Default)]
-struct AsItIs(u64);
+struct IdentityHasher(u64);
 
-impl Hasher for AsItIs {
+impl Hasher for IdentityHasher {
     fn finish(&self) -> u64 {
         // The well-mixed bits are the high ones, and the table takes the low ones.
         self.0 ^ self.0 >> 32

@@ -70,7 +70,7 @@ impl<'a> Merger<'a> {
         let shown = |step: &'a Step| if unnumbered(step.title()).is_empty() { &step.name } else { step.title() };
         // In a log, parallel steps come in any order and titles hold varying numbers, so only documents report moves
         // and renames.
-        let is_recipe = self.sides[AFTER].build.is_document();
+        let is_document = self.sides[AFTER].build.is_document();
         let mut edits = facts::edits(&facts(BEFORE), &facts(AFTER));
         match steps {
             [Some(before), Some(after)] if self.sides[AFTER].build.is_recipe() => {
@@ -93,8 +93,8 @@ impl<'a> Merger<'a> {
             status: steps.map(|step| step.map(|step| step.status)),
             duration_ms: steps.map(|step| step?.duration_ms),
             index: node.steps[AFTER].map(|index| index as u32),
-            old_title: steps[BEFORE].filter(|old| is_recipe && old.title() != title).map(|old| shown(old).into()),
-            moved: node.moved && is_recipe,
+            old_title: steps[BEFORE].filter(|old| is_document && old.title() != title).map(|old| shown(old).into()),
+            moved: node.moved && is_document,
             edits,
             left_out: 0,
         }

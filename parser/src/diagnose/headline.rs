@@ -57,7 +57,7 @@ impl Headline {
             from_match.clone().find(|row| row.text.trim_end().ends_with(last_words)).unwrap_or(evidence.anchor()).place;
         let is_unfinished =
             parts.last().is_some_and(|last| last.ends_with(':') && !is_place(last.trim_end_matches(':')));
-        if is_unfinished || headline.message.is_empty() || is_bare(&headline.message) {
+        if is_unfinished || headline.message.is_empty() || is_only_a_code(&headline.message) {
             headline.add_reason(evidence, said_until, is_unfinished && !headline.message.is_empty());
         } else if evidence.rule.origin != Origin::Position
             && headline.message.len() < SHORT
@@ -144,7 +144,7 @@ fn shortened(message: &str, limit: usize) -> String {
 }
 
 /// Whether `message` is no more than a code or a word.
-fn is_bare(message: &str) -> bool {
+fn is_only_a_code(message: &str) -> bool {
     static BARE: Pattern = Pattern::new(
         r"^(?:code \S+|(?:Error: )?(?:ERR_\w+|\S+\.\w+:\d+\S*)|(?i:error|errors|failure|failures|failed|fatal)|[\w.]+(?:Error|Exception))$",
     );

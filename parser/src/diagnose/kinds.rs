@@ -1,6 +1,7 @@
 //! The kinds of finding: what each is called, whom it blames, and what to try.
 
 use crate::model::Blame::{self, Code, Infra, Unknown};
+use crate::model::Finding;
 
 #[derive(PartialEq)]
 pub(super) struct Kind {
@@ -33,7 +34,7 @@ pub(super) enum Class {
 }
 
 pub(super) static TEST_FAILURE: &Kind = named("test-failure");
-pub(super) static COMMAND_FAILED: &Kind = named("command-failed");
+pub(super) static COMMAND_FAILED: &Kind = named(Finding::COMMAND_FAILED);
 
 const fn kind(name: &'static str, title: &'static str, blame: Blame) -> Kind {
     Kind { name, title, blame, advice: None, class: Class::Other }
@@ -129,7 +130,7 @@ const KINDS: &[Kind] = &[
     kind("permission", "Permission denied", Unknown),
     kind("version-control", "Version control error", Unknown),
     kind("script-error", "Script error", Code),
-    classed("command-failed", "Command failed", Unknown, Class::Command),
+    classed(Finding::COMMAND_FAILED, "Command failed", Unknown, Class::Command),
     classed("error", "Error", Unknown, Class::Thrown),
     kind("last-output", "Last output", Unknown),
     kind("custom", "Your rule", Unknown),

@@ -15,7 +15,7 @@ use crate::text::Pattern;
 const LAST_ROWS: u64 = 6;
 /// An error that a rule knows may have more rows of advice after it.
 const LAST_ROWS_WITH_ADVICE: u64 = 15;
-const LAST_WORDS: u64 = 2;
+const CLOSING_ROWS: u64 = 2;
 
 /// Withholds a success if a reader had a doubt, or if part of the input was damaged or left unread.
 pub(crate) fn withhold_if_incomplete(build: &mut Build) {
@@ -102,7 +102,7 @@ fn is_unexplained(build: &Build, evidence: &Evidence, material: &Material) -> bo
         return is_report && !build.lineage(evidence.setting.step).any(|at| build.steps[at].tolerated);
     }
     // Where a job's log stops right after an error, that error counts even within a step that seems to have passed.
-    let is_last_word = material.has_host && evidence.latest + LAST_WORDS >= end;
+    let is_last_word = material.has_host && evidence.latest + CLOSING_ROWS >= end;
     if !is_last_word && build.lineage(evidence.setting.step).any(vouches) {
         return evidence.rule.kind.class == Class::Threshold;
     }

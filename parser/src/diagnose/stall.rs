@@ -4,7 +4,7 @@ use super::kinds::{self, Class};
 use crate::model::{Build, Finding, Silence, Status, Step, StepKind, words};
 
 /// The most rows that a job prints while it is being stopped.
-const LAST_GASP: u64 = 30;
+const ROWS_WHILE_STOPPING: u64 = 30;
 
 /// Adds what was running to the first finding's summary, if the job was stopped.
 pub(super) fn name_what_ran(build: &mut Build) {
@@ -16,7 +16,7 @@ pub(super) fn name_what_ran(build: &mut Build) {
     let stopped = build.steps.iter().position(|step| step.parent.is_none() && step.ended_badly());
     let end_of_step = stopped.map(|step| build.steps[step].last);
     let Some(end) = build.findings.iter().find(says_stopped).map(|it| it.anchor).or(end_of_step) else { return };
-    let is_last = |silence: &&Silence| silence.after < end && end.row - silence.after.row <= LAST_GASP;
+    let is_last = |silence: &&Silence| silence.after < end && end.row - silence.after.row <= ROWS_WHILE_STOPPING;
     let silence = build.silences.iter().filter(is_last).max_by_key(|silence| silence.duration_ms);
     let is_command = |step: &&Step| step.kind != StepKind::Group;
     let innermost = silence.and_then(|silence| silence.step).or(cause.step).or(stopped);

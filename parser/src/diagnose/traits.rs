@@ -126,8 +126,9 @@ pub(super) fn traits(evidence: &Evidence, around: Surroundings) -> Vec<Trait> {
         ),
     ];
     let shapes = SHAPES.iter().map(|(name, words, pattern)| (*name, *words, pattern.is_match(text)));
-    let held =
-        [sort(evidence)].into_iter().chain(shapes.chain(facts).filter(|it| it.2).map(|(name, words, _)| (name, words)));
+    let held = [class_of_message(evidence)]
+        .into_iter()
+        .chain(shapes.chain(facts).filter(|it| it.2).map(|(name, words, _)| (name, words)));
     let mut traits: Vec<Trait> = held.map(|(name, words)| Trait { name, words, degree: 1.0 }).collect();
     let degree = (around.rows_after as f32 + 1.0).log10();
     traits.extend((degree > 0.0).then_some(Trait { name: "rows-after", words: "More output follows it.", degree }));
@@ -177,7 +178,7 @@ pub(super) fn surroundings(blocks: &[&Evidence], end: RowIndex) -> Vec<Surroundi
     blocks.iter().map(around).collect()
 }
 
-fn sort(evidence: &Evidence) -> (&'static str, &'static str) {
+fn class_of_message(evidence: &Evidence) -> (&'static str, &'static str) {
     match (evidence.strength(), evidence.rule.origin) {
         (Strength::Likely, Origin::Message) => ("known-error", "It is a known error, though builds can survive such."),
         (Strength::Likely, Origin::Flag) => ("marked-error", "It is an error that no rule knows."),

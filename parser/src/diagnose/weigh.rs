@@ -108,13 +108,20 @@ impl Survey {
     /// the output must be outside the steps that passed, or be the last of all.
     fn is_last_output(&self, build: &Build, tail: &Evidence) -> bool {
         match self.first_fatal.map(|step| &build.steps[step]) {
-            // A tool such as make shows itself only as it gives up, so what it ran stands before its step.
-            Some(step) if step.first == step.last && tail.setting.step.is_none() => tail.row() < step.first.index(),
+            Some(step) if step.first == step.last && tail.setting.step.is_none() => {
+                self.is_before_giving_up(build, tail)
+            }
             Some(_) => tail.setting.fatal.is_some(),
             None => {
                 tail.setting.passed.is_none() || tail.strength() == Strength::Tail && self.last_end == Some(tail.row())
             }
         }
+    }
+
+    /// A tool such as make shows itself only as it gives up, so what it ran stands before its step of one row.
+    fn is_before_giving_up(&self, build: &Build, evidence: &Evidence) -> bool {
+        let failed = self.first_fatal.map(|step| &build.steps[step]);
+        failed.is_some_and(|step| step.first == step.last && evidence.row() < step.first.index())
     }
 
     fn end_of(&self, build: &Build, command: Option<usize>) -> RowIndex {
@@ -226,7 +233,9 @@ fn add_setting(build: &Build, evidence: &Evidence, setting: Setting, survey: &Su
         }
         (_, Some(step)) if any_fatal => score.add_about(Feature::InPassedStepBesideFailed, &name(step)),
         (_, Some(step)) => score.add_about(Feature::InPassedStep, &name(step)),
-        (None, None) if any_fatal => score.add(Feature::OutsideFailedSteps),
+        (None, None) if any_fatal && !survey.is_before_giving_up(build, evidence) => {
+            score.add(Feature::OutsideFailedSteps)
+        }
         (None, None) => {}
     }
     if score.has(Feature::InPassedStepBesideFailed) && evidence.strength() < Strength::Strong {

@@ -207,7 +207,7 @@ impl Lanes {
     /// Ends the tools of the lanes whose step has been closed.
     fn finish_orphans(&mut self, tree: &mut Tree) {
         for lane in &mut self.lanes[1..] {
-            if lane.base.is_some_and(|base| !tree.is_open(base)) {
+            if !lane.tools.is_empty() && lane.base.is_some_and(|base| !tree.is_open(base)) {
                 lane.tools.finish(tree);
             }
         }

@@ -73,6 +73,10 @@ impl Stack {
         self.follow_from(0, outcome, tree);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.awake.is_empty() && self.parked.is_empty()
+    }
+
     pub fn is_awake(&self, tool: usize) -> bool {
         self.awake.iter().any(|awake| awake.tool == tool)
     }

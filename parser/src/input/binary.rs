@@ -30,5 +30,10 @@ pub(super) fn unmarked_utf16(head: &[u8]) -> Option<&'static str> {
 /// Whether `head` has more control bytes than any log. Runs count once: a rotated log may hold long runs of NUL.
 pub(super) fn looks_binary(head: &[u8]) -> bool {
     let runs: Vec<u8> = head.chunk_by(|a, b| a == b).take(8192).map(|run| run[0]).collect();
-    runs.iter().filter(|byte| matches!(byte, 0..7 | 0x10..0x1a | 0x1c..0x20)).count() * 25 > runs.len()
+    runs.iter().filter(|&&byte| is_binary_byte(byte)).count() * 25 > runs.len()
+}
+
+/// Whether `byte` is a control character that no terminal acts on, and that is therefore a sign of binary data.
+pub fn is_binary_byte(byte: u8) -> bool {
+    matches!(byte, 0..7 | 0x10..0x1a | 0x1c..0x20)
 }

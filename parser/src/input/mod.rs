@@ -21,6 +21,7 @@ mod stream;
 mod tar;
 mod test_report;
 
+pub use binary::is_binary_byte;
 pub use bundle::gather;
 pub use folder::Folder;
 pub use parts::Input;

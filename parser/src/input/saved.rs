@@ -16,26 +16,31 @@ pub(crate) struct Manifest {
     pub parts: Vec<(PartKind, u64)>,
     /// What was done to the input when it was first read, and what it lacked.
     pub notices: Vec<Notice>,
-    #[serde(default)]
-    pub covering: Covering,
+    #[serde(default, rename = "covering")]
+    pub enclosure: Enclosure,
 }
+
+/// A first and a last row, each as its line and its column.
+pub type LineSpan = [(u64, u64); 2];
 
 /// What the sender passes on with a saved log.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Covering {
+pub struct Enclosure {
     pub note: String,
-    /// The first and the last selected row, each as its line and its column.
-    pub selection: Option<[(u64, u64); 2]>,
+    /// The rows that the sender had selected.
+    pub selection: Option<LineSpan>,
+    /// The rows that the sender says are the cause.
+    pub cause: Option<LineSpan>,
     /// The sender's rules, as the JSON of a rules file. With them, the log has the findings that the sender saw.
     pub rules: Option<String>,
     pub known: Known,
 }
 
-impl Covering {
-    /// The covering in the JSON of a manifest.
+impl Enclosure {
+    /// The enclosure in the JSON of a manifest.
     pub fn of_manifest(json: &str) -> Self {
-        serde_json::from_str::<Manifest>(json).map(|manifest| manifest.covering).unwrap_or_default()
+        serde_json::from_str::<Manifest>(json).map(|manifest| manifest.enclosure).unwrap_or_default()
     }
 }
 

@@ -81,8 +81,16 @@ impl Build {
 }
 
 impl Finding {
+    /// The kind of a finding that says no more than that a command failed.
+    pub(crate) const COMMAND_FAILED: &str = "command-failed";
     /// In a summary, this stands between the message and the test or the place.
     pub(crate) const SUBJECT_SEPARATOR: &str = " — ";
+
+    /// Whether it says no more than that a command failed. As a consequence, such a finding is not worth showing.
+    #[doc(hidden)]
+    pub fn only_names_command(&self) -> bool {
+        self.kind == Self::COMMAND_FAILED
+    }
 
     /// Splits the summary into its message, and the test or the place if it names one.
     #[doc(hidden)]

@@ -59,7 +59,7 @@ pub(super) fn secrecy(name: &str) -> Secrecy {
 }
 
 /// Whether `value` must be redacted, given that it is plainly the value of a name with this `secrecy`.
-pub(super) fn hides(secrecy: Secrecy, value: &str) -> bool {
+pub(super) fn is_secret_value(secrecy: Secrecy, value: &str) -> bool {
     match secrecy {
         _ if judge::is_placeholder(value) || judge::is_path(value) => false,
         Secrecy::Open => false,

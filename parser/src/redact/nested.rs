@@ -22,7 +22,7 @@ pub(super) fn collection(text: &str, start: usize, secrecy: Secrecy, found: &mut
     while let Some(next) = text.get(at..limit).and_then(|rest| rest.find(['"', '\'', '\\', '[', ']', '{', '}'])) {
         let Some(string) = syntax::quoted_at(text, at + next) else { break };
         at = string.end + syntax::quote_length(&text[string.end..]).unwrap_or(0);
-        if !text[at..].starts_with(':') && names::hides(secrecy, &text[string.clone()]) {
+        if !text[at..].starts_with(':') && names::is_secret_value(secrecy, &text[string.clone()]) {
             found.push(string);
         }
     }
@@ -52,7 +52,7 @@ pub(super) fn block(
         } else if item.contains([' ', ':']) {
             // This is a mapping, whose values are judged by their own keys.
             break;
-        } else if names::hides(if item == shown { secrecy } else { Secrecy::Maybe }, item) {
+        } else if names::is_secret_value(if item == shown { secrecy } else { Secrecy::Maybe }, item) {
             found.push(line.end - item.len()..line.end);
         }
     }

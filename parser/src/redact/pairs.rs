@@ -70,7 +70,7 @@ impl Name<'_> {
         };
         let Some((value, secrecy)) = value else { return end };
         let shown = &text[value.range.clone()];
-        if names::hides(secrecy, shown) && (value.is_quoted || !judge::is_code(shown)) {
+        if names::is_secret_value(secrecy, shown) && (value.is_quoted || !judge::is_code(shown)) {
             found.push(value.range.clone());
             if secrecy > Secrecy::Maybe {
                 return value.range.end;

@@ -88,7 +88,11 @@ impl<'a> Redactor<'a> {
 
     /// Redacts the value of the variable, flag or key `name`.
     pub(crate) fn value(&self, name: &str, value: &str) -> String {
-        if names::hides(names::secrecy(name), value.trim_matches('"')) { REDACTED.into() } else { self.text(value) }
+        if names::is_secret_value(names::secrecy(name), value.trim_matches('"')) {
+            REDACTED.into()
+        } else {
+            self.text(value)
+        }
     }
 
     /// Redacts consecutive lines of one text.

@@ -68,12 +68,20 @@ impl Secrets {
     /// Learns the values of those `variables` whose names say that they are secret.
     pub fn learn_variables(&mut self, variables: impl IntoIterator<Item = (String, String)>) {
         for (name, value) in variables {
-            if names::hides(names::secrecy(&name), &value) {
+            if names::is_secret_value(names::secrecy(&name), &value) {
                 for line in value.lines().filter(|line| !line.starts_with("-----")) {
                     self.learn(line);
                 }
             }
             self.learn_from(&value);
+        }
+    }
+
+    /// Adds the values that are secret in `other`, which may be of another log.
+    pub fn learn_values_of(&mut self, other: &Self) {
+        self.is_overfull |= other.is_overfull;
+        for value in &other.values {
+            self.remember(value);
         }
     }
 
@@ -120,14 +128,20 @@ impl Secrets {
         let password = value.split_once(':').map(|(_, password)| password).filter(|it| judge::looks_generated(it));
         let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
         for form in [value, &decoded].into_iter().chain(password) {
-            if form.len() > limits::SECRET_BYTES || !judge::is_distinct(form) || self.values.contains(form) {
-                continue;
+            if form.len() <= limits::SECRET_BYTES && judge::is_distinct(form) {
+                self.remember(form);
             }
-            if self.values.len() < limits::SECRET_VALUES {
-                self.values.insert(form.into());
-            } else {
-                self.is_overfull = true;
-            }
+        }
+    }
+
+    fn remember(&mut self, value: &str) {
+        if self.values.contains(value) {
+            return;
+        }
+        if self.values.len() < limits::SECRET_VALUES {
+            self.values.insert(value.into());
+        } else {
+            self.is_overfull = true;
         }
     }
 }

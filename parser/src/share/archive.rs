@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::diagnose::{UserRule, UserRules};
 use crate::input::PartKind;
-use crate::input::saved::{Covering, Manifest};
+use crate::input::saved::{Enclosure, Manifest};
 use crate::load::Log;
 use crate::model::{ExcerptRow, Notice, NoticeKind, words};
 use crate::redact::{REDACTED, Redactor, merged, replace};
@@ -44,7 +44,7 @@ pub struct Archive {
 pub async fn archive(
     log: &Log,
     redactor: &Redactor<'_>,
-    covering: &Covering,
+    enclosure: &Enclosure,
     mut write: impl AsyncFnMut(&[u8]) -> io::Result<()>,
 ) -> Result<Archive, Error> {
     let (mut parts, mut redacted) = (Vec::new(), Redacted::default());
@@ -65,8 +65,8 @@ pub async fn archive(
     // The saved text is UTF-8, so reading it again will not tell how it was decoded.
     let decodings = log.build.notices.iter().filter(|notice| notice.kind == NoticeKind::Decoded);
     let notices = log.input_notices.iter().chain(decodings).map(|it| Notice::new(it.kind, redactor.text(&it.text)));
-    let (notices, covering) = (notices.chain(redactor.notice()).collect(), redacted_covering(covering, redactor));
-    let manifest = Manifest { whyred_saved: 1, parts, notices, covering };
+    let (notices, enclosure) = (notices.chain(redactor.notice()).collect(), redacted_enclosure(enclosure, redactor));
+    let manifest = Manifest { whyred_saved: 1, parts, notices, enclosure };
     let manifest = serde_json::to_string(&manifest).map_err(io::Error::other)?;
     Ok(Archive { name: redactor.text(&log.build.source.name), manifest, redacted })
 }
@@ -85,9 +85,9 @@ pub async fn preview_archive(
     Ok(redacted)
 }
 
-/// Redacts `covering`. A rule whose pattern holds something to redact is left out, since it would no longer match what
+/// Redacts `enclosure`. A rule whose pattern holds something to redact is left out, since it would no longer match what
 /// it did.
-fn redacted_covering(covering: &Covering, redactor: &Redactor) -> Covering {
+fn redacted_enclosure(enclosure: &Enclosure, redactor: &Redactor) -> Enclosure {
     let clean = |rules: &mut Vec<UserRule>| {
         let is_clean = |text: &str| redactor.text(text) == text;
         rules.retain(|rule| is_clean(&rule.pattern) && is_clean(&rule.pattern.replace('\\', "")));
@@ -97,18 +97,18 @@ fn redacted_covering(covering: &Covering, redactor: &Redactor) -> Covering {
             rule.link.take_if(|link| !is_clean(link));
         }
     };
-    let rules = covering.rules.as_ref().and_then(|json| UserRules::from_json(json).ok()).map(|mut rules| {
+    let rules = enclosure.rules.as_ref().and_then(|json| UserRules::from_json(json).ok()).map(|mut rules| {
         clean(&mut rules.rules);
         clean(&mut rules.silence);
         rules.to_json()
     });
     // An address or a name that is partly redacted is of no use, so it is left out.
-    let mut known = covering.known.clone();
+    let mut known = enclosure.known.clone();
     let of_commit = known.commit.iter_mut().flat_map(|it| [&mut it.repository, &mut it.sha, &mut it.branch]);
     for text in of_commit.chain([&mut known.checkout, &mut known.job_url]) {
         text.take_if(|text| redactor.text(text) != *text);
     }
-    Covering { note: redactor.text(&covering.note), selection: covering.selection, rules, known }
+    Enclosure { note: redactor.text(&enclosure.note), rules, known, ..*enclosure }
 }
 
 fn redacted_kind(kind: &PartKind, redactor: &Redactor) -> PartKind {

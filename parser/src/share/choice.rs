@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::input::saved::LineSpan;
 use crate::load::Log;
-use crate::model::{Build, Finding, Place, words};
-use crate::redact::Redactor;
+use crate::model::{Build, Finding, LineNumber, Place, words};
+use crate::redact::{Redaction, Redactor, Secrets};
 
 /// The excerpt of chosen lines has no more rows than this.
 const MOST_ROWS: u64 = 80;
@@ -17,7 +18,28 @@ pub enum Choice {
     Lines(Place, Place),
 }
 
+impl Log {
+    /// Makes the rows that [`Choice::lines`] gave the first finding. The log must be a saved one, which is redacted.
+    pub fn lead_with(&mut self, lines: LineSpan) -> Result<(), Error> {
+        let [first, last] = lines.map(|(line, column)| self.text.locate(LineNumber(line), column));
+        let Some((first, last)) = first?.zip(last?) else { return Ok(()) };
+        let finding = self.build.findings.iter().position(|finding| finding.anchor == first && first == last);
+        let choice = finding.map_or(Choice::Lines(first, last), Choice::Finding);
+        self.build = choice.applied_to(self, &Redactor::new(&Secrets::default(), &Redaction::default())?)?;
+        Ok(())
+    }
+}
+
 impl Choice {
+    /// The chosen rows of `build`. A finding is given by its anchor.
+    pub fn lines(self, build: &Build) -> Option<LineSpan> {
+        let places = match self {
+            Self::Finding(index) => [build.findings.get(index)?.anchor; 2],
+            Self::Lines(first, last) => [first, last],
+        };
+        Some(places.map(|place| (place.line, place.column)))
+    }
+
     /// Gives the build of `log` with this choice as its first finding, marked as the sender's.
     pub(super) fn applied_to(self, log: &Log, redactor: &Redactor) -> Result<Build, Error> {
         let mut build = log.build.clone();
@@ -48,9 +70,21 @@ impl Choice {
         for other in &mut build.findings {
             other.consequence_of = None;
         }
+        for group in build.tests.iter_mut().flat_map(|tests| &mut tests.groups) {
+            group.finding = group.finding.map(|index| self.index_after(index));
+        }
         let (title, reasons) =
             (format!("{}, chosen by the sender", chosen.title), vec!["The sender says that this is the cause.".into()]);
         build.findings.insert(0, Finding { title, reasons, tentative: false, consequence_of: None, ..chosen });
         Ok(build)
+    }
+
+    /// Where the finding at `index` stands once this choice leads.
+    fn index_after(self, index: usize) -> usize {
+        match self {
+            Self::Finding(chosen) if index == chosen => 0,
+            Self::Finding(chosen) if index > chosen => index,
+            _ => index + 1,
+        }
     }
 }

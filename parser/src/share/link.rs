@@ -2,7 +2,7 @@
 
 use super::envelope::{self, KIND_BUILD};
 use super::frames::Frames;
-use super::offer::Offer;
+use super::redacted_rows::RedactedRows;
 use super::select::Selection;
 use super::{Digest, LinkError, ShareOptions};
 use crate::Error;
@@ -23,8 +23,8 @@ pub fn make_link(log: &Log, secrets: &Secrets, options: &ShareOptions) -> Result
     let redactor = Redactor::new(secrets, &options.redaction)?;
     let chosen = options.cause.map(|choice| choice.applied_to(log, &redactor)).transpose()?;
     let build = chosen.as_ref().unwrap_or(&log.build);
-    let offer = Offer::read(log, build, options, &redactor)?;
-    let selection = Selection::new(build, options, &offer, &redactor);
+    let rows_at_hand = RedactedRows::read(log, build, options, &redactor)?;
+    let selection = Selection::new(build, options, &rows_at_hand, &redactor);
     let attempt = |count: usize, longest: usize| {
         let (body, extras) = selection.body(count, longest);
         let body = [postcard::to_allocvec(&body).ok()?, extras.to_bytes()].concat();

@@ -36,7 +36,7 @@ pub fn open_link(text: &str) -> Result<Opened, LinkError> {
 
 /// Takes an undamaged link apart into its kind and its frames, as [`forge`] takes them.
 #[cfg(any(test, fuzzing))]
-pub fn unforged(link: &str) -> Option<(char, [Vec<u8>; 2])> {
+pub fn frames_of(link: &str) -> Option<(char, [Vec<u8>; 2])> {
     let (kind, digits) = link.trim().split_once("#d=1")?.1.split_at_checked(1)?;
     let mut frames = Frames::new(digits.as_bytes());
     Some((kind.chars().next()?, [frames.next().ok()?, frames.next().ok()?]))
@@ -72,7 +72,7 @@ mod tests {
         #[test]
         fn no_forged_content_panics(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6), in_head: bool) {
             let link = include_str!("../../../tests/fixtures/links/version-1-log.txt");
-            let (kind, mut contents) = unforged(link).unwrap();
+            let (kind, mut contents) = frames_of(link).unwrap();
             for (at, byte) in edits {
                 *at.get_mut(&mut contents[usize::from(!in_head)]) = byte;
             }
@@ -87,7 +87,7 @@ mod tests {
         #[test]
         fn no_forged_comparison_panics(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6)) {
             let link = include_str!("../../../tests/fixtures/links/version-1-comparison.txt");
-            let (kind, mut contents) = unforged(link).unwrap();
+            let (kind, mut contents) = frames_of(link).unwrap();
             for (at, byte) in edits {
                 *at.get_mut(&mut contents[1]) = byte;
             }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::ShareOptions;
 use super::extras::{Extra, Extras};
-use super::offer::Offer;
+use super::redacted_rows::RedactedRows;
 use super::wire::{self, Body, Cause, Head};
 use crate::model::{Build, Details, ExcerptRow, Field, Finding, Notice, NoticeKind, RowIndex, words};
 use crate::redact::Redactor;
@@ -34,13 +34,18 @@ pub(super) struct Selection<'a> {
     options: &'a ShareOptions,
     redactor: &'a Redactor<'a>,
     items: Vec<Item<'a>>,
-    /// The redacted text of every row on offer.
+    /// The redacted text of every row that the link may hold.
     texts: &'a BTreeMap<RowIndex, String>,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(build: &'a Build, options: &'a ShareOptions, offer: &'a Offer, redactor: &'a Redactor<'a>) -> Self {
-        let (selected, context) = (&offer.selected, &offer.context);
+    pub fn new(
+        build: &'a Build,
+        options: &'a ShareOptions,
+        rows_at_hand: &'a RedactedRows,
+        redactor: &'a Redactor<'a>,
+    ) -> Self {
+        let (selected, context) = (&rows_at_hand.selected, &rows_at_hand.context);
         let (steps, cause) = (&build.steps, build.findings.first());
         let nearest_first = |rows: &'a [ExcerptRow], centre: u64| {
             let mut rows: Vec<&ExcerptRow> = rows.iter().collect();
@@ -90,7 +95,7 @@ impl<'a> Selection<'a> {
         items.extend((1..build.findings.len()).map(Item::Reasons));
         items.truncate(MOST_ITEMS);
 
-        Self { build, options, redactor, items, texts: &offer.texts }
+        Self { build, options, redactor, items, texts: &rows_at_hand.texts }
     }
 
     pub fn len(&self) -> usize {

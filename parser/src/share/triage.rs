@@ -23,11 +23,11 @@ impl Sighting {
     }
 }
 
-/// The sightings of `triage` must have been [redacted](Sighting::redacted). An earlier triage may not have been, so the
-/// causes that were fixed are only counted.
-pub fn triage_markdown(triage: &Triage, choices: &Redaction) -> Result<String, Error> {
-    let no_secrets = Secrets::default();
-    let redactor = Redactor::new(&no_secrets, choices)?;
+/// The sightings of `triage` must have been [redacted](Sighting::redacted). `secrets` are those of all its logs, since
+/// one log may print bare what only another names. An earlier triage may not have been redacted, so the causes that were
+/// fixed are only counted.
+pub fn triage_markdown(triage: &Triage, secrets: &Secrets, choices: &Redaction) -> Result<String, Error> {
+    let redactor = Redactor::new(secrets, choices)?;
     let line = |cause: &Cause| {
         let names = cause
             .logs

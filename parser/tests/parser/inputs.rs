@@ -239,3 +239,15 @@ fn the_log_of_another_ci_after_the_verdict_is_a_job_of_its_own() {
     let jobs: Vec<_> = build.steps.iter().filter(|step| step.depth == 0).map(|step| step.status.name()).collect();
     assert_eq!((build.verdict.status.name(), jobs), ("failure", vec!["failure", "success"]));
 }
+
+#[test]
+fn only_a_runners_own_start_shows_that_the_job_before_was_cut_off() {
+    let jobs = |middle: &str| {
+        let step = "##[group]Run make\nmake\n##[endgroup]\ncc -c a.c\n";
+        let build =
+            parse(format!("Current runner version: '2'\n{step}{step}{middle}\n{step}Cleaning up orphan processes\n"));
+        (build.steps.iter().filter(|step| step.name.starts_with("Job ")).count(), build.verdict.status.name())
+    };
+    assert_eq!(jobs("Requested labels: linux"), (0, "success"));
+    assert_eq!(jobs("Requested labels: linux\nCurrent runner version: '2'"), (2, "unknown"));
+}

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use whyred_parser::Status;
 use whyred_parser::internal::{Cause, Sighting, Triage, words};
 
+use super::sought::has_words;
 use crate::protocol::Entry;
 
 /// The word that is shown in place of a status for an entry that cannot be read.
@@ -127,11 +128,6 @@ pub fn counts(entries: &[Entry]) -> Vec<(String, String)> {
     };
     let all = [Status::Success, Status::Failure, Status::InfraFailure, Status::Canceled, Status::Unknown];
     all.into_iter().map(Some).chain([None]).filter_map(count).collect()
-}
-
-fn has_words(text: &str, filter: &str) -> bool {
-    let text = text.to_lowercase();
-    filter.split_whitespace().all(|word| text.contains(&word.to_lowercase()))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Tells whether what was typed into a search or a filter is a regular expression.
+//! Reads what was typed into a search or a filter.
 
 use whyred_parser::internal::Query;
 
@@ -10,6 +10,12 @@ pub fn sought(typed: &str, is_regex: Option<bool>) -> Sought {
         Some(pattern) if is_regex != Some(false) => Sought { text: pattern.into(), is_regex: true },
         _ => Sought { text: typed.into(), is_regex: is_regex == Some(true) },
     }
+}
+
+/// Whether each word of `filter` is in `text`, in any case.
+pub fn has_words(text: &str, filter: &str) -> bool {
+    let text = text.to_lowercase();
+    filter.to_lowercase().split_whitespace().all(|word| text.contains(word))
 }
 
 #[cfg(test)]

@@ -87,7 +87,7 @@ impl Session {
             _ => {}
         }
         // Rows that were fetched during the reading do not have their prefixes set apart, so they are fetched again.
-        self.log.edition.update(|edition| *edition += 1);
+        self.log.generation.update(|generation| *generation += 1);
         if self.log.top_row.get_value() == 0 && self.log.selection.get_untracked().is_none() {
             self.show_finding(0);
         }

@@ -17,10 +17,10 @@ const MOST_ROWS: usize = 3000;
 
 #[derive(Clone, Copy, Default)]
 pub struct LogState {
-    /// The fetched rows by index, each with the value that `edition` had when it was fetched.
+    /// The fetched rows by index, each with the value that `generation` had when it was fetched.
     pub rows: RwSignal<HashMap<u64, (u32, Arc<ShownRow>)>>,
     /// This is incremented whenever fetched rows go out of date, as after a new search or a switch to the raw text.
-    pub edition: RwSignal<u32>,
+    pub generation: RwSignal<u32>,
     pub is_fetching: RwSignal<bool>,
     pub is_raw: RwSignal<bool>,
     /// Whether any fetched row has had a time stamp.
@@ -101,33 +101,37 @@ impl Session {
 
     /// Fetches the rows in `wanted` that are missing or out of date, unless an earlier fetch is still under way.
     pub fn fetch_rows(self, wanted: &[u64]) {
-        let (log, edition) = (self.log, self.log.edition.get());
+        let (log, generation) = (self.log, self.log.generation.get());
         let missing: Vec<u64> = wanted
             .iter()
             .copied()
-            .filter(|row| log.rows.read_untracked().get(row).is_none_or(|known| known.0 != edition))
+            .filter(|row| log.rows.read_untracked().get(row).is_none_or(|known| known.0 != generation))
             .collect();
         if log.is_fetching.get() || missing.is_empty() {
             return;
         }
         if self.is_digest() {
-            return self.keep_rows(missing.iter().filter_map(|&row| self.digest_row(row)).collect(), edition, wanted);
+            return self.keep_rows(
+                missing.iter().filter_map(|&row| self.digest_row(row)).collect(),
+                generation,
+                wanted,
+            );
         }
         let ranges = missing.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u64).collect();
         let keep = wanted.to_vec();
         log.is_fetching.set(true);
         self.ask(Request::Rows { ranges, view: untrack(|| log.view()) }, move |response| match response {
             Response::Rows(rows) if !rows.is_empty() => {
-                self.keep_rows(rows, edition, &keep);
+                self.keep_rows(rows, generation, &keep);
                 log.is_fetching.set(false);
             }
-            Response::Failed(why) => self.lose(&why),
-            _ => self.lose("the file has changed on disk"),
+            Response::Failed(why) => self.report_unreadable(&why),
+            _ => self.report_unreadable("the file has changed on disk"),
         });
     }
 
     /// Adds `rows` to the cache. If the cache is too full, it first drops every row that is not in `wanted`.
-    pub(super) fn keep_rows(self, rows: Vec<ShownRow>, edition: u32, wanted: &[u64]) {
+    pub(super) fn keep_rows(self, rows: Vec<ShownRow>, generation: u32, wanted: &[u64]) {
         if rows.is_empty() {
             return;
         }
@@ -138,7 +142,7 @@ impl Session {
             if known.len() > MOST_ROWS {
                 known.retain(|row, _| wanted.binary_search(row).is_ok());
             }
-            known.extend(rows.into_iter().map(|row| (row.place.row, (edition, Arc::new(row)))));
+            known.extend(rows.into_iter().map(|row| (row.place.row, (generation, Arc::new(row)))));
         });
     }
 

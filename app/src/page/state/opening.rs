@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::File;
-use whyred_parser::internal::{Covering, Opened, ShareOptions, open_link, pasted_link};
+use whyred_parser::internal::{Enclosure, Opened, ShareOptions, open_link, pasted_link};
 
 use super::app::Fault;
 use super::{App, Dialog, Listing, Origin, Phase, Session, Source};
@@ -25,7 +25,7 @@ impl App {
     /// Opens a log that another page has handed over, perhaps with the address of its job.
     pub(super) fn open_handed(self, log: File, job_url: Option<String>) {
         let mut source = Source::of(Origin::of(vec![log]), None);
-        source.covering.known.job_url = job_url.filter(|url| inline::is_web(url));
+        source.enclosure.known.job_url = job_url.filter(|url| inline::is_web(url));
         self.load(source, Reason::Given);
     }
 
@@ -45,8 +45,8 @@ impl App {
     }
 
     pub(super) fn open_embedded(self, files: Vec<File>) {
-        let covering = Covering::of_manifest(&browser::embedded_manifest());
-        self.load(Source { is_embedded: true, covering, ..Source::of(Origin::of(files), None) }, Reason::Addressed);
+        let enclosure = Enclosure::of_manifest(&browser::embedded_manifest());
+        self.load(Source { is_embedded: true, enclosure, ..Source::of(Origin::of(files), None) }, Reason::Addressed);
     }
 
     pub fn load(self, source: Source, reason: Reason) {
@@ -131,15 +131,16 @@ impl App {
         let request = Request::Open(Opening {
             rules,
             has_found_rules,
-            known: source.covering.known.clone(),
+            known: source.enclosure.known.clone(),
+            cause: source.enclosure.cause,
             pick: source.origin.pick,
             before,
         });
         session.start_worker();
-        session.ask_with(request, &source.files(), move |response, _| self.hear(session, response));
+        session.ask_with(request, &source.files(), move |response, _| self.handle_response(session, response));
     }
 
-    fn hear(self, session: Session, response: Response) {
+    fn handle_response(self, session: Session, response: Response) {
         let link = untrack(|| self.link_to_check()).filter(|_| session.is_loading());
         match response {
             Response::Progress { done, total, rows, name, growth, first_rows } => {
@@ -170,7 +171,7 @@ impl App {
             }
             Response::Listed(listed) => self.list(session, listed),
             Response::Failed(why) if session.is_loading() => self.give_up(session, why, false),
-            Response::Failed(why) => session.lose(&why),
+            Response::Failed(why) => session.report_unreadable(&why),
             _ => {}
         }
     }
@@ -194,8 +195,8 @@ impl App {
         let selection = link.selected_places().or(digest.selection);
         log.change_source(|source| {
             source.link = link.source.read_value().link.clone();
-            source.covering.note = digest.note.unwrap_or_default();
-            source.covering.selection = selection.map(|(first, last)| [first, last].map(|it| (it.line, it.column)));
+            source.enclosure.note = digest.note.unwrap_or_default();
+            source.enclosure.selection = selection.map(|(first, last)| [first, last].map(|it| (it.line, it.column)));
         });
         self.show(log);
         self.say("This is the log that the link was made from.");
@@ -223,7 +224,7 @@ impl App {
         // Lines in the address belong to this log only if they were there before any other was open.
         let is_same_log = before.is_none() || !matches!(reason, Reason::Given | Reason::Listed);
         let addressed = address::parse(&browser::fragment()).lines().filter(|_| is_same_log);
-        let lines = addressed.or(session.source.read_value().covering.selection.map(|[first, last]| (first, last)));
+        let lines = addressed.or(session.source.read_value().enclosure.selection.map(|[first, last]| (first, last)));
         let shown = match () {
             _ if session.listing.read_untracked().is_some() => Shown::List(id),
             _ if session.only_compares() => Shown::Comparison(id),

@@ -82,7 +82,7 @@ impl Session {
     /// The page's rules, and those of the sender of a saved page.
     pub fn rules(self) -> UserRules {
         let source = self.source.read_value();
-        joined(source.covering.rules.as_deref().and_then(|json| serde_json::from_str(json).ok()), self.app.all_rules())
+        joined(source.enclosure.rules.as_deref().and_then(|json| serde_json::from_str(json).ok()), self.app.all_rules())
     }
 }
 

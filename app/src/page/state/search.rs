@@ -137,7 +137,7 @@ impl Session {
 
     pub fn toggle_raw(self) {
         self.log.is_raw.update(|is_raw| *is_raw = !*is_raw);
-        self.log.edition.update(|edition| *edition += 1);
+        self.log.generation.update(|generation| *generation += 1);
         self.change_filters(|_| {});
     }
 
@@ -188,7 +188,7 @@ impl Session {
             _ => {}
         });
         // This comes after the request, so that the rows come back marked for this search.
-        self.log.edition.update(|edition| *edition += 1);
+        self.log.generation.update(|generation| *generation += 1);
     }
 
     fn hear_of(self, found: Found, then: Then) {

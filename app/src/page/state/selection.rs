@@ -116,7 +116,7 @@ impl Session {
     fn locate(self, (line, column): Position, then: impl Fn(Place) + 'static) {
         self.ask(Request::Locate { line, column }, move |response| match response {
             Response::Place(Some(place)) => then(place),
-            Response::Failed(why) => self.lose(&why),
+            Response::Failed(why) => self.report_unreadable(&why),
             _ => {}
         });
     }
@@ -124,7 +124,7 @@ impl Session {
     fn with_text(self, ranges: Vec<Range<u64>>, then: impl Fn(web_sys::Blob) + 'static) {
         let request = Request::Text { ranges, view: untrack(|| self.log.view()) };
         self.ask_with(request, &[], move |response, blob| match (response, blob) {
-            (Response::Failed(why), _) => self.lose(&why),
+            (Response::Failed(why), _) => self.report_unreadable(&why),
             (_, Some(blob)) => then(blob),
             _ => {}
         });

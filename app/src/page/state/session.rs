@@ -97,7 +97,7 @@ impl Session {
             let message = format!(
                 "The log reader stopped ({why}). It may have run out of memory: close other tabs and try again."
             );
-            if self.is_loading() { self.app.give_up(self, message, true) } else { self.break_down(message) }
+            if self.is_loading() { self.app.give_up(self, message, true) } else { self.show_fault(message) }
         };
         self.advance(0, 0, Unit::Bytes);
         self.client.set_value(Some(Rc::new(Client::new(on_death))));
@@ -148,7 +148,7 @@ impl Session {
     }
 
     /// Whether the session shows a digest in place of files that the browser has not given back.
-    pub fn is_remnant(self) -> bool {
+    pub fn has_lost_its_files(self) -> bool {
         self.is_linked() && !self.source.read_value().is_only_link()
     }
 
@@ -168,12 +168,12 @@ impl Session {
     }
 
     /// Reports that the log's text can no longer be read.
-    pub fn lose(self, why: &str) {
+    pub fn report_unreadable(self, why: &str) {
         let name = self.build.read_untracked().source.name.clone();
-        self.break_down(format!("Cannot read {name} any more: {why}. Open it again."));
+        self.show_fault(format!("Cannot read {name} any more: {why}. Open it again."));
     }
 
-    fn break_down(self, message: String) {
+    fn show_fault(self, message: String) {
         let retry = (untrack(|| self.app.open()) == Some(self)).then(|| (self.source.get_value(), Reason::Replacing));
         self.app.fault.set(Some(Fault { message, retry }));
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use web_sys::{Blob, File};
-use whyred_parser::internal::{Covering, words};
+use whyred_parser::internal::{Enclosure, words};
 
 /// Everything here except the files can be written as JSON. An entry of the history holds that JSON and the files.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct Source {
     /// Whether this is the log that the page was saved with.
     pub is_embedded: bool,
     /// The note, selection and rules that a sender passed on with the log.
-    pub covering: Covering,
+    pub enclosure: Enclosure,
 }
 
 /// Files that were given together, or one of the builds in them.

@@ -8,6 +8,7 @@ use whyred_parser::internal::{Case, Change, Comparison, Edit, Group, Sign, StepP
 use super::icon::status_icon;
 use super::paged::{lazy_fold, paged};
 use super::text::with_placeholders;
+use crate::page::logic::sought::has_words;
 use crate::page::state::Session;
 
 /// If no more than this many steps have changed, their edits start open.
@@ -26,7 +27,7 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
     let comparison = &*scene.comparison;
     let [before, after] = comparison.names.clone();
     let is_linked = session.is_linked();
-    let provenance = match session.is_remnant() {
+    let provenance = match session.has_lost_its_files() {
         true => format!("This is what the tab kept. Compare {} again to see all.", session.source.read_value().names()),
         false => "This is the sender's excerpt, not proof.".into(),
     };
@@ -58,8 +59,7 @@ fn section(title: &'static str, count: usize, content: AnyView) -> Option<AnyVie
 
 /// Whether each word of `filter` is in one of `texts`.
 fn passes<'a>(filter: &str, texts: impl Iterator<Item = &'a str>) -> bool {
-    let text = texts.collect::<Vec<_>>().join("\n").to_lowercase();
-    filter.to_lowercase().split_whitespace().all(|word| text.contains(word))
+    has_words(&texts.collect::<Vec<_>>().join("\n"), filter)
 }
 
 fn texts_of(edit: &Edit) -> impl Iterator<Item = &str> {
@@ -233,8 +233,14 @@ fn has_telling_edits(step: &StepPair) -> bool {
 }
 
 fn row(change: Option<Change>, depth: u32, title: AnyView, sides: AnyView) -> AnyView {
-    let class =
-        ["added", "removed", "moved", "moved", "changed", "trivial", "trivial", ""][change.map_or(7, |it| it as usize)];
+    let class = match change {
+        Some(Change::Added) => "added",
+        Some(Change::Removed) => "removed",
+        Some(Change::Renamed | Change::Moved) => "moved",
+        Some(Change::Changed) => "changed",
+        Some(Change::Renumbered | Change::WhiteSpace) => "trivial",
+        None => "",
+    };
     view! {
         <span class=format!("pair {class}") data-change=change.map(Change::word)>
             <span class="mark" aria-hidden="true">{change.map(|change| change.mark().to_string())}</span>

@@ -50,8 +50,8 @@ pub fn log(session: Session) -> impl IntoView {
     log.scroller.lines_of.set(Some(Callback::new(move |slot| log.lines_of(slot))));
     let visible = Memo::new(move |_| {
         let (slots, rows) = (slots.read(), session.log.rows.read());
-        let edition = |slot: Slot| (rows.get(&slot.row()).map(|known| known.0), slot);
-        log.scroller.visible().map(|slot| edition(slots.at(slot))).collect::<Vec<_>>()
+        let generation = |slot: Slot| (rows.get(&slot.row()).map(|known| known.0), slot);
+        log.scroller.visible().map(|slot| generation(slots.at(slot))).collect::<Vec<_>>()
     });
     log.follow_target();
     log.report_place();
@@ -153,12 +153,12 @@ impl Log {
     fn fetch_ahead(self) {
         let state = self.session.log;
         Effect::new(move || {
-            let (visible, slots, edition) = (self.scroller.visible(), self.slots.read(), state.edition.get());
+            let (visible, slots, generation) = (self.scroller.visible(), self.slots.read(), state.generation.get());
             let around = |ahead: u64| {
                 let range: Range<u64> = visible.start.saturating_sub(ahead)..slots.total().min(visible.end + ahead);
                 range.filter_map(|slot| if let Slot::Row(row) = slots.at(slot) { Some(row) } else { None })
             };
-            let is_missing = |row: u64| state.rows.read_untracked().get(&row).is_none_or(|known| known.0 != edition);
+            let is_missing = |row: u64| state.rows.read_untracked().get(&row).is_none_or(|known| known.0 != generation);
             state.is_fetching.track();
             if around(AHEAD / 3).any(is_missing) {
                 self.session.fetch_rows(&around(AHEAD).collect::<Vec<_>>());

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use whyred_parser::internal::{
-    BRIEF_BYTES, Budget, Covering, Opened, Redacted, Redaction, ShareOptions, brief, comparison_markdown, markdown,
+    BRIEF_BYTES, Budget, Enclosure, Opened, Redacted, Redaction, ShareOptions, brief, comparison_markdown, markdown,
     open_link, words,
 };
 
@@ -77,7 +77,7 @@ pub fn share(session: Session) -> impl IntoView {
     };
     view! {
         <div class="fields">{link} <button class="primary" disabled=move || ready().is_none() on:click=copy(|made| made.url)>"Copy link"</button></div>
-        {move || last.get().and_then(|made| unfitting(session, &made.opened))}
+        {move || last.get().and_then(|made| selection_warning(session, &made.opened))}
         <Show when=move || session.cause.read().is_some() && !compares>
             <p class="fields"><span>"It leads with the cause that you chose."</span> <button class="quiet" on:click=move |_| session.cause.set(None)>"Undo"</button></p>
         </Show>
@@ -99,7 +99,7 @@ pub fn share(session: Session) -> impl IntoView {
 }
 
 /// Tells the sender if the link lacks some of the selection.
-fn unfitting(session: Session, opened: &Opened) -> Option<impl IntoView + use<>> {
+fn selection_warning(session: Session, opened: &Opened) -> Option<impl IntoView + use<>> {
     let (Opened::Build(digest), Some((first, last))) = (opened, session.selected_places()) else { return None };
     let (held, selected) = (digest.selected().count() as u64, last.row - first.row + 1);
     let said = format!(
@@ -218,14 +218,16 @@ fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redactio
 fn save_page(session: Session, redaction: Redaction) {
     let app = session.app;
     let selection = session.selected_places().map(|(first, last)| [first, last].map(|it| (it.line, it.column)));
-    let covering = Covering {
+    let chosen = session.cause.get_untracked().and_then(|choice| choice.lines(&session.build.read_untracked()));
+    let enclosure = Enclosure {
         note: session.note.get_untracked(),
         selection,
+        cause: chosen.or(session.source.read_value().enclosure.cause),
         rules: Some(session.rules().to_json()),
-        known: session.source.read_value().covering.known.clone(),
+        known: session.source.read_value().enclosure.known.clone(),
     };
     app.say("Redacting and packing the log…");
-    session.ask_with(Request::Archive(redaction, covering), &[], move |response, blob| match (response, blob) {
+    session.ask_with(Request::Archive(redaction, enclosure), &[], move |response, blob| match (response, blob) {
         (Response::Archived { name, manifest }, Some(gzipped)) => spawn_local(async move {
             match browser::single_file(&name, &gzipped, &manifest).await {
                 Ok(page) => {
@@ -235,7 +237,7 @@ fn save_page(session: Session, redaction: Redaction) {
                 Err(why) => app.say(format!("Cannot save the page: {why}.")),
             }
         }),
-        (Response::Failed(why), _) => session.lose(&why),
+        (Response::Failed(why), _) => session.report_unreadable(&why),
         _ => {}
     });
 }

@@ -133,8 +133,7 @@ impl Tree {
             .findings
             .iter()
             .position(|finding| {
-                finding.step == Some(item.step)
-                    && (finding.consequence_of.is_none() || finding.kind != "command-failed")
+                finding.step == Some(item.step) && (finding.consequence_of.is_none() || !finding.only_names_command())
             })
             .filter(|_| is_single && !build.is_document());
         let hides_failure = step.contains_failure && !step.status.is_failure();

@@ -79,7 +79,7 @@ fn context(session: Session, build: &Build, finding: &Finding, is_explained: RwS
         .findings
         .iter()
         .enumerate()
-        .find(|(_, other)| other.consequence_of == Some(index) && other.kind != "command-failed");
+        .find(|(_, other)| other.consequence_of == Some(index) && !other.only_names_command());
     let then = then.map(|(at, other)| view! { <button class="place" on:click=move |_| session.show_finding(at)>"then: " {other.summary.clone()}</button> });
     let tests =
         build.tests.as_ref().filter(|tests| tests.failed > 1 && !tests.groups.is_empty()).map(|tests| tests.summary());
@@ -159,10 +159,10 @@ fn notices(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
 /// Shows the sender's note, and for a digest a banner that says that it is only an excerpt.
 fn banners(session: Session) -> impl IntoView {
     let (digest, source) = (session.digest.read_value(), session.source.read_value());
-    let note = digest.as_ref().and_then(|digest| digest.note.clone()).unwrap_or(source.covering.note.clone());
+    let note = digest.as_ref().and_then(|digest| digest.note.clone()).unwrap_or(source.enclosure.note.clone());
     let banner = digest.as_ref().map(|digest| {
         let (said, files) = match () {
-            _ if session.is_remnant() => {
+            _ if session.has_lost_its_files() => {
                 (format!("The browser has not kept the file, so this is its digest. {}", digest.coverage()), source.names())
             }
             _ if digest.cut_short => {
@@ -173,7 +173,7 @@ fn banners(session: Session) -> impl IntoView {
         };
         view! {
             <div class="banner" class:warning=digest.cut_short>
-                <p>{said} <span class:wide-only=!session.is_remnant()>" Drop " {files} " here to see all of it."</span></p>
+                <p>{said} <span class:wide-only=!session.has_lost_its_files()>" Drop " {files} " here to see all of it."</span></p>
                 <button on:click=move |_| input::choose_files()>"Open the full log"</button>
             </div>
         }

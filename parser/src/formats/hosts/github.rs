@@ -82,7 +82,7 @@ impl HostReader for GitHub {
             self.follow_columns(row.prefix, cx);
         }
         if let Some(group) = self.candidate.take() {
-            self.judge(group, row, cx);
+            self.start_step_if_runners_own(group, row, cx);
         }
         let text = row.text;
         // A log copied from the page spells errors differently.
@@ -209,7 +209,7 @@ impl GitHub {
 
     /// Decides whether a `Run ...` group starts a step, since scripts can print such groups too. In the runner's own,
     /// the next row repeats the script or lists the action's inputs.
-    fn judge(&mut self, group: Id, next: &Line, cx: &mut Cx) {
+    fn start_step_if_runners_own(&mut self, group: Id, next: &Line, cx: &mut Cx) {
         static ACTION: Pattern = Pattern::new(r"^Run (\./[\w./-]*|docker://\S+|[\w.-]+/[\w./-]+@\S+)$");
         let title = cx.step(group).name.clone();
         let is_script = next.raw.starts_with(b"\x1b[36;1m")

@@ -1,6 +1,10 @@
 //! GitLab CI. Sections have no status, and the verdict comes after clean-up. So a failure is blamed on the last step
 //! before the clean-up.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::formats::prelude::*;
 use crate::text::stamp::{self, Stamp};
 
@@ -63,7 +67,8 @@ impl HostReader for GitLab {
         if row.kind != RowKind::Line {
             return;
         }
-        if memchr::memmem::find(row.raw, b"section_").is_some() {
+        static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new("section_"));
+        if MARKER.find(row.raw).is_some() {
             self.markers(row, cx);
         }
         let text = row.text.trim_end();

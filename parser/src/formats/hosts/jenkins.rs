@@ -72,7 +72,7 @@ struct Jenkins {
     in_preface: bool,
     /// The result to use if there is no `Finished:` line. It comes from a mail, which is sent before that line is
     /// logged, or from a freestyle step's ending.
-    mail_result: Option<(Status, Option<String>)>,
+    stated_result: Option<(Status, Option<String>)>,
     /// The current freestyle step, which the next `Build step '...'` line would name.
     step: Option<Id>,
     pipeline: Option<Pipeline>,
@@ -108,14 +108,14 @@ impl HostReader for Jenkins {
     }
 
     fn stage(&self) -> Stage {
-        match (self.conclusion.stage(), &self.mail_result) {
+        match (self.conclusion.stage(), &self.stated_result) {
             (Stage::Running, Some((status, _))) if *status != Status::Success => Stage::Failed,
             (stage, _) => stage,
         }
     }
 
     fn finish(&mut self, cx: &mut Cx) -> Ending {
-        if let Some(result) = self.mail_result.take().filter(|_| self.conclusion.status().is_none()) {
+        if let Some(result) = self.stated_result.take().filter(|_| self.conclusion.status().is_none()) {
             self.end(result, cx);
         }
         self.conclusion.ending()
@@ -132,15 +132,15 @@ impl Jenkins {
             *cx.job() =
                 Job { name: Some(name.into()), number: Some(number.into()), url: Some(url.into()), ..Job::default() };
         } else if let Some(word) = text.strip_prefix("X-Jenkins-Result: ") {
-            self.mail_result = result(word.trim());
+            self.stated_result = result(word.trim());
         } else if let Some(subject) = text.strip_prefix("Subject: ") {
             let said = [("unstable", "UNSTABLE"), ("back to", "SUCCESS"), ("Build failed", "FAILURE")];
             let said = said.into_iter().find(|(words, _)| subject.contains(words)).and_then(|(_, word)| result(word));
-            self.mail_result = self.mail_result.take().or(said);
+            self.stated_result = self.stated_result.take().or(said);
         } else if text.trim() == MAIL_RULE {
             self.in_preface = false;
             // Only the mail about a failure carries the log.
-            self.mail_result = self.mail_result.take().or(result("FAILURE"));
+            self.stated_result = self.stated_result.take().or(result("FAILURE"));
         } else if text.starts_with("[Pipeline]") || cx.job().url.is_none() && !HEADER.is_match(text) {
             self.in_preface = false;
             return false;
@@ -176,7 +176,7 @@ impl Jenkins {
             cx.step(step).name = name.into();
             cx.close(step, result(&word.to_uppercase()).map_or(Status::Failure, |(status, _)| status));
             // Logs are often pasted up to here, and nothing after it can make the build pass.
-            self.mail_result = self.mail_result.take().or(result(&word.to_uppercase()));
+            self.stated_result = self.stated_result.take().or(result(&word.to_uppercase()));
             row.role = Role::Exit;
         } else if text.starts_with("Build was aborted") || text.starts_with("Build timed out") {
             cx.blame(self.step, Status::Canceled);
@@ -188,7 +188,7 @@ impl Jenkins {
             self.step = Some(cx.open_next(None, "Set up and check out", StepKind::Setup));
         } else if self.step.is_none() {
             if self.conclusion.status().is_none() && !text.trim().is_empty() {
-                let failed = self.mail_result.is_some() && cx.tree.steps().iter().rev().take(50).any(Step::is_fatal);
+                let failed = self.stated_result.is_some() && cx.tree.steps().iter().rev().take(50).any(Step::is_fatal);
                 let (name, kind) =
                     if failed { ("Post-build actions", StepKind::Cleanup) } else { ("Build", StepKind::Work) };
                 self.step = Some(cx.open_next(None, name, kind));

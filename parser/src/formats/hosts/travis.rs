@@ -1,5 +1,9 @@
 //! Travis CI. Set-up commands are folded, script commands only timed; later ones still run after a failure.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::formats::prelude::*;
 
 pub(super) const HOST: Host = Host {
@@ -94,10 +98,11 @@ impl HostReader for Travis {
 
 impl Travis {
     fn markers(&mut self, row: &mut Line, cx: &mut Cx) {
-        for at in memchr::memmem::find_iter(row.raw, b"travis_") {
+        static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new("travis_"));
+        for at in MARKER.find_iter(row.raw) {
             let rest = &row.raw[at + 7..];
             let length = rest.iter().position(|byte| b"\r\x1b $".contains(byte)).unwrap_or(rest.len());
-            let length = memchr::memmem::find(&rest[..length], b"travis_").unwrap_or(length);
+            let length = MARKER.find(&rest[..length]).unwrap_or(length);
             let mut fields = rest[..length].splitn(4, |&byte| byte == b':');
             let (Some(kind @ (b"fold" | b"time")), Some(edge), Some(name)) =
                 (fields.next(), fields.next(), fields.next())

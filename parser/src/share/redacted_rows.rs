@@ -14,7 +14,7 @@ const SELECTED_ROWS: u64 = 2000;
 /// A row in a link has at most this many bytes.
 const LONGEST_ROW: usize = 500;
 
-pub(super) struct Offer {
+pub(super) struct RedactedRows {
     pub selected: Vec<ExcerptRow>,
     /// These are the rows around the selection, or else around the cause.
     pub context: Vec<ExcerptRow>,
@@ -22,7 +22,7 @@ pub(super) struct Offer {
     pub texts: BTreeMap<RowIndex, String>,
 }
 
-impl Offer {
+impl RedactedRows {
     /// Reads and redacts the rows. `build` is that of `log`, perhaps with the sender's choice as its first finding.
     pub fn read(log: &Log, build: &Build, options: &ShareOptions, redactor: &Redactor) -> Result<Self, Error> {
         let selection = options.selection.map(|(first, last)| (first.index(), last.index()));
