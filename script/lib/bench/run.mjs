@@ -10,6 +10,7 @@ import { launchOptions } from "../chromium.mjs";
 /** @typedef {{ path: string, rows: string, done?: string, input?: (page: Page) => Promise<Locator>, search?: (page: Page) => Promise<Record<string, number>> }} Contender */
 
 const RUNS = Number(process.env.RUNS ?? 5);
+const LONGEST_WAIT_MS = 120_000;
 const PATTERN = String.raw`error\s+\w+`;
 const [base = "", log = "", ...chosen] = process.argv.slice(2);
 
@@ -53,7 +54,9 @@ function startWatching({ event, selectors }) {
 async function watch(page, event, selectors, act) {
   await page.evaluate(startWatching, { event, selectors });
   await act();
-  return page.evaluate("watched");
+  // A contender that has crashed would otherwise be waited for without end.
+  const deadline = setTimeout(() => page.close(), LONGEST_WAIT_MS);
+  return /** @type {Promise<number[]>} */ (page.evaluate("watched")).finally(() => clearTimeout(deadline));
 }
 
 /** @param {Page} page */
