@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use whyred_parser::Status;
 use whyred_parser::internal::{
-    Contrast, Hashing, Known, Log, Options, Purpose, Secrets, Shared, brief, make_link, markdown,
+    self, Baseline, Contrast, Hashing, Known, Log, Options, Purpose, Secrets, Shared, brief, make_link, markdown,
 };
+use whyred_parser::{Error, Status};
 
 use crate::arguments::{Input, Viewing};
 use crate::console::Console;
@@ -50,8 +50,11 @@ pub fn each_build(
     if inputs.len() > 1 && (viewing.is_wanted() || known.exit_code.is_some()) {
         return Err(format!("--html, --open and --exit-code take one build, and there are {}", inputs.len()));
     }
-    let secrets_of_all =
-        if is_shared && inputs.len() > 1 { sharing::secrets_of_all(&inputs) } else { Secrets::default() };
+    let other_secrets = if is_shared || viewing.is_wanted() {
+        secrets_of_others(&inputs, baseline.as_deref()).map_err(|error| error.to_string())?
+    } else {
+        Secrets::default()
+    };
     for input in inputs {
         let options = Options {
             known: known.clone(),
@@ -61,10 +64,15 @@ pub fn each_build(
         };
         let printed = reading::log(input, options).and_then(|(log, contrast)| {
             console.any_red |= log.build.verdict.status != Status::Success;
-            print(&log, contrast, form, sharing, &secrets_of_all, console)
+            print(&log, contrast, form, sharing, &other_secrets, console)
                 .map_err(|why| format!("{}: {why}", log.build.source.name))?;
             sharing.check_cause(&log)?;
-            viewing.deliver(&log, &rules.enclosure(&log, known.clone(), sharing), &sharing.options().redaction)
+            viewing.deliver(
+                &log,
+                &rules.enclosure(&log, known.clone(), sharing),
+                &sharing.options().redaction,
+                &other_secrets,
+            )
         });
         if let Err(complaint) = printed {
             console.complain(&complaint);
@@ -76,12 +84,21 @@ pub fn each_build(
     Ok(())
 }
 
+/// One log may print bare a secret that only another names, or only the baseline does.
+fn secrets_of_others(inputs: &[internal::Input], baseline: Option<&Baseline>) -> Result<Secrets, Error> {
+    let mut secrets = if inputs.len() > 1 { sharing::secrets_of_all(inputs)? } else { Secrets::default() };
+    if let Some(baseline) = baseline {
+        secrets.learn_values_of(&sharing::secrets(&[&baseline.text])?)?;
+    }
+    Ok(secrets)
+}
+
 fn print(
     log: &Log,
     contrast: Option<Contrast>,
     form: Form,
     sharing: &Sharing,
-    secrets_of_all: &Secrets,
+    other_secrets: &Secrets,
     console: &mut Console,
 ) -> Result<(), String> {
     let build = &log.build;
@@ -92,11 +109,11 @@ fn print(
             console.print_text(&(terminal::render(build, extent) + &against.unwrap_or_default()));
         }
         Form::Script => console.print_text(&terminal::script::render(build)?),
-        Form::Link => console.print_text(&(share(log, sharing, secrets_of_all)?.url + "\n")),
+        Form::Link => console.print_text(&(share(log, sharing, other_secrets)?.url + "\n")),
         Form::Markdown => {
-            console.print_text(&share(log, sharing, secrets_of_all).map(|it| markdown(&it.whole, &it.url))?)
+            console.print_text(&share(log, sharing, other_secrets).map(|it| markdown(&it.whole, &it.url))?)
         }
-        Form::Brief(max_bytes) => console.print_text(&brief(&share(log, sharing, secrets_of_all)?.whole, max_bytes)),
+        Form::Brief(max_bytes) => console.print_text(&brief(&share(log, sharing, other_secrets)?.whole, max_bytes)),
         Form::Finding(number) => {
             Part::of_finding(build, number).map(|part| console.print(|out| part.write(log, out)))?
         }
@@ -108,7 +125,6 @@ fn print(
 /// Makes the link to `log`. `other_secrets` are taken out along with its own.
 pub fn share(log: &Log, sharing: &Sharing, other_secrets: &Secrets) -> Result<Shared, String> {
     sharing.check_cause(log)?;
-    let mut secrets = sharing::secrets(&[&log.text]).map_err(|error| error.to_string())?;
-    secrets.learn_values_of(other_secrets);
-    make_link(log, &secrets, &sharing.options()).map_err(|error| error.to_string())
+    let shared = sharing::secrets_with(log, other_secrets).and_then(|all| make_link(log, &all, &sharing.options()));
+    shared.map_err(|error| error.to_string())
 }

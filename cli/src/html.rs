@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use whyred_parser::internal::{Enclosure, Log, Redaction, Redactor, archive};
+use whyred_parser::internal::{Enclosure, Log, Redaction, Redactor, Secrets, archive};
 
 use crate::arguments::Viewing;
 use crate::files::complaint;
@@ -23,23 +23,35 @@ impl Viewing {
     }
 
     /// Writes and shows the page, as far as that was asked for.
-    pub fn deliver(&self, log: &Log, enclosure: &Enclosure, choices: &Redaction) -> Result<(), String> {
+    pub fn deliver(
+        &self,
+        log: &Log,
+        enclosure: &Enclosure,
+        choices: &Redaction,
+        other_secrets: &Secrets,
+    ) -> Result<(), String> {
         if !self.is_wanted() {
             return Ok(());
         }
         let path = self.html.clone().map_or_else(temporary_path, Ok)?;
-        write(log, enclosure, choices, &path)?;
+        write(log, enclosure, choices, other_secrets, &path)?;
         if self.open { show(&path) } else { Ok(()) }
     }
 }
 
 /// Writes the page to `path`. `public/boot.js` reads what this adds to the viewer.
-pub fn write(log: &Log, enclosure: &Enclosure, choices: &Redaction, path: &Path) -> Result<(), String> {
+pub fn write(
+    log: &Log,
+    enclosure: &Enclosure,
+    choices: &Redaction,
+    other_secrets: &Secrets,
+    path: &Path,
+) -> Result<(), String> {
     let Some((head, body)) = VIEWER.find("<noscript").map(|at| VIEWER.split_at(at)) else {
         return Err("this whyred was built without the viewer; use one from a release or from `script/build`".into());
     };
     let reason = |error: whyred_parser::Error| error.to_string();
-    let (secrets, mut packed) = (sharing::secrets(&[&log.text]).map_err(reason)?, Vec::new());
+    let (secrets, mut packed) = (sharing::secrets_with(log, other_secrets).map_err(reason)?, Vec::new());
     let redactor = Redactor::new(&secrets, choices).map_err(reason)?;
     let saved = pollster::block_on(archive(log, &redactor, enclosure, async |bytes| packed.write_all(bytes)))
         .map_err(reason)?;

@@ -93,17 +93,23 @@ pub fn secrets(logs: &[&LogText]) -> Result<Secrets, Error> {
     Ok(secrets)
 }
 
-/// The secret values of all `inputs`, since one log may print bare what only another names. What cannot be read is
-/// passed over here, and reported when its own turn comes.
-pub fn secrets_of_all(inputs: &[Input]) -> Secrets {
+/// The secret values of all `inputs`. What cannot be read is passed over here, and reported when its own turn comes.
+pub fn secrets_of_all(inputs: &[Input]) -> Result<Secrets, Error> {
     let mut all = Secrets::default();
     for input in inputs {
         let log = load_now(input.clone(), Options { hashing: Hashing::Never, ..Options::default() });
-        if let Ok(own) = log.and_then(|log| secrets(&[&log.text])) {
-            all.learn_values_of(&own);
+        if let Ok(log) = log {
+            all.learn_values_of(&secrets(&[&log.text])?)?;
         }
     }
-    all
+    Ok(all)
+}
+
+/// The secrets of `log`, together with `others`.
+pub fn secrets_with(log: &Log, others: &Secrets) -> Result<Secrets, Error> {
+    let mut all = secrets(&[&log.text])?;
+    all.learn_values_of(others)?;
+    Ok(all)
 }
 
 fn web_address(text: &str) -> Result<String, &'static str> {

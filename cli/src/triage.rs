@@ -93,18 +93,23 @@ impl Reader {
     fn read(&self, input: Input) -> Outcome {
         let name = input.name.clone();
         let log = load_now(input, self.rules.options());
-        let sighting = Sighting::of(&name, log.as_ref().map(|log| &log.build))?;
-        let fit = sighting.and_then(|sighting| match (&log, &self.redaction) {
-            (Ok(log), Some(choices)) => self.redact(sighting, log, choices).map_err(|error| error.to_string()),
-            _ => Ok(sighting),
-        });
-        Some(fit.map_err(|why| format!("{name}: {why}")))
+        let sighting = Sighting::of(&name, log.as_ref().map(|log| &log.build));
+        let with_name = |why: String| format!("{name}: {why}");
+        let (Ok(log), Some(choices)) = (&log, &self.redaction) else { return Some(sighting?.map_err(with_name)) };
+        // A file that is no log is passed over, but only after this, since it may name a secret all the same.
+        let own_secrets = match self.learn_secrets(log) {
+            Ok(secrets) => secrets,
+            Err(error) => return Some(Err(with_name(error.to_string()))),
+        };
+        let redact = |it: Sighting| it.redacted(log, &own_secrets, choices).map_err(|error| error.to_string());
+        Some(sighting?.and_then(redact).map_err(with_name))
     }
 
-    fn redact(&self, sighting: Sighting, log: &Log, choices: &Redaction) -> Result<Sighting, Error> {
+    /// Gives the secrets of `log`, and adds them to those of all the logs.
+    fn learn_secrets(&self, log: &Log) -> Result<Secrets, Error> {
         let own = sharing::secrets(&[&log.text])?;
-        self.secrets().learn_values_of(&own);
-        sighting.redacted(log, &own, choices)
+        self.secrets().learn_values_of(&own)?;
+        Ok(own)
     }
 
     fn secrets(&self) -> MutexGuard<'_, Secrets> {

@@ -262,9 +262,16 @@ fn a_recipe_has_a_script_and_a_log_has_none() {
 
 #[test]
 fn a_secret_that_one_log_names_is_redacted_in_the_others() {
-    let green = "printf 'API_TOKEN=zq8Kd02mVx\\nFinished: SUCCESS\\n' | cat <(echo Started by timer) - >b.log";
-    for arguments in ["triage . --markdown", "a.log b.log --markdown", "a.log b.log --brief"] {
-        let (status, output) = shell(&format!("{green}; whyred {arguments}"));
+    let green = "printf 'Started by timer\\nAPI_TOKEN=zq8Kd02mVx\\nFinished: SUCCESS\\n' >b.log";
+    let no_log = "echo API_TOKEN=zq8Kd02mVx >env.txt";
+    for (prepare, arguments) in [
+        (green, "triage . --markdown"),
+        (no_log, "triage . --markdown"),
+        (green, "a.log b.log --markdown"),
+        (green, "a.log b.log --brief"),
+        (green, "a.log --baseline b.log --brief"),
+    ] {
+        let (status, output) = shell(&format!("{prepare}; whyred {arguments}"));
         assert!(status == Some(0) && output.contains("rejected [redacted]") && !output.contains("zq8K"), "{output}");
     }
 }

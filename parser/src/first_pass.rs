@@ -15,6 +15,8 @@ use crate::{Error, limits, testing};
 
 /// A second thread starts once this many blocks in a row were UTF-8 and had one layout. Before that it is not worth it.
 const STEADY_BLOCKS: usize = 6;
+/// Blocks with more rows than this are not cut ahead, since the waiting ones would take too much memory.
+const MOST_ROWS_AHEAD: usize = 8192;
 
 /// Reads the parts of one build, one after the other. Their lines are numbered through.
 pub(crate) struct FirstPass {
@@ -44,7 +46,7 @@ struct BlockReader {
     text: Rc<LogText>,
     rows: Rows,
     ahead: Ahead,
-    /// How many blocks have been read since the layout last changed or a block was not UTF-8.
+    /// How many blocks have been read since the last one that could not be cut ahead.
     steady_blocks: usize,
     guesser: Guesser,
     tree: Tree,
@@ -225,7 +227,10 @@ impl BlockReader {
             bytes = &bytes[end.offset.since(start.offset) as usize..];
             self.text.add_block(start, end);
         }
-        self.steady_blocks += 1;
+        self.steady_blocks = if self.rows.len() <= MOST_ROWS_AHEAD { self.steady_blocks + 1 } else { 0 };
+        if self.steady_blocks == 0 {
+            self.ahead.stop();
+        }
         Ok(())
     }
 

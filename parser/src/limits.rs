@@ -37,5 +37,7 @@ pub const SECRETS: usize = 4_000_000;
 /// Distinct secrets that are removed wherever they stand, and the bytes of each. Others go where they are recognised.
 pub const SECRET_VALUES: usize = 20_000;
 pub const SECRET_BYTES: usize = 512;
+/// Distinct secrets in all the logs that are shared together.
+pub const SECRET_VALUES_TOGETHER: usize = 200_000;
 /// A user's own rules.
 pub const RULES: usize = 1000;

@@ -26,6 +26,14 @@ pub struct Cause {
     pub state: Option<State>,
 }
 
+impl Cause {
+    /// Its state and who is to blame, in words, if either is known.
+    pub fn notes(&self) -> Option<String> {
+        let notes: Vec<&str> = self.state.map(|state| state.word()).into_iter().chain(self.blame.word()).collect();
+        (!notes.is_empty()).then(|| notes.join(", "))
+    }
+}
+
 /// How a cause stands against an earlier triage.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -85,7 +85,7 @@ impl List {
         Ok(Triage::new(&sightings, 0, None))
     }
 
-    /// Every log is read again for its secrets, since one may print bare what only another names.
+    /// Every file is read again for its secrets, since one may print bare what only another names.
     pub async fn markdown(
         &self,
         choices: &Redaction,
@@ -95,16 +95,20 @@ impl List {
         let reason = |error: Error| error.to_string();
         let (indexes, mut sightings): (Vec<usize>, Vec<Sighting>) = self.sightings.borrow().iter().cloned().unzip();
         let inputs = gather(self.sources.borrow().clone()).map_err(reason)?;
-        let (mut inputs, mut pace): (HashMap<usize, Input>, _) =
-            (inputs.into_iter().enumerate().collect(), Pace::new());
-        let mut secrets_of_all = Secrets::default();
-        for (index, sighting) in indexes.iter().zip(&mut sightings) {
-            let input = inputs.remove(index).ok_or("a file has changed")?;
-            let log = self.load(input, &mut pace).await.map_err(reason)?;
+        let (mut secrets_of_all, mut pace) = (Secrets::default(), Pace::new());
+        for (index, input) in inputs.into_iter().enumerate() {
+            let listed = indexes.binary_search(&index).ok();
+            let log = match self.load(input, &mut pace).await {
+                Ok(log) => log,
+                Err(_) if listed.is_none() => continue,
+                Err(error) => return Err(reason(error)),
+            };
             let own =
                 Secrets::default().with_log(&log.text, async || pace.yield_if_due().await).await.map_err(reason)?;
-            secrets_of_all.learn_values_of(&own);
-            *sighting = sighting.clone().redacted(&log, &own, choices).map_err(reason)?;
+            secrets_of_all.learn_values_of(&own).map_err(reason)?;
+            if let Some(at) = listed {
+                sightings[at] = sightings[at].clone().redacted(&log, &own, choices).map_err(reason)?;
+            }
         }
         triage_markdown(&Triage { unread, ..Triage::new(&sightings, 0, earlier) }, &secrets_of_all, choices)
             .map(Response::Markdown)

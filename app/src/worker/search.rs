@@ -162,6 +162,10 @@ impl Search {
                 if row >= self.kept_end() || view != View::Drawn {
                     document.read_ahead(row).await;
                 }
+                // Another search may have taken this one's place during that wait.
+                if !is_wanted() {
+                    break;
+                }
                 result = self.fill(document, row, view, &mut plain).map(|()| each(&plain));
                 row = plain.rows.end;
                 pace.yield_if_due().await;

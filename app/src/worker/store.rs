@@ -1,6 +1,6 @@
 //! Reads `File`s by offset, and makes `Blob`s.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::io;
 
@@ -28,7 +28,9 @@ pub struct FileSource {
     last: RefCell<Option<Slice>>,
     /// The stream that reads ahead, and its position.
     stream: RefCell<Option<(Reader, u64)>>,
-    /// To fill again: new buffers would pile up by the hundred megabytes until the collector comes.
+    /// A job is waiting for the stream.
+    is_waiting: Cell<bool>,
+    /// These buffers are filled again. New ones would pile up by the hundred megabytes until the collector comes.
     spare: RefCell<Vec<Uint8Array>>,
 }
 
@@ -47,13 +49,21 @@ extern "C" {
 
 impl FileSource {
     pub fn new(blob: Blob) -> Self {
-        let (arrived, last, stream, spare) = Default::default();
-        Self { size: blob.size() as u64, blob, arrived, last, stream, spare }
+        let (arrived, last, stream, is_waiting, spare) = Default::default();
+        Self { size: blob.size() as u64, blob, arrived, last, stream, is_waiting, spare }
     }
 
     /// Waits until what lies just past `position` is here. Meanwhile the browser reads further on another thread.
     /// Where that fails, or the browser cannot do it, the bytes are read when they are asked for.
-    pub async fn read_ahead(&self, position: u64) -> Option<()> {
+    /// The same goes for a second job that asks while the first is still waiting.
+    pub async fn read_ahead(&self, position: u64) {
+        if !self.is_waiting.replace(true) {
+            self.fetch_past(position).await;
+            self.is_waiting.set(false);
+        }
+    }
+
+    async fn fetch_past(&self, position: u64) -> Option<()> {
         let is_behind = |slice: &mut Slice| slice.0 + u64::from(slice.1.length()) <= position;
         while let Some((_, used)) = self.arrived.borrow_mut().pop_front_if(is_behind) {
             self.spare.borrow_mut().push(Uint8Array::new(&used.buffer()));

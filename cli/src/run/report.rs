@@ -14,6 +14,7 @@ use super::ci::{Ci, variable};
 use crate::arguments::Run;
 use crate::console::tell;
 use crate::rules::Rules;
+use crate::sharing::Sharing;
 use crate::terminal::{self, Extent};
 use crate::{explain, files, html, reading};
 
@@ -34,19 +35,24 @@ pub fn explain(asked: &Run, path: Result<&Path, String>, exit_code: i32) -> Resu
     let source = path.and_then(|path| Ok(files::open(path)?.1));
     let source = source.and_then(|it| if it.size() > 0 { Ok(it) } else { Err(format!("{program} printed nothing")) });
     let (log, _) = source.and_then(read).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
-    let enclosure = rules.enclosure(&log, known, &asked.sharing);
+    let mut sharing = asked.sharing.clone();
+    if let Err(why) = sharing.check_cause(&log) {
+        tell(&why);
+        sharing.cause = None;
+    }
+    let enclosure = rules.enclosure(&log, known, &sharing);
     let reported = match ci {
-        Some(ci) => report_to(ci, asked, &log, &enclosure),
+        Some(ci) => report_to(ci, asked, &sharing, &log, &enclosure),
         None => print(&format!("\n{}", terminal::render(&log.build, Extent::Folded))),
     };
-    asked.viewing.deliver(&log, &enclosure, &asked.sharing.options().redaction).and(reported)
+    asked.viewing.deliver(&log, &enclosure, &sharing.options().redaction, &Secrets::default()).and(reported)
 }
 
 /// All of this is made from the digest, so it is redacted.
-fn report_to(ci: Ci, asked: &Run, log: &Log, enclosure: &Enclosure) -> Result<(), String> {
-    let Shared { whole, url, .. } = explain::share(log, &asked.sharing, &Secrets::default())
+fn report_to(ci: Ci, asked: &Run, sharing: &Sharing, log: &Log, enclosure: &Enclosure) -> Result<(), String> {
+    let Shared { whole, url, .. } = explain::share(log, sharing, &Secrets::default())
         .map_err(|why| format!("the command failed, but no report can be made: {why}"))?;
-    let link = asked.sharing.has_base().then(|| format!("\nOpen in whyred: {url}\n"));
+    let link = sharing.has_base().then(|| format!("\nOpen in whyred: {url}\n"));
     let text = defused(&(terminal::render(&whole.build, Extent::Folded) + &link.unwrap_or_default()));
     if ci == Ci::GitLab {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
@@ -68,7 +74,13 @@ fn report_to(ci: Ci, asked: &Run, log: &Log, enclosure: &Enclosure) -> Result<()
             annotate_buildkite(&markdown(&whole, &url)).map_err(|error| format!("buildkite-agent: {error}"))
         }
         Ci::Jenkins if !asked.viewing.is_wanted() => {
-            html::write(log, enclosure, &asked.sharing.options().redaction, Path::new(PAGE_FOR_JENKINS))?;
+            html::write(
+                log,
+                enclosure,
+                &sharing.options().redaction,
+                &Secrets::default(),
+                Path::new(PAGE_FOR_JENKINS),
+            )?;
             print(&format!("\nThe whole log is in {PAGE_FOR_JENKINS}.\n"))
         }
         _ => Ok(()),

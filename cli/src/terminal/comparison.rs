@@ -100,9 +100,8 @@ fn line_of(step: &StepPair, subject: Subject) -> String {
         said.push(format!("{} → {}", words::duration(before), words::duration(after)));
     }
     let title = printable(&words::shorten(&step.title, 120));
-    let is_new_and_failed = matches!(step.status, [None, Some(status)] if status.is_failure());
-    said.extend(is_new_and_failed.then(|| "failed".into()));
-    let mark = if is_new_and_failed { format!("{RED}+{RED:#}") } else { mark(step.change()) };
+    said.extend(step.is_new_and_failed().then(|| "failed".into()));
+    let mark = if step.is_new_and_failed() { format!("{RED}+{RED:#}") } else { mark(step.change()) };
     format!("{mark} {title}  {}", said.join(", ")).trim_end().into()
 }
 

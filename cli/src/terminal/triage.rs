@@ -27,8 +27,7 @@ pub fn render(triage: &Triage) -> String {
 }
 
 fn heading(cause: &Cause) -> String {
-    let notes: Vec<&str> = cause.state.map(|state| state.word()).into_iter().chain(cause.blame.word()).collect();
-    let notes = if notes.is_empty() { String::new() } else { format!(" {DIM}({}){DIM:#}", notes.join(", ")) };
+    let notes = cause.notes().map(|notes| format!(" {DIM}({notes}){DIM:#}")).unwrap_or_default();
     let (title, summary) = (printable(&cause.title), printable(&words::shorten(&cause.summary, 160)));
     format!("{BOLD}{:>4}× {title}:{BOLD:#} {summary}{notes}", cause.logs.len())
 }

@@ -43,9 +43,7 @@ impl UserRule {
 
     pub(super) fn regex(&self) -> Result<Regex, String> {
         let regex = RegexBuilder::new(&self.pattern).unicode(false).size_limit(1 << 20).build();
-        let regex = regex.map_err(|error| {
-            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string()
-        })?;
+        let regex = regex.map_err(crate::text::what_is_wrong)?;
         if regex.is_match(b"") { Err("it matches every line".into()) } else { Ok(regex) }
     }
 }

@@ -141,6 +141,11 @@ pub struct News {
 const SLOWDOWN_MS: u64 = 10_000;
 
 impl StepPair {
+    /// Whether only the later side has this step, and it failed there.
+    pub fn is_new_and_failed(&self) -> bool {
+        matches!(self.status, [None, Some(status)] if status.is_failure())
+    }
+
     /// Gives the most serious change to the step.
     pub fn change(&self) -> Option<Change> {
         let is_renumbered = |old: &String| unnumbered(old) == unnumbered(&self.title);
@@ -180,11 +185,15 @@ impl Edit {
     /// An edit of this part says where a step stood before it was moved, and where it stands now.
     pub const PLACE: &str = "place";
 
+    /// The lines in runs: changed lines that follow each other are one run, and any other line is a run of its own.
+    pub(super) fn runs(&self) -> impl Iterator<Item = &[(Sign, String)]> {
+        self.lines.chunk_by(|a, b| a.0.is_change() && b.0.is_change())
+    }
+
     /// Gives the removed and the added lines. An argument that was replaced is shown with the flag before it.
     pub fn changed_lines(&self) -> Vec<(Sign, String)> {
-        let is_change = |line: &(Sign, String)| matches!(line.0, Sign::Added | Sign::Removed);
         let (mut changed, mut flag) = (Vec::new(), None);
-        for run in self.lines.chunk_by(|a, b| is_change(a) && is_change(b)) {
+        for run in self.runs() {
             match (flag.take(), run) {
                 (Some(flag), [(Sign::Removed, old), (Sign::Added, new)]) if !old.starts_with('-') => {
                     changed.extend([(Sign::Removed, format!("{flag} {old}")), (Sign::Added, format!("{flag} {new}"))])
@@ -193,7 +202,7 @@ impl Edit {
                     flag =
                         Some(word).filter(|_| self.part == "arguments" && word.starts_with('-') && !word.contains('='))
                 }
-                _ => changed.extend(run.iter().filter(|line| is_change(line)).cloned()),
+                _ => changed.extend(run.iter().filter(|line| line.0.is_change()).cloned()),
             }
         }
         changed

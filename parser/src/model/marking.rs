@@ -7,9 +7,8 @@ use super::{Edit, Sign};
 impl Edit {
     /// For each line, the bytes in which it differs from the line that it replaces or is replaced by, if there is one.
     pub fn differences(&self) -> Vec<Option<Range<usize>>> {
-        let is_change = |line: &(Sign, String)| matches!(line.0, Sign::Added | Sign::Removed);
         let mut all = Vec::new();
-        for run in self.lines.chunk_by(|a, b| is_change(a) && is_change(b)) {
+        for run in self.runs() {
             let (old, new) = run.split_at(run.iter().take_while(|line| line.0 == Sign::Removed).count());
             for (own, other) in [(old, new), (new, old)] {
                 all.extend(own.iter().enumerate().map(|(at, line)| difference(&line.1, &other.get(at)?.1)));

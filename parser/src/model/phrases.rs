@@ -38,6 +38,10 @@ impl Change {
 }
 
 impl Sign {
+    pub(super) fn is_change(self) -> bool {
+        matches!(self, Self::Added | Self::Removed)
+    }
+
     pub fn mark(self) -> char {
         [' ', '-', '+', '…'][self as usize]
     }

@@ -78,11 +78,14 @@ impl Secrets {
     }
 
     /// Adds the values that are secret in `other`, which may be of another log.
-    pub fn learn_values_of(&mut self, other: &Self) {
+    pub fn learn_values_of(&mut self, other: &Self) -> Result<(), Error> {
         self.is_overfull |= other.is_overfull;
-        for value in &other.values {
-            self.remember(value);
+        self.values.extend(other.values.iter().cloned());
+        if self.values.len() > limits::SECRET_VALUES_TOGETHER {
+            let most = words::number(limits::SECRET_VALUES_TOGETHER as u64);
+            return Err(Error::TooLarge(format!("{most} distinct secrets in logs that are shared together")));
         }
+        Ok(())
     }
 
     /// The same values, without the places of any log.

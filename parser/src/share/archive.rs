@@ -4,6 +4,7 @@
 //! reads as its source did. What the page does not show, such as overwritten text, is in the file too, and is checked.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -14,9 +15,9 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::diagnose::{UserRule, UserRules};
 use crate::input::PartKind;
-use crate::input::saved::{Enclosure, Manifest};
+use crate::input::saved::{Enclosure, LineSpan, Manifest};
 use crate::load::Log;
-use crate::model::{ExcerptRow, Notice, NoticeKind, words};
+use crate::model::{ExcerptRow, Notice, NoticeKind, Place, words};
 use crate::redact::{REDACTED, Redactor, merged, replace};
 use crate::text::{Pattern, Row, Rows, plain};
 
@@ -40,6 +41,45 @@ pub struct Archive {
     pub redacted: Redacted,
 }
 
+/// The redacted text as it is written.
+#[derive(Default)]
+struct Rewritten {
+    /// The text that has not been packed yet.
+    text: String,
+    /// The column at which the next text will stand.
+    column: u64,
+    /// Redaction moves the later rows of a line. This holds the line and the column of each row that the sender points
+    /// at, and its new column.
+    new_columns: BTreeMap<(u64, u64), u64>,
+}
+
+impl Rewritten {
+    fn following(spans: impl Iterator<Item = LineSpan>) -> Self {
+        Self {
+            new_columns: spans.flatten().map(|(line, column)| ((line, column), column)).collect(),
+            ..Self::default()
+        }
+    }
+
+    fn begin_row(&mut self, place: Place) {
+        if let Some(column) = self.new_columns.get_mut(&(place.line, place.column)) {
+            *column = self.column;
+        }
+    }
+
+    fn push(&mut self, text: &str) {
+        self.text += text;
+        self.column = match text.rfind('\n') {
+            Some(line_break) => (text.len() - line_break - 1) as u64,
+            None => self.column + text.len() as u64,
+        };
+    }
+
+    fn moved(&self, span: LineSpan) -> LineSpan {
+        span.map(|(line, column)| (line, self.new_columns[&(line, column)]))
+    }
+}
+
 /// Gives `write` the gzipped text of `log` in pieces. It can pause in between.
 pub async fn archive(
     log: &Log,
@@ -48,12 +88,12 @@ pub async fn archive(
     mut write: impl AsyncFnMut(&[u8]) -> io::Result<()>,
 ) -> Result<Archive, Error> {
     let (mut parts, mut redacted) = (Vec::new(), Redacted::default());
+    let mut rewritten = Rewritten::following(enclosure.selection.into_iter().chain(enclosure.cause));
     for (kind, rows) in log.rows_of_parts() {
         let (mut encoder, mut length) = (GzEncoder::new(Vec::new(), Compression::default()), 0);
         for blocks in log.text.portions_of(&[rows]) {
-            let mut text = String::new();
-            log.text.each_block(blocks, |rows| rewrite_block(rows, redactor, &mut text, &mut redacted))?;
-            encoder.write_all(text.as_bytes())?;
+            log.text.each_block(blocks, |rows| rewrite_block(rows, redactor, &mut rewritten, &mut redacted))?;
+            encoder.write_all(std::mem::take(&mut rewritten.text).as_bytes())?;
             let packed = std::mem::take(encoder.get_mut());
             length += packed.len() as u64;
             write(&packed).await?;
@@ -65,7 +105,9 @@ pub async fn archive(
     // The saved text is UTF-8, so reading it again will not tell how it was decoded.
     let decodings = log.build.notices.iter().filter(|notice| notice.kind == NoticeKind::Decoded);
     let notices = log.input_notices.iter().chain(decodings).map(|it| Notice::new(it.kind, redactor.text(&it.text)));
-    let (notices, enclosure) = (notices.chain(redactor.notice()).collect(), redacted_enclosure(enclosure, redactor));
+    let notices = notices.chain(redactor.notice()).collect();
+    let [selection, cause] = [enclosure.selection, enclosure.cause].map(|span| span.map(|span| rewritten.moved(span)));
+    let enclosure = Enclosure { selection, cause, ..redacted_enclosure(enclosure, redactor) };
     let manifest = Manifest { whyred_saved: 1, parts, notices, enclosure };
     let manifest = serde_json::to_string(&manifest).map_err(io::Error::other)?;
     Ok(Archive { name: redactor.text(&log.build.source.name), manifest, redacted })
@@ -79,7 +121,7 @@ pub async fn preview_archive(
 ) -> Result<Redacted, Error> {
     let mut redacted = Redacted::default();
     for blocks in log.text.portions_of(&[crate::model::RowIndex::ALL]) {
-        log.text.each_block(blocks, |rows| rewrite_block(rows, redactor, &mut String::new(), &mut redacted))?;
+        log.text.each_block(blocks, |rows| rewrite_block(rows, redactor, &mut Rewritten::default(), &mut redacted))?;
         pause().await;
     }
     Ok(redacted)
@@ -122,8 +164,8 @@ fn redacted_kind(kind: &PartKind, redactor: &Redactor) -> PartKind {
     }
 }
 
-fn rewrite_block(rows: &Rows, redactor: &Redactor, out: &mut String, redacted: &mut Redacted) {
-    *out += &rewrite_unshown(rows.before_first(), redactor);
+fn rewrite_block(rows: &Rows, redactor: &Redactor, out: &mut Rewritten, redacted: &mut Redacted) {
+    out.push(&rewrite_unshown(rows.before_first(), redactor));
     for (index, row) in rows.iter().enumerate() {
         let (before, source, after) = rows.parts_of(index);
         let secrets = redactor.find_in_row(row.place.index(), row.text);
@@ -140,7 +182,10 @@ fn rewrite_block(rows: &Rows, redactor: &Redactor, out: &mut String, redacted: &
                 redacted.rows.push(ExcerptRow { place: row.place, text: words::shorten(&text[start..], 400) });
             }
         }
-        out.extend(rewritten);
+        out.begin_row(row.place);
+        for part in rewritten {
+            out.push(&part);
+        }
     }
 }
 

@@ -10,6 +10,8 @@ use crate::redact::{Redaction, Redactor, Secrets};
 
 /// The excerpt of chosen lines has no more rows than this.
 const MOST_ROWS: u64 = 80;
+/// This follows the title of a chosen finding.
+const MARK: &str = ", chosen by the sender";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Choice {
@@ -73,8 +75,10 @@ impl Choice {
         for group in build.tests.iter_mut().flat_map(|tests| &mut tests.groups) {
             group.finding = group.finding.map(|index| self.index_after(index));
         }
-        let (title, reasons) =
-            (format!("{}, chosen by the sender", chosen.title), vec!["The sender says that this is the cause.".into()]);
+        let (title, reasons) = (
+            format!("{}{MARK}", chosen.title.trim_end_matches(MARK)),
+            vec!["The sender says that this is the cause.".into()],
+        );
         build.findings.insert(0, Finding { title, reasons, tentative: false, consequence_of: None, ..chosen });
         Ok(build)
     }

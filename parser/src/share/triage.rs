@@ -35,8 +35,7 @@ pub fn triage_markdown(triage: &Triage, secrets: &Secrets, choices: &Redaction) 
             .take(NAMED_LOGS)
             .map(|&log| code(&words::shorten(&redactor.text(&triage.logs[log].name), 60)));
         let more = (cause.logs.len() > NAMED_LOGS).then(|| "…".to_string());
-        let notes: Vec<&str> = cause.state.map(|state| state.word()).into_iter().chain(cause.blame.word()).collect();
-        let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
+        let notes = cause.notes().map(|notes| format!(" ({notes})")).unwrap_or_default();
         let (title, summary) =
             (escaped(&redactor.text(&cause.title)), code(&words::shorten(&redactor.text(&cause.summary), 140)));
         format!(
@@ -46,6 +45,7 @@ pub fn triage_markdown(triage: &Triage, secrets: &Secrets, choices: &Redaction) 
         )
     };
     let (mut text, mut left_out) = (format!("**{}**\n\n", triage.summary()), 0);
+    text.extend(redactor.notice().map(|notice| format!("_{}_\n\n", notice.text)));
     for line in triage.causes.iter().filter(|cause| !cause.logs.is_empty()).map(line) {
         if left_out == 0 && text.len() + line.len() <= LONGEST {
             text += &line;

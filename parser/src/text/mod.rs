@@ -38,7 +38,7 @@ pub(crate) use embedded::{Embedding, string_under};
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use folds::{Folds, is_long_command};
 pub use log_text::LogText;
-pub(crate) use pattern::Pattern;
+pub(crate) use pattern::{Pattern, what_is_wrong};
 pub use position_set::{LineSet, RowSet};
 pub(crate) use recovery::Recovery;
 pub(crate) use rows::{Row, RowKind, Rows};

@@ -50,6 +50,11 @@ impl Pattern {
     }
 }
 
+/// The reason why a user's pattern was refused, without the picture of the pattern that stands above it.
+pub(crate) fn what_is_wrong(error: regex::Error) -> String {
+    error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string()
+}
+
 pub(super) fn compile(source: &str) -> Regex {
     RegexBuilder::new(source).unicode(false).build().expect(TESTED)
 }

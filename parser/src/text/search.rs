@@ -7,7 +7,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::HirKind;
 
-use super::{RowSet, Span};
+use super::{RowSet, Span, what_is_wrong};
 use crate::model::RowIndex;
 
 /// Rows as they are shown, each ended by LF. This is what a search runs over.
@@ -74,10 +74,7 @@ impl Query {
         });
         let mut builder = RegexBuilder::new(pattern);
         builder.case_insensitive(!has_capital).multi_line(true).unicode(!pattern.is_ascii()).size_limit(4 << 20);
-        let last_line = |error: regex::Error| {
-            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_string()
-        };
-        let regex = builder.build().map_err(last_line)?;
+        let regex = builder.build().map_err(what_is_wrong)?;
         Ok(Self { regex, needle: needle(pattern).map(|needle| Finder::new(&needle).into_owned()) })
     }
 

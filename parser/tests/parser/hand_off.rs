@@ -1,7 +1,11 @@
 //! What goes with a failure when it is passed on: its commit, a known issue, the sender's choice, and the brief.
 
+use std::io::Write;
+
 use whyred_parser::Blame;
-use whyred_parser::internal::{BRIEF_BYTES, Choice, ShareOptions, UserRules, brief, markdown};
+use whyred_parser::internal::{
+    BRIEF_BYTES, Choice, Enclosure, Redaction, Redactor, ShareOptions, UserRules, archive, brief, markdown,
+};
 
 use crate::support::{Sharing, labels, open, open_one, parse, shared, text_of};
 
@@ -93,4 +97,35 @@ fn the_brief_says_what_the_labels_of_recent_logs_say() {
     let right = marks.iter().filter(|&&mark| mark).count();
     eprintln!("The brief holds the cause for {right} of {}", marks.len());
     assert!(right * 100 >= marks.len() * 95);
+}
+
+#[test]
+fn a_manifest_of_version_1_keeps_its_note_and_selection() {
+    let enclosure = Enclosure::of_manifest(&text_of("tests/fixtures/stored/manifest-1.json"));
+    assert_eq!((enclosure.note.as_str(), enclosure.selection), ("Again tonight", Some([(2, 0), (3, 0)])));
+}
+
+#[test]
+fn a_saved_log_leads_with_the_chosen_cause_although_redaction_has_moved_it() {
+    let message =
+        r"API_TOKEN=zq8Kd02mVxzq8Kd02mVxzq8Kd02mVxzq8Kd02mVx\nb.c:2:2: error: second\nok one\nok two\nok three";
+    let lines = ["one", "two", "three", "four", "five", "a.c:1:1: error: first", message];
+    let log = open_one("a.log", lines.map(|text| format!("{{\"log\":\"{text}\"}}\n")).concat());
+    let enclosure = Enclosure { cause: Choice::Finding(1).lines(&log.build), ..Enclosure::default() };
+    let (secrets, choices, mut packed) = (log.secrets(), Redaction::default(), Vec::new());
+    let redactor = Redactor::new(&secrets, &choices).unwrap();
+    let saved =
+        pollster::block_on(archive(&log, &redactor, &enclosure, async |bytes| packed.write_all(bytes))).unwrap();
+    let cause = Enclosure::of_manifest(&saved.manifest).cause.unwrap();
+    let files = vec![("a.log", packed), ("manifest", saved.manifest.into())];
+    let mut opened = open(files, &UserRules::default()).remove(0).unwrap();
+    opened.lead_with(cause).unwrap();
+    let first = &opened.build.findings[0];
+    assert_eq!((&*first.title, &*first.text), ("Compile error, chosen by the sender", "b.c:2:2: error: second"));
+}
+
+#[test]
+fn the_log_in_a_saved_page_of_version_1_is_read() {
+    let build = parse(text_of("tests/fixtures/stored/saved-page-1.html"));
+    assert_eq!((build.source.lines, build.findings[0].summary.as_str()), (3, "'total' undeclared — cart.c:12:5"));
 }

@@ -251,3 +251,40 @@ fn only_a_runners_own_start_shows_that_the_job_before_was_cut_off() {
     assert_eq!(jobs("Requested labels: linux"), (0, "success"));
     assert_eq!(jobs("Requested labels: linux\nCurrent runner version: '2'"), (2, "unknown"));
 }
+
+/// Long stretches of a log are cut on a second thread, which has to give way at each of these changes.
+#[test]
+fn a_long_log_reads_like_a_short_one_through_changes_of_host_and_encoding() {
+    let read = |filler_rows: usize| {
+        let filler =
+            |stamp: &str| format!("{stamp}\x1b[32mcompiling\x1b[0m one more file of the many\n").repeat(filler_rows);
+        let github = |text: &str| behind(text.as_bytes(), |_| "2026-01-01T10:00:00.0000000Z ".into());
+        let build = parse(
+            [
+                b"Started by timer\n[ws] $ /bin/sh -xe /tmp/jenkins1.sh\n".to_vec(),
+                filler("").into(),
+                b"a.c:1:1: error: caf\xe9 is not declared\n".to_vec(),
+                filler("").into(),
+                "\n".repeat(filler_rows * 4).into(),
+                filler("").into(),
+                b"Build step 'Execute shell' marked build as failure\nFinished: FAILURE\n".to_vec(),
+                github("Current runner version: '2'\n##[group]Run make\nmake\n##[endgroup]\n"),
+                filler("2026-01-01T10:00:00.0000000Z ").into(),
+                github("b.c:2:2: error: tea is not declared\n##[error]Process completed with exit code 2.\n"),
+            ]
+            .concat(),
+        );
+        let errors = build.findings.iter().filter(|finding| finding.kind == "compile-error");
+        let errors = errors.map(|finding| (finding.text.clone(), finding.anchor.line)).collect::<Vec<_>>();
+        (build.steps.iter().map(|step| (step.name.clone(), step.status)).collect::<Vec<_>>(), errors)
+    };
+    for rows in [10, 27_000] {
+        let (steps, errors) = read(rows);
+        assert_eq!(steps, read(10).0);
+        let expected = [
+            ("a.c:1:1: error: café is not declared", rows + 3),
+            ("b.c:2:2: error: tea is not declared", 8 * rows + 10),
+        ];
+        assert_eq!(errors, expected.map(|(text, line)| (text.to_string(), line as u64)));
+    }
+}

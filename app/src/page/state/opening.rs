@@ -63,7 +63,10 @@ impl App {
     pub(super) fn reopen(self) {
         self.apply(Event::ListOutdated);
         if let Some(session) = untrack(|| self.open()).filter(|session| !session.is_linked()) {
-            self.load(session.source.get_value(), Reason::Replacing);
+            let mut source = session.source.get_value();
+            // A sender's choice of cause would overrule the new rules.
+            source.enclosure.cause = None;
+            self.load(source, Reason::Replacing);
         }
     }
 

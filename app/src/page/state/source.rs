@@ -20,6 +20,7 @@ pub struct Source {
     /// Whether this is the log that the page was saved with.
     pub is_embedded: bool,
     /// The note, selection and rules that a sender passed on with the log.
+    #[serde(rename = "covering")]
     pub enclosure: Enclosure,
 }
 

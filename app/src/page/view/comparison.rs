@@ -209,8 +209,8 @@ impl Scene {
         let command = command.map(|edit| view! { <span class="command">{with_placeholders(&words::shorten(&edit.in_one_line(), 300))}</span> });
         let head =
             row(step.change(), step.depth, view! { {title} {command} }.into_any(), both(step.status, step.duration_ms));
-        let is_new_and_failed = matches!(step.status, [None, Some(status)] if status.is_failure());
-        let head = if is_new_and_failed { view! { <span class="failed-anew">{head}</span> }.into_any() } else { head };
+        let head =
+            if step.is_new_and_failed() { view! { <span class="failed-anew">{head}</span> }.into_any() } else { head };
         with_edits(head, step.listed_edits().cloned().collect(), is_open && has_telling_edits(step))
     }
 

@@ -1,4 +1,4 @@
-//! The log: a virtual list of the rows that the worker serves.
+//! The state of the log's pane: where it is scrolled to, which rows it needs, and how tall they are.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,7 +10,6 @@ use whyred_parser::Place;
 use whyred_parser::internal::ShownRow;
 
 use super::scroller::Scroller;
-use super::{log_row, strip};
 use crate::page::logic::slots::{Slot, Slots};
 use crate::page::state::{Align, Pane, Session};
 
@@ -25,49 +24,13 @@ pub struct Log {
     pub session: Session,
     pub slots: Memo<Slots>,
     pub scroller: Scroller,
-    wraps: Memo<bool>,
+    pub wraps: Memo<bool>,
     /// These rows wrap whatever the setting, so that they can be read without scrolling sideways.
     whole_rows: Memo<Vec<u64>>,
     /// The lines that each wrapped row took when it was drawn.
     measured: RwSignal<HashMap<u64, f64>>,
     /// Whether the current match's mark has yet to be scrolled into view. It may lie deep within a tall row.
     seeks_mark: StoredValue<bool>,
-}
-
-pub fn log(session: Session) -> impl IntoView {
-    let slots = Memo::new(move |_| session.slots());
-    let log = Log {
-        session,
-        slots,
-        scroller: Scroller::new(Signal::derive(move || slots.read().total()), LINE_HEIGHT),
-        wraps: Memo::new(move |_| session.app.settings.read().wraps()),
-        whole_rows: Memo::new(move |_| whole_rows(session)),
-        measured: RwSignal::default(),
-        seeks_mark: StoredValue::new(false),
-    };
-    let digits =
-        Memo::new(move |_| session.build.with(|build| build.source.lines.max(build.source.rows).max(100).ilog10() + 1));
-    log.scroller.lines_of.set(Some(Callback::new(move |slot| log.lines_of(slot))));
-    let visible = Memo::new(move |_| {
-        let (slots, rows) = (slots.read(), session.log.rows.read());
-        let generation = |slot: Slot| (rows.get(&slot.row()).map(|known| known.0), slot);
-        log.scroller.visible().map(|slot| generation(slots.at(slot))).collect::<Vec<_>>()
-    });
-    log.follow_target();
-    log.report_place();
-    log.fetch_ahead();
-    log.measure_when(move || visible.track());
-    log.listen_to_keys();
-
-    let rows = view! { <For each=move || visible.get() key=Clone::clone children=move |(_, slot)| log_row::slot(log, slot) /> };
-    view! {
-        {log.sticky_header()}
-        <div class="text" class:wrap=move || log.wraps.get() style=("--digits", move || digits.get().to_string())>
-            {log.selectable(log.scroller.view(rows, Some("Log text")).attr("id", "log").attr("tabindex", "-1"))}
-            {strip::strip(log)}
-            {log.selection_bar()}
-        </div>
-    }
 }
 
 /// The row of the current finding and that of the current match.
@@ -78,6 +41,24 @@ fn whole_rows(session: Session) -> Vec<u64> {
 }
 
 impl Log {
+    pub fn new(session: Session) -> Self {
+        let slots = Memo::new(move |_| session.slots());
+        let log = Self {
+            session,
+            slots,
+            scroller: Scroller::new(Signal::derive(move || slots.read().total()), LINE_HEIGHT),
+            wraps: Memo::new(move |_| session.app.settings.read().wraps()),
+            whole_rows: Memo::new(move |_| whole_rows(session)),
+            measured: RwSignal::default(),
+            seeks_mark: StoredValue::new(false),
+        };
+        log.scroller.lines_of.set(Some(Callback::new(move |slot| log.lines_of(slot))));
+        log.follow_target();
+        log.report_place();
+        log.fetch_ahead();
+        log
+    }
+
     /// Whether `row` wraps. A very long command line keeps to one line until it is selected.
     pub fn is_wrapped(self, row: &ShownRow) -> bool {
         let is_selected = || self.session.log.selection.get() == Some((row.place, row.place));
@@ -177,7 +158,7 @@ impl Log {
     }
 
     /// Measures the rows again when a signal that `track_rows` reads has changed, or when their wrapping may have.
-    fn measure_when(self, track_rows: impl Fn() + 'static) {
+    pub fn measure_when(self, track_rows: impl Fn() + 'static) {
         Effect::new(move || {
             track_rows();
             self.wraps.track();

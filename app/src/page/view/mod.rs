@@ -12,6 +12,7 @@ mod lists;
 mod log;
 mod log_bars;
 mod log_keys;
+mod log_pane;
 mod log_pointer;
 mod log_row;
 mod markdown;

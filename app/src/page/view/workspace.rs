@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 use whyred_parser::internal::words;
 
-use super::{comparison, details, failed_tests, lists, log, script, timeline, toolbar, tree, verdict};
+use super::{comparison, details, failed_tests, lists, log_pane, script, timeline, toolbar, tree, verdict};
 use crate::page::state::{Pane, Phase, Session, Tab};
 
 pub fn workspace(session: Session) -> impl IntoView {
@@ -70,7 +70,7 @@ pub fn workspace(session: Session) -> impl IntoView {
             <div class="divider" on:pointerdown=grab on:pointermove=drag on:dblclick=move |_| width.set(None) />
             <section class="reader" aria-label="Log">
                 {toolbar::toolbar(session)}
-                <div class="pane" hidden=move || session.focus.pane.get() != Pane::Log>{log::log(session)}</div>
+                <div class="pane" hidden=move || session.focus.pane.get() != Pane::Log>{log_pane::log_pane(session)}</div>
                 <Show when=move || session.focus.pane.get() == Pane::Details>
                     {move || if is_recipe.get() { script::script(session).into_any() } else { details::details(session).into_any() }}
                 </Show>
