@@ -54,22 +54,29 @@ fn renumber(build: &mut Build) {
     let mut by_row: Vec<usize> = (0..steps.len()).collect();
     by_row.sort_by_key(|&id| steps[id].first);
     let mut new_ids = vec![None; steps.len()];
-    let mut order = Vec::with_capacity(steps.len());
+    let mut placed = 0;
     for id in by_row {
         let lineage = std::iter::successors(Some(id), |&at| steps[at].parent).take(steps.len());
         let unplaced: Vec<usize> = lineage.take_while(|&at| new_ids[at].is_none()).collect();
         for at in unplaced.into_iter().rev() {
             if new_ids[at].is_none() {
                 steps[at].first = steps[at].first.min(steps[id].first);
-                new_ids[at] = Some(order.len());
-                order.push(at);
+                new_ids[at] = Some(placed);
+                placed += 1;
             }
         }
     }
-    let moved = order.into_iter().enumerate().map(|(new, old)| {
-        let step = std::mem::take(&mut steps[old]);
-        Step { parent: step.parent.and_then(|parent| new_ids[parent]).filter(|&parent| parent < new), ..step }
-    });
-    build.steps = moved.collect();
-    build.runs.iter_mut().for_each(|run| run.step = run.step.and_then(|step| new_ids[step]));
+    for (step, &new_id) in steps.iter_mut().zip(&new_ids) {
+        step.parent = step.parent.and_then(|parent| new_ids[parent]).filter(|&parent| Some(parent) < new_id);
+    }
+    for run in &mut build.runs {
+        run.step = run.step.and_then(|step| new_ids[step]);
+    }
+    // The steps are swapped into their places, since a second list of them would double the memory of a long log.
+    for at in 0..steps.len() {
+        while let Some(target) = new_ids[at].filter(|&target| target != at) {
+            steps.swap(at, target);
+            new_ids.swap(at, target);
+        }
+    }
 }

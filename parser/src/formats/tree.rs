@@ -24,8 +24,8 @@ pub(crate) struct Tree {
     closed_count: u64,
     /// Rows before this one cannot be taken over again.
     taken_over: Place,
-    /// Steps that changed since the page last heard.
-    changed: Vec<Id>,
+    /// The steps that would nest too deeply, each with the parent that it would have but for that limit.
+    true_parents: HashMap<Id, Id>,
     runs_given: usize,
     annotation_index: HashMap<(Severity, String), usize>,
 }
@@ -33,11 +33,10 @@ pub(crate) struct Tree {
 #[derive(Default)]
 struct State {
     open: bool,
+    /// It has changed since the page last heard of it.
     changed: bool,
     /// It has no outcome of its own, and takes the worst of its children's.
     inherits: bool,
-    /// Its parent but for the limit on depth.
-    opened_under: Option<Id>,
 }
 
 impl Tree {
@@ -46,9 +45,7 @@ impl Tree {
     }
 
     pub fn step(&mut self, id: Id) -> &mut Step {
-        if !std::mem::replace(&mut self.states[id].changed, true) {
-            self.changed.push(id);
-        }
+        self.states[id].changed = true;
         &mut self.build.steps[id]
     }
 
@@ -97,11 +94,13 @@ impl Tree {
 
     /// The steps that changed since the last call, by rising id.
     pub fn take_changes(&mut self, most_steps: usize) -> Vec<(Id, Step)> {
-        let mut changed = std::mem::take(&mut self.changed);
-        changed.retain(|&id| id < most_steps);
-        changed.sort();
-        changed.iter().for_each(|&id| self.states[id].changed = false);
-        changed.into_iter().map(|id| (id, Step { details: None, ..self.build.steps[id].clone() })).collect()
+        let mut changes = Vec::new();
+        for (id, state) in self.states.iter_mut().enumerate().take(most_steps) {
+            if std::mem::take(&mut state.changed) {
+                changes.push((id, Step { details: None, ..self.build.steps[id].clone() }));
+            }
+        }
+        changes
     }
 
     /// The runs that have begun since the last call.
@@ -152,8 +151,9 @@ impl Tree {
         if parent == Some(id) {
             return;
         }
-        self.states[id].opened_under = parent;
+        self.true_parents.remove(&id);
         if let Some(deep) = parent.filter(|&parent| self.build.steps[parent].depth + 1 >= limits::DEPTH) {
+            self.true_parents.insert(id, deep);
             parent = self.build.steps[deep].parent;
             self.notice(
                 NoticeKind::Limit,
@@ -166,7 +166,7 @@ impl Tree {
     }
 
     pub(super) fn opened_under(&self, id: Id) -> Option<Id> {
-        self.states[id].opened_under
+        self.true_parents.get(&id).copied().or(self.build.steps[id].parent)
     }
 
     /// `id` and the steps above it.
