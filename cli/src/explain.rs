@@ -22,9 +22,9 @@ pub enum Form<'a> {
     Markdown,
     Link,
     Script,
-    /// It has no more bytes than this.
+    /// The brief, in at most this many bytes.
     Brief(usize),
-    /// The first is 1.
+    /// One finding, by its number. The first is 1.
     Finding(usize),
     Step(&'a str),
 }

@@ -12,7 +12,7 @@ use crate::arguments::Viewing;
 use crate::files::complaint;
 use crate::sharing;
 
-/// It is empty in a command that was built without the page.
+/// The page as one file. It is empty in a command that was built without the page.
 const VIEWER: &str = include_str!(concat!(env!("OUT_DIR"), "/viewer.html"));
 /// A browser cannot open a page that holds more than this.
 const MOST_PACKED_BYTES: usize = 300_000_000;

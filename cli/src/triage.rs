@@ -22,7 +22,7 @@ type Outcome = Option<Result<Sighting, String>>;
 
 struct Reader {
     rules: Rules,
-    /// With these, each sighting is made fit to leave the machine.
+    /// What to redact besides secrets. It is `None` if the triage stays on this machine, and is not redacted.
     redaction: Option<Redaction>,
     /// The secrets of all the logs so far, if there is a redaction.
     secrets: Mutex<Secrets>,

@@ -8,22 +8,22 @@ use std::fmt;
 pub enum Error {
     /// There is nothing in it but white space.
     Empty,
-    /// It is no text. The value says what it is.
+    /// The input is no text. The value says what it is.
     Binary(&'static str),
-    /// It is JSON that breaks off or is malformed before anything useful.
+    /// The input is JSON that breaks off or is malformed before anything useful.
     Json {
-        /// From 1.
+        /// The line of the fault, counted from 1.
         line: u64,
-        /// From 1.
+        /// The column of the fault, counted from 1.
         column: u64,
         /// What is wrong there.
         problem: String,
     },
-    /// It is valid JSON, but of no build. The value says what it is.
+    /// The input is valid JSON, but of no build. The value says what it is.
     OtherJson(String),
-    /// It is past one of the limits, which the value names.
+    /// The input is past one of the limits, which the value names.
     TooLarge(String),
-    /// It is an archive from which nothing can be read.
+    /// The input is an archive from which nothing can be read.
     Damaged(String),
     /// Two inputs cannot be compared. The value says why.
     Unlike(String),

@@ -33,7 +33,7 @@ pub(crate) struct Outline {
     pub tests: testing::Watcher,
     /// The rows that no producer's word covers. A success stands only if they hold no failure.
     pub unvouched: Vec<Range<RowIndex>>,
-    /// Some of those stand above the first line of a host's log.
+    /// The unvouched rows that stand above the first line of a host's log.
     pub preambles: Vec<Range<RowIndex>>,
     pub has_host: bool,
     /// Each part of the input, with its first row.

@@ -11,7 +11,7 @@ const INTERRUPTED: i32 = 130;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Known {
-    /// It decides the verdict.
+    /// The exit code of the log's command, which decides the verdict.
     pub exit_code: Option<i32>,
     pub commit: Option<Commit>,
     /// The folder that the commit was checked out in.

@@ -58,10 +58,10 @@ pub struct Triage {
     pub logs: Vec<TriagedLog>,
     /// The largest comes first, and those that were fixed last.
     pub causes: Vec<Cause>,
-    /// So many files were no logs.
+    /// The number of files that were no logs.
     #[serde(default)]
     pub skipped: u64,
-    /// So many may be logs, but could not be read or were not reached.
+    /// The number of files that may be logs, but could not be read or were not reached.
     #[serde(default)]
     pub unread: u64,
 }

@@ -14,14 +14,14 @@ use super::store::FileSource;
 pub struct Document {
     /// The rows so far. They can be shown and searched while the rest is read.
     text: RefCell<Rc<LogText>>,
-    /// This is set once all is read.
+    /// The log, once all of it has been read.
     pub log: RefCell<Option<Rc<Log>>>,
     pub contrast: RefCell<Option<Rc<Contrast>>>,
     /// The file that the text is read from, if the text is that file byte for byte. It is set once all is read.
     pub file: RefCell<Option<Rc<FileSource>>>,
     /// The log has its hash, or will never get one.
     pub is_settled: Cell<bool>,
-    /// So many searches and filters are under way.
+    /// The number of searches and filters that are under way.
     pub scans: Cell<u32>,
 }
 

@@ -17,7 +17,7 @@ use super::pace::Pace;
 use super::store::Parts;
 use crate::protocol::{Response, Shared};
 
-/// So many rows are copied between two pauses.
+/// The number of rows that are copied between two pauses.
 const ROWS_AT_ONCE: u64 = 20_000;
 
 #[derive(Default)]

@@ -21,7 +21,7 @@ pub struct List {
     steps: RefCell<Vec<Vec<(String, String)>>>,
     /// Each log that was read, and which of the builds it is.
     sightings: RefCell<Vec<(usize, Sighting)>>,
-    /// With these, a log can be read again.
+    /// The files, which are kept so that a log can be read again.
     sources: RefCell<Vec<(String, Rc<dyn Source>)>>,
     rules: RefCell<UserRules>,
     is_stopped: Cell<bool>,

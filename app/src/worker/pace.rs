@@ -7,7 +7,7 @@ use web_sys::MessageChannel;
 
 /// A job runs this long, in milliseconds, before requests get their turn.
 const TURN: f64 = 12.0;
-/// So many milliseconds pass between two reports of progress.
+/// The milliseconds between two reports of progress.
 const REPORT_EVERY: f64 = 250.0;
 
 pub struct Pace {

@@ -15,11 +15,11 @@ use super::search::Search;
 use super::store::FileSource;
 use crate::protocol::Response;
 
-/// So many rows come unasked with the first report.
+/// The first report of progress brings this many rows, so that the page need not ask for them.
 const FIRST_ROWS: u64 = 120;
 /// The growing tree is shown up to this many steps. The rest comes with the verdict.
 const MOST_LIVE_STEPS: usize = 2000;
-/// So many bytes are hashed between two pauses.
+/// The number of bytes that are hashed between two pauses.
 const BYTES_AT_ONCE: u64 = 1 << 20;
 
 /// What is needed to read a log.

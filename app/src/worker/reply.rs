@@ -12,7 +12,7 @@ extern "C" {
     pub static PORT: MessagePort;
 }
 
-/// It holds the id of the request.
+/// The way to answer one request, whose id it holds.
 #[derive(Clone, Copy)]
 pub struct Reply(pub u32);
 

@@ -9,7 +9,7 @@ use whyred_parser::{Build, Finding};
 
 use super::{BOLD, DIM};
 
-/// So many rows are held in memory at a time.
+/// The number of rows that are held in memory at a time.
 const ROWS_AT_ONCE: u64 = 10_000;
 
 /// A heading, and the rows of the log that belong under it.

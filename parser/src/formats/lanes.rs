@@ -37,7 +37,7 @@ pub(super) struct Lanes {
 /// Which levels at the start of a row are a logger's, and no part of the message.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Levels {
-    /// Only a level behind a program's own time stamp is.
+    /// Only a level behind a program's own time stamp is a logger's.
     #[default]
     AfterStamp,
     /// Nearly every line has one, but `ERROR` may still be a tool's own first word.

@@ -23,7 +23,7 @@ pub(crate) struct Note {
 
 #[derive(Default)]
 pub(crate) struct Notes {
-    /// Each note with the number of rows in a row that have it.
+    /// Each note, with the number of consecutive rows that have it.
     runs: Vec<(Note, u16)>,
     milestones: Vec<RowIndex>,
     rows: u64,
@@ -48,7 +48,7 @@ impl Note {
         Self { flagged, ..self }
     }
 
-    /// So many bytes of the row stand before its body.
+    /// The number of bytes that stand before the row's body.
     pub fn body_start(&self) -> usize {
         self.body_start.into()
     }

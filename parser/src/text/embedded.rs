@@ -49,7 +49,7 @@ pub(super) struct EscapedRow {
     /// Where the next row starts, or else the closing quote.
     pub next: usize,
     pub ends_string: bool,
-    /// It ends for its length, and not at a line break.
+    /// The row ends because it is too long, and not at a line break.
     pub is_cut_short: bool,
 }
 

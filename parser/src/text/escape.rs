@@ -14,7 +14,7 @@ pub(super) enum Token<'a> {
     Style(&'a [u8]),
     /// The target of a hyperlink; empty at its end.
     Link(&'a [u8]),
-    /// To this column, from 0. A carriage return is column 0.
+    /// Moves the cursor to this column, counted from 0. A carriage return is column 0.
     Column(usize),
     Forward(usize),
     Back(usize),

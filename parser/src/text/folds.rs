@@ -8,7 +8,7 @@ use crate::model::{Fold, FoldKind, RowIndex};
 const KEPT_ABOVE: u64 = 6;
 const KEPT_BELOW: u64 = 2;
 const LEAST_HIDDEN: u64 = 6;
-/// No terminal is taller.
+/// A row redraws at most this many rows above it, since no terminal is taller.
 const MOST_REDRAWN: u64 = 200;
 /// A command line is very long if it has this many bytes and this many flags.
 const LONG_COMMAND: usize = 500;

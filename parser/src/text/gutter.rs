@@ -17,9 +17,9 @@ const LEAST_LINES: usize = 3;
 #[derive(Clone, Debug)]
 pub(crate) struct Gutter {
     parts: Vec<Part>,
-    /// So many spaces end it. Any further ones are the line's own indentation.
+    /// The number of spaces that end the gutter. Any further ones are the line's own indentation.
     closing_spaces: usize,
-    /// How the first line has it.
+    /// The gutter as it stands on the first line.
     pub example: String,
     pub has_time: bool,
 }

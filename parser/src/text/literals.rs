@@ -16,7 +16,7 @@ pub(super) struct Literals {
     windows: Vec<(u32, usize, usize)>,
     /// This says where the windows of each byte of the filter start.
     starts: Vec<u32>,
-    /// Each at least a window long, with those who wait for it.
+    /// Each literal, with the owners that wait for it. None is shorter than a window.
     literals: Vec<(Vec<u8>, Vec<u32>)>,
 }
 

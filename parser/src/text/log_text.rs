@@ -9,7 +9,7 @@ use super::shown::spelled_out;
 use super::{Checkpoint, PlainText, Row, RowKind, Rows, Source, View, cut, decode_block};
 use crate::model::{ExcerptRow, LineNumber, Offset, Place, RowIndex};
 
-/// So many blocks are fetched in one read.
+/// The number of blocks that are fetched in one read.
 const BLOCKS_AT_ONCE: usize = 16;
 
 /// The rows of a log, as far as it has been read. It grows while the page already shows its start, so it is shared.

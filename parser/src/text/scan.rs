@@ -66,7 +66,7 @@ struct Trie {
     cue_count: usize,
     roots: [u32; 256],
     nodes: Vec<Node>,
-    /// By node.
+    /// The owners of the cues that end at each node.
     owners: Vec<Vec<u32>>,
 }
 

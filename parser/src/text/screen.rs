@@ -34,7 +34,7 @@ pub fn styled(text: &str) -> Vec<Vec<Span>> {
 /// A row once its escapes have acted.
 pub(super) struct Drawn<'a> {
     pub text: &'a [u8],
-    /// How many rows above it it replaces.
+    /// The number of rows above that this row replaces.
     pub replaces: usize,
     pub is_red: bool,
 }

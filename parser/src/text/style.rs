@@ -16,7 +16,7 @@ pub struct Style {
 pub enum Color {
     #[default]
     Default,
-    /// One of the 256; the first 16 belong to the theme.
+    /// One of the 256 numbered colours. The first 16 belong to the theme.
     Indexed(u8),
     Rgb(u8, u8, u8),
 }
