@@ -19,6 +19,7 @@ pub fn report(diff: &Diff) -> Result<String, String> {
     } else if diff.sharing.cause.is_some() {
         return Err("a comparison's link holds no chosen cause; leave out --cause".into());
     }
+    diff.sharing.check_base()?;
     let is_from_git = std::env::var_os("GIT_DIFFTOOL_EXTCMD").is_some();
     let (comparison, texts) = compare([&diff.before, &diff.after], is_from_git)?;
     if !diff.link && !diff.markdown {

@@ -41,6 +41,8 @@ pub fn each_build(
     if sharing.cause.is_some() && !is_shared && !viewing.is_wanted() {
         return Err("--cause is for what you share: a link, --markdown, --brief or --html".into());
     }
+    sharing.check_base()?;
+    viewing.check_is_no_input(input.files.iter().chain(&input.baseline))?;
     let rules = Rules::read(input.rules.as_deref())?;
     let baseline = input.baseline.as_deref().map(|path| reading::baseline(vec![files::open(path)?])).transpose()?;
     let baseline = baseline.map(Rc::new);

@@ -9,7 +9,6 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use whyred_parser::internal::{Enclosure, Log, Redaction, Redactor, Secrets, archive};
 
 use crate::arguments::Viewing;
-use crate::files::complaint;
 use crate::sharing;
 
 /// The page as one file. It is empty in a command that was built without the page.
@@ -20,6 +19,17 @@ const MOST_PACKED_BYTES: usize = 300_000_000;
 impl Viewing {
     pub fn is_wanted(&self) -> bool {
         self.html.is_some() || self.open
+    }
+
+    /// Complains if the page would be written over one of `inputs`.
+    pub fn check_is_no_input<'a>(&self, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Result<(), String> {
+        let Some(page) = self.html.as_ref().and_then(|path| fs::canonicalize(path).ok()) else { return Ok(()) };
+        match inputs.find(|input| fs::canonicalize(input).is_ok_and(|input| input == page)) {
+            Some(input) => {
+                Err(format!("--html would overwrite {}, which is the log; give another name", input.display()))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Writes and shows the page, as far as that was asked for.
@@ -63,7 +73,8 @@ pub fn write(
     };
     let log = script(&format!(r#"data-log="{}""#, utf8_percent_encode(&saved.name, NON_ALPHANUMERIC)), &packed);
     let manifest = script(r#"data-manifest="whyred-manifest.json""#, saved.manifest.as_bytes());
-    fs::write(path, [head, &log, &manifest, body].concat()).map_err(|error| complaint(path, &error))
+    fs::write(path, [head, &log, &manifest, body].concat())
+        .map_err(|error| format!("{} cannot be written: {error}", path.display()))
 }
 
 /// A file for `--open` that outlives the command, since the browser reads it later.
@@ -74,5 +85,5 @@ fn temporary_path() -> Result<PathBuf, String> {
 
 fn show(path: &Path) -> Result<(), String> {
     open::that_detached(path)
-        .map_err(|error| format!("{} is written, but no browser opens it: {error}", path.display()))
+        .map_err(|_| format!("{} is written, but no browser could be started to open it", path.display()))
 }

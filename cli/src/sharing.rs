@@ -15,7 +15,7 @@ use crate::terminal::part;
 #[command(next_help_heading = "Links")]
 pub struct Sharing {
     /// The address of the page that links open in
-    #[arg(long, value_name = "URL", env = "WHYRED_BASE_URL", value_parser = web_address)]
+    #[arg(long, value_name = "URL", env = "WHYRED_BASE_URL")]
     base: Option<String>,
     /// The longest link, in characters
     #[arg(long, value_name = "N", default_value_t = Budget::DEFAULT)]
@@ -42,7 +42,22 @@ pub struct Redacting {
 
 impl Sharing {
     pub fn has_base(&self) -> bool {
-        self.base.is_some()
+        self.valid_base().is_some()
+    }
+
+    /// Complains if the page's address is none. An empty one counts as not given, since an unset variable of a CI is
+    /// empty. Clap does not check this, because a bad address must not keep `whyred run` from running its command.
+    pub fn check_base(&self) -> Result<(), String> {
+        match self.base.as_deref() {
+            Some(base) if !base.is_empty() && !is_web_address(base) => Err(format!(
+                "--base or WHYRED_BASE_URL is {base:?}, but must be the page's whole address, starting with https://"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn valid_base(&self) -> Option<&str> {
+        self.base.as_deref().filter(|base| is_web_address(base))
     }
 
     /// Complains if `--cause` names a finding that `log` does not have.
@@ -54,14 +69,14 @@ impl Sharing {
     }
 
     pub fn warn_if_local(&self) {
-        if self.base.is_none() {
+        if !self.has_base() {
             tell(&format!("the link opens only on this machine, at {LOCAL_BASE}; give --base or set WHYRED_BASE_URL"));
         }
     }
 
     pub fn options(&self) -> ShareOptions {
         ShareOptions {
-            base: self.base.clone().unwrap_or(LOCAL_BASE.into()),
+            base: self.valid_base().unwrap_or(LOCAL_BASE).into(),
             max_length: self.max_length,
             note: self.note.clone(),
             selection: None,
@@ -112,8 +127,7 @@ pub fn secrets_with(log: &Log, others: &Secrets) -> Result<Secrets, Error> {
     Ok(all)
 }
 
-fn web_address(text: &str) -> Result<String, &'static str> {
-    let is_address = ["https://", "http://", "file://"].iter().any(|scheme| text.starts_with(scheme))
-        && !text.contains(char::is_whitespace);
-    if is_address { Ok(text.into()) } else { Err("it must be the page's whole address, starting with https://") }
+fn is_web_address(text: &str) -> bool {
+    ["https://", "http://", "file://"].iter().any(|scheme| text.starts_with(scheme))
+        && !text.contains(char::is_whitespace)
 }

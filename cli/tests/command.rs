@@ -275,3 +275,26 @@ fn a_secret_that_one_log_names_is_redacted_in_the_others() {
         assert!(status == Some(0) && output.contains("rejected [redacted]") && !output.contains("zq8K"), "{output}");
     }
 }
+
+#[test]
+fn a_bad_address_of_the_page_never_keeps_a_command_from_running() {
+    for base in ["", "example.com/whyred"] {
+        assert_eq!(shell(&format!("WHYRED_BASE_URL={base} whyred run -- echo hi 2>&1")), (Some(0), "hi\n".into()));
+    }
+    let (status, output) = shell("WHYRED_BASE_URL=example.com whyred a.log --markdown 2>&1");
+    assert!(status == Some(2) && output.contains("WHYRED_BASE_URL"), "{output}");
+}
+
+#[test]
+fn the_page_is_never_written_over_its_log() {
+    let (_, output) = shell("whyred a.log --html ./a.log 2>&1; cat a.log");
+    assert!(output.contains("would overwrite a.log") && output.ends_with("for postgres\n"), "{output}");
+}
+
+#[test]
+fn a_run_tells_of_the_signal_that_ended_it_and_of_its_silent_time() {
+    let (_, output) = shell("whyred run -- sh -c 'printf testing; sleep 1; kill -SEGV $$' 2>&1");
+    let verdict = output.lines().find(|line| line.contains("exit code 139")).unwrap_or_default();
+    assert!(verdict.contains(" after ") && !verdict.contains(" ms"), "{output}");
+    assert!(output.contains("> 2 │ Segmentation fault"), "{output}");
+}

@@ -13,6 +13,8 @@ const INTERRUPTED: i32 = 130;
 pub struct Known {
     /// The exit code of the log's command, which decides the verdict.
     pub exit_code: Option<i32>,
+    /// How long that command ran. The log tells only of the time between its first line and its last.
+    pub duration_ms: Option<u64>,
     pub commit: Option<Commit>,
     /// The folder that the commit was checked out in.
     pub checkout: Option<String>,
@@ -24,6 +26,7 @@ impl Known {
         build.commit = self.commit.or(build.commit.take());
         build.checkout = self.checkout.or(build.checkout.take());
         build.job.url = self.job_url.or(build.job.url.take());
+        build.verdict.duration_ms = self.duration_ms.or(build.verdict.duration_ms);
         let Some(code) = self.exit_code else { return };
         let verdict = &mut build.verdict;
         verdict.status = match code {

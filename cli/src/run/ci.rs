@@ -54,7 +54,12 @@ impl Ci {
         commit.sha = sha.filter(|sha| sha.bytes().all(|byte| byte.is_ascii_hexdigit()));
         commit.branch = branch;
         commit.pull_request = pull_request.and_then(|number| number.parse().ok());
-        Known { commit: Some(commit).filter(|commit| *commit != Commit::default()), checkout, job_url, exit_code: None }
+        Known {
+            commit: Some(commit).filter(|commit| *commit != Commit::default()),
+            checkout,
+            job_url,
+            ..Known::default()
+        }
     }
 }
 

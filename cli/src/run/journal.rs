@@ -11,6 +11,8 @@ use whyred_parser::internal::is_binary_byte;
 
 /// A line that has not ended by this length is written as it is, so that memory stays flat.
 const LONGEST_LINE: usize = 1 << 20;
+/// The command has streams 0 and 1.
+const OWN_STREAM: usize = 2;
 
 /// After a failure to write, it holds only that error.
 pub struct Journal(Mutex<io::Result<Open>>);
@@ -19,7 +21,7 @@ struct Open {
     file: BufWriter<File>,
     kept: Kept,
     /// Each stream's last line waits here until it ends, so that the other stream cannot split it.
-    unfinished: [Vec<u8>; 2],
+    unfinished: [Vec<u8>; 3],
 }
 
 pub enum Kept {
@@ -60,6 +62,12 @@ impl Journal {
         {
             *state = Err(error);
         }
+    }
+
+    /// Adds a line that the command did not print, after all that it did.
+    pub fn add_own_line(&self, text: &str) {
+        // A stream's unfinished line is written when the log is finished, in the order of the streams.
+        self.add(OWN_STREAM, text.as_bytes());
     }
 
     pub fn finish(&self) -> Result<Kept, String> {

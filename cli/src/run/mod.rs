@@ -11,6 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::exit;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use self::journal::{Journal, Kept};
 use crate::arguments::Run;
@@ -22,7 +23,12 @@ const NOT_RUNNABLE: i32 = 126;
 
 pub fn run(asked: &Run) -> ! {
     let journal = Arc::new(Journal::new(asked.log.as_deref()));
+    let started = Instant::now();
     let ended = child::run(&asked.command, &journal);
+    let took = started.elapsed();
+    if let Some(message) = ended.as_ref().ok().and_then(|status| signals::shell_message(*status)) {
+        journal.add_own_line(message);
+    }
     let kept = journal.finish();
     let failure = match &ended {
         Ok(status) if status.success() => None,
@@ -36,7 +42,7 @@ pub fn run(asked: &Run) -> ! {
     };
     let code = failure.as_ref().map_or(0, |(_, code)| *code);
     match (failure, &kept) {
-        (Some((log, code)), _) => explain(asked, log, code),
+        (Some((log, code)), _) => explain(asked, log, code, took),
         (None, Err(why)) if asked.log.is_some() => tell(why),
         (None, _) => {}
     }
@@ -48,9 +54,9 @@ pub fn run(asked: &Run) -> ! {
     }
 }
 
-fn explain(asked: &Run, log: Result<&Path, String>, exit_code: i32) {
+fn explain(asked: &Run, log: Result<&Path, String>, exit_code: i32, took: Duration) {
     // A panic has printed its own message.
-    if let Ok(Err(why)) = catch_unwind(AssertUnwindSafe(|| report::explain(asked, log, exit_code))) {
+    if let Ok(Err(why)) = catch_unwind(AssertUnwindSafe(|| report::explain(asked, log, exit_code, took))) {
         tell(&why);
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::rc::Rc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use whyred_parser::internal::{Enclosure, Hashing, Known, Log, Options, Secrets, Shared, Source, markdown};
 use whyred_parser::{Build, Finding};
@@ -23,10 +23,14 @@ const ANNOTATIONS: usize = 10;
 const PAGE_FOR_JENKINS: &str = "whyred.html";
 
 /// `path` has the command's log. If there is none, it says why, and the failure is reported with those words.
-pub fn explain(asked: &Run, path: Result<&Path, String>, exit_code: i32) -> Result<(), String> {
+pub fn explain(asked: &Run, path: Result<&Path, String>, exit_code: i32, took: Duration) -> Result<(), String> {
     let program = Path::new(&asked.command[0]).file_name().unwrap_or_default().display().to_string();
     let ci = Ci::of_environment();
-    let known = Known { exit_code: Some(exit_code), ..ci.map(Ci::known).unwrap_or_default() };
+    let known = Known {
+        exit_code: Some(exit_code),
+        duration_ms: took.as_millis().try_into().ok(),
+        ..ci.map(Ci::known).unwrap_or_default()
+    };
     let rules = Rules::read(asked.rules.as_deref()).inspect_err(|why| tell(why)).unwrap_or_default();
     let read = |source: Rc<dyn Source>| {
         let options = Options { known: known.clone(), hashing: Hashing::Always, ..rules.options() };
@@ -36,6 +40,9 @@ pub fn explain(asked: &Run, path: Result<&Path, String>, exit_code: i32) -> Resu
     let source = source.and_then(|it| if it.size() > 0 { Ok(it) } else { Err(format!("{program} printed nothing")) });
     let (log, _) = source.and_then(read).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
     let mut sharing = asked.sharing.clone();
+    if let Err(why) = sharing.check_base() {
+        tell(&why);
+    }
     if let Err(why) = sharing.check_cause(&log) {
         tell(&why);
         sharing.cause = None;

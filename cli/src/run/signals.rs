@@ -1,6 +1,6 @@
 //! Signals reach the command while it runs, and one that ended it ends us too.
 
-pub use platform::{Forwarder, exit_as, exit_code, failure};
+pub use platform::{Forwarder, exit_as, exit_code, failure, shell_message};
 
 #[cfg(unix)]
 mod platform {
@@ -11,7 +11,7 @@ mod platform {
     use std::time::{Duration, Instant};
 
     use rustix::process::{Pid, Signal, kill_process};
-    use signal_hook::consts::{SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGKILL, SIGQUIT, SIGSEGV, SIGTERM};
     use signal_hook::iterator::Signals;
     use signal_hook::low_level::emulate_default_handler;
 
@@ -63,6 +63,20 @@ mod platform {
         ExitStatus::from_raw(1 << 8)
     }
 
+    /// What a shell prints when a signal has ended its command. Nothing else in the log would tell of it.
+    pub fn shell_message(status: ExitStatus) -> Option<&'static str> {
+        Some(match status.signal()? {
+            SIGABRT => "Aborted",
+            SIGBUS => "Bus error",
+            SIGFPE => "Floating point exception",
+            SIGILL => "Illegal instruction",
+            SIGKILL => "Killed",
+            SIGSEGV => "Segmentation fault",
+            SIGTERM => "Terminated",
+            _ => return None,
+        })
+    }
+
     /// The code as a shell would give it.
     pub fn exit_code(status: ExitStatus) -> i32 {
         status.code().unwrap_or(128 + status.signal().unwrap_or(0))
@@ -95,6 +109,10 @@ mod platform {
 
     pub fn failure() -> ExitStatus {
         std::os::windows::process::ExitStatusExt::from_raw(1)
+    }
+
+    pub fn shell_message(_: ExitStatus) -> Option<&'static str> {
+        None
     }
 
     pub fn exit_code(status: ExitStatus) -> i32 {

@@ -91,7 +91,8 @@ fn pytest(tests: &[Test]) -> Vec<String> {
 /// Turns `test_sum (shop.CartTest)` into a dotted name. Since Python 3.11, the brackets hold the method too.
 fn unittest_name(name: &str) -> Option<String> {
     static NAME: Pattern = Pattern::new(r"^(\w+) \(([\w.]+)\)");
-    let [method, class] = NAME.captures(name)?;
+    // A script that ran its own tests is called `__main__`, by which name nothing can load them.
+    let [method, class] = NAME.captures(name).filter(|[_, class]| !class.starts_with("__main__"))?;
     Some(if class.ends_with(&format!(".{method}")) { class.into() } else { format!("{class}.{method}") })
 }
 

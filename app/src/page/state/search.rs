@@ -149,6 +149,9 @@ impl Session {
         if self.is_digest() {
             return self.run_search(Then::Stay);
         }
+        // The search under way counts rows that the new filters may hide, so its answers are dropped.
+        count_up(search.searches);
+        search.found.set(None);
         let number = count_up(search.filterings);
         let request = untrack(|| Request::Filter {
             filters: search.filters.get(),
@@ -162,7 +165,10 @@ impl Session {
                 search.hidden.set(hidden);
                 self.run_search(Then::Stay);
             }
-            Response::Failed(why) => search.filter_fault.set(Some(why)),
+            Response::Failed(why) => {
+                search.filter_fault.set(Some(why));
+                self.run_search(Then::Stay);
+            }
             _ => {}
         });
     }
@@ -183,7 +189,7 @@ impl Session {
         let request = untrack(|| Request::Search { sought: search.sought(), from, view: self.log.view() });
         self.ask(request, move |response| match response {
             _ if search.searches.get_value() != number => {}
-            Response::Found(found) => self.hear_of(found, then),
+            Response::Found(found) => self.take_matches(found, then),
             Response::Failed(why) => search.found.set(Some(Err(why))),
             _ => {}
         });
@@ -191,7 +197,7 @@ impl Session {
         self.log.generation.update(|generation| *generation += 1);
     }
 
-    fn hear_of(self, found: Found, then: Then) {
+    fn take_matches(self, found: Found, then: Then) {
         let current = self.search.current.get_untracked();
         // The row of the first match is known early, but its number only when the search ends.
         if let Some((row, ordinal)) = found.first.filter(|first| current.is_none_or(|current| current.0 == first.0)) {
@@ -244,7 +250,7 @@ impl Session {
             return self.search.found.set(Some(Err("regular expressions need the full log".into())));
         }
         let first = rows.first().map(|&row| (row, 1));
-        self.hear_of(Found { count: rows.len() as u64, is_complete: true, first, ..Found::default() }, then);
+        self.take_matches(Found { count: rows.len() as u64, is_complete: true, first, ..Found::default() }, then);
     }
 
     fn digest_matches(self) -> Vec<u64> {
