@@ -1,7 +1,7 @@
 //! Links as they arrive, and as a forger would make them, with the right checksums.
 #![no_main]
 
-use whyred_parser::internal::{Opened, comparison_markdown, forge, markdown, open_link, frames_of};
+use whyred_parser::internal::{Opened, comparison_markdown, forge, frames_of, markdown, open_link};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // An input is a link, and after its line break pairs of a place and a byte to put there.
