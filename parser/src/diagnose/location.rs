@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::evidence::Evidence;
-use crate::model::{Build, Commit};
+use crate::model::{Build, Commit, RowIndex};
 use crate::text::Pattern;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +20,28 @@ impl Location {
         let is_python = frames.first().is_some_and(|frame| frame.file.ends_with(".py"));
         let named = place.and_then(Self::in_text).or_else(|| Self::in_text(&evidence.anchor().text));
         named.or_else(|| if is_python { frames.last() } else { frames.first() }.cloned())
+    }
+
+    /// Makes a relative path absolute, if `row` was printed in a known directory below the checkout's root. A bare file
+    /// name stays, since test runners and stack traces print those wherever the file is.
+    pub fn resolved(self, row: RowIndex, build: &Build) -> Self {
+        static COMPILED: Pattern = Pattern::new(r"\.(?:c|cc|cpp|cxx|h|hpp|m|mm|s|S|f90)$");
+        let Some((directory, checkout)) = build.directories.at(row).zip(build.checkout.as_deref()) else { return self };
+        let (directory, checkout) = (directory.replace('\\', "/"), checkout.replace('\\', "/"));
+        let inner = directory.strip_prefix(checkout.trim_end_matches('/')).unwrap_or_default();
+        let is_path = self.file.contains(['/', '\\']) || COMPILED.is_match(&self.file);
+        if self.is_absolute() || !is_path || !inner.starts_with('/') || inner == "/" {
+            return self;
+        }
+        let mut parts: Vec<&str> = directory.trim_end_matches('/').split('/').collect();
+        for part in self.file.split(['/', '\\']) {
+            match part {
+                "." => {}
+                ".." => _ = parts.pop(),
+                _ => parts.push(part),
+            }
+        }
+        Self { file: parts.join("/"), line: self.line }
     }
 
     /// The same place, with its path relative to the `checkout` if it lies there.

@@ -1,6 +1,8 @@
 //! Success needs proof. A build that seems to have passed gets no verdict if part of its input is missing, or if a
 //! failure stands in rows for which no producer has stated a result. A notice then says why.
 
+use std::io;
+
 use super::Material;
 use super::book::harmless_rules;
 use super::evidence::Evidence;
@@ -28,9 +30,57 @@ pub(crate) fn withhold_if_incomplete(build: &mut Build) {
             build,
             "Nothing failed in what could be read, but part of the input is damaged or was left out.".into(),
         );
+        build.verdict.partial = true;
     } else if has(NoticeKind::Doubt) {
         (build.verdict.status, build.verdict.partial) = (Status::Unknown, false);
     }
+}
+
+/// A part of a job cannot pass, since the rest may have failed. If the part itself failed, the rest changes nothing.
+pub(crate) fn withhold_if_partial(build: &mut Build) {
+    let is_explained = build.notices.iter().any(|it| matches!(it.kind, NoticeKind::Doubt | NoticeKind::Truncated));
+    if build.verdict.partial && build.verdict.status == Status::Success {
+        build.verdict.status = Status::Unknown;
+        if !is_explained {
+            let why = "The log lacks the start or the end of its job, so it does not show that the job passed.";
+            build.notices.insert(0, Notice::new(NoticeKind::Doubt, why));
+        }
+    }
+    build.verdict.partial &= build.verdict.status == Status::Unknown;
+}
+
+/// Marks a log as partial if no host has vouched for its end, and it stops within a line or after announcing more work.
+pub(super) fn mark_if_cut_off(build: &mut Build, material: &Material) -> io::Result<()> {
+    static ANNOUNCES: Pattern = Pattern::new(concat!(
+        r"^\W*(?:\w+\W+)?(?:[A-Z][a-z]+ing|running|building|compiling|testing)\b|(?:\.\.\.|…)$",
+        r"|^ *Finished (?:`(?:test|bench)`|test|bench) "
+    ));
+    static HAS_RESULT: Pattern = Pattern::new(
+        r"(?i)^\W*(?:warning|nothing)\b|\b(?:success\w*|succeeded|passed|done|completed?|finished|ok)\b[^`]*$",
+    );
+    // A paste often lacks the last line break, so what counts is whether the line ends as closing lines do.
+    static WHOLE_LINE: Pattern = Pattern::new(concat!(
+        r"(?i)(?:\d ?(?:m?s|secs?|seconds?|min|%)|\d passed|\d (?:failures?|errors?|total|executed|up-to-date|skips)|=\d+|\b(?:ok|pass|done|success\w*|completed?)",
+        r"|[a-z)][.!]|[)\]}$#>]|={3}|-{3}|\*\*)$"
+    ));
+    let end = RowIndex(build.source.rows);
+    if material.unvouched.last().is_none_or(|rows| rows.end < end) {
+        return Ok(());
+    }
+    let rows = material.text.excerpt(end.back(LAST_ROWS)..end)?;
+    let Some(last) = rows.iter().rfind(|row| !row.text.trim().is_empty()) else { return Ok(()) };
+    let text = last.text.trim_end();
+    let has_line_break = material.text.copy_raw(last.place.index()..end)?.contains('\n');
+    let how = if !has_line_break && !WHOLE_LINE.is_match(text) {
+        "stops within line"
+    } else if ANNOUNCES.is_match(text) && !HAS_RESULT.is_match(text) {
+        "stops after announcing more work on line"
+    } else {
+        return Ok(());
+    };
+    withhold(build, format!("What has a result passed, but the log {how} {}.", words::number(last.place.line)));
+    build.verdict.partial = true;
+    Ok(())
 }
 
 /// Withholds a success if anything found in the unvouched rows tells of a failure. Returns the notice that it added.
@@ -60,6 +110,9 @@ pub(super) fn withhold_if_log_goes_on(build: &mut Build, found: &Found, material
     let tools_end = build.steps.iter().map(|step| step.last.index()).max();
     let last_output = found.evidence.iter().rfind(|it| it.strength() == Strength::Tail && Some(it.row()) > tools_end);
     let Some(row) = last_output.map(Evidence::anchor).filter(|_| !material.has_host) else { return };
+    if build.verdict.status != Status::Success {
+        return;
+    }
     let is_command = row.text.starts_with("+ ");
     let is_routine = ROUTINE.is_match(&row.text) && !COMPLAINS.is_match(&row.text);
     if is_command || !is_routine && !harmless_rules().any(|rule| rule.matches(&row.text)) {

@@ -23,6 +23,8 @@ pub(super) fn name_what_ran(build: &mut Build) {
     let running = build.lineage(innermost).map(|step| &build.steps[step]).find(is_command);
     let name = running.map(|step| format!("\"{}\"", words::shorten(step.title(), 60)));
     let said = match (name, silence.map(|silence| words::duration(silence.duration_ms))) {
+        // The producer has told of the silence itself.
+        (_, Some(time)) if cause.summary.contains(&format!("{time} of silence")) => return,
         (Some(name), Some(time)) => format!("{name} printed nothing for {time}"),
         (None, Some(time)) => format!("nothing was printed for {time}"),
         (Some(name), None) if cause.summary_parts().1.is_none() => format!("{name} was running"),

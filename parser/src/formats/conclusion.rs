@@ -37,11 +37,10 @@ impl Ending {
         Self { is_proven: false, ..Self::inferred(status) }
     }
 
-    /// The log is only a part of its job, and nothing in it failed.
-    pub fn part_passed() -> Self {
-        let mut ending = Self::so_far(Status::Success);
-        ending.verdict.partial = true;
-        ending
+    /// Marks the log as only a part of its job, unless it `is_whole`. Such a log cannot pass.
+    pub fn partial_unless(mut self, is_whole: bool) -> Self {
+        self.verdict.partial |= !is_whole;
+        self
     }
 }
 

@@ -164,9 +164,10 @@ impl Job {
 impl Running {
     fn finish(&mut self, tree: &mut Tree) -> Ending {
         let mut cx = Cx::new(tree, self.seat, None);
-        let ending = self.reader.finish(&mut cx);
+        let mut ending = self.reader.finish(&mut cx);
         if ending.verdict.status == Status::Unknown {
             cx.end_below(None, Status::Unknown);
+            ending.verdict.partial = true;
             if !self.host.is_simple {
                 tree.notice(
                     NoticeKind::Truncated,

@@ -2,9 +2,12 @@
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
+use lzma_rust2::{Action, Status, XzStream};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
+/// Decoders lose what they decoded in the call that fails, so they are asked for little at a time.
+pub(super) const DECODER_STEP: usize = 4096;
 /// A download is sometimes compressed twice; more layers than this are an attack.
 const MOST_LAYERS: usize = 3;
 const XZ_MEMORY_KB: u32 = 256 << 10;
@@ -29,7 +32,7 @@ pub(super) fn unpack(mut reader: Box<dyn Read>) -> io::Result<(Box<dyn Read>, Op
             "zstd" => Box::new(Zstd { packed, decoder: FrameDecoder::new(), in_frame: false, failure: None }),
             #[cfg(feature = "bzip2")]
             "bzip2" => Box::new(bzip2::bufread::MultiBzDecoder::new(packed)),
-            _ => Box::new(lzma_rust2::XzReader::new_mem_limit(packed, true, XZ_MEMORY_KB)),
+            _ => Box::new(Xz { packed, decoder: XzStream::new_mem_limit(true, XZ_MEMORY_KB), has_ended: false }),
         };
         outermost = outermost.or(Some(name));
     }
@@ -48,6 +51,34 @@ pub(super) fn checked(reader: Box<dyn Read>, expected: u32) -> Box<dyn Read> {
         }
     }
     Box::new(Checked(flate2::CrcReader::new(reader), expected))
+}
+
+/// `lzma_rust2`'s own reader gives nothing of a chunk that is cut off, and a chunk can hold 2 MB of text.
+struct Xz<R> {
+    packed: R,
+    decoder: XzStream,
+    has_ended: bool,
+}
+
+impl<R: BufRead> Read for Xz<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // An error loses what the same call has decoded, so the end of the input is announced only once all is out.
+        let mut action = Action::Run;
+        while !self.has_ended && !buffer.is_empty() {
+            let input = self.packed.fill_buf()?;
+            let (is_dry, done) = (input.is_empty(), self.decoder.process(input, buffer, action)?);
+            self.packed.consume(done.bytes_consumed);
+            self.has_ended = done.status == Status::StreamEnd;
+            if done.bytes_produced > 0 {
+                return Ok(done.bytes_produced);
+            } else if is_dry && action == Action::Finish && !self.has_ended {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            } else if is_dry {
+                action = Action::Finish;
+            }
+        }
+        Ok(0)
+    }
 }
 
 /// `ruzstd`'s own reader stops after one frame, and loses its window when the input breaks off.

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
-use super::compression;
+use super::compression::{self, DECODER_STEP};
 use crate::Error;
 use crate::text::Source;
 
@@ -134,11 +134,28 @@ impl Member {
 
     /// Reads the whole content. `what` names it in the error if it is too large.
     pub fn whole(&self, what: &str) -> Result<Vec<u8>, Error> {
-        let limit = crate::limits::DOCUMENT_BYTES;
-        let mut bytes = Vec::new();
-        if self.size() <= limit {
-            self.unpack(self.window.clone())?.0.take(limit + 1).read_to_end(&mut bytes)?;
+        match self.salvage(what)? {
+            (bytes, None) => Ok(bytes),
+            (_, Some(damage)) => Err(damage.into()),
         }
-        if self.size().max(bytes.len() as u64) > limit { Err(Error::too_large(what, limit)) } else { Ok(bytes) }
+    }
+
+    /// Reads as much of the content as can be had, and gives the error that ended that, if one did.
+    pub fn salvage(&self, what: &str) -> Result<(Vec<u8>, Option<io::Error>), Error> {
+        let limit = crate::limits::DOCUMENT_BYTES;
+        if self.size() > limit {
+            return Err(Error::too_large(what, limit));
+        }
+        let (mut reader, compression) = self.unpack(self.window.clone())?;
+        let (mut bytes, mut piece) = (Vec::new(), vec![0; if compression.is_some() { DECODER_STEP } else { 1 << 20 }]);
+        while bytes.len() as u64 <= limit {
+            match reader.read(&mut piece) {
+                Ok(0) => return Ok((bytes, None)),
+                Ok(count) => bytes.extend_from_slice(&piece[..count]),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Ok((bytes, Some(error))),
+            }
+        }
+        Err(Error::too_large(what, limit))
     }
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
+use super::compression::DECODER_STEP;
 use super::member::{Member, Window};
 use super::repair::Repairs;
 use super::{HEAD, binary};
@@ -13,8 +14,6 @@ use crate::Error;
 use crate::model::{Notice, NoticeKind, words};
 
 const CHUNK: usize = 1 << 20;
-/// Decoders lose what they decoded in the call that fails, so they are asked for little at a time.
-const DECODER_STEP: usize = 4096;
 
 /// A file that has unpacked to this many bytes, at over 100 to 1, is checked against the limit before more is read.
 const SUSPICIOUS_BYTES: u64 = 16 << 20;

@@ -143,3 +143,44 @@ fn silencing_a_failure_does_not_make_the_build_pass() {
     let build = open(vec![("", format!("{PASSED_TESTS}{error}\n").into())], &rules).remove(0).unwrap().build;
     assert_eq!((build.verdict.status, build.findings.len()), (Status::Unknown, 0));
 }
+
+/// The oracle is the label of the whole log.
+#[test]
+fn no_part_of_a_hosts_failed_log_passes() {
+    let (mut tried, mut green) = (0, Vec::new());
+    for (at, (name, text)) in failed_corpus_logs().into_iter().enumerate() {
+        if !parse(text.clone()).formats.iter().any(|format| HOSTS.iter().any(|host| format.starts_with(host))) {
+            continue;
+        }
+        let lines: Vec<&[u8]> = text.split_inclusive(|&byte| byte == b'\n').collect();
+        let lengths =
+            [3 + at % 40, 40 + at % 200, lines.len() * (1 + at % 9) / 10].map(|it| it.min(lines.len() - 1).min(3000));
+        for length in lengths {
+            for (end, part) in [("first", &lines[..length]), ("last", &lines[lines.len() - length..])] {
+                tried += 1;
+                green.extend(is_green(part.concat()).then(|| format!("the {end} {length} lines of {name}")));
+            }
+        }
+    }
+    assert!(green.is_empty(), "{} of {tried}:\n{}", green.len(), green.join("\n"));
+}
+
+#[test]
+fn no_tools_log_passes_that_stops_within_a_line_or_after_announcing_more_work() {
+    for name in fixtures_with(|it| it == Status::Success) {
+        let text = fixture(&name);
+        let whole = parse(text.clone());
+        if whole.is_document()
+            || whole.formats.iter().any(|format| HOSTS.iter().any(|host| format.starts_with(host)))
+            || whole.formats.contains(&"rustwide".into())
+            || !whole.verdict.inferred
+        {
+            continue;
+        }
+        let text = [text.trim_ascii_end(), b"\n"].concat();
+        for more in ["Uploading the resu", "=== test session starts ===\ncollected 3 items\n"] {
+            let build = parse([&text, more.as_bytes()].concat());
+            assert_ne!(build.verdict.status, Status::Success, "{name} and {more}");
+        }
+    }
+}

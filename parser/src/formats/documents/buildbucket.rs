@@ -9,9 +9,12 @@ use crate::formats::Tree;
 use crate::formats::prelude::*;
 use crate::model::{Field, Link, NamedLog, Verdict};
 
+/// A request may mask out any field, even the builder and the id.
 pub(super) fn is_build(value: &Value) -> bool {
-    value["builder"]["builder"].is_string()
-        || status(value).is_some() && value["id"].is_string() && value["steps"].is_array()
+    let has_own_field = value["id"].is_string()
+        || !get(value, "summaryMarkdown").is_null()
+        || !get(&value["steps"][0], "startTime").is_null();
+    value["builder"]["builder"].is_string() || status(value).is_some() && has_own_field && value["steps"].is_array()
 }
 
 /// The builds in a reply of the API: a search's `builds`, or the `responses` of a batch.

@@ -23,8 +23,9 @@ struct Azure {
     sections: Vec<Section>,
     /// The word that starts a section. The agent prints it in its machine's language.
     starting_word: Option<String>,
-    /// Whether the log is of a whole job: a section held steps, or a job's clean-up step was seen.
-    is_whole_job: bool,
+    /// Whether the job's first step was seen, and its last. Some logs have no section around all the steps.
+    has_start: bool,
+    has_cleanup: bool,
     /// Whether an outermost section that held steps has ended.
     has_ended: bool,
     any_finished: bool,
@@ -84,9 +85,7 @@ impl HostReader for Azure {
             Some(status) => Ending::inferred(status),
             None if !is_complete => Ending::so_far(Status::Unknown),
             None => {
-                let mut ending = Ending::inferred(Status::Success);
-                ending.verdict.partial = !self.is_whole_job;
-                ending
+                Ending::inferred(Status::Success).partial_unless(self.has_ended || self.has_start && self.has_cleanup)
             }
         }
     }
@@ -126,7 +125,8 @@ impl Azure {
             parent.has_steps = true;
             parent.step
         });
-        self.is_whole_job |= parent.is_some() || kind == StepKind::Cleanup;
+        self.has_start |= name.eq_ignore_ascii_case("Initialize job");
+        self.has_cleanup |= name == "Finalize Job";
         let step = cx.open_next(parent, name, kind);
         self.sections.push(Section { step, has_steps: false, status: None, attempts: Attempts::default() });
     }

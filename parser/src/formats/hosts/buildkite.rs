@@ -27,6 +27,8 @@ struct Buildkite {
     conclusion: Conclusion,
     /// The groups since the agent last started a command or a hook. One exit status stands for them all.
     groups: Vec<Id>,
+    /// Whether the agent's own set-up was seen before any command.
+    has_start: bool,
     ran_command: bool,
 }
 
@@ -42,7 +44,9 @@ impl HostReader for Buildkite {
         if row.kind != RowKind::Line {
             return;
         }
-        let text = row.text;
+        // A command may leave its last line unfinished, and the agent then goes on in it.
+        let hook = row.text.trim_end().ends_with(" hook").then(|| row.text.rfind("~~~ Running ")).flatten();
+        let text = &row.text[hook.unwrap_or(0)..];
         match text.split_at_checked(4) {
             Some((mark @ ("--- " | "+++ " | "~~~ "), name)) if !NO_HEADER.is_match(text) => {
                 let is_command =
@@ -53,6 +57,7 @@ impl HostReader for Buildkite {
                     false if TIDYING.is_match(name) => StepKind::Cleanup,
                     false => StepKind::Setup,
                 };
+                self.has_start |= kind == StepKind::Setup && !self.ran_command;
                 self.ran_command |= kind != StepKind::Setup;
                 let step = cx.open_next(None, name, kind);
                 if mark == "~~~ " {
@@ -96,8 +101,13 @@ impl HostReader for Buildkite {
         match self.conclusion.status() {
             Some(_) => self.conclusion.ending(),
             // The agent would have printed the command's failure before it went on to its hooks.
-            None if is_past_command && !cx.holds_failure(cx.cursor) => Ending::inferred(Status::Success),
-            None if self.ran_command && self.group_with_failed_tool(cx).is_none() => Ending::so_far(Status::Success),
+            None if is_past_command && !cx.holds_failure(cx.cursor) => {
+                Ending::inferred(Status::Success).partial_unless(self.has_start)
+            }
+            // Without such a hook, a job that passed looks like one whose log was cut off.
+            None if self.ran_command && self.group_with_failed_tool(cx).is_none() => {
+                Ending::so_far(Status::Success).partial_unless(false)
+            }
             None => Ending::so_far(Status::Unknown),
         }
     }

@@ -56,8 +56,10 @@ struct GitHub {
     /// How many steps there were. `starts_with_step` says whether the log began with a step's header.
     step_count: u64,
     starts_with_step: bool,
+    /// Whether the job's set-up was seen, so that no step is missing at the start.
+    has_start: bool,
     has_end: bool,
-    /// Whether an earlier job in `gh`'s output lacks its end.
+    /// Whether an earlier job in `gh`'s output lacks its start or its end.
     has_cut_job: bool,
 }
 
@@ -100,8 +102,11 @@ impl HostReader for GitHub {
             row.role = Role::Mark;
         } else if let Some(name) = text.strip_prefix("Complete job name: ") {
             cx.job().name.get_or_insert_with(|| name.into());
+            self.has_start = true;
         } else if self.step.is_none() && !text.trim().is_empty() {
             self.start_first(text, cx);
+        } else if !self.has_start && self.step_count == 1 && HOST.first_lines.iter().any(|it| text.starts_with(it)) {
+            self.has_start = true;
         } else if !text.is_empty() && (!row.prefix.is_empty() || !cx.is_stamped()) {
             // The further lines of one message have no stamp.
             (self.current.has_output, self.current.last_error) = (true, None);
@@ -120,10 +125,12 @@ impl HostReader for GitHub {
         self.leave_step(cx);
         match self.worst {
             Some(status) => Ending::inferred(status),
-            None if self.has_end && !self.has_cut_job => Ending::inferred(Status::Success),
-            // A log of just one step is complete, since a run's zip has a file for each step.
+            None if self.has_end && !self.has_cut_job => {
+                Ending::inferred(Status::Success).partial_unless(self.has_start)
+            }
+            // A run's zip has a file for each step, and such a file was not cut off.
             None if self.starts_with_step && self.step_count == 1 && !cx.holds_failure(self.step) => {
-                Ending::part_passed()
+                Ending::so_far(Status::Success).partial_unless(false)
             }
             None => Ending::so_far(Status::Unknown),
         }
@@ -141,9 +148,9 @@ impl GitHub {
         let is_same_job = self.job.is_some_and(|id| cx.step(id).name == job.trim());
         if !is_same_job {
             self.leave_step(cx);
-            self.has_cut_job |= self.job.is_some() && !self.has_end;
+            self.has_cut_job |= self.job.is_some() && !(self.has_start && self.has_end);
             self.job = Some(cx.open_next(None, job, StepKind::Work));
-            (self.step, self.has_end) = (None, false);
+            (self.step, self.has_start, self.has_end) = (None, false, false);
         }
         let is_same_step = is_same_job && self.columns.ends_with(format!("\t{step}").as_bytes());
         if !is_same_step {
@@ -158,6 +165,7 @@ impl GitHub {
 
     /// Starts a step that has no header. If `gh` has named it already, this only tells its kind.
     fn start(&mut self, name: &str, kind: StepKind, cx: &mut Cx) {
+        self.has_start |= name == "Set up job";
         if let Some(step) = self.inner_steps.last().copied().or(self.step.filter(|_| self.is_named)) {
             (cx.step(step).kind, self.current.is_action) = (kind, true);
             return;

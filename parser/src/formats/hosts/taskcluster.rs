@@ -22,6 +22,8 @@ fn tagged(line: &[u8]) -> Option<Stamp> {
 struct Taskcluster {
     task: Option<Id>,
     conclusion: Conclusion,
+    /// The generic worker prints a result for each of a task's commands, so only this tells that none is missing.
+    has_finished: bool,
 }
 
 impl HostReader for Taskcluster {
@@ -44,6 +46,7 @@ impl HostReader for Taskcluster {
         } else if text == "=== Task Starting ===" {
             self.task = Some(cx.open_next(None, "Task", StepKind::Work));
         } else if text == "=== Task Finished ===" {
+            self.has_finished = true;
             cx.end_below(self.task, Status::Unknown);
             cx.end_below(None, Status::Success);
             row.role = Role::Mark;
@@ -64,7 +67,7 @@ impl HostReader for Taskcluster {
         if let Some(task) = self.task.filter(|_| self.conclusion.status() == Some(Status::Success)) {
             cx.step(task).status = Status::Success;
         }
-        self.conclusion.ending()
+        self.conclusion.ending().partial_unless(self.has_finished)
     }
 }
 

@@ -54,6 +54,18 @@ impl Reader for Make {
 }
 
 impl Make {
+    /// Where make works in several directories at once, the log does not tell which of them a row is from.
+    fn record_directory(&self, cx: &mut Cx) {
+        let is_one_chain = self.directories.windows(2).rev().take(100).all(|pair| pair[1].0.starts_with(&pair[0].0));
+        let path = self.directories.last().filter(|_| is_one_chain).map(|(path, _)| path.clone());
+        let row = cx.place().index();
+        let entered = &mut cx.tree.build.directories.entered;
+        if entered.len() + 1 < crate::limits::STEPS || path.is_none() && entered.last().is_some_and(|it| it.1.is_some())
+        {
+            entered.push((row, path));
+        }
+    }
+
     fn message(&mut self, is_nested: bool, message: &str, row: &mut Line, cx: &mut Cx) {
         let path = |rest: &str| rest.trim_matches(['\'', '`', '‘', '’']).to_string();
         let target = || {
@@ -73,6 +85,7 @@ impl Make {
                 ),
             };
             self.directories.push((path, step));
+            self.record_directory(cx);
             row.role = Role::Mark;
         } else if let Some(path) = message.strip_prefix("Leaving directory ").map(path) {
             if let Some(back) = self.directories.iter().rev().take(100).position(|open| open.0 == path) {
@@ -81,6 +94,7 @@ impl Make {
                     cx.tree.close(step, Status::Success);
                 }
                 cx.own(step);
+                self.record_directory(cx);
                 cx.cursor = self.directories.last().map(|open| open.1).or(self.counted);
             }
             row.role = Role::Mark;
