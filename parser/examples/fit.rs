@@ -11,7 +11,8 @@ use std::rc::Rc;
 use std::{env, fs};
 
 use serde_json::Value;
-use whyred_parser::internal::{Candidate, Hashing, Options, Purpose, Study, gather, load_now};
+use whyred_parser::internal::fitting::{Candidate, Study};
+use whyred_parser::internal::{Hashing, Options, explain_now, gather};
 
 /// A word gets a weight only if the logs of so many projects have it, so that none is particular to a project.
 const LEAST_PROJECTS: usize = 8;
@@ -69,9 +70,8 @@ fn read_corpus(corpus: &Path) -> Result<Vec<Choice>, Box<dyn Error>> {
             let bytes = Rc::new(fs::read(corpus.join(set).with_file_name(label["path"].as_str().unwrap_or("")))?);
             for forgets_tools in [false, true].into_iter().filter(|_| !spans.is_empty()) {
                 let study = Rc::new(Study { forgets_tools, ..Study::default() });
-                let options =
-                    Options { purpose: Purpose::Study(study.clone()), hashing: Hashing::Never, ..Options::default() };
-                load_now(gather(vec![(String::new(), bytes.clone())])?.remove(0), options)?;
+                let options = Options { study: Some(study.clone()), hashing: Hashing::Never, ..Options::default() };
+                explain_now(gather(vec![(String::new(), bytes.clone())])?.remove(0), options)?;
                 let candidates = study.candidates.take();
                 // A span also has a block's frames and notes. A row that is no block's head must be one that is worth quoting.
                 let quoted: Option<Vec<u64>> = serde_json::from_value(label["key"].clone()).ok();

@@ -60,6 +60,7 @@ const COMMANDS: &[Command] = &[
     command("nuget choco enc", "-k", Takes::Password),
     command("ssh-keygen", "-N -P", Takes::Password),
     command("signtool", "/p", Takes::Password),
+    command("netlify", "--auth", Takes::Password),
     command("codecov", "-t", Takes::Password),
     command("secret", "--body -b", Takes::Password),
     command("generic", "--from-literal", Takes::KeyAndPassword),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{commands, judge, keys, pairs, shapes};
+use super::{commands, judge, keys, pairs, piped, shapes};
 use crate::text::Pattern;
 
 /// Finds the byte ranges of the secrets in `text`, which may have many lines, each behind any prefix. The ranges may
@@ -31,6 +31,7 @@ fn find_in_plain(text: &str) -> Vec<Range<usize>> {
     keys::find(text, &mut found);
     pairs::find(text, &mut found);
     commands::find(text, &mut found);
+    piped::find(text, &mut found);
     for range in &mut found {
         *range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
     }

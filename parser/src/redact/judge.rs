@@ -5,6 +5,12 @@ use crate::text::Pattern;
 
 /// A value shorter than this is redacted only where it stands beside its name.
 const SHORTEST_DISTINCT: usize = 6;
+/// Images and tutorials have these for passwords, and settings have them for values. They hide nothing, and a log is
+/// full of them.
+const STOCK_VALUES: &str = "password passwd secret secrets postgres postgresql mariadb mongodb rabbitmq elastic keycloak \
+    minioadmin grafana jenkins docker ubuntu vagrant travis runner github gitlab android oracle default example changeme \
+    changeit testing sample public private administrator localhost required optional enabled disabled include inherit \
+    missing invalid expired string bearer credentials";
 
 /// Whether `value` stands for a secret without being one: it is masked, unset, or the name of a variable.
 pub(super) fn is_placeholder(value: &str) -> bool {
@@ -37,12 +43,16 @@ pub(super) fn is_code(value: &str) -> bool {
     CODE.is_match(value)
 }
 
-/// Whether `value` can be told from other text wherever it stands.
-pub(super) fn is_distinct(value: &str) -> bool {
+/// Whether the secret `value` has to go wherever it stands, and not only beside its name.
+pub(super) fn is_worth_hiding_everywhere(value: &str) -> bool {
     let is_number = value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    value.len() >= if is_number { 8 } else { SHORTEST_DISTINCT } && !is_among(STOCK_VALUES, value)
+}
+
+/// Whether `value` is unlike the words of a sentence.
+pub(super) fn is_distinct(value: &str) -> bool {
     let is_plain_phrase = value.len() <= 16 && value.split(['-', '_', '.', ' ']).all(is_ordinary);
-    let is_short = value.len() < if is_number { 8 } else { SHORTEST_DISTINCT };
-    !is_short && !is_plain_phrase && !is_ordinary(value)
+    is_worth_hiding_everywhere(value) && !is_plain_phrase
 }
 
 /// Whether a machine made `value`: some long stretch of it is neither a word nor a number.
@@ -96,6 +106,16 @@ fn class(byte: u8) -> u8 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_word_goes_everywhere_unless_it_is_short_or_a_stock_default() {
+        for value in ["1", "true", "postgres", "Password", "rabbitmq", "123456"] {
+            assert!(!is_worth_hiding_everywhere(value), "{value}");
+        }
+        for value in ["sunshine", "tiger-lamp-river", "918273645"] {
+            assert!(is_worth_hiding_everywhere(value), "{value}");
+        }
+    }
 
     #[test]
     fn short_values_and_ordinary_words_are_not_distinct() {

@@ -19,8 +19,17 @@ pub(super) enum Secrecy {
 /// Every name that is not [`Secrecy::Open`] holds one of these, in any case.
 pub(super) const CUES: &str = concat!(
     "(?i)pass|pw|psw|secret|token|key|cred|auth|cookie|jwt|bearer|salt|pepper|mnemonic|dsn|webhook|session|signature",
-    r"|connection[_-]?string|[_.-]pat\b|[_.-]pin\b|stringData"
+    r"|connection[_-]?string|[_.-]pat\b|[_.-]pin\b|stringData",
+    "|kennwort|contrase|senha|wachtwoord|senord|salasana|has(?:l|ł)o|heslo|jelsz|parola|adgangskode",
+    "|(?:п|П)ароль|ПАРОЛЬ|密码|密碼|口令|パスワード|비밀번호"
 );
+
+/// A name that holds one of these is a password's, in another language.
+const FOREIGN_PASSWORDS: &str = "passwort kennwort contraseña contrasena senha motdepasse mot_de_passe wachtwoord lösenord \
+    losenord passord salasana hasło haslo heslo jelszó jelszo parola adgangskode пароль 密码 密碼 口令 パスワード 비밀번호";
+/// Any other word that ends in `pass` or `pw` has a password's owner before that, as `ADMINPASS` does.
+const OTHER_PASSES: &str = "bypass compass encompass surpass trespass overpass underpass lowpass highpass bandpass \
+    allpass subpass renderpass prepass postpass multipass xpass askpass mustpass oldpwd getpw";
 
 /// A word that ends in one of these names a password, as `PGPASSWORD` and `storepass` do.
 const PASSWORD_ENDINGS: &str = "password passwords passwd passphrase passcode storepass keypass sshpass mnemonic";
@@ -29,7 +38,10 @@ const SECRET_WORDS: &str = "credential creds cred authorization cookie jwt conne
 const DOUBTFUL_WORDS: &str = "auth bearer salt pepper dsn webhook session sessionid signature tokens cookies";
 /// Before `key`, these words make it a secret.
 const SECRET_KEYS: &str = "api access secret private priv signing sign license licence encryption encrypt account \
-    master deploy ssh gpg pgp auth app client service subscription shared admin write storage crypto hmac consumer";
+    master deploy ssh gpg pgp auth app client service subscription shared admin write storage crypto hmac consumer \
+    unseal recovery activation";
+/// Before a space and a secret's word, these are a part of its name, as in "Client secret".
+const OWNERS: &str = "admin root user db database refresh session bot personal new old temporary generated";
 /// Before `key` or `token`, these words show that the value is no secret.
 const OPEN_KEYS: &str = "public pub cache primary foreign sort partition restore unique idempotency project object \
     host routing hash row group lookup index map next page continuation cancellation eos bos pad unk sep cls mask";
@@ -46,16 +58,26 @@ const ATTRIBUTES: &str = "file files filename path dir directory url uri endpoin
 pub(super) fn secrecy(name: &str) -> Secrecy {
     let words = words_of(name);
     let is_shouted = !name.contains(|c: char| c.is_ascii_lowercase());
+    let is_about_secret = words.last().is_some_and(|word| is_among(ATTRIBUTES, word));
+    if !is_about_secret && is_foreign_password(name) {
+        return Secrecy::Password;
+    }
     let of_word = |at: usize| secrecy_of_word(&words[at], at.checked_sub(1).map(|at| words[at].as_str()), is_shouted);
     let Some(last) = (0..words.len()).rfind(|&at| of_word(at) > Secrecy::Open) else { return Secrecy::Open };
     let after = &words[last + 1..];
-    if after.last().is_some_and(|word| is_among(ATTRIBUTES, word)) || last > 0 && is_among(QUESTIONS, &words[0]) {
+    if is_about_secret && !after.is_empty() || last > 0 && is_among(QUESTIONS, &words[0]) {
         return Secrecy::Open;
     }
     let strongest = (0..=last).map(of_word).max().unwrap_or(Secrecy::Open);
     let is_test = !is_shouted && matches!(words[0].as_str(), "test" | "tests" | "should");
     let is_identifier = after.last().is_some_and(|word| word == "id");
     if is_test || is_identifier || after.len() > 2 { strongest.min(Secrecy::Maybe) } else { strongest }
+}
+
+/// Whether `word`, a space and `name` are one name of two words.
+pub(super) fn qualifies(word: &str, name: &str) -> bool {
+    let is_one_word = name.bytes().all(|byte| byte.is_ascii_alphabetic());
+    is_one_word && (is_among(SECRET_KEYS, word) || is_among(OWNERS, word) && !name.eq_ignore_ascii_case("key"))
 }
 
 /// Whether `value` must be redacted, given that it is plainly the value of a name with this `secrecy`.
@@ -84,11 +106,18 @@ fn secrecy_of_word(word: &str, before: Option<&str>, is_shouted: bool) -> Secrec
         (_, "pass") => Secrecy::Secret,
         (_, "pw" | "pwd" | "psw" | "pswd" | "dbpass") => Secrecy::Password,
         _ if ends_in(PASSWORD_ENDINGS) => Secrecy::Password,
+        _ if ends_in("pass pwd pw") && word.len() > 4 && !is_among(OTHER_PASSES, word) => Secrecy::Password,
         _ if ends_in(SECRET_ENDINGS) || is_among(SECRET_WORDS, word) => Secrecy::Secret,
         (_, "tokens") if is_shouted => Secrecy::Secret,
         _ if is_among(DOUBTFUL_WORDS, word) => Secrecy::Maybe,
         _ => Secrecy::Open,
     }
+}
+
+fn is_foreign_password(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_last_word = |word: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(word);
+    FOREIGN_PASSWORDS.split(' ').any(|word| is_last_word(word) || name.starts_with(&format!("{word}_")))
 }
 
 /// The words of `name` in lower case. Punctuation, digits and changes of case part them.
@@ -117,9 +146,13 @@ mod tests {
     fn a_name_is_judged_by_its_words() {
         let expected = [
             (Secrecy::Password, "DB_PW dbPassword2 PGPASSWORD DB_PASSWORD_ADMIN --http-password NEXUS_CREDS_PSW"),
+            (Secrecy::Password, "ADMINPASS rootpw DB_PASSWORT Contraseña Пароль 数据库密码"),
             (Secrecy::Secret, "TOKEN_GITHUB APIKey X-Api-Key STRIPE_KEY _authToken GH_PAT client_secret"),
             (Secrecy::Maybe, "auth stripe_key test_token ACCESS_KEY_ID prompt_tokens"),
-            (Secrecy::Open, "key PASSWORD_FILE CACHE_KEY max_tokens passed tokenizer token.ts author SSH_AUTH_SOCK"),
+            (
+                Secrecy::Open,
+                "bypass key PASSWORD_FILE CACHE_KEY max_tokens passed tokenizer token.ts author SSH_AUTH_SOCK",
+            ),
         ];
         for (wanted, names) in expected {
             for name in names.split(' ') {

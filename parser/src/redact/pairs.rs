@@ -21,6 +21,8 @@ const MESSAGE_WORDS: &str = "not no failed error invalid is was are required mis
 const PROGRAMS: &str = "make npm npx pnpm yarn node python python3 pytest tox psql createdb mysql docker bundle rake \
     rails cargo go mvn gradle java php composer dotnet bash sh sudo env exec twine";
 
+const CDATA: &str = "<![CDATA[";
+
 /// A name that was found, and what it says of its value.
 struct Name<'a> {
     text: &'a str,
@@ -46,18 +48,23 @@ pub(super) fn find(text: &str, found: &mut Vec<Range<usize>>) {
 }
 
 fn name_around(text: &str, cue: Range<usize>) -> Range<usize> {
-    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
-    let start = cue.start - text[..cue.start].bytes().rev().take(LONGEST_NAME + 1).take_while(is_name).count();
-    let end = cue.end + text[cue.end..].bytes().take_while(is_name).count();
+    let is_name = |c: &char| c.is_ascii_alphanumeric() || "_-.ñöó".contains(*c);
+    let before = text[..cue.start].chars().rev().take(LONGEST_NAME + 1).take_while(is_name);
+    let start = cue.start - before.map(char::len_utf8).sum::<usize>();
+    let end = cue.end + text[cue.end..].chars().take_while(is_name).map(char::len_utf8).sum::<usize>();
     // The letter of an escaped line break or tab is no part of the name after it.
     let is_escape = text[..start].ends_with('\\') && text[start..].starts_with(['n', 't']) && start < cue.start;
-    start + usize::from(is_escape)..end
+    let first_word = line_before(text, start).strip_suffix(' ').and_then(|it| it.rsplit(|c| !is_name(&c)).next());
+    match first_word.filter(|word| names::qualifies(word, &text[start..end])) {
+        Some(word) => start - word.len() - 1..end,
+        None => start + usize::from(is_escape)..end,
+    }
 }
 
 impl Name<'_> {
     /// Adds the name's value to `found` if it is a secret. Gives the offset up to which nothing more can be found.
     fn find_value(&self, found: &mut Vec<Range<usize>>) -> usize {
-        static SIGN: Pattern = Pattern::new(r#"^(?:\\*["'`])?\]?[ \t]*(?:(:=|\?=|=>|->|=|:)|(>))"#);
+        static SIGN: Pattern = Pattern::new(r#"^(?:\\*["'`]| \d\d?)?\]?[ \t]*(?:(:=|\?=|=>|->|=|:|：)|(>))"#);
         let (text, end) = (self.text, self.range.end);
         let after = line_after(text, end);
         let sign = SIGN.regex().captures(after.as_bytes()).filter(|_| !after.starts_with("::"));
@@ -68,10 +75,13 @@ impl Name<'_> {
             Some((start, None)) => self.in_element(start),
             None => self.in_pair_of_fields().or_else(|| self.after_space()),
         };
+        self.find_change(found);
+        self.find_column(found);
         let Some((value, secrecy)) = value else { return end };
         let shown = &text[value.range.clone()];
-        if names::is_secret_value(secrecy, shown) && (value.is_quoted || !judge::is_code(shown)) {
+        if names::is_secret_value(secrecy, shown) && (value.is_quoted || self.is_exported() || !judge::is_code(shown)) {
             found.push(value.range.clone());
+            found.extend(self.rest_of_argument(&value).filter(|_| secrecy > Secrecy::Maybe));
             if secrecy > Secrecy::Maybe {
                 return value.range.end;
             }
@@ -79,6 +89,60 @@ impl Name<'_> {
         // Another pair may stand within the value, so the search goes on there. Most of a long value is skipped, or a
         // long run of pairs would be read again for each.
         if shown.len() > REACH && !value.is_quoted { value.range.end - REACH } else { end }
+    }
+
+    /// Adds both values of `name = "old" -> "new"` or `name (old → new)`, as plans and audits print them.
+    fn find_change(&self, found: &mut Vec<Range<usize>>) {
+        static OPENING: Pattern = Pattern::new(r#"^\\*["']? *(?:[=:] *| \(| changed from )"#);
+        static ARROW: Pattern = Pattern::new(r#"^\\*["']? (?:->|=>|→) +"#);
+        let text = self.text;
+        let skip =
+            |pattern: &Pattern, at: usize| Some(at + pattern.regex().find(line_after(text, at).as_bytes())?.end());
+        if !["->", "=>", "→"].iter().any(|arrow| line_after(text, self.range.end).contains(arrow)) {
+            return;
+        }
+        let Some(old) = skip(&OPENING, self.range.end).map(|start| syntax::value_at(text, start).range) else { return };
+        // Terraform puts its own remarks in brackets.
+        let Some(start) = skip(&ARROW, old.end).filter(|&start| !text[start..].starts_with('(')) else { return };
+        let values = [old, syntax::value_at(text, start).range];
+        found.extend(values.into_iter().filter(|value| names::is_secret_value(self.secrecy, &text[value.clone()])));
+    }
+
+    /// Adds the cells below the name, if it stands in the header of a table of comma-separated values.
+    fn find_column(&self, found: &mut Vec<Range<usize>>) {
+        let (before, after) =
+            (self.before().rsplit(' ').next().unwrap_or_default(), line_after(self.text, self.range.end));
+        let is_header = |part: &str| part.bytes().all(|byte| byte.is_ascii_alphabetic() || b",_".contains(&byte));
+        let (column, later) = (before.matches(',').count(), after.matches(',').count());
+        if column + later == 0 || !is_header(before) || !is_header(after) || self.secrecy < Secrecy::Secret {
+            return;
+        }
+        for (start, line) in syntax::lines_below(self.text, self.range.end) {
+            let Some(row) = line.rsplit(' ').next().filter(|row| row.matches(',').count() == column + later) else {
+                break;
+            };
+            let cell_start =
+                start + line.len() - row.len() + row.split(',').take(column).map(|it| it.len() + 1).sum::<usize>();
+            let cell = row.split(',').nth(column).unwrap_or_default();
+            if cell == self.name() {
+                break;
+            }
+            found.extend(names::is_secret_value(self.secrecy, cell).then_some(cell_start..cell_start + cell.len()));
+        }
+    }
+
+    /// The bare `value` with all that belongs to it, if that is more. `set -x` quotes a name together with its value, as
+    /// in `'NAME=two words'`, and a password may hold brackets.
+    fn rest_of_argument(&self, value: &Value) -> Option<Range<usize>> {
+        static NEXT_PAIR: Pattern = Pattern::new(r"[\s&;,]+[\w -]+=");
+        let (text, Range { start, end }) = (self.text, value.range.clone());
+        let argument_end = if self.before().ends_with('\'') {
+            syntax::quoted_at(text, self.range.start - 1)?.end
+        } else {
+            text[start..end].contains('(').then(|| line_after(text, end).find(')').map(|at| end + at + 1))??
+        };
+        let is_more = !value.is_quoted && argument_end > end && !NEXT_PAIR.is_match(&text[end..argument_end]);
+        is_more.then_some(start..argument_end)
     }
 
     /// Finds the value in `NAME=value`, `name = "value"` or `:name => value`.
@@ -136,7 +200,7 @@ impl Name<'_> {
             return None;
         }
         let mut value = syntax::value_at(text, start);
-        let is_simple = self.name().bytes().all(|byte| byte.is_ascii_alphabetic());
+        let is_simple = self.name().bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b' ');
         if is_bare
             && is_simple
             && !self.is_at_key_position()
@@ -166,6 +230,10 @@ impl Name<'_> {
     fn in_element(&self, start: usize) -> Option<(Value, Secrecy)> {
         let before = self.before().trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
         let rest = before.ends_with('<').then(|| &self.text[start..])?;
+        if let Some((data, _)) = rest.strip_prefix(CDATA).and_then(|rest| line_after(rest, 0).split_once("]]>")) {
+            let start = start + CDATA.len();
+            return Some((Value { range: start..start + data.len(), is_quoted: true }, self.secrecy));
+        }
         let end = start + rest.find(['<', '\n']).filter(|&end| rest[end..].starts_with("</"))?;
         Some((Value { range: start..end, is_quoted: true }, self.secrecy))
     }
@@ -202,7 +270,9 @@ impl Name<'_> {
         let is_cell =
             text[start..].starts_with(['|', '│']) || text[end..start].len() > 1 && text[end..start].trim().is_empty();
         let is_cell = is_cell || text[end..start] == *"\t";
-        if let Some(word) = ["| ", "│ ", "is "].iter().find(|word| text[start..].starts_with(*word)) {
+        let link =
+            ["| ", "│ ", "is set to ", "set to ", "is "].into_iter().find(|word| text[start..].starts_with(word));
+        if let Some(word) = link {
             start = skip_spaces(text, start + word.len());
         }
         let value = syntax::value_at(text, start);
@@ -215,7 +285,9 @@ impl Name<'_> {
         }
         let is_shouted = !self.name().contains(|c: char| c.is_ascii_lowercase());
         let word_before = self.before().split_whitespace().next_back().unwrap_or_default();
-        let is_given = if self.name().starts_with('-') {
+        let is_given = if link.is_some_and(|word| word.ends_with("set to ")) {
+            self.is_last(&value)
+        } else if self.name().starts_with('-') {
             // A usage text has a placeholder in capitals there, or a sentence.
             !is_among(MESSAGE_WORDS, shown)
                 && !is_cell
@@ -243,6 +315,11 @@ impl Name<'_> {
             self.secrecy == Secrecy::Password && !judge::looks_generated(&self.text[value.range.clone()]);
         let is_unset = judge::is_placeholder(&self.text[value.range.clone()]);
         self.has_word(&["phrase", "mnemonic"]) || may_be_phrase && is_text && !is_before_command && !is_unset
+    }
+
+    /// Whether a shell is given the variable, so that its value cannot be source code.
+    fn is_exported(&self) -> bool {
+        self.before().ends_with("export ") && self.text[self.range.end..].starts_with('=')
     }
 
     fn is_header(&self) -> bool {

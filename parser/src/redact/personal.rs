@@ -2,22 +2,9 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::shapes::secrets_of;
+use crate::model::Redaction;
 use crate::text::Pattern;
-
-/// What to take out beyond secrets, which always go.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Redaction {
-    pub emails: bool,
-    /// Whether to redact IP addresses.
-    pub addresses: bool,
-    /// Whether to redact the names of home folders.
-    pub homes: bool,
-    /// Each of these texts is redacted wherever it stands, in upper or lower case.
-    pub texts: Vec<String>,
-}
 
 static EMAIL: Pattern = Pattern::new(r"\b[\w.+-]+@[A-Za-z][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b");
 static IPV4: Pattern = Pattern::new(r"\b(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)\b");

@@ -1,15 +1,14 @@
 //! Rewrites text without its secrets and without what the sender has chosen to leave out.
 
 use std::borrow::Cow;
-use std::io;
 use std::ops::{Bound, Range};
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 use regex::{Regex, RegexBuilder};
 
-use super::{Redaction, Secrets, names, wrapped};
-use crate::model::{ExcerptRow, Finding, Notice, NoticeKind, RowIndex, words};
-use crate::text::{LogText, plain};
+use super::{Secrets, names, random, wrapped};
+use crate::model::{Finding, Notice, NoticeKind, Redaction, words};
+use crate::text::plain;
 use crate::{Error, limits};
 
 /// What stands in for a secret.
@@ -18,7 +17,7 @@ pub const REDACTED: &str = "[redacted]";
 const SHORTEST_STUB: usize = 4;
 
 pub struct Redactor<'a> {
-    secrets: &'a Secrets,
+    pub(super) secrets: &'a Secrets,
     choices: &'a Redaction,
     known_values: AhoCorasick,
     named_texts: Option<Regex>,
@@ -27,7 +26,7 @@ pub struct Redactor<'a> {
 impl<'a> Redactor<'a> {
     pub fn new(secrets: &'a Secrets, choices: &'a Redaction) -> Result<Self, Error> {
         let too_large = || Error::TooLarge("the texts to redact".into());
-        let known_values = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&secrets.values);
+        let known_values = AhoCorasick::new(&secrets.values);
         let mut texts: Vec<&String> = choices.texts.iter().filter(|text| !text.is_empty()).collect();
         texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
         let pattern = texts.iter().map(|text| regex::escape(text)).collect::<Vec<_>>().join("|");
@@ -40,31 +39,6 @@ impl<'a> Redactor<'a> {
     pub fn text(&self, text: &str) -> String {
         let text = without_escapes(text);
         replace(&text, self.find(&text))
-    }
-
-    /// Redacts the `rows` of findings in `log`. Each holds only part of its row's text, so the secrets that were found
-    /// in the whole row are taken out too.
-    pub(crate) fn excerpts<'r>(
-        &self,
-        log: &LogText,
-        rows: impl Iterator<Item = &'r ExcerptRow>,
-    ) -> io::Result<Vec<ExcerptRow>> {
-        let mut rows: Vec<&ExcerptRow> = rows.collect();
-        // A text that is unpacked again can only be read forwards cheaply.
-        rows.sort_by_key(|row| row.place);
-        let mut redacted = Vec::new();
-        for row in rows {
-            let (index, mut found) = (row.place.index(), self.find(&row.text));
-            if self.secrets.places_in(index).next().is_some() {
-                let whole = log.excerpt(index..index + 1)?.pop().unwrap_or_default().text;
-                if let Some(start) = whole.find(row.text.trim_end_matches('…')) {
-                    let within = |at: usize| row.text.floor_char_boundary(at.saturating_sub(start));
-                    found.extend(self.secrets.places_in(index).map(|place| within(place.start)..within(place.end)));
-                }
-            }
-            redacted.push(ExcerptRow { place: row.place, text: replace(&row.text, found) });
-        }
-        Ok(redacted)
     }
 
     pub(crate) fn summary(&self, finding: &Finding) -> String {
@@ -83,7 +57,7 @@ impl<'a> Redactor<'a> {
     }
 
     pub(crate) fn has_secret(&self, text: &str) -> bool {
-        self.known_values.is_match(text) || !super::find::find(text).is_empty()
+        !self.find(text).is_empty()
     }
 
     /// Redacts the value of the variable, flag or key `name`.
@@ -103,14 +77,6 @@ impl<'a> Redactor<'a> {
     /// Redacts the arguments of a command, where a flag and its value may be separate arguments.
     pub(crate) fn arguments(&self, words: &[&str]) -> Vec<String> {
         self.pieces(words, ["\"", "\",\n"])
-    }
-
-    /// Finds the ranges to redact in `text`, which is all the text of the log's `row`.
-    pub(crate) fn find_in_row(&self, row: RowIndex, text: &str) -> Vec<Range<usize>> {
-        let mut found: Vec<Range<usize>> =
-            self.secrets.places_in(row).filter(|it| text.get(it.clone()).is_some()).collect();
-        self.find_known(text, &mut found);
-        found
     }
 
     /// Finds the ranges to redact in `text`, without any knowledge of where it stood in a log.
@@ -142,14 +108,44 @@ impl<'a> Redactor<'a> {
         self.secrets.is_overfull.then(|| Notice::new(NoticeKind::Limit, text))
     }
 
-    fn find_known(&self, text: &str, found: &mut Vec<Range<usize>>) {
+    pub(super) fn find_known(&self, text: &str, found: &mut Vec<Range<usize>>) {
         if !self.secrets.values.is_empty() {
-            found.extend(self.known_values.find_iter(text).map(|value| value.range()));
+            // A log may ask to mask a value so short that it stands within many words.
+            let is_apart = |value: &Range<usize>| {
+                !text[..value.start].ends_with(char::is_alphanumeric)
+                    && !text[value.end..].starts_with(char::is_alphanumeric)
+            };
+            let values = self.known_values.find_overlapping_iter(text).map(|value| value.range());
+            found.extend(values.filter(|value| value.len() >= SHORTEST_STUB || is_apart(value)));
+            self.find_known_in_address(text, found);
         }
+        random::find(text, found);
         if let Some(named_texts) = &self.named_texts {
             found.extend(named_texts.find_iter(text).map(|named| named.range()));
         }
         self.choices.find(text, found);
+    }
+
+    /// Finds the known secrets that are written as in a URL, whichever of their characters are escaped.
+    fn find_known_in_address(&self, text: &str, found: &mut Vec<Range<usize>>) {
+        for plus in b"+ ".iter().filter(|&&plus| text.contains(if plus == b'+' { '%' } else { '+' })) {
+            // `starts` has the offset in `text` of each decoded byte.
+            let (mut decoded, mut starts, mut at) = (Vec::new(), Vec::new(), 0);
+            while let Some(&byte) = text.as_bytes().get(at) {
+                let escaped =
+                    text.get(at + 1..at + 3).filter(|_| byte == b'%').and_then(|it| u8::from_str_radix(it, 16).ok());
+                starts.push(at);
+                decoded.push(escaped.unwrap_or(if byte == b'+' { *plus } else { byte }));
+                at += if escaped.is_some() { 3 } else { 1 };
+            }
+            starts.push(at);
+            found.extend(
+                self.known_values
+                    .find_overlapping_iter(&decoded)
+                    .filter(|it| it.len() >= SHORTEST_STUB)
+                    .map(|it| starts[it.start()]..starts[it.end()]),
+            );
+        }
     }
 
     /// Finds the start of a known secret at the end of `text`, whose rest was cut off.

@@ -6,7 +6,7 @@ use super::judge;
 use crate::text::Pattern;
 
 /// In each of these, the first group that took part is the secret. Without one, the whole match is.
-static SHAPES: [Pattern; 11] = [
+static SHAPES: [Pattern; 9] = [
     // The tokens of GitHub, GitLab, AWS, Google, Slack, npm, PyPI, Stripe, model hosts, Docker, Vault, SendGrid,
     // DigitalOcean, Shopify, Databricks, Grafana, SonarQube, RubyGems, Buildkite, Linear, Postman and age, and JWTs.
     Pattern::new(concat!(
@@ -46,26 +46,23 @@ static SHAPES: [Pattern; 11] = [
         r#"(?i:identified +(?:with +\S+ +)?by) +(?:'([^'\n]+)'|"([^"\n]+)"|([^\s;]*\d[^\s;]*);)"#,
         r#"|-pass(?:in|out|word)?[ ="',]+pass:([^\s"']+)|\blogin \S+ password (\S+)"#
     )),
-    // A password is piped into the command that asks for it.
-    Pattern::new(concat!(
-        r#"\b(?:echo|printf)(?: -n| '%s'| %s)? +(?:"([^"\n]+)"|'([^'\n]+)'|([^\s|]+)) *\|[^|\n]{0,200}"#,
-        r#"(?:-stdin|--with-token|sudo -S|--passphrase-fd|chpasswd|kinit)|(?:-stdin|--with-token)[^\n<]{0,200}<<< *["']?([^\s"']+)"#
-    )),
-    // A script tells GitHub or Azure to mask a value.
-    Pattern::new(concat!(
-        r#"["']::add-mask::([^\n"']+)|(?:::add-mask::|##\[add-mask\])([^\n]+)"#,
-        r#"|##vso\[task\.(?:setsecret[^\]\n]*|setvariable [^\]\n]*(?i:issecret=true)[^\]\n]*)\]([^\n"]+)"#
-    )),
     // These commands take the password as an argument in a fixed place.
     Pattern::new(concat!(
         r"\bhtpasswd +-\w*b\w* +(?:\S+ +){1,2}(\S+) *(?m:$)|\brabbitmqctl +(?:add_user|change_password) +\S+ +(\S+)",
-        r"|\b(?:cargo|vault) login +([\w.]{12,})|\b(?:requirepass|masterauth) +(\S+) *(?m:$| -)|sonar\.login=(\w{20,})"
+        r"|\b(?:cargo|vault) login +([\w.]{12,})|\b(?:requirepass|masterauth) +(\S+) *(?m:$| -)|sonar\.login=(\w{20,})",
+        r#"|\bpoetry config http-basic\.\S+ +\S+ +(\S+)|(?i:password)[^\n]{0,20}\)\.(?:fill|type|sendKeys)\(["']([^"'\n]+)"#
     )),
 ];
 
+/// A script tells GitHub or Azure to mask a value.
+pub(super) static MASK: Pattern = Pattern::new(concat!(
+    r#"["']::add-mask::([^\n"']+)|(?:::add-mask::|##\[add-mask\])([^\n]+)"#,
+    r#"|##vso\[task\.(?:setsecret[^\]\n]*|setvariable [^\]\n]*(?i:issecret=true)[^\]\n]*)\]([^\n"]+)"#
+));
+
 pub(super) fn find(text: &str, found: &mut Vec<Range<usize>>) {
     static BEARER: Pattern = Pattern::new(r"(?i)\bbearer +([\w.~+/=-]{12,})");
-    for shape in &SHAPES {
+    for shape in SHAPES.iter().chain([&MASK]) {
         found.extend(secrets_of(shape, text));
     }
     static USER: Pattern = Pattern::new(r"https?://(\w{8,})@");

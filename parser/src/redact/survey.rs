@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{judge, names, wrapped};
+use super::{judge, names, shapes, wrapped};
 use crate::model::{RowIndex, words};
 use crate::text::{LogText, Row, Rows};
 use crate::{Error, limits};
@@ -16,6 +16,8 @@ const LEAD_IN: usize = 8 << 10;
 pub struct Secrets {
     /// Where secrets stand in the text of the log's rows, sorted.
     places: Vec<(RowIndex, Range<u32>)>,
+    /// The rows that continue the one before, sorted.
+    pub(super) cuts: Vec<RowIndex>,
     /// The secret values that are distinct enough to be redacted wherever they stand.
     pub(super) values: BTreeSet<String>,
     /// There were more values than can be kept.
@@ -43,10 +45,14 @@ struct Passage {
 impl Secrets {
     /// Adds the secrets of `log`. The places of any earlier log are dropped, but its values are kept. It awaits `pause`
     /// now and then.
-    pub async fn with_log(self, log: &LogText, mut pause: impl AsyncFnMut()) -> Result<Self, Error> {
-        let (mut secrets, mut texts) = (Self { places: Vec::new(), ..self }, Texts::default());
+    pub(crate) async fn with_log(self, log: &LogText, mut pause: impl AsyncFnMut()) -> Result<Self, Error> {
+        let (mut secrets, mut texts) =
+            (Self { values: self.values, is_overfull: self.is_overfull, ..Self::default() }, Texts::default());
         for blocks in log.portions_of(&[RowIndex::ALL]) {
-            log.each_block(blocks, |rows| texts.add(rows))?;
+            log.each_block(blocks, |rows| {
+                secrets.cuts.extend(rows.iter().filter(|row| row.continues).map(|row| row.place.index()));
+                texts.add(rows);
+            })?;
             for passage in [&mut texts.plain, &mut texts.escaped] {
                 secrets.read(passage);
                 passage.keep_end();
@@ -78,7 +84,7 @@ impl Secrets {
     }
 
     /// Adds the values that are secret in `other`, which may be of another log.
-    pub fn learn_values_of(&mut self, other: &Self) -> Result<(), Error> {
+    pub(crate) fn learn_values_of(&mut self, other: &Self) -> Result<(), Error> {
         self.is_overfull |= other.is_overfull;
         self.values.extend(other.values.iter().cloned());
         if self.values.len() > limits::SECRET_VALUES_TOGETHER {
@@ -90,7 +96,7 @@ impl Secrets {
 
     /// The same values, without the places of any log.
     pub(crate) fn values_only(&self) -> Self {
-        Self { places: Vec::new(), values: self.values.clone(), is_overfull: self.is_overfull }
+        Self { values: self.values.clone(), is_overfull: self.is_overfull, ..Self::default() }
     }
 
     /// Learns the values of the secrets in `text`.
@@ -98,6 +104,7 @@ impl Secrets {
         for range in super::find::find(text) {
             self.learn(&text[range]);
         }
+        self.learn_masked(text);
     }
 
     /// Where the secrets stand in the text of `row`.
@@ -112,6 +119,7 @@ impl Secrets {
     fn read(&mut self, passage: &Passage) {
         let mut found = super::find::find(&passage.text);
         wrapped::find(&passage.text, &mut found);
+        self.learn_masked(&passage.text);
         for secret in found {
             self.learn(&passage.text[secret.clone()]);
             let first = passage.rows.partition_point(|(_, row)| row.end <= secret.start);
@@ -125,15 +133,39 @@ impl Secrets {
         }
     }
 
+    /// What a log asks to mask goes everywhere, however plain it is.
+    fn learn_masked(&mut self, text: &str) {
+        for value in shapes::secrets_of(&shapes::MASK, text).map(|range| text[range].trim()) {
+            if !judge::is_placeholder(value) {
+                self.remember_in_pieces(value);
+            }
+        }
+    }
+
+    /// Learns `value` in each form in which it may recur: without the escapes of a URL, a shell or JSON, or with them.
     fn learn(&mut self, value: &str) {
         let value = value.trim();
-        // The password of `user:password` may stand alone elsewhere, and that of a URL without its escapes.
-        let password = value.split_once(':').map(|(_, password)| password).filter(|it| judge::looks_generated(it));
         let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
-        for form in [value, &decoded].into_iter().chain(password) {
-            if form.len() <= limits::SECRET_BYTES && judge::is_distinct(form) {
-                self.remember(form);
+        let unquoted = value.replace(r"'\''", "'").replace(r#"'"'"'"#, "'");
+        let unescaped = serde_json::from_str(&format!("\"{value}\"")).unwrap_or_default();
+        let escaped = value.replace('\\', r"\\").replace('"', r#"\""#);
+        let forms = [decoded.into_owned(), unquoted, unescaped, escaped, value.replace('\'', r"'\''")];
+        // The password of `user:password` may stand alone elsewhere.
+        let password = value.split_once(':').map(|(_, password)| password).filter(|it| judge::looks_generated(it));
+        for form in forms.iter().map(String::as_str).chain([value]).chain(password) {
+            if judge::is_worth_hiding_everywhere(form) {
+                self.remember_in_pieces(form);
             }
+        }
+    }
+
+    /// A long value is kept in pieces of about the same length, so that a part of it is known too.
+    fn remember_in_pieces(&mut self, mut value: &str) {
+        while !value.is_empty() {
+            let length = value.len().div_ceil(value.len().div_ceil(limits::SECRET_BYTES));
+            let (piece, rest) = value.split_at(value.ceil_char_boundary(length));
+            self.remember(piece);
+            value = rest;
         }
     }
 
