@@ -14,6 +14,9 @@ if (!existsSync(path)) {
   process.exit(2);
 }
 
+// Where Node can become the command, nothing stands between that and its signals.
+if (process.platform !== "win32") process.execve?.(path, [path, ...process.argv.slice(2)], process.env);
+
 const child = spawn(path, process.argv.slice(2), { stdio: "inherit" });
 /** @type {NodeJS.Signals[]} */
 const signals = ["SIGINT", "SIGTERM", "SIGHUP"];

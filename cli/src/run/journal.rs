@@ -1,96 +1,98 @@
 //! The log of a command that is running: both of its streams, with a time before each line.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
+use std::rc::Rc;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
 
-use tempfile::{NamedTempFile, TempPath};
-use whyred_parser::internal::is_binary_byte;
+use whyred_parser::internal::{Known, Source, is_binary_byte, run_marks};
+
+use super::copier::Target;
+use super::spool::Spool;
+use crate::console::tell;
+use crate::files::complaint;
 
 /// A line that has not ended by this length is written as it is, so that memory stays flat.
 const LONGEST_LINE: usize = 1 << 20;
-/// The command has streams 0 and 1.
-const OWN_STREAM: usize = 2;
 
-/// After a failure to write, it holds only that error.
-pub struct Journal(Mutex<io::Result<Open>>);
+pub struct Journal(Mutex<Pages>);
 
-struct Open {
-    file: BufWriter<File>,
-    kept: Kept,
+struct Pages {
+    /// A failure is explained from this copy, since the command may remove the kept one, or fill its disk.
+    spool: Spool,
+    /// The file of `--log`, or why it cannot be written.
+    kept: Option<Result<(PathBuf, File), String>>,
     /// Each stream's last line waits here until it ends, so that the other stream cannot split it.
-    unfinished: [Vec<u8>; 3],
-}
-
-pub enum Kept {
-    Given(PathBuf),
-    /// The file is removed when this is dropped.
-    Temporary(TempPath),
-}
-
-impl Kept {
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::Given(path) => path,
-            Self::Temporary(path) => path,
-        }
-    }
+    unfinished: [Vec<u8>; 2],
+    started: Instant,
+    last_output: Option<Instant>,
 }
 
 impl Journal {
-    /// Without a `path`, the log goes to a temporary file.
+    /// With a `path`, the log is kept there too.
     pub fn new(path: Option<&Path>) -> Self {
-        let created = match path {
-            Some(path) => File::create(path).map(|file| (file, Kept::Given(path.into()))),
-            None => {
-                NamedTempFile::new().map(NamedTempFile::into_parts).map(|(file, path)| (file, Kept::Temporary(path)))
-            }
-        };
-        Self(Mutex::new(created.map(|(file, kept)| Open {
-            file: BufWriter::new(file),
-            kept,
+        let create = |path: &Path| Ok((path.into(), File::create(path).map_err(|error| complaint(path, &error))?));
+        let journal = Self(Mutex::new(Pages {
+            spool: Spool::default(),
+            kept: path.map(create),
             unfinished: Default::default(),
-        })))
+            started: Instant::now(),
+            last_output: None,
+        }));
+        if path.is_some() {
+            journal.add_own_line(run_marks::START);
+        }
+        journal
     }
 
-    pub fn add(&self, stream: usize, bytes: &[u8]) {
-        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Ok(open) = &mut *state
-            && let Err(error) = open.add(stream, bytes)
-        {
-            *state = Err(error);
-        }
+    pub fn add(&self, stream: Target, bytes: &[u8]) {
+        let mut pages = self.pages();
+        pages.last_output = Some(Instant::now());
+        pages.add(stream, bytes);
     }
 
     /// Adds a line that the command did not print, after all that it did.
     pub fn add_own_line(&self, text: &str) {
-        // A stream's unfinished line is written when the log is finished, in the order of the streams.
-        self.add(OWN_STREAM, text.as_bytes());
+        let mut pages = self.pages();
+        for stream in [Target::Output, Target::Errors] {
+            if !pages.unfinished[stream as usize].is_empty() {
+                pages.add(stream, b"\n");
+            }
+        }
+        pages.add(Target::Errors, format!("{text}\n").as_bytes());
     }
 
-    pub fn finish(&self) -> Result<Kept, String> {
-        let state = std::mem::replace(
-            &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner),
-            Err(io::Error::other("it is closed")),
-        );
-        let close = |mut open: Open| {
-            for stream in 0..open.unfinished.len() {
-                if !open.unfinished[stream].is_empty() {
-                    open.add(stream, b"\n")?;
-                }
-            }
-            Ok(open.kept)
-        };
-        state.and_then(close).map_err(|error| format!("the log could not be kept: {error}"))
+    /// Whether the command has printed nothing.
+    pub fn is_empty(&self) -> bool {
+        self.pages().last_output.is_none()
+    }
+
+    /// How long the command has printed nothing.
+    pub fn silence(&self) -> Duration {
+        let pages = self.pages();
+        pages.last_output.unwrap_or(pages.started).elapsed()
+    }
+
+    /// Ends the log with what is `known` of the command, and gives it.
+    pub fn finish(&self, known: &Known) -> Rc<dyn Source> {
+        self.add_own_line(&run_marks::end(known));
+        let mut pages = self.pages();
+        if let Some(Err(why)) = pages.kept.take() {
+            tell(&format!("the log could not be kept: {why}"));
+        }
+        Rc::new(std::mem::take(&mut pages.spool).finish(&stamp()))
+    }
+
+    fn pages(&self) -> MutexGuard<'_, Pages> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Open {
-    fn add(&mut self, stream: usize, bytes: &[u8]) -> io::Result<()> {
-        let (stamp, line) =
-            (format!("{} ", humantime::format_rfc3339_millis(SystemTime::now())), &mut self.unfinished[stream]);
+impl Pages {
+    fn add(&mut self, stream: Target, bytes: &[u8]) {
+        let (stamp, line, mut lines) = (stamp(), &mut self.unfinished[stream as usize], Vec::new());
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             // With binary output left in, the whole log would be refused as no text.
             line.extend(piece.iter().map(|&byte| if is_binary_byte(byte) { b'?' } else { byte }));
@@ -98,11 +100,19 @@ impl Open {
                 line.push(b'\n');
             }
             if line.ends_with(b"\n") {
-                self.file.write_all(stamp.as_bytes())?;
-                self.file.write_all(line)?;
-                line.clear();
+                lines.extend_from_slice(stamp.as_bytes());
+                lines.append(line);
             }
         }
-        self.file.flush()
+        self.spool.add(&lines);
+        if let Some(Ok((path, file))) = &mut self.kept
+            && let Err(error) = file.write_all(&lines)
+        {
+            self.kept = Some(Err(complaint(path, &error)));
+        }
     }
+}
+
+fn stamp() -> String {
+    format!("{} ", humantime::format_rfc3339_millis(SystemTime::now()))
 }

@@ -1,62 +1,81 @@
 //! `whyred run`: runs a command, and explains its failure. No fault of ours changes the command's output or its result.
+//!
+//! `system` starts the command and stands in for it towards signals and the terminal. A `copier` passes each stream on,
+//! the `journal` keeps the log, `ending` says how the command ended, and `report` explains.
 
-mod child;
+mod checkout;
 mod ci;
+mod copier;
+mod ending;
 mod journal;
 mod report;
-mod signals;
+mod spool;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(not(unix), path = "windows.rs")]
+mod system;
 
-use std::io::ErrorKind;
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
-use std::process::exit;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use self::journal::{Journal, Kept};
+use whyred_parser::internal::Known;
+
+use self::copier::{Copier, Outcome};
+use self::ending::Ending;
+use self::journal::Journal;
+use self::system::Launcher;
+pub use self::system::act_as_helper;
 use crate::arguments::Run;
 use crate::console::tell;
+use crate::outputs;
 
-/// A shell exits with these where it cannot start a command.
-const NOT_FOUND: i32 = 127;
-const NOT_RUNNABLE: i32 = 126;
-
-pub fn run(asked: &Run) -> ! {
-    let journal = Arc::new(Journal::new(asked.log.as_deref()));
-    let started = Instant::now();
-    let ended = child::run(&asked.command, &journal);
-    let took = started.elapsed();
-    if let Some(message) = ended.as_ref().ok().and_then(|status| signals::shell_message(*status)) {
-        journal.add_own_line(message);
+/// Ends the process as the command ended. It returns only to refuse, before the command has started.
+pub fn run(asked: &Run) -> Result<String, String> {
+    outputs::check_for_run(asked)?;
+    let (known, launcher) = (checkout::known(), Launcher::new());
+    let (journal, started) = (Arc::new(Journal::new(asked.log.as_deref())), Instant::now());
+    let ending = watch(launcher, asked, &journal).unwrap_or_else(|error| {
+        let (message, ending) = Ending::unstarted(&asked.command[0], &error);
+        eprintln!("{message}");
+        journal.add_own_line(&message);
+        ending
+    });
+    let duration_ms = started.elapsed().as_millis().try_into().ok();
+    let known = Known { exit_code: Some(ending.exit_code), duration_ms, ..known };
+    for line in ending.lines(&asked.program(), journal.silence(), journal.is_empty()) {
+        journal.add_own_line(&line);
     }
-    let kept = journal.finish();
-    let failure = match &ended {
-        Ok(status) if status.success() => None,
-        Ok(status) => Some((kept.as_ref().map(Kept::path).map_err(String::clone), signals::exit_code(*status))),
-        Err(error) => {
-            let is_missing = error.kind() == ErrorKind::NotFound;
-            let (why, code) =
-                if is_missing { ("command not found".into(), NOT_FOUND) } else { (error.to_string(), NOT_RUNNABLE) };
-            Some((Err(format!("{}: {why}", asked.command[0].display())), code))
+    let log = journal.finish(&known);
+    if ending.is_worth_explaining() {
+        // A panic has printed its own message.
+        if let Ok(Err(why)) = catch_unwind(AssertUnwindSafe(|| report::explain(asked, log, known))) {
+            tell(&why);
         }
-    };
-    let code = failure.as_ref().map_or(0, |(_, code)| *code);
-    match (failure, &kept) {
-        (Some((log, code)), _) => explain(asked, log, code, took),
-        (None, Err(why)) if asked.log.is_some() => tell(why),
-        (None, _) => {}
     }
-    // Exiting runs no destructor, and this one removes the temporary log.
-    drop(kept);
-    match ended {
-        Ok(status) => signals::exit_as(status),
-        Err(_) => exit(code),
-    }
+    system::exit_as(&ending)
 }
 
-fn explain(asked: &Run, log: Result<&Path, String>, exit_code: i32, took: Duration) {
-    // A panic has printed its own message.
-    if let Ok(Err(why)) = catch_unwind(AssertUnwindSafe(|| report::explain(asked, log, exit_code, took))) {
-        tell(&why);
+/// Runs the command until it has ended and its output has been passed on.
+fn watch(launcher: Launcher, asked: &Run, journal: &Arc<Journal>) -> io::Result<Ending> {
+    let (mut running, streams) = launcher.start(&asked.command)?;
+    let copiers: Vec<Copier> = streams.into_iter().map(|stream| Copier::start(stream, journal.clone())).collect();
+    let mut ending = running.wait()?;
+    copiers.iter().for_each(Copier::wind_down);
+    for copier in copiers {
+        match copier.finish() {
+            Outcome::Ended => {}
+            Outcome::StillOpen(stream) => system::keep_passing_on(stream),
+            Outcome::ReaderLeft => ending.has_lost_reader = true,
+            Outcome::Lost(error) => {
+                tell(&format!("some of the command's output could not be written: {error}"));
+                // Without us in between, the command would have failed at that write itself.
+                if ending.exit_code == 0 {
+                    ending.exit_code = 1;
+                }
+            }
+        }
     }
+    running.finish();
+    Ok(ending)
 }

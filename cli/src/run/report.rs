@@ -5,62 +5,64 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::rc::Rc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use whyred_parser::internal::{Enclosure, Hashing, Known, Log, Options, Secrets, Shared, Source, markdown};
+use whyred_parser::internal::{Hashing, Known, Options, Shared, Source, words};
 use whyred_parser::{Build, Finding};
 
 use super::ci::{Ci, variable};
 use crate::arguments::Run;
 use crate::console::tell;
 use crate::rules::Rules;
-use crate::sharing::Sharing;
-use crate::terminal::{self, Extent};
-use crate::{explain, files, html, reading};
+use crate::sharing::{Outgoing, secrets_at_hand};
+use crate::terminal::{self, Extent, defused, part};
+use crate::{files, html, outputs, reading};
 
 /// GitHub shows no more annotations than this for one step.
 const ANNOTATIONS: usize = 10;
 const PAGE_FOR_JENKINS: &str = "whyred.html";
 
-/// `path` has the command's log. If there is none, it says why, and the failure is reported with those words.
-pub fn explain(asked: &Run, path: Result<&Path, String>, exit_code: i32, took: Duration) -> Result<(), String> {
-    let program = Path::new(&asked.command[0]).file_name().unwrap_or_default().display().to_string();
-    let ci = Ci::of_environment();
-    let known = Known {
-        exit_code: Some(exit_code),
-        duration_ms: took.as_millis().try_into().ok(),
-        ..ci.map(Ci::known).unwrap_or_default()
-    };
+/// `output` is the command's log.
+pub fn explain(asked: &Run, output: Rc<dyn Source>, known: Known) -> Result<(), String> {
     let rules = Rules::read(asked.rules.as_deref()).inspect_err(|why| tell(why)).unwrap_or_default();
     let read = |source: Rc<dyn Source>| {
         let options = Options { known: known.clone(), hashing: Hashing::Always, ..rules.options() };
-        reading::log(files::only_input(vec![(program.clone(), source)])?, options)
+        reading::log(files::only_input((asked.program(), source))?, options)
     };
-    let source = path.and_then(|path| Ok(files::open(path)?.1));
-    let source = source.and_then(|it| if it.size() > 0 { Ok(it) } else { Err(format!("{program} printed nothing")) });
-    let (log, _) = source.and_then(read).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
+    // A failure is reported even if its log cannot be read, with the reason for that in the log's place.
+    let log = read(output).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
     let mut sharing = asked.sharing.clone();
     if let Err(why) = sharing.check_base() {
         tell(&why);
     }
-    if let Err(why) = sharing.check_cause(&log) {
-        tell(&why);
-        sharing.cause = None;
+    sharing.cause.take_if(|number| part::numbered(&log.build, number.get()).inspect_err(|why| tell(why)).is_err());
+    let ci = Ci::of_environment();
+    if ci.is_none() {
+        print(&defused(&format!("\n{}", terminal::render(&log.build, Extent::Folded))))?;
+        if !asked.viewing.is_wanted() {
+            return Ok(());
+        }
     }
-    let enclosure = rules.enclosure(&log, known, &sharing);
-    let reported = match ci {
-        Some(ci) => report_to(ci, asked, &sharing, &log, &enclosure),
-        None => print(&format!("\n{}", terminal::render(&log.build, Extent::Folded))),
-    };
-    asked.viewing.deliver(&log, &enclosure, &sharing.options().redaction, &Secrets::default()).and(reported)
+    let no_report = |why| format!("the command failed, but no report can be made: {why}");
+    let outgoing = Outgoing::new(&log, &sharing, &secrets_at_hand()).map_err(no_report)?;
+    let reported =
+        ci.map_or(Ok(()), |ci| report_to(ci, &outgoing.share().map_err(no_report)?, sharing.has_public_base()));
+    if asked.viewing.is_wanted() {
+        asked.viewing.deliver(&outgoing)?;
+    } else if ci == Some(Ci::Jenkins) {
+        let page = Path::new(PAGE_FOR_JENKINS);
+        outputs::check_page(page, &[outputs::inputs_of_run(asked), asked.log.iter().cloned().collect()].concat())?;
+        html::write(&outgoing, page)?;
+        print(&format!("\nThe whole log is in {PAGE_FOR_JENKINS}.\n"))?;
+    }
+    reported
 }
 
-/// All of this is made from the digest, so it is redacted.
-fn report_to(ci: Ci, asked: &Run, sharing: &Sharing, log: &Log, enclosure: &Enclosure) -> Result<(), String> {
-    let Shared { whole, url, .. } = explain::share(log, sharing, &Secrets::default())
-        .map_err(|why| format!("the command failed, but no report can be made: {why}"))?;
-    let link = sharing.has_base().then(|| format!("\nOpen in whyred: {url}\n"));
-    let text = defused(&(terminal::render(&whole.build, Extent::Folded) + &link.unwrap_or_default()));
+/// All of this is redacted.
+fn report_to(ci: Ci, Shared { url, markdown, whole, .. }: &Shared, has_link: bool) -> Result<(), String> {
+    let Some(build) = whole else { return Ok(()) };
+    let link = has_link.then(|| format!("\nOpen in whyred: {url}\n"));
+    let text = defused(&(terminal::render(build, Extent::Folded) + &link.unwrap_or_default()));
     if ci == Ci::GitLab {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         let mark = |edge: &str| format!("\x1b[0Ksection_{edge}:{now}:whyred\r\x1b[0K");
@@ -70,43 +72,18 @@ fn report_to(ci: Ci, asked: &Run, sharing: &Sharing, log: &Log, enclosure: &Encl
     print(&format!("\n{text}"))?;
     match ci {
         Ci::GitHub => {
-            print(&annotations(&whole.build))?;
+            print(&annotations(build))?;
             let Some(path) = variable("GITHUB_STEP_SUMMARY") else { return Ok(()) };
             let summary = OpenOptions::new().create(true).append(true).open(&path);
-            summary
-                .and_then(|mut file| writeln!(file, "{}", markdown(&whole, &url)))
-                .map_err(|error| format!("{path}: {error}"))
+            summary.and_then(|mut file| writeln!(file, "{markdown}")).map_err(|error| format!("{path}: {error}"))
         }
-        Ci::Buildkite => {
-            annotate_buildkite(&markdown(&whole, &url)).map_err(|error| format!("buildkite-agent: {error}"))
-        }
-        Ci::Jenkins if !asked.viewing.is_wanted() => {
-            html::write(
-                log,
-                enclosure,
-                &sharing.options().redaction,
-                &Secrets::default(),
-                Path::new(PAGE_FOR_JENKINS),
-            )?;
-            print(&format!("\nThe whole log is in {PAGE_FOR_JENKINS}.\n"))
-        }
+        Ci::Buildkite => annotate_buildkite(markdown).map_err(|error| format!("buildkite-agent: {error}")),
         _ => Ok(()),
     }
 }
 
 fn print(text: &str) -> Result<(), String> {
     anstream::stderr().write_all(text.as_bytes()).map_err(|error| error.to_string())
-}
-
-/// Runners take `##[…]`, `##vso[…]` and their like for a command anywhere in a line, and some other marks at its start.
-fn defused(text: &str) -> String {
-    let line = |line: &str| {
-        let shown = anstream::adapter::strip_str(line).to_string();
-        let is_command =
-            ["::", "--- ", "+++ ", "~~~ ", "^^^ ", "@@@"].iter().any(|mark| shown.trim_start().starts_with(mark));
-        format!("{}{}\n", if is_command { "| " } else { "" }, line.replace("##", "# #").replace("##", "# #"))
-    };
-    text.lines().map(line).collect()
 }
 
 fn annotations(build: &Build) -> String {
@@ -122,7 +99,7 @@ fn annotations(build: &Build) -> String {
             "::error {}title={}::{}\n",
             place.unwrap_or_default(),
             property(&finding.label()),
-            message(&finding.summary)
+            message(&words::defused(&finding.summary))
         )
     };
     build.distinct_causes().into_iter().take(ANNOTATIONS).map(annotation).collect()

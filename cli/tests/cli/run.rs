@@ -1,46 +1,12 @@
 //! `whyred run`, the action that wraps it, and the commands that the manual shows.
-#![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::Output;
 
-use tempfile::TempDir;
-
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-const FAILS: &str = "echo DB_PASSWORD=hunter22x; echo 'src/a.c:3:5: error: hunter22x ##[add-mask]a' >&2; exit 3";
-
-/// A folder in which `whyred` is on the path, and no CI's variables are set.
-struct Job(TempDir);
-
-impl Job {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn shell(&self, script: &str, variables: &[(&str, &str)]) -> Output {
-        let own = Path::new(env!("CARGO_BIN_EXE_whyred")).parent().unwrap();
-        let path = format!("{}:{}:{}", own.display(), self.0.path().display(), std::env::var("PATH").unwrap());
-        let mut bash = Command::new("bash");
-        bash.args(["-c", script])
-            .current_dir(&self.0)
-            .env_clear()
-            .env("PATH", path)
-            .env("FAILS", FAILS)
-            .env("ROOT", ROOT);
-        bash.envs(variables.iter().copied()).stdin(Stdio::null()).output().unwrap()
-    }
-
-    fn file(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-}
-
-fn text(bytes: &[u8]) -> &str {
-    str::from_utf8(bytes).unwrap()
-}
+use crate::support::{FAILS, Job, ROOT, text};
 
 /// What we have added after the failing script's own line.
 fn explanation(output: &Output) -> &str {
@@ -59,7 +25,7 @@ fn on_success_it_passes_each_stream_on_and_adds_nothing() {
         (Some(0), &b"in\n\xffa\r"[..], "a.c:1:1: error: x\n")
     );
     let kept = String::from_utf8_lossy(&fs::read(job.0.path().join("kept.log")).unwrap()).into_owned();
-    assert!(kept.lines().count() == 3 && kept.lines().all(|line| &line[23..25] == "Z "), "{kept}");
+    assert!(kept.lines().count() == 5 && kept.lines().all(|line| &line[23..25] == "Z "), "{kept}");
 }
 
 #[test]
@@ -207,4 +173,89 @@ fn every_failure_gets_a_summary_and_no_secret_of_the_command_line() {
 fn output_that_is_lost_is_no_success() {
     let output = Job::new().shell("whyred run -- echo lost >/dev/full", &[]);
     assert!(output.status.code() == Some(1) && text(&output.stderr).contains("could not be written"), "{output:?}");
+}
+
+#[test]
+fn a_kept_log_reopens_with_its_exit_code_and_its_commit() {
+    let script = r#"git init -q && git -c user.name=a -c user.email=a@example.com commit -qm a --allow-empty && git rev-parse HEAD
+        whyred run --log kept.log -- sh -c 'echo "BUILD SUCCESSFUL in 1s"; exit 3' >/dev/null 2>&1; whyred kept.log --json"#;
+    let output = Job::new().shell(script, &[]);
+    let (sha, report) = text(&output.stdout).split_once('\n').unwrap();
+    let report: serde_json::Value = serde_json::from_str(report).unwrap();
+    assert_eq!([&report["status"], &report["word"], &report["commit"]["sha"]], ["failure", "exit code 3", sha]);
+}
+
+#[test]
+fn what_ended_the_command_is_named_and_no_fault_of_ours_is() {
+    let error = "sh -c 'seq 3000000; echo a.c:1:1: error: too late; exit 1'";
+    for (script, said, unsaid) in [
+        ("whyred run -- sh -c 'echo working; kill -KILL $$'".into(), "SIGKILL", "Out of memory"),
+        ("whyred run -- timeout 0.2 sh -c 'echo working; exec sleep 9'".into(), "of silence", "Out of memory"),
+        (format!("TMPDIR=/no/such whyred run -- {error}"), "too late", "No such file"),
+        (format!("ulimit -f 8; whyred run --log kept.log -- {error}"), "too late", "File size limit"),
+        (format!("whyred run --log /dev/full -- {error}"), "too late", "Disk full"),
+    ] {
+        let output = Job::new().shell(&format!("({script}) | tail -1"), &[]);
+        assert!(text(&output.stderr).contains(said) && !text(&output.stderr).contains(unsaid), "{script}: {output:?}");
+    }
+}
+
+#[test]
+fn an_annotation_names_its_file_from_the_root_of_the_checkout() {
+    let script = r#"export GITHUB_WORKSPACE=$PWD; mkdir web; cd web
+        whyred run -- sh -c 'echo src/a.c:3:5: error: one; echo ../lib/b.c:4:5: error: two; exit 1'"#;
+    let output = Job::new().shell(script, &[("GITHUB_ACTIONS", "true")]);
+    for place in ["::error file=web/src/a.c,line=3,", "::error file=lib/b.c,line=4,"] {
+        assert!(text(&output.stderr).contains(place), "{output:?}");
+    }
+}
+
+#[test]
+fn the_actions_script_does_not_find_itself_among_the_processes() {
+    let script = "if grep -qs 'no-such-serve[r]' /proc/[0-9]*/cmdline; then exit 1; fi # no-such-server";
+    let output = Job::new().shell(r#""$ROOT/script/action""#, &[("INPUT_RUN", script), ("RUNNER_TEMP", ".")]);
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
+fn no_output_replaces_an_input_or_another_output() {
+    for command in [
+        "whyred --html *.log",
+        "whyred a.log --html a.log",
+        "ln a.log same.html; whyred a.log --html same.html",
+        "ln -s a.log same.html; whyred - --html same.html <a.log",
+        "whyred b.log --baseline a.log --html ./a.log",
+        "ln rules.json same.html; whyred a.log --rules rules.json --html same.html",
+        "whyred run --log build.sh ./build.sh",
+        "whyred run --log build.sh sh build.sh",
+        "whyred run --log build.sh build.sh",
+        "whyred run --log a.log cat <a.log",
+        "whyred run --log rules.json --rules rules.json true",
+        "whyred run --log new.html --html ./new.html false",
+    ] {
+        let job = Job::new();
+        let files = [
+            ("a.log", "one\n"),
+            ("b.log", "two\n"),
+            ("build.sh", "echo ran\n"),
+            ("rules.json", r#"{"whyred_rules": 1}"#),
+        ];
+        for (name, content) in files {
+            fs::write(job.0.path().join(name), content).unwrap();
+        }
+        let output = job.shell(&format!("chmod +x build.sh; {command}"), &[]);
+        assert!(output.status.code() == Some(2) && output.stdout.is_empty(), "{command}: {output:?}");
+        assert!(files.iter().all(|(name, content)| job.file(name) == *content), "{command}");
+    }
+}
+
+#[test]
+fn no_form_of_plain_text_holds_a_command_for_a_ci() {
+    let log = "a.c:1:1: error: ##[error]one ##vso[task.complete]\n  ::stop-commands::two\n";
+    for form in ["a.log", "a.log --all", "a.log --finding 1", "a.log --brief", "a.log --markdown", "triage a.log"] {
+        let output = Job::new().shell(&format!(r#"printf %s "$LOG" >a.log; whyred {form}"#), &[("LOG", log)]);
+        let said = text(&output.stdout);
+        assert!(said.contains("[error]one") && !said.contains("##[") && !said.contains("##vso["), "{said}");
+        assert!(!said.lines().any(|line| line.trim_start().starts_with("::")), "{said}");
+    }
 }

@@ -1,0 +1,82 @@
+//! Holds a running command's log without ever failing: its end in memory, and its start in a temporary file as far as
+//! there is room. That file has no name, so it cannot stay behind.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use whyred_parser::internal::{Source, run_marks};
+
+use super::system;
+
+/// At least this much of the log's end is in memory, and at most twice as much.
+const TAIL_BYTES: usize = 8 << 20;
+/// The temporary file stops growing at this size, or when it has taken as much room as its disk has left.
+const MOST_HEAD_BYTES: u64 = 1 << 30;
+
+#[derive(Default)]
+pub struct Spool {
+    head: Option<RefCell<File>>,
+    head_bytes: u64,
+    /// How many bytes are missing between the head and the tail.
+    dropped: u64,
+    tail: Vec<u8>,
+}
+
+impl Spool {
+    /// Adds whole lines.
+    pub fn add(&mut self, lines: &[u8]) {
+        self.tail.extend_from_slice(lines);
+        if self.tail.len() < 2 * TAIL_BYTES {
+            return;
+        }
+        let older = self.tail[..TAIL_BYTES].iter().rposition(|&byte| byte == b'\n').map_or(TAIL_BYTES, |at| at + 1);
+        if self.dropped > 0 || self.head_bytes >= MOST_HEAD_BYTES {
+            self.dropped += older as u64;
+        } else if self.write_head(older).is_err() {
+            // The disk is short of room, which the command may need more than we do.
+            self.dropped = std::mem::take(&mut self.head_bytes) + older as u64;
+            self.head = None;
+        }
+        self.tail.drain(..older);
+    }
+
+    /// Marks the gap, if there is one, with a line that starts with `stamp`.
+    pub fn finish(mut self, stamp: &str) -> Self {
+        if self.dropped > 0 {
+            self.tail.splice(..0, format!("{stamp}{}\n", run_marks::gap(self.dropped)).into_bytes());
+        }
+        self
+    }
+
+    /// Adds the first `count` bytes of the tail to the head.
+    fn write_head(&mut self, count: usize) -> io::Result<()> {
+        let head = match &mut self.head {
+            Some(head) => head.get_mut(),
+            None => self.head.insert(tempfile::tempfile()?.into()).get_mut(),
+        };
+        if system::free_bytes(head) < self.head_bytes + 2 * count as u64 {
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        head.write_all(&self.tail[..count])?;
+        self.head_bytes += count as u64;
+        Ok(())
+    }
+}
+
+impl Source for Spool {
+    fn size(&self) -> u64 {
+        self.head_bytes + self.tail.len() as u64
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        match &self.head {
+            Some(head) if offset < self.head_bytes => {
+                let mut head = head.borrow_mut();
+                head.seek(SeekFrom::Start(offset))?;
+                head.read(buffer)
+            }
+            _ => self.tail.read_at(offset - self.head_bytes, buffer),
+        }
+    }
+}
