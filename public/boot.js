@@ -169,33 +169,109 @@
    */
   async function sendLog(viewer) {
     const here = location.origin + location.pathname;
-    const jenkins = /^.*\/job\/[^/]+\/(?:\d+|last\w*Build)(?=\/|$)/.exec(here)?.[0];
+    // A matrix job has its axes before or after the build's number. Blue Ocean has the job's path as one encoded name.
+    const classic = /^.*\/job\/[^/]+(?:\/[^/]+=[^/]+)?\/(?:\d+|last\w*Build)(?:\/[^/]+=[^/]+)?(?=\/|$)/.exec(here)?.[0];
+    const blue = /^(.*)\/blue\/organizations\/[^/]+\/([^/]+)\/detail\/([^/]+)\/(\d+)/.exec(here);
+    let jenkins = classic;
+    if (blue) {
+      const [, root, path = "", branch = "", number] = blue;
+      const names = path.split(/%2F/i);
+      if (names.at(-1) !== branch) names.push(encodeURIComponent(branch));
+      jenkins = `${root}/job/${names.join("/job/")}/${number}`;
+    }
     const gitlab = /^.*\/-\/jobs\/\d+/.exec(here)?.[0];
     const isRaw = document.contentType === "text/plain";
     const source = isRaw ? location.href : jenkins ? `${jenkins}/consoleText` : gitlab && `${gitlab}/raw`;
     const advice = `Open or download the raw log, and click again or drop it on ${viewer}`;
     if (!source) return alert(`This is neither a build of Jenkins, a job of GitLab nor a raw log. ${advice}`);
-    const opened = open(viewer);
-    if (!opened) return alert("The browser has blocked the new tab. Allow pop-ups for this site, and click again.");
+
+    // A frame can be talked to whatever the site's opener policy is. Styles are set as properties, which no policy forbids.
+    const dialog = document.body.appendChild(document.createElement("dialog"));
+    const [bar, said, close, frame] = [
+      document.createElement("div"),
+      document.createElement("span"),
+      document.createElement("button"),
+      document.createElement("iframe"),
+    ];
+    dialog.style.cssText =
+      "inset:0;margin:auto;width:96vw;height:94vh;max-width:none;max-height:none;padding:0;border:0;border-radius:8px;" +
+      "box-shadow:0 0 0 100vmax #0008;display:flex;flex-direction:column;overflow:hidden;font:14px system-ui";
+    bar.style.cssText = "display:flex;justify-content:space-between;align-items:center;padding:6px 12px";
+    frame.style.cssText = "flex:1;border:0;width:100%";
+    Object.assign(frame, { src: viewer, title: "whyred", allow: "clipboard-write" });
+    Object.assign(close, { textContent: "Close", onclick: () => dialog.close() });
+    said.textContent = "Downloading the log…";
+    bar.append(said, close);
+    dialog.append(bar, frame);
+    const stop = new AbortController();
+    dialog.onclose = () => (stop.abort(), dialog.remove());
+    dialog.showModal();
+
+    /** @type {Window | null} */
+    let target = frame.contentWindow;
     const ready = new Promise((resolve, reject) => {
-      addEventListener("message", (event) => event.source === opened && event.data === "ready" && resolve(true));
-      setTimeout(() => reject(new Error("this site does not let its pages talk to another tab")), 20000);
+      const { signal } = stop;
+      const useTab = () => {
+        frame.remove();
+        target = open(viewer);
+        if (!target) reject(new Error("this site allows no frame, and the browser has blocked a new tab"));
+      };
+      addEventListener("message", (event) => event.source === target && event.data === "ready" && resolve(true), {
+        signal,
+      });
+      addEventListener(
+        "securitypolicyviolation",
+        (event) => event.disposition === "enforce" && event.effectiveDirective === "frame-src" && useTab(),
+        { signal },
+      );
+      setTimeout(
+        () => reject(new Error("this site does not let its pages show whyred, or whyred does not load")),
+        20000,
+      );
     });
     const download = async () => {
-      const response = await fetch(source).catch(() => undefined);
-      if (response?.ok && !response.headers.get("content-type")?.includes("html")) return response.blob();
-      if (isRaw) return document.body.textContent;
-      if (!response) throw new Error("the log is kept on another site, or the server cannot be reached");
-      throw new Error(
-        response.ok ? "the server sent a page, perhaps to log in" : `the server answered ${response.status}`,
-      );
+      let watch = setTimeout(() => {});
+      const expectMore = (/** @type {string} */ progress) => {
+        clearTimeout(watch);
+        said.textContent = progress;
+        watch = setTimeout(
+          () => (said.textContent = "The download hangs: the server has sent nothing for 10 s."),
+          10000,
+        );
+      };
+      expectMore("Downloading the log…");
+      try {
+        const response = await fetch(source, { signal: stop.signal }).catch(() => undefined);
+        if (response?.body && response.ok && !response.headers.get("content-type")?.includes("html")) {
+          let bytes = 0;
+          const counter = new TransformStream({
+            transform(chunk, next) {
+              expectMore(`Downloading the log: ${((bytes += chunk.length) / 1e6).toFixed(1)} MB`);
+              next.enqueue(chunk);
+            },
+          });
+          return await new Response(response.body.pipeThrough(counter)).blob();
+        }
+        if (isRaw) return document.querySelector("pre")?.textContent;
+        if (!response) throw new Error("the log is kept on another site, or the server cannot be reached");
+        throw new Error(
+          response.ok ? "the server sent a page, perhaps to log in" : `the server answered ${response.status}`,
+        );
+      } finally {
+        clearTimeout(watch);
+      }
     };
     try {
       const [log] = await Promise.all([download(), ready]);
       const url = jenkins ?? gitlab;
-      opened.postMessage({ name: (url ?? here).split("/").slice(-2).join(" "), log, url }, new URL(viewer).origin);
+      target?.postMessage({ name: (url ?? here).split("/").slice(-2).join(" "), log, url }, new URL(viewer).origin);
+      said.textContent = "";
+      if (frame.isConnected) frame.focus();
+      else dialog.close();
     } catch (error) {
-      opened.close();
+      if (stop.signal.aborted) return;
+      if (!frame.isConnected) target?.close();
+      dialog.close();
       alert(`The log cannot be handed over: ${/** @type {Error} */ (error).message}. ${advice}`);
     }
   }
@@ -273,11 +349,6 @@
         return element ? [new File([bytesOf(element)], decodeURIComponent(element.getAttribute(attribute) ?? ""))] : [];
       });
       return files.length > 0 ? files : undefined;
-    },
-
-    embeddedManifest() {
-      const element = document.querySelector("script[data-manifest]");
-      return element ? new TextDecoder().decode(bytesOf(element)) : "";
     },
 
     /**
