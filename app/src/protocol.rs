@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
 use whyred_parser::internal::{
-    Cause, Comparison, Enclosure, Growth, Known, LineSpan, Opened, Redacted, Redaction, ShareOptions, ShownRow, Triage,
-    View,
+    Cause, Choices, Comparison, Growth, LineSpan, Redaction, SavedPreview, ShareOptions, Shared, SharedTriage,
+    ShownRow, Triage, View,
 };
 use whyred_parser::{Build, Place, Status};
 
@@ -22,12 +22,10 @@ pub enum Request {
     SearchEntries(String),
     /// Stops adding builds to the list.
     StopListing,
-    /// Writes the list's causes as Markdown, marked against an earlier triage if one is given.
-    TriageMarkdown {
-        choices: Redaction,
-        earlier: Option<Triage>,
-        unread: u64,
-    },
+    /// Redacts the list's triage, marked against an earlier one if that is given.
+    ShareTriage(Redaction, Option<Triage>),
+    /// Gives the open log's build, leading with these rows.
+    Lead(LineSpan),
     /// Makes a triage from the files that come with the message, which are a saved triage or logs. The string is the
     /// user's rules as JSON.
     Triage(String),
@@ -63,10 +61,12 @@ pub enum Request {
     },
     Share(ShareOptions),
     ShareComparison(ShareOptions),
+    /// Shares what this link holds.
+    ShareLink(String, ShareOptions),
     /// Redacts and gzips the whole log.
-    Archive(Redaction, Enclosure),
-    /// Lists the rows that `Archive` would redact.
-    PreviewArchive(Redaction),
+    Save(Choices),
+    /// Does that, and tells what the result holds.
+    PreviewSaved(Choices),
     CheckRules(String),
 }
 
@@ -75,14 +75,20 @@ pub struct Opening {
     pub rules: String,
     /// Whether some of the rules come from the file that is served beside the page.
     pub has_found_rules: bool,
-    pub known: Known,
-    /// The rows that the sender of a saved page says are the cause.
+    pub job_url: Option<String>,
+    /// The rows that the log's sender says are the cause.
     pub cause: Option<LineSpan>,
+    /// The files that come with the message, in order. There are two sides in a comparison, and else one.
+    pub sides: Vec<Given>,
+}
+
+/// Some of the files that come with a message.
+#[derive(Serialize, Deserialize)]
+pub struct Given {
+    pub name: String,
+    pub file_count: usize,
     /// The index of the build to read, if the files hold several. Without it, they are listed.
     pub pick: Option<usize>,
-    /// This is set for a comparison. It holds how many of the files, counted from the first, make up the earlier side,
-    /// and which of that side's builds to read.
-    pub before: Option<(usize, Option<usize>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,8 +108,8 @@ pub enum Response {
         growth: Growth,
         first_rows: Vec<ShownRow>,
     },
-    /// The finished build. A `Hash` response may follow.
-    Ready(Box<Build>),
+    /// The finished build, and what its sender made of it. A `Hash` response may follow.
+    Ready(Box<Build>, Choices),
     Hash(String),
     Rows(Vec<ShownRow>),
     Place(Option<Place>),
@@ -113,29 +119,19 @@ pub enum Response {
     Hidden(Vec<Range<u64>>),
     Shared(Box<Shared>),
     /// The archive is the blob that comes with this message. `name` is the log's name, redacted.
-    Archived {
+    Saved {
         name: String,
         manifest: String,
     },
-    Redacted(Redacted),
+    SavedPreview(SavedPreview),
     Triage(Triage),
-    Markdown(String),
+    SharedTriage(SharedTriage),
     /// The request is done. Its result, if it has one, is the blob that comes with this message.
     Done,
     Failed(String),
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Shared {
-    pub url: String,
-    /// What a recipient gets by opening `url`.
-    pub opened: Opened,
-    pub markdown: String,
-    /// The text for an assistant. A comparison has none.
-    pub brief: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Unit {
     Bytes,
     Files,
@@ -158,9 +154,11 @@ pub struct Listed {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub name: String,
-    /// `index` is the build's position among all the builds. `file` is the index of its file, if it is one whole file.
-    pub index: usize,
+    /// The index of the build's file, and the build's position in that. Without a file, it is among all the builds.
     pub file: Option<usize>,
+    pub index: usize,
+    /// Whether it counts in the triage. A file that the user chose is listed even if it is no log.
+    pub is_log: bool,
     /// An entry that cannot be read has no status.
     pub status: Option<Status>,
     pub steps: u64,

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 use whyred_parser::internal::BRIEF_BYTES;
@@ -111,6 +111,13 @@ pub struct Run {
     pub sharing: Sharing,
 }
 
+impl Run {
+    /// The name of the command's program, without its folder.
+    pub fn program(&self) -> String {
+        Path::new(&self.command[0]).file_name().unwrap_or_default().display().to_string()
+    }
+}
+
 #[derive(Args, Default)]
 pub struct Viewing {
     /// Also write the viewer and the redacted log as one file
@@ -151,7 +158,7 @@ pub struct Triage {
     /// Your own rules, as the page exports them
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
-    /// Print the logs and their causes as JSON
+    /// Print the logs and their causes as redacted JSON
     #[arg(long)]
     pub json: bool,
     /// Print a redacted summary that fits a chat message

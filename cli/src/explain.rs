@@ -2,18 +2,16 @@
 
 use std::rc::Rc;
 
-use whyred_parser::internal::{
-    self, Baseline, Contrast, Hashing, Known, Log, Options, Purpose, Secrets, Shared, brief, make_link, markdown,
-};
-use whyred_parser::{Error, Status};
+use whyred_parser::Status;
+use whyred_parser::internal::{Hashing, Known, Log, Options, Secrets, survey_all};
 
 use crate::arguments::{Input, Viewing};
 use crate::console::Console;
 use crate::rules::Rules;
-use crate::sharing::{self, Sharing};
+use crate::sharing::{self, Outgoing, Sharing};
 use crate::terminal::Extent;
 use crate::terminal::part::Part;
-use crate::{files, reading, terminal};
+use crate::{files, outputs, reading, terminal};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form<'a> {
@@ -42,41 +40,33 @@ pub fn each_build(
         return Err("--cause is for what you share: a link, --markdown, --brief or --html".into());
     }
     sharing.check_base()?;
-    viewing.check_is_no_input(input.files.iter().chain(&input.baseline))?;
+    if let Some(page) = &viewing.html {
+        outputs::check_page(
+            page,
+            &input.files.iter().chain(&input.baseline).chain(&input.rules).cloned().collect::<Vec<_>>(),
+        )?;
+    }
     let rules = Rules::read(input.rules.as_deref())?;
-    let baseline = input.baseline.as_deref().map(|path| reading::baseline(vec![files::open(path)?])).transpose()?;
-    let baseline = baseline.map(Rc::new);
+    let baseline = input.baseline.as_deref().map(|path| reading::baseline(files::only_input(files::open(path)?)?));
+    let baseline = baseline.transpose()?.map(Rc::new);
     let opened = input.files.iter().filter_map(|path| files::open(path).map_err(|why| console.complain(&why)).ok());
     let known = Known { exit_code: input.exit_code, ..Known::default() };
     let inputs = files::inputs(opened.collect())?;
     if inputs.len() > 1 && (viewing.is_wanted() || known.exit_code.is_some()) {
         return Err(format!("--html, --open and --exit-code take one build, and there are {}", inputs.len()));
     }
-    let other_secrets = if is_shared || viewing.is_wanted() {
-        secrets_of_others(&inputs, baseline.as_deref()).map_err(|error| error.to_string())?
-    } else {
-        Secrets::default()
-    };
+    let others = if is_shared && inputs.len() > 1 { &inputs[..] } else { &[] };
+    let outside = pollster::block_on(survey_all(others, sharing::secrets_at_hand(), async || {}));
+    let outside = outside.map_err(|error| error.to_string())?;
     for input in inputs {
-        let options = Options {
-            known: known.clone(),
-            hashing: if has_link || form == Form::Json { Hashing::Always } else { Hashing::Never },
-            purpose: baseline.clone().map_or(Purpose::Explain, Purpose::ExplainAgainst),
-            ..rules.options()
-        };
-        let printed = reading::log(input, options).and_then(|(log, contrast)| {
+        let hashing = if has_link || form == Form::Json { Hashing::Always } else { Hashing::Never };
+        let options = Options { known: known.clone(), hashing, baseline: baseline.clone(), ..rules.options() };
+        let told = reading::log(input, options).and_then(|log| {
             console.any_red |= log.build.verdict.status != Status::Success;
-            print(&log, contrast, form, sharing, &other_secrets, console)
-                .map_err(|why| format!("{}: {why}", log.build.source.name))?;
-            sharing.check_cause(&log)?;
-            viewing.deliver(
-                &log,
-                &rules.enclosure(&log, known.clone(), sharing),
-                &sharing.options().redaction,
-                &other_secrets,
-            )
+            tell(&log, form, sharing, viewing, &outside, console)
+                .map_err(|why| format!("{}: {why}", log.build.source.name))
         });
-        if let Err(complaint) = printed {
+        if let Err(complaint) = told {
             console.complain(&complaint);
         }
     }
@@ -86,47 +76,38 @@ pub fn each_build(
     Ok(())
 }
 
-/// One log may print bare a secret that only another names, or only the baseline does.
-fn secrets_of_others(inputs: &[internal::Input], baseline: Option<&Baseline>) -> Result<Secrets, Error> {
-    let mut secrets = if inputs.len() > 1 { sharing::secrets_of_all(inputs)? } else { Secrets::default() };
-    if let Some(baseline) = baseline {
-        secrets.learn_values_of(&sharing::secrets(&[&baseline.text])?)?;
-    }
-    Ok(secrets)
-}
-
-fn print(
+/// Prints `log`, and writes its page if that is wanted. `outside` are the secrets that are known from elsewhere.
+fn tell(
     log: &Log,
-    contrast: Option<Contrast>,
     form: Form,
     sharing: &Sharing,
-    other_secrets: &Secrets,
+    viewing: &Viewing,
+    outside: &Secrets,
     console: &mut Console,
 ) -> Result<(), String> {
-    let build = &log.build;
+    let (build, outgoing) =
+        (log.shown(None).map_err(|error| error.to_string())?, || Outgoing::new(log, sharing, outside));
     match form {
-        Form::Json => console.print(|out| build.write_json(contrast.as_ref(), out)),
+        Form::Json => console.print(|out| build.write_json(log.contrast.as_ref(), out)),
         Form::Text(extent) => {
-            let against = contrast.map(|it| terminal::comparison::render_against(&it.comparison));
-            console.print_text(&(terminal::render(build, extent) + &against.unwrap_or_default()));
+            let note = terminal::note(&log.received.note);
+            let against = log.contrast.as_ref().map(|it| terminal::comparison::render_against(&it.comparison));
+            console.print_text(&terminal::defused(
+                &(note + &terminal::render(&build, extent) + &against.unwrap_or_default()),
+            ));
         }
-        Form::Script => console.print_text(&terminal::script::render(build)?),
-        Form::Link => console.print_text(&(share(log, sharing, other_secrets)?.url + "\n")),
-        Form::Markdown => {
-            console.print_text(&share(log, sharing, other_secrets).map(|it| markdown(&it.whole, &it.url))?)
+        Form::Script => console.print_text(&terminal::script::render(&build)?),
+        Form::Link => console.print_text(&(outgoing()?.share()?.url + "\n")),
+        Form::Markdown => console.print_text(&outgoing()?.share()?.markdown),
+        Form::Brief(max_bytes) => {
+            let mut outgoing = outgoing()?;
+            outgoing.options.brief_bytes = max_bytes;
+            console.print_text(&outgoing.share()?.brief.unwrap_or_default());
         }
-        Form::Brief(max_bytes) => console.print_text(&brief(&share(log, sharing, other_secrets)?.whole, max_bytes)),
         Form::Finding(number) => {
-            Part::of_finding(build, number).map(|part| console.print(|out| part.write(log, out)))?
+            Part::of_finding(&build, number).map(|part| console.print(|out| part.write(log, out)))?
         }
-        Form::Step(name) => Part::of_step(build, name).map(|part| console.print(|out| part.write(log, out)))?,
+        Form::Step(name) => Part::of_step(&build, name).map(|part| console.print(|out| part.write(log, out)))?,
     }
-    Ok(())
-}
-
-/// Makes the link to `log`. `other_secrets` are taken out along with its own.
-pub fn share(log: &Log, sharing: &Sharing, other_secrets: &Secrets) -> Result<Shared, String> {
-    sharing.check_cause(log)?;
-    let shared = sharing::secrets_with(log, other_secrets).and_then(|all| make_link(log, &all, &sharing.options()));
-    shared.map_err(|error| error.to_string())
+    if viewing.is_wanted() { viewing.deliver(&outgoing()?) } else { Ok(()) }
 }

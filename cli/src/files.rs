@@ -7,13 +7,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use tempfile::SpooledTempFile;
-use whyred_parser::internal::{Input, Source, gather, limits};
+use whyred_parser::internal::{Input, NamedFile, Source, gather, limits};
 
 /// A pipe is held in memory up to this size, and past it in a temporary file.
 const PIPE_IN_MEMORY: usize = 32 << 20;
-
-/// Names and contents.
-pub type Files = Vec<(String, Rc<dyn Source>)>;
 
 /// A file in a folder. Unlike an open one, it can be given to another thread.
 pub struct Found {
@@ -23,7 +20,7 @@ pub struct Found {
 }
 
 impl Found {
-    pub fn opened(&self) -> (String, Rc<dyn Source>) {
+    pub fn opened(&self) -> NamedFile {
         (self.name.clone(), on_disk(&self.path, self.size))
     }
 }
@@ -73,8 +70,8 @@ pub fn complaint(path: &Path, error: &io::Error) -> String {
     format!("{}: {why}", path.display())
 }
 
-pub fn open(path: &Path) -> Result<(String, Rc<dyn Source>), String> {
-    let opened = || -> io::Result<(String, Rc<dyn Source>)> {
+pub fn open(path: &Path) -> Result<NamedFile, String> {
+    let opened = || -> io::Result<NamedFile> {
         if path == Path::new("-") {
             return Ok(("standard input".into(), spooled(io::stdin())?));
         }
@@ -89,14 +86,15 @@ pub fn open(path: &Path) -> Result<(String, Rc<dyn Source>), String> {
     opened().map_err(|error| complaint(path, &error))
 }
 
-pub fn inputs(files: Files) -> Result<Vec<Input>, String> {
+pub fn inputs(files: Vec<NamedFile>) -> Result<Vec<Input>, String> {
     gather(files).map_err(|error| format!("the input cannot be read: {error}"))
 }
 
-/// The build in the one file of `files`, to be compared.
-pub fn only_input(files: Files) -> Result<Input, String> {
-    let name = files.first().map(|file| file.0.clone()).unwrap_or_default();
-    let [input] = inputs(files)?.try_into().map_err(|_| format!("cannot compare {name}: it holds several builds"))?;
+/// The one build in `file`.
+pub fn only_input(file: NamedFile) -> Result<Input, String> {
+    let name = file.0.clone();
+    let [input] =
+        inputs(vec![file])?.try_into().map_err(|_| format!("cannot compare {name}: it holds several builds"))?;
     Ok(input)
 }
 

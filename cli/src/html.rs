@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use whyred_parser::internal::{Enclosure, Log, Redaction, Redactor, Secrets, archive};
+use whyred_parser::internal::save;
 
 use crate::arguments::Viewing;
-use crate::sharing;
+use crate::sharing::Outgoing;
 
 /// The page as one file. It is empty in a command that was built without the page.
 const VIEWER: &str = include_str!(concat!(env!("OUT_DIR"), "/viewer.html"));
@@ -21,50 +21,22 @@ impl Viewing {
         self.html.is_some() || self.open
     }
 
-    /// Complains if the page would be written over one of `inputs`.
-    pub fn check_is_no_input<'a>(&self, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Result<(), String> {
-        let Some(page) = self.html.as_ref().and_then(|path| fs::canonicalize(path).ok()) else { return Ok(()) };
-        match inputs.find(|input| fs::canonicalize(input).is_ok_and(|input| input == page)) {
-            Some(input) => {
-                Err(format!("--html would overwrite {}, which is the log; give another name", input.display()))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Writes and shows the page, as far as that was asked for.
-    pub fn deliver(
-        &self,
-        log: &Log,
-        enclosure: &Enclosure,
-        choices: &Redaction,
-        other_secrets: &Secrets,
-    ) -> Result<(), String> {
-        if !self.is_wanted() {
-            return Ok(());
-        }
+    /// Writes the page, and shows it if that was asked for.
+    pub fn deliver(&self, outgoing: &Outgoing) -> Result<(), String> {
         let path = self.html.clone().map_or_else(temporary_path, Ok)?;
-        write(log, enclosure, choices, other_secrets, &path)?;
+        write(outgoing, &path)?;
         if self.open { show(&path) } else { Ok(()) }
     }
 }
 
 /// Writes the page to `path`. `public/boot.js` reads what this adds to the viewer.
-pub fn write(
-    log: &Log,
-    enclosure: &Enclosure,
-    choices: &Redaction,
-    other_secrets: &Secrets,
-    path: &Path,
-) -> Result<(), String> {
+pub fn write(Outgoing { log, secrets, options }: &Outgoing, path: &Path) -> Result<(), String> {
     let Some((head, body)) = VIEWER.find("<noscript").map(|at| VIEWER.split_at(at)) else {
         return Err("this whyred was built without the viewer; use one from a release or from `script/build`".into());
     };
-    let reason = |error: whyred_parser::Error| error.to_string();
-    let (secrets, mut packed) = (sharing::secrets_with(log, other_secrets).map_err(reason)?, Vec::new());
-    let redactor = Redactor::new(&secrets, choices).map_err(reason)?;
-    let saved = pollster::block_on(archive(log, &redactor, enclosure, async |bytes| packed.write_all(bytes)))
-        .map_err(reason)?;
+    let mut packed = Vec::new();
+    let saved = pollster::block_on(save(log, secrets, &options.choices, async |bytes| packed.write_all(bytes)));
+    let saved = saved.map_err(|error| error.to_string())?;
     if packed.len() > MOST_PACKED_BYTES {
         return Err("the log is over 300 MB even when compressed, which is too much for one HTML file".into());
     }

@@ -6,6 +6,7 @@ mod diff;
 mod explain;
 mod files;
 mod html;
+mod outputs;
 mod progress;
 mod reading;
 mod rules;
@@ -20,12 +21,13 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use whyred_parser::internal::{Opened, open_link};
 
-use crate::arguments::{Action, Command, Diff, Viewing};
+use crate::arguments::{Action, Command, Diff, Triage, Viewing};
 use crate::console::Console;
 use crate::explain::{Form, each_build};
 use crate::terminal::Extent;
 
 fn main() -> ExitCode {
+    run::act_as_helper();
     let command = Command::parse();
     let mut console = Console::new(!command.json);
     if let Err(complaint) = act(&command, &mut console) {
@@ -52,7 +54,7 @@ fn act(command: &Command, console: &mut Console) -> Result<(), String> {
             console.print(|out| clap_mangen::Man::new(Command::command()).render(out));
             return Ok(());
         }
-        Some(Action::Run(asked)) => run::run(asked),
+        Some(Action::Run(asked)) => run::run(asked)?,
         // Git runs a tool for folders without a shell, so it cannot be given a subcommand.
         None if input.files.len() == 2 && input.files.iter().all(|path| path.is_dir()) => {
             if command.exit_status || input.rules.is_some() || input.baseline.is_some() {
@@ -70,7 +72,14 @@ fn act(command: &Command, console: &mut Console) -> Result<(), String> {
         }
         None => return each_build(input, sharing, &command.viewing, form(command), console),
     };
-    console.print_text(&text);
+    let is_for_people = match &command.action {
+        Some(Action::Diff(Diff { json, .. }) | Action::Triage(Triage { json, .. }) | Action::Open { json, .. }) => {
+            !json
+        }
+        Some(_) => false,
+        None => !json,
+    };
+    console.print_text(&if is_for_people { terminal::defused(&text) } else { text });
     Ok(())
 }
 

@@ -3,14 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use whyred_parser::internal::{Enclosure, Hashing, Known, Log, Options, UserRules};
+use whyred_parser::internal::{Hashing, Options, UserRules};
 
 use crate::files::complaint;
-use crate::sharing::Sharing;
 
 #[derive(Default)]
 pub struct Rules {
-    all: UserRules,
+    pub all: UserRules,
     /// The name of the repository's file, if it has one.
     pub found: Option<String>,
 }
@@ -23,12 +22,6 @@ impl Rules {
             all.merge(read_file(path)?).map_err(|why| format!("{}: {why}", path.display()))?;
         }
         Ok(Self { all, found: found.map(|_| UserRules::SHARED_FILE.into()) })
-    }
-
-    /// What goes into a saved page beside a log that was read under these rules.
-    pub fn enclosure(&self, log: &Log, known: Known, sharing: &Sharing) -> Enclosure {
-        let cause = sharing.options().cause.and_then(|choice| choice.lines(&log.build));
-        Enclosure { note: sharing.note.clone(), selection: None, cause, rules: Some(self.all.to_json()), known }
     }
 
     /// The options for reading a log under these rules.
@@ -48,7 +41,7 @@ fn read_file(path: &Path) -> Result<UserRules, String> {
 }
 
 /// The file at the root of the repository that the command runs in.
-fn of_repository() -> Option<PathBuf> {
+pub fn of_repository() -> Option<PathBuf> {
     let here = std::env::current_dir().ok()?;
     let root = here.ancestors().find(|folder| [".git", ".hg", ".jj"].iter().any(|mark| folder.join(mark).exists()))?;
     Some(root.join(UserRules::SHARED_FILE)).filter(|path| path.is_file())

@@ -3,9 +3,8 @@
 use std::num::NonZeroUsize;
 
 use clap::Args;
-use whyred_parser::Error;
 use whyred_parser::internal::{
-    Budget, Choice, Hashing, Input, LOCAL_BASE, Log, LogText, Options, Redaction, Secrets, ShareOptions, load_now,
+    Budget, Choices, LOCAL_BASE, Log, Redaction, Secrets, ShareOptions, Shareable, Shared, is_private, share, survey,
 };
 
 use crate::console::tell;
@@ -40,9 +39,38 @@ pub struct Redacting {
     redact_text: Vec<String>,
 }
 
+/// A log that is ready to leave the machine.
+pub struct Outgoing<'a> {
+    pub log: &'a Log,
+    pub secrets: Secrets,
+    pub options: ShareOptions,
+}
+
+impl<'a> Outgoing<'a> {
+    /// What the flags do not say is as the log's sender chose it. `outside` are secrets that are known from elsewhere.
+    pub fn new(log: &'a Log, sharing: &Sharing, outside: &Secrets) -> Result<Self, String> {
+        let mut options = sharing.options();
+        let (given, received) = (options.choices, log.received.clone());
+        let shown = log.shown(None).map_err(|error| error.to_string())?;
+        let cause = sharing.cause.map(|number| part::numbered(&shown, number.get())).transpose()?;
+        options.choices = Choices {
+            note: if given.note.is_empty() { received.note } else { given.note },
+            selection: received.selection,
+            cause: cause.map(|finding| finding.as_choice()).or(received.cause),
+            redaction: given.redaction,
+        };
+        Ok(Self { log, secrets: secrets_of(log, outside)?, options })
+    }
+
+    pub fn share(&self) -> Result<Shared, String> {
+        share(Shareable::Log(self.log), &self.secrets, &self.options).map_err(|error| error.to_string())
+    }
+}
+
 impl Sharing {
-    pub fn has_base(&self) -> bool {
-        self.valid_base().is_some()
+    /// Whether others can open the links.
+    pub fn has_public_base(&self) -> bool {
+        self.valid_base().is_some_and(|base| !is_private(base))
     }
 
     /// Complains if the page's address is none. An empty one counts as not given, since an unset variable of a CI is
@@ -60,16 +88,8 @@ impl Sharing {
         self.base.as_deref().filter(|base| is_web_address(base))
     }
 
-    /// Complains if `--cause` names a finding that `log` does not have.
-    pub fn check_cause(&self, log: &Log) -> Result<(), String> {
-        if let Some(number) = self.cause {
-            part::numbered(&log.build, number.get())?;
-        }
-        Ok(())
-    }
-
     pub fn warn_if_local(&self) {
-        if !self.has_base() {
+        if self.valid_base().is_none() {
             tell(&format!("the link opens only on this machine, at {LOCAL_BASE}; give --base or set WHYRED_BASE_URL"));
         }
     }
@@ -78,10 +98,8 @@ impl Sharing {
         ShareOptions {
             base: self.valid_base().unwrap_or(LOCAL_BASE).into(),
             max_length: self.max_length,
-            note: self.note.clone(),
-            selection: None,
-            cause: self.cause.map(|number| Choice::Finding(number.get() - 1)),
-            redaction: self.redacting.choices(),
+            choices: Choices { note: self.note.clone(), redaction: self.redacting.choices(), ..Choices::default() },
+            ..ShareOptions::default()
         }
     }
 }
@@ -94,37 +112,19 @@ impl Redacting {
     }
 }
 
-/// The secrets of our own environment and of `logs`, the last of which is the one that is shared. A CI masks the
-/// secrets that it gave a job in the job's log, but not in a link that the job prints.
-pub fn secrets(logs: &[&LogText]) -> Result<Secrets, Error> {
+/// The secrets of our own environment and arguments. A CI masks the secrets that it gave a job in the job's log, but not
+/// in a link that the job prints.
+pub fn secrets_at_hand() -> Secrets {
     let mut secrets = Secrets::default();
     let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
     secrets.learn_variables(std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))));
     // The command that we run may have been given one, too.
     secrets.learn_variables([(String::new(), std::env::args_os().map(lossy).collect::<Vec<_>>().join(" "))]);
-    for log in logs {
-        secrets = pollster::block_on(secrets.with_log(log, async || {}))?;
-    }
-    Ok(secrets)
+    secrets
 }
 
-/// The secret values of all `inputs`. What cannot be read is passed over here, and reported when its own turn comes.
-pub fn secrets_of_all(inputs: &[Input]) -> Result<Secrets, Error> {
-    let mut all = Secrets::default();
-    for input in inputs {
-        let log = load_now(input.clone(), Options { hashing: Hashing::Never, ..Options::default() });
-        if let Ok(log) = log {
-            all.learn_values_of(&secrets(&[&log.text])?)?;
-        }
-    }
-    Ok(all)
-}
-
-/// The secrets of `log`, together with `others`.
-pub fn secrets_with(log: &Log, others: &Secrets) -> Result<Secrets, Error> {
-    let mut all = secrets(&[&log.text])?;
-    all.learn_values_of(others)?;
-    Ok(all)
+pub fn secrets_of(log: &Log, outside: &Secrets) -> Result<Secrets, String> {
+    pollster::block_on(survey(log, outside, async || {})).map_err(|error| error.to_string())
 }
 
 fn is_web_address(text: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Links as they arrive, and as a forger would make them, with the right checksums.
 #![no_main]
 
-use whyred_parser::internal::{Opened, comparison_markdown, forge, frames_of, markdown, open_link};
+use whyred_parser::internal::{Opened, Shareable, forge, frames_of, open_link, share};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // An input is a link, and after its line break pairs of a place and a byte to put there.
@@ -15,9 +15,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         link = forge(kind, &frames);
     }
-    match open_link(&link) {
-        Ok(Opened::Build(digest)) => drop((digest.to_json(), digest.coverage(), markdown(&digest, &link))),
-        Ok(Opened::Comparison(it)) => drop((it.to_json(), it.texts(), comparison_markdown(&it, &link))),
+    let opened = open_link(&link);
+    let pass_on = |what| share(what, &Default::default(), &Default::default());
+    match &opened {
+        Ok(Opened::Build(digest)) => drop((digest.to_json(), digest.coverage(), pass_on(Shareable::Digest(digest)))),
+        Ok(Opened::Comparison(it)) => drop((it.to_json(), it.texts(), pass_on(Shareable::Comparison(it)))),
         Err(_) => {}
     }
 });

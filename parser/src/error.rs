@@ -34,6 +34,15 @@ pub enum Error {
 }
 
 impl Error {
+    /// The whole phrase for this error in the input `name`.
+    #[doc(hidden)]
+    pub fn about(&self, name: &str) -> String {
+        match self {
+            Self::Unlike(why) => format!("cannot compare: {why}"),
+            _ => format!("{name}: {self}"),
+        }
+    }
+
     pub(crate) fn too_large(what: &str, limit: u64) -> Self {
         let size = if limit >= 1 << 30 { format!("{} GiB", limit >> 30) } else { format!("{} MiB", limit >> 20) };
         Self::TooLarge(format!("{size} for {what}"))

@@ -9,9 +9,10 @@ use crate::baseline::Watcher;
 use crate::formats::documents::{self, Document};
 use crate::formats::{self, Detected, Handover, Job, JobEnd, Notes, Role, Tree};
 use crate::input::{HEAD, PartKind};
+use crate::known::Known;
 use crate::model::{Build, NoticeKind, Offset, Place, RowIndex, Silence, Status, Verdict, words};
 use crate::text::{Ahead, Checkpoint, Folds, Guesser, LogText, RowKind, Rows, Silences, Splitter, cut, decode_block};
-use crate::{Error, limits, testing};
+use crate::{Error, limits, run_marks, testing};
 
 /// A second thread starts once this many blocks in a row were UTF-8 and had one layout. Before that it is not worth it.
 const STEADY_BLOCKS: usize = 6;
@@ -36,6 +37,8 @@ pub(crate) struct Outline {
     /// The unvouched rows that stand above the first line of a host's log.
     pub preambles: Vec<Range<RowIndex>>,
     pub has_host: bool,
+    /// What the log itself says of its command, if `whyred run` has kept it.
+    pub known: Known,
     /// Each part of the input, with its first row.
     pub parts: Vec<(PartKind, RowIndex)>,
     pub watcher: Option<Watcher>,
@@ -61,6 +64,7 @@ struct BlockReader {
     silences: Silences,
     tests: testing::Watcher,
     watcher: Option<Watcher>,
+    run_marks: run_marks::Marks,
     has_text: bool,
 }
 
@@ -101,7 +105,19 @@ impl FirstPass {
     pub fn finish(mut self) -> Result<Outline, Error> {
         self.end_part()?;
         let BlockReader {
-            text, mut tree, parts, jobs, verdict, notes, folds, silences, tests, watcher, has_text, ..
+            text,
+            mut tree,
+            parts,
+            jobs,
+            verdict,
+            notes,
+            folds,
+            silences,
+            tests,
+            watcher,
+            run_marks,
+            has_text,
+            ..
         } = self.blocks;
         if !has_text {
             return Err(Error::Empty);
@@ -110,13 +126,14 @@ impl FirstPass {
         let mut build = tree.finish();
         let end = text.end().place;
         (build.source.lines, build.source.rows) = (end.line - u64::from(end.column == 0), end.row);
+        let known = run_marks.finish(&mut build);
         add_folds(&mut build, folds);
         add_silences(&mut build, silences);
         let has_host = jobs.iter().any(|job| job.has_host);
         let preambles = jobs.iter().map(|job| job.preamble.clone()).filter(|rows| !rows.is_empty()).collect();
         let unvouched =
             jobs.into_iter().flat_map(|job| [job.preamble, job.unvouched]).filter(|rows| !rows.is_empty()).collect();
-        Ok(Outline { build, notes, tests, unvouched, preambles, has_host, parts, watcher })
+        Ok(Outline { build, notes, tests, unvouched, preambles, has_host, known, parts, watcher })
     }
 
     fn read_head(&mut self) -> Result<(), Error> {
@@ -264,7 +281,10 @@ impl BlockReader {
                     self.tree.notice(NoticeKind::Skipped, text + " The last one stands for all the rest.");
                 }
             }
-            let (body, note) = job.read(&row, &self.rows, index, &mut self.tree);
+            let (body, mut note) = job.read(&row, &self.rows, index, &mut self.tree);
+            if self.run_marks.row(body) {
+                note.role = Role::Mark;
+            }
             self.notes.push(note);
             if !matches!(note.role, Role::Echo | Role::Aside) {
                 self.tests.row(row.place.index(), body);
@@ -343,7 +363,7 @@ impl BlockReader {
             Some(so_far) => {
                 let partial = so_far.partial || verdict.partial;
                 let worst = if so_far.status.worst(verdict.status) == so_far.status { so_far } else { verdict };
-                Verdict { partial: partial && worst.status == Status::Success, ..worst }
+                Verdict { partial, ..worst }
             }
         });
     }

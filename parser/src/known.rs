@@ -18,13 +18,28 @@ pub struct Known {
     pub commit: Option<Commit>,
     /// The folder that the commit was checked out in.
     pub checkout: Option<String>,
+    /// The folder that the command ran in.
+    pub directory: Option<String>,
     pub job_url: Option<String>,
 }
 
 impl Known {
+    /// Fills what is missing here from `other`.
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self {
+            exit_code: self.exit_code.or(other.exit_code),
+            duration_ms: self.duration_ms.or(other.duration_ms),
+            commit: self.commit.or(other.commit),
+            checkout: self.checkout.or(other.checkout),
+            directory: self.directory.or(other.directory),
+            job_url: self.job_url.or(other.job_url),
+        }
+    }
+
     pub(crate) fn apply_to(self, build: &mut Build) {
         build.commit = self.commit.or(build.commit.take());
         build.checkout = self.checkout.or(build.checkout.take());
+        build.directories.of_command = self.directory;
         build.job.url = self.job_url.or(build.job.url.take());
         build.verdict.duration_ms = self.duration_ms.or(build.verdict.duration_ms);
         let Some(code) = self.exit_code else { return };

@@ -24,11 +24,13 @@ mod formats;
 mod input;
 mod known;
 mod limits;
-mod load;
+mod log;
 mod model;
+mod operations;
 mod provenance;
 mod redact;
 mod report;
+mod run_marks;
 mod script;
 mod share;
 mod testing;
@@ -43,29 +45,38 @@ pub use model::{
     NamedLog, Notice, NoticeKind, Place, Severity, Silence, Source, Status, Step, StepKind, TestGroup, Tests, Verdict,
 };
 
-/// What the page and the command need beyond the public API. It may change in any release.
+/// The operations that the page and the command call, and their types. All of it may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::baseline::Baseline;
-    pub use crate::compare::{Contrast, FolderComparer, compare, read_expectation};
-    pub use crate::diagnose::{Candidate, Study, UserRule, UserRules};
-    pub use crate::input::saved::{Enclosure, LineSpan};
-    pub use crate::input::{Folder, Input, Store, gather, is_binary_byte};
+    pub use crate::compare::Contrast;
+    pub use crate::diagnose::{UserRule, UserRules};
+    pub use crate::input::{Folder, Input, NamedFile, Store, builds_in, gather, is_binary_byte};
     pub use crate::known::Known;
-    pub use crate::load::{Growth, Hashing, Log, Options, Progress, Purpose, load, load_now};
+    pub use crate::log::Log;
     pub use crate::model::{
-        Case, Change, Comparison, Edit, Fold, FoldKind, Group, Headline, LineNumber, News, Offset, RowIndex, Run, Sign,
-        StepPair, Subject, Word, words,
+        Case, Change, Choices, Comparison, Edit, Fold, FoldKind, Group, Headline, LineSpan, News, Position, Redaction,
+        RowIndex, Run, Sign, StepPair, Subject, Word, words,
     };
+    pub use crate::operations::*;
     pub use crate::provenance::web_address;
-    pub use crate::redact::{REDACTED, Redaction, Redactor, Secrets};
+    pub use crate::redact::{REDACTED, Secrets};
     pub use crate::script::{ScriptLine, script};
     pub use crate::share::*;
     pub use crate::text::{
         Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Source, Span, Style, View, styled,
     };
-
     pub use crate::triage::{Cause, Sighting, State, Triage};
+
+    /// What the programs that fit the models need.
+    pub mod fitting {
+        pub use crate::diagnose::{Candidate, Study};
+        pub use crate::redact::letter_pairs;
+    }
+
+    pub mod run_marks {
+        pub use crate::run_marks::{START, end, gap};
+    }
 
     pub mod limits {
         pub use crate::limits::*;
@@ -78,9 +89,10 @@ pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Build, Error> {
     let mut passed = None;
     for input in input::gather(vec![(name.into(), Rc::new(bytes))])? {
         let input_name = input.name.clone();
-        match (load::load_now(input, load::Options::default()), &mut passed) {
-            (Ok(log), None) if log.build.verdict.status == Status::Success => passed = Some(log.build),
-            (Ok(log), _) if log.build.verdict.status != Status::Success => return Ok(log.build),
+        let read = operations::explain_now(input, operations::Options::default());
+        match (read.and_then(|log| Ok(log.shown(None)?.into_owned())), &mut passed) {
+            (Ok(build), None) if build.verdict.status == Status::Success => passed = Some(build),
+            (Ok(build), _) if build.verdict.status != Status::Success => return Ok(build),
             (Ok(_), _) => {}
             (Err(error), None) => return Err(error),
             (Err(error), Some(build)) => {

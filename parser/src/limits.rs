@@ -34,10 +34,13 @@ pub const NEW_WARNINGS: usize = 200;
 pub const LINK_BYTES: usize = 1 << 20;
 /// Secrets in a log that is shared.
 pub const SECRETS: usize = 4_000_000;
-/// Distinct secrets that are removed wherever they stand, and the bytes of each. Others go where they are recognised.
+/// Distinct secrets that are removed wherever they stand. Others go where they are recognised. A secret of over
+/// `SECRET_BYTES` counts as several.
 pub const SECRET_VALUES: usize = 20_000;
 pub const SECRET_BYTES: usize = 512;
 /// Distinct secrets in all the logs that are shared together.
 pub const SECRET_VALUES_TOGETHER: usize = 200_000;
 /// A user's own rules.
 pub const RULES: usize = 1000;
+/// Rows that a saved page remembers one of those rules to have matched.
+pub const ROWS_OF_RULE: usize = 200_000;

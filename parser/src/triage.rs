@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::Error;
+use crate::limits;
 use crate::model::{Blame, Build, Status, words};
+use crate::text::{Source, decode};
 
 /// What is kept of one build. It is small, so that memory stays flat however many there are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,7 +70,7 @@ pub struct Triage {
 
 impl Sighting {
     /// What `read` gave for the file `name`. It is None for a file that is no log, and an error for one that may be.
-    pub fn of(name: &str, read: Result<&Build, &Error>) -> Option<Result<Self, String>> {
+    pub(crate) fn of(name: &str, read: Result<&Build, &Error>) -> Option<Result<Self, String>> {
         let is_named_log = name.rsplit('/').next().is_some_and(|file| file.contains(".log"));
         let build = match read {
             Ok(build) => build,
@@ -124,12 +126,13 @@ impl Triage {
         Self { schema: 1, logs, causes, skipped, unread: 0 }
     }
 
-    /// Reads what [`Self::to_json`] wrote, if `json` is that.
-    pub fn from_json(json: &[u8]) -> Option<Self> {
-        serde_json::from_str(&encoding_rs::UTF_8.decode(json).0).ok()
+    /// The triage that `file` holds, if it is the JSON of one.
+    pub fn saved_in(file: &dyn Source) -> Option<Self> {
+        let json = (file.size() <= limits::DOCUMENT_BYTES).then(|| file.read_range(0..file.size()))?.ok()?;
+        serde_json::from_str(&decode(&json)).ok()
     }
 
-    pub fn to_json(&self) -> String {
+    pub(crate) fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
     }
 

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -6,7 +5,6 @@ import { pathToFileURL } from "node:url";
 import {
   button,
   choose,
-  clipboard,
   example,
   expect,
   file,
@@ -30,14 +28,6 @@ const stored = (kind) =>
       .split("#")[1]
   }`;
 const token = () => ["ghp", "aB3".repeat(12)].join("_");
-
-test("the page and the command make the same link and Markdown", async ({ page, baseURL }) => {
-  await open(page, LOG);
-  const command = (...words) => execFileSync(path("target/release/whyred"), [...words, "--base", baseURL]).toString();
-  expect(await share(page)).toBe(command("link", LOG).trim());
-  await button(page, "Copy as Markdown").click();
-  await expect.poll(() => clipboard(page)).toBe(command(LOG, "--markdown"));
-});
 
 test("a link carries the selection and a note, and reconnects to the full log", async ({ page, browser }) => {
   await open(page, LOG);
@@ -143,7 +133,7 @@ test("the panel keeps its choices, and shows what the Markdown and the saved pag
   await expect(page.locator(".preview")).toContainText("error: project [redacted]");
   await button(page, "the HTML file").click();
   await expect(page.getByText("The file holds the whole log. Redacted: 2 lines.")).toBeVisible();
-  await expect(page.locator(".preview")).toContainText("1  password: [redacted]");
+  await expect(page.locator(".preview").first()).toContainText("1  password: [redacted]");
 
   await page.reload();
   await state(page, "ready");

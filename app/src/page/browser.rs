@@ -31,8 +31,6 @@ extern "C" {
     fn page_with_log(name: &str, gzipped: &Blob, manifest: &str) -> Promise;
     #[wasm_bindgen(js_name = embeddedLog)]
     pub fn embedded_log() -> Option<Vec<File>>;
-    #[wasm_bindgen(js_name = embeddedManifest)]
-    pub fn embedded_manifest() -> String;
     /// Makes a new entry of the history, or changes the current one, without telling the page.
     #[wasm_bindgen(js_name = writeEntry)]
     pub fn write_entry(json: &str, files: Vec<Blob>, fragment: &str, is_new: bool);

@@ -5,9 +5,9 @@ use std::io;
 use std::ops::Range;
 use std::rc::Rc;
 
-use whyred_parser::internal::{Contrast, Log, LogText, Query, RowIndex, ShownRow, View};
+use event_listener::Event;
+use whyred_parser::internal::{Comparison, Log, LogText, Query, RowIndex, ShownRow, View};
 
-use super::pace;
 use super::store::FileSource;
 
 #[derive(Default)]
@@ -16,13 +16,24 @@ pub struct Document {
     text: RefCell<Rc<LogText>>,
     /// The log, once all of it has been read.
     pub log: RefCell<Option<Rc<Log>>>,
-    pub contrast: RefCell<Option<Rc<Contrast>>>,
+    pub comparison: RefCell<Option<Rc<Comparison>>>,
     /// The file that the text is read from, if the text is that file byte for byte. It is set once all is read.
     pub file: RefCell<Option<Rc<FileSource>>>,
     /// The log has its hash, or will never get one.
-    pub is_settled: Cell<bool>,
+    is_settled: Cell<bool>,
     /// The number of searches and filters that are under way.
-    pub scans: Cell<u32>,
+    scans: Cell<u32>,
+    /// This is told when either of those two has changed, and when the text has grown.
+    changed: Event,
+}
+
+pub struct Scan<'a>(&'a Document);
+
+impl Drop for Scan<'_> {
+    fn drop(&mut self) {
+        self.0.scans.update(|scans| scans - 1);
+        self.0.changed.notify(usize::MAX);
+    }
 }
 
 impl Document {
@@ -32,6 +43,7 @@ impl Document {
 
     pub fn set_text(&self, text: &Rc<LogText>) {
         self.text.replace(text.clone());
+        self.changed.notify(usize::MAX);
     }
 
     pub fn show(&self, ranges: &[Range<u64>], query: Option<&Query>, view: View) -> io::Result<Vec<ShownRow>> {
@@ -53,18 +65,42 @@ impl Document {
         }
     }
 
-    /// Work that nobody waits for calls this between its pieces, so that a search has the worker to itself.
-    pub async fn wait_for_scans(&self) {
-        while self.scans.get() > 0 {
-            pace::sleep().await;
-        }
+    pub fn log(&self) -> Result<Rc<Log>, String> {
+        self.log.borrow().clone().ok_or("no log is open".into())
+    }
+
+    pub fn settle(&self) {
+        self.is_settled.set(true);
+        self.changed.notify(usize::MAX);
     }
 
     /// The log, once nothing about it will change any more.
     pub async fn settled_log(&self) -> Result<Rc<Log>, String> {
-        while !self.is_settled.get() {
-            pace::sleep().await;
+        self.wait_until(|| self.is_settled.get()).await;
+        self.log()
+    }
+
+    /// A search or a filter has the worker to itself until it drops this.
+    pub fn begin_scan(&self) -> Scan<'_> {
+        self.scans.update(|scans| scans + 1);
+        Scan(self)
+    }
+
+    /// Work that nobody waits for calls this between its pieces.
+    pub async fn wait_for_scans(&self) {
+        self.wait_until(|| self.scans.get() == 0).await;
+    }
+
+    /// Waits until `row` has been read. It gives false if the log ends before that.
+    pub async fn wait_for_row(&self, row: RowIndex) -> bool {
+        let is_read = || row.0 < self.text().rows();
+        self.wait_until(|| is_read() || self.log.borrow().is_some() || self.is_settled.get()).await;
+        is_read()
+    }
+
+    async fn wait_until(&self, holds: impl Fn() -> bool) {
+        while !holds() {
+            self.changed.listen().await;
         }
-        self.log.borrow().clone().ok_or("no log is open".into())
     }
 }

@@ -8,14 +8,14 @@ use std::rc::Rc;
 use web_sys::Blob;
 use whyred_parser::Error;
 use whyred_parser::internal::{
-    BRIEF_BYTES, Enclosure, LogText, Opened, Redaction, Redactor, RowIndex, Secrets, ShareOptions, View, archive,
-    brief, link_comparison, make_link, markdown, preview_archive,
+    Archive, Choices, LogText, Opened, RowIndex, Secrets, ShareOptions, Shareable, View, open_link, preview_saved,
+    save, share, survey,
 };
 
 use super::document::Document;
 use super::pace::Pace;
-use super::store::Parts;
-use crate::protocol::{Response, Shared};
+use super::store::{FileSource, Parts};
+use crate::protocol::Response;
 
 /// The number of rows that are copied between two pauses.
 const ROWS_AT_ONCE: u64 = 20_000;
@@ -28,61 +28,58 @@ pub struct Exporter {
 
 impl Exporter {
     pub async fn link(&self, document: &Document, options: &ShareOptions) -> Result<Response, String> {
-        let (log, secrets) = (document.settled_log().await?, self.secrets(document).await?);
-        let shared = make_link(&log, &secrets, options).map_err(reason)?;
-        let (markdown, brief) = (markdown(&shared.whole, &shared.url), Some(brief(&shared.whole, BRIEF_BYTES)));
-        let opened = Opened::Build(Box::new(shared.digest));
-        Ok(Response::Shared(Box::new(Shared { url: shared.url, opened, markdown, brief })))
+        let log = document.settled_log().await?;
+        shared(Shareable::Log(&log), &*self.secrets(document).await?, options)
     }
 
     pub async fn comparison_link(&self, document: &Document, options: &ShareOptions) -> Result<Response, String> {
-        let contrast = document.contrast.borrow().clone().ok_or("nothing has been compared")?;
-        let shared = link_comparison(&contrast.comparison, &*self.secrets(document).await?, options).map_err(reason)?;
-        let opened = Opened::Comparison(Box::new(shared.linked));
-        Ok(Response::Shared(Box::new(Shared { url: shared.url, opened, markdown: shared.markdown, brief: None })))
+        let comparison = document.comparison.borrow().clone().ok_or("nothing has been compared")?;
+        shared(Shareable::Comparison(&comparison), &*self.secrets(document).await?, options)
     }
 
-    /// What would be redacted in the saved log.
-    pub async fn preview(&self, document: &Document, choices: &Redaction) -> Result<Response, String> {
-        let (log, secrets, mut pace) = (document.settled_log().await?, self.secrets(document).await?, Pace::new());
-        let redactor = Redactor::new(&secrets, choices).map_err(reason)?;
-        let redacted = preview_archive(&log, &redactor, async || pace.yield_if_due().await).await;
-        redacted.map(Response::Redacted).map_err(reason)
+    pub async fn preview(&self, document: &Document, choices: &Choices) -> Result<Response, String> {
+        let ((Archive { name, manifest }, packed), mut pace) = (self.save(document, choices).await?, Pace::new());
+        let preview =
+            preview_saved((name, Rc::new(FileSource::new(packed))), manifest, async || pace.yield_if_due().await);
+        preview.await.map(Response::SavedPreview).map_err(reason)
     }
 
     /// The whole log, redacted and gzipped.
-    pub async fn save(
-        &self,
-        document: &Document,
-        choices: &Redaction,
-        enclosure: &Enclosure,
-    ) -> Result<(Response, Blob), String> {
+    pub async fn save(&self, document: &Document, choices: &Choices) -> Result<(Archive, Blob), String> {
         let (log, secrets) = (document.settled_log().await?, self.secrets(document).await?);
-        let (redactor, mut parts, mut pace) =
-            (Redactor::new(&secrets, choices).map_err(reason)?, Parts::default(), Pace::new());
+        let (mut parts, mut pace) = (Parts::default(), Pace::new());
         let write = async |packed: &[u8]| {
             pace.yield_if_due().await;
             parts.push(packed).map_err(io::Error::other)
         };
-        let archive = archive(&log, &redactor, enclosure, write).await.map_err(reason)?;
-        Ok((Response::Archived { name: archive.name, manifest: archive.manifest }, parts.blob()?))
+        Ok((save(&log, &secrets, choices, write).await.map_err(reason)?, parts.blob()?))
     }
 
+    /// Two folders have no log, and so no secrets but those in their differences.
     async fn secrets(&self, document: &Document) -> Result<Rc<Secrets>, String> {
         if let Some(known) = self.secrets.borrow().clone() {
             return Ok(known);
         }
-        let baseline = document.contrast.borrow().as_ref().map(|contrast| contrast.baseline_text.clone());
-        let (mut secrets, mut pace) = (Secrets::default(), Pace::new());
-        for text in baseline.into_iter().chain([document.text()]) {
-            let pause = async || {
-                pace.yield_if_due().await;
-                document.wait_for_scans().await;
-            };
-            secrets = secrets.with_log(&text, pause).await.map_err(reason)?;
-        }
+        let (Ok(log), mut pace) = (document.settled_log().await, Pace::new()) else { return Ok(Rc::default()) };
+        let pause = async || {
+            pace.yield_if_due().await;
+            document.wait_for_scans().await;
+        };
+        let secrets = survey(&log, &Secrets::default(), pause).await.map_err(reason)?;
         Ok(self.secrets.borrow_mut().insert(Rc::new(secrets)).clone())
     }
+}
+
+/// Shares what `link` holds.
+pub fn pass_on(link: &str, options: &ShareOptions) -> Result<Response, String> {
+    match open_link(link).map_err(|error| error.to_string())? {
+        Opened::Build(digest) => shared(Shareable::Digest(&digest), &Secrets::default(), options),
+        Opened::Comparison(comparison) => shared(Shareable::Comparison(&comparison), &Secrets::default(), options),
+    }
+}
+
+fn shared(what: Shareable, secrets: &Secrets, options: &ShareOptions) -> Result<Response, String> {
+    Ok(Response::Shared(share(what, secrets, options).map_err(reason)?.into()))
 }
 
 /// The text of the rows in `ranges`. It ends with a line break.

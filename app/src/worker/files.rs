@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, File};
-use whyred_parser::Error;
-use whyred_parser::internal::{LogText, Source};
+use whyred_parser::internal::{LogText, NamedFile, Source};
 
 use super::store::FileSource;
 
@@ -19,7 +18,7 @@ impl Files {
         Self(blobs.iter().map(|blob| (name(blob), Rc::new(FileSource::new(blob.clone())))).collect())
     }
 
-    pub fn sources(&self) -> Vec<(String, Rc<dyn Source>)> {
+    pub fn sources(&self) -> Vec<NamedFile> {
         self.0.iter().map(|(name, file)| (name.clone(), file.clone() as Rc<dyn Source>)).collect()
     }
 
@@ -38,6 +37,7 @@ impl Files {
     }
 }
 
-pub fn complaint(name: &str, error: &Error) -> String {
-    format!("Cannot open {name}: {error}.")
+/// One of the library's errors as a sentence. It starts with "cannot", or else with the name of a file.
+pub fn complaint(phrase: String) -> String {
+    phrase.strip_prefix("cannot ").map_or(format!("Cannot open {phrase}."), |rest| format!("Cannot {rest}."))
 }

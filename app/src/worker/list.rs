@@ -2,64 +2,62 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use web_sys::Blob;
 use whyred_parser::internal::{
-    Folder, Hashing, Input, Log, Options, Query, Redaction, ScriptLine, Secrets, Sighting, Source, Triage, UserRules,
-    gather, limits, load, read_expectation, script, triage_markdown,
+    Folder, Input, Query, Redaction, ScriptLine, Secrets, Sightings, Triage, UserRules, builds_in, read_expectation,
+    script,
 };
 use whyred_parser::{Build, Error, NoticeKind, Status};
 
-use super::files::{Files, complaint};
+use super::files::Files;
 use super::pace::{Pace, Reports};
+use super::reply::Reply;
 use crate::protocol::{Entry, Listed, Response};
 
 #[derive(Default)]
 pub struct List {
     /// For each entry, this has each step's name, and its command as it is, as it is copied and as the script shows it.
     steps: RefCell<Vec<Vec<(String, String)>>>,
-    /// Each log that was read, and which of the builds it is.
-    sightings: RefCell<Vec<(usize, Sighting)>>,
-    /// The files, which are kept so that a log can be read again.
-    sources: RefCell<Vec<(String, Rc<dyn Source>)>>,
+    /// The inputs that were read, which are read again to be shared, and the names of those that were not reached.
+    inputs: RefCell<(Vec<Input>, Vec<String>)>,
     rules: RefCell<UserRules>,
     is_stopped: Cell<bool>,
 }
 
+/// A build, with its file's index and its position as [`Entry`] has them.
+type Placed = (Option<usize>, usize, Input);
+
 impl List {
-    /// Reads each build of `folder`. Of `recipes`, only the expectations are listed. It tells the entries as they come,
-    /// and gives the last of them.
-    pub async fn read(
-        &self,
-        folder: Folder,
-        recipes: bool,
-        files: &Files,
-        rules: UserRules,
-        tell: impl Fn(Listed),
-    ) -> Listed {
-        self.sources.replace(files.sources());
+    /// Reads each of the `expectations`, or else each build in `files`. It tells the entries as they come, and gives
+    /// the last of them.
+    pub async fn read(&self, expectations: Option<Folder>, files: &Files, rules: UserRules, reply: Reply) -> Response {
+        let (recipes, skipped) = (expectations.is_some(), expectations.as_ref().map_or(0, |folder| folder.skipped));
+        let builds = expectations.map_or_else(|| logs_in(files), |folder| cases_in(folder, files));
+        let mut batch = Listed { entries: Vec::new(), done: 0, total: builds.len() as u64, skipped, recipes };
+        let (mut sightings, mut pace, mut reports) =
+            (Sightings::new(rules.clone()), Pace::new(), Reports::starting_now());
         self.rules.replace(rules);
-        let total = folder.inputs.len() as u64;
-        let mut batch = Listed { entries: Vec::new(), done: 0, total, skipped: folder.skipped, recipes };
-        let (mut pace, mut reports) = (Pace::new(), Reports::starting_now());
-        let by_name: HashMap<&str, usize> = files.0.iter().map(|file| file.0.as_str()).zip(0..).collect();
-        for (index, input) in folder.inputs.into_iter().enumerate().take_while(|_| !self.is_stopped.get()) {
-            let file = by_name.get(input.name.as_str()).copied();
-            let entry =
-                if recipes { self.case(input, index, file) } else { self.log(input, index, file, &mut pace).await };
+        for (file, index, input) in builds {
+            if self.is_stopped.get() {
+                self.inputs.borrow_mut().1.push(input.name);
+                continue;
+            }
+            self.inputs.borrow_mut().0.push(input.clone());
+            let is_chosen = file.is_some_and(|file| files.0[file].0 == input.name) && !input.name.contains('/');
+            let entry = if recipes { self.case(input) } else { log(input, is_chosen, &mut sightings, &mut pace).await };
             if let Some(file) = file {
                 files.0[file].1.rest();
             }
             batch.done += 1;
             batch.skipped += u64::from(entry.is_none());
-            batch.entries.extend(entry);
+            batch.entries.extend(entry.map(|entry| Entry { file, index, ..entry }));
             if reports.is_due() {
-                tell(Listed { entries: std::mem::take(&mut batch.entries), ..batch });
+                reply.tell(Response::Listed(Listed { entries: std::mem::take(&mut batch.entries), ..batch }));
             }
             pace.yield_if_due().await;
         }
-        batch
+        Response::Listed(batch)
     }
 
     pub fn stop(&self) -> Response {
@@ -67,55 +65,16 @@ impl List {
         Response::Done
     }
 
-    /// The triage that `blobs` hold, or that of the logs among them.
-    pub async fn triage(&self, blobs: &[Blob], rules: &str) -> Result<Triage, String> {
-        let files = Files::new(blobs);
-        if let [(_, only)] = &files.0[..]
-            && only.size() <= limits::DOCUMENT_BYTES
-            && let Some(saved) = only.read_range(0..only.size()).ok().and_then(|json| Triage::from_json(&json))
-        {
-            return Ok(saved);
-        }
-        let inputs = gather(files.sources()).map_err(|error| complaint("these files", &error))?;
-        self.read(Folder { inputs, ..Folder::default() }, false, &files, UserRules::from_json(rules)?, |_| {}).await;
-        let sightings: Vec<Sighting> = self.sightings.take().into_iter().map(|(_, sighting)| sighting).collect();
-        if sightings.is_empty() {
-            return Err("That is neither a saved triage nor any log.".into());
-        }
-        Ok(Triage::new(&sightings, 0, None))
+    /// Every file is read again, this time for its secrets too.
+    pub async fn share(&self, redaction: Redaction, earlier: Option<&Triage>) -> Result<Response, String> {
+        let (inputs, unreached) = self.inputs.borrow().clone();
+        let blank = Sightings::to_share(self.rules.borrow().clone(), redaction, Secrets::default());
+        let mut sightings = sight(inputs, blank).await;
+        sightings.unread.extend(unreached);
+        Ok(sightings.share(earlier).map_err(|error| error.to_string())?.map_or(Response::Done, Response::SharedTriage))
     }
 
-    /// Every file is read again for its secrets, since one may print bare what only another names.
-    pub async fn markdown(
-        &self,
-        choices: &Redaction,
-        earlier: Option<&Triage>,
-        unread: u64,
-    ) -> Result<Response, String> {
-        let reason = |error: Error| error.to_string();
-        let (indexes, mut sightings): (Vec<usize>, Vec<Sighting>) = self.sightings.borrow().iter().cloned().unzip();
-        let inputs = gather(self.sources.borrow().clone()).map_err(reason)?;
-        let (mut secrets_of_all, mut pace) = (Secrets::default(), Pace::new());
-        for (index, input) in inputs.into_iter().enumerate() {
-            let listed = indexes.binary_search(&index).ok();
-            let log = match self.load(input, &mut pace).await {
-                Ok(log) => log,
-                Err(_) if listed.is_none() => continue,
-                Err(error) => return Err(reason(error)),
-            };
-            let own =
-                Secrets::default().with_log(&log.text, async || pace.yield_if_due().await).await.map_err(reason)?;
-            secrets_of_all.learn_values_of(&own).map_err(reason)?;
-            if let Some(at) = listed {
-                sightings[at] = sightings[at].clone().redacted(&log, &own, choices).map_err(reason)?;
-            }
-        }
-        triage_markdown(&Triage { unread, ..Triage::new(&sightings, 0, earlier) }, &secrets_of_all, choices)
-            .map(Response::Markdown)
-            .map_err(reason)
-    }
-
-    fn case(&self, input: Input, index: usize, file: Option<usize>) -> Option<Entry> {
+    fn case(&self, input: Input) -> Option<Entry> {
         let (name, read) = (input.name.clone(), read_expectation(input).transpose()?);
         let commands = |build: &Build| {
             let of_line = |line: ScriptLine| {
@@ -126,34 +85,65 @@ impl List {
             script(build).into_iter().map(of_line).collect()
         };
         self.steps.borrow_mut().push(read.as_ref().map(commands).unwrap_or_default());
-        Some(Entry { file, ..entry(name, index, read.as_ref()) })
-    }
-
-    /// What is no log is passed over, unless the user chose that very file.
-    async fn log(&self, input: Input, index: usize, file: Option<usize>, pace: &mut Pace) -> Option<Entry> {
-        let (name, log) = (input.name.clone(), self.load(input, pace).await);
-        let read = log.as_ref().map(|log| &log.build);
-        let sighting = match Sighting::of(&name, read) {
-            Some(sighting) => sighting.ok(),
-            None if file.is_none() || name.contains('/') => return None,
-            None => read.ok().map(|build| Sighting { name: name.clone(), status: build.verdict.status, cause: None }),
-        };
-        let cause = sighting.as_ref().and_then(|sighting| sighting.cause.clone());
-        self.sightings.borrow_mut().extend(sighting.map(|sighting| (index, sighting)));
-        Some(Entry { cause, ..entry(name, index, read) })
-    }
-
-    async fn load(&self, input: Input, pace: &mut Pace) -> Result<Log, Error> {
-        let options = Options { rules: self.rules.borrow().clone(), hashing: Hashing::Never, ..Options::default() };
-        load(input, options, async |_| pace.yield_if_due().await).await
+        Some(entry(name, read.as_ref()))
     }
 }
 
-fn entry(name: String, index: usize, read: Result<&Build, &Error>) -> Entry {
+/// The triage that `blobs` hold, or that of the logs among them.
+pub async fn earlier_triage(blobs: &[Blob], rules: &str) -> Result<Triage, String> {
+    let files = Files::new(blobs);
+    if let [(_, only)] = &files.0[..]
+        && let Some(saved) = Triage::saved_in(&**only)
+    {
+        return Ok(saved);
+    }
+    let inputs = files.sources().into_iter().flat_map(builds_in).collect();
+    let sightings = sight(inputs, Sightings::new(UserRules::from_json(rules)?)).await;
+    if sightings.logs.is_empty() {
+        Err("That is neither a saved triage nor any log.".into())
+    } else {
+        Ok(sightings.triage(None))
+    }
+}
+
+async fn sight(inputs: Vec<Input>, mut sightings: Sightings) -> Sightings {
+    let mut pace = Pace::new();
+    for input in inputs {
+        // An input that cannot be read is noted among the sightings.
+        let _ = sightings.add(input, async || pace.yield_if_due().await).await;
+    }
+    sightings
+}
+
+fn logs_in(files: &Files) -> Vec<Placed> {
+    let of_file =
+        |(file, source)| builds_in(source).into_iter().zip(0..).map(move |(input, at)| (Some(file), at, input));
+    files.sources().into_iter().enumerate().flat_map(of_file).collect()
+}
+
+fn cases_in(folder: Folder, files: &Files) -> Vec<Placed> {
+    let by_name: HashMap<&str, usize> = files.0.iter().map(|file| file.0.as_str()).zip(0..).collect();
+    let placed = |(index, input): (usize, Input)| match by_name.get(input.name.as_str()) {
+        Some(&file) => (Some(file), 0, input),
+        None => (None, index, input),
+    };
+    folder.inputs.into_iter().enumerate().map(placed).collect()
+}
+
+/// What is no log is passed over, unless the user chose that very file.
+async fn log(input: Input, is_chosen: bool, sightings: &mut Sightings, pace: &mut Pace) -> Option<Entry> {
+    let (name, skipped) = (input.name.clone(), sightings.skipped);
+    let read = sightings.add(input, async || pace.yield_if_due().await).await;
+    let (is_log, cause) = (sightings.skipped == skipped, sightings.logs.pop().and_then(|sighting| sighting.cause));
+    (is_log || is_chosen).then(|| Entry { is_log, cause, ..entry(name, read.as_ref()) })
+}
+
+fn entry(name: String, read: Result<&Build, &Error>) -> Entry {
     Entry {
         name,
-        index,
         file: None,
+        index: 0,
+        is_log: true,
         status: read.ok().map(|build| build.verdict.status),
         steps: read.map_or(0, |build| build.steps.len() as u64),
         said: read.map_or_else(|why| format!("Cannot be opened: {why}."), said),

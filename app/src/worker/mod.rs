@@ -1,7 +1,6 @@
 //! A worker owns one document: it reads it, and serves its rows, searches and links. Long jobs pause often, so that
 //! requests are answered in between.
 
-mod compare;
 mod document;
 mod export;
 mod files;
@@ -17,7 +16,7 @@ mod store;
 use gloo_events::EventListener;
 use wasm_bindgen::JsCast;
 use web_sys::Blob;
-use whyred_parser::internal::{RowIndex, UserRules};
+use whyred_parser::internal::{Archive, RowIndex, UserRules};
 
 use self::reply::{PORT, Reply};
 use crate::protocol::{self, Envelope, Request, Response};
@@ -55,15 +54,14 @@ impl Worker {
         let response = match request {
             Request::Open(opening) => {
                 let opened = open::open(self, opening, blobs, reply).await;
-                document.is_settled.set(true);
+                document.settle();
                 opened?
             }
             Request::SearchEntries(query) => list.search(&query)?,
             Request::StopListing => list.stop(),
-            Request::TriageMarkdown { choices, earlier, unread } => {
-                list.markdown(&choices, earlier.as_ref(), unread).await?
-            }
-            Request::Triage(rules) => Response::Triage(list.triage(blobs, &rules).await?),
+            Request::ShareTriage(redaction, earlier) => list.share(redaction, earlier.as_ref()).await?,
+            Request::Triage(rules) => Response::Triage(list::earlier_triage(blobs, &rules).await?),
+            Request::Lead(cause) => read::ready(&*document.log()?, Some(cause))?,
             Request::Rows { ranges, view } => {
                 Response::Rows(document.show(&ranges, search.query().as_ref(), view).map_err(reason)?)
             }
@@ -82,9 +80,11 @@ impl Worker {
             }
             Request::Share(options) => exporter.link(document, &options).await?,
             Request::ShareComparison(options) => exporter.comparison_link(document, &options).await?,
-            Request::PreviewArchive(choices) => exporter.preview(document, &choices).await?,
-            Request::Archive(choices, enclosure) => {
-                return exporter.save(document, &choices, &enclosure).await.map(|(it, blob)| (it, Some(blob)));
+            Request::ShareLink(link, options) => export::pass_on(&link, &options)?,
+            Request::PreviewSaved(choices) => exporter.preview(document, &choices).await?,
+            Request::Save(choices) => {
+                let (Archive { name, manifest }, packed) = exporter.save(document, &choices).await?;
+                return Ok((Response::Saved { name, manifest }, Some(packed)));
             }
             Request::CheckRules(json) => UserRules::from_json(&json).map(|_| Response::Done)?,
         };

@@ -3,73 +3,69 @@
 use std::rc::Rc;
 
 use web_sys::Blob;
-use whyred_parser::internal::{Contrast, Folder, LineSpan, Options, Purpose, UserRules, gather};
+use whyred_parser::internal::{
+    Compared, Folder, Hashing, Known, Options, Side, UserRules, Work, compare, explain, gather,
+};
 
 use super::Worker;
-use super::compare::{self, Side};
 use super::files::{Files, complaint};
-use super::read::{Job, read};
+use super::kept::Kept;
+use super::read::Reader;
 use super::reply::Reply;
-use crate::protocol::{Opening, Response};
+use crate::protocol::{Given, Opening, Response};
 
 pub async fn open(worker: &Worker, opening: Opening, blobs: &[Blob], reply: Reply) -> Result<Response, String> {
-    let rules = UserRules::from_json(&opening.rules).map_err(|why| format!("Your rules cannot be used: {why}."))?;
-    let found_rules = opening.has_found_rules.then(|| UserRules::SHARED_FILE.into());
-    let options = Options { rules, found_rules, known: opening.known, ..Options::default() };
-    let Some((count, earlier_pick)) = opening.before else {
-        return open_files(worker, &Files::new(blobs), opening.pick, opening.cause, options, reply).await;
+    let options = Options {
+        rules: UserRules::from_json(&opening.rules).map_err(|why| format!("Your rules cannot be used: {why}."))?,
+        found_rules: opening.has_found_rules.then(|| UserRules::SHARED_FILE.into()),
+        known: Known { job_url: opening.job_url, ..Known::default() },
+        hashing: Hashing::UnlessVerbatim,
+        store: Some(Rc::new(Kept::default())),
+        ..Options::default()
     };
-    let (earlier, later) = blobs.split_at(count.min(blobs.len()));
-    let (earlier, files) = (Files::new(earlier), Files::new(later));
-    match [compare::side(&earlier, earlier_pick)?, compare::side(&files, opening.pick)?] {
-        [Side::One(before), Side::One(input)] => {
-            let purpose = Purpose::ExplainAgainst(Rc::new(compare::baseline(before, &earlier, reply).await?));
-            read(
-                Job { input, files: &files, options: Options { purpose, ..options }, cause: None, reply },
-                &worker.document,
-                &worker.search,
-            )
-            .await
-        }
-        [Side::Folder(old, before), Side::Folder(new, after)] => {
-            let comparison = compare::folders([old, new], [before, after], [&earlier, &files], reply).await?;
-            reply.tell(Response::Compared(Box::new(comparison.clone())));
-            worker.document.contrast.replace(Some(Rc::new(Contrast { comparison, ..Contrast::default() })));
-            Ok(Response::Done)
-        }
-        [Side::Folder(folder, _), Side::One(file)] | [Side::One(file), Side::Folder(folder, _)] => {
-            Err(format!("Cannot compare the folder {folder} with the file {}. Give two of a sort.", file.name))
+    let files = Files::new(blobs);
+    let mut reader = Reader::new(worker, &files, opening.cause, reply);
+    match &opening.sides[..] {
+        [before, after] => compare_sides([before, after], options, reader).await,
+        sides => {
+            let failed = |error: whyred_parser::Error| complaint(error.about("these files"));
+            let expectations = Folder::recognise(&files.sources()).map_err(failed)?;
+            let inputs = match &expectations {
+                Some(folder) => folder.inputs.clone(),
+                None => gather(files.sources()).map_err(failed)?,
+            };
+            let is_alone = inputs.len() == 1 && expectations.as_ref().is_none_or(|folder| folder.skipped == 0);
+            let pick = sides.first().and_then(|side| side.pick).or(is_alone.then_some(0));
+            let Some(input) = pick.and_then(|pick| inputs.into_iter().nth(pick)) else {
+                return Ok(worker.list.read(expectations, &files, options.rules, reply).await);
+            };
+            let name = input.name.clone();
+            let log = explain(input, options, async |progress| reader.show_rows(progress, &name).await).await;
+            reader.finish(log.map_err(|error| complaint(error.about(&name)))?).await
         }
     }
 }
 
-/// If `files` hold several builds, it reads the one at `pick`, or else lists them all.
-async fn open_files(
-    worker: &Worker,
-    files: &Files,
-    pick: Option<usize>,
-    cause: Option<LineSpan>,
+async fn compare_sides(
+    [before, after]: [&Given; 2],
     options: Options,
-    reply: Reply,
+    mut reader: Reader<'_>,
 ) -> Result<Response, String> {
-    let failed = |error| complaint("these files", &error);
-    let expectations = Folder::recognise(&files.sources()).map_err(failed)?;
-    let are_recipes = expectations.is_some();
-    let mut folder = match expectations {
-        Some(folder) => folder,
-        None => Folder { inputs: gather(files.sources()).map_err(failed)?, ..Folder::default() },
+    let mut earlier = reader.files.sources();
+    let later = earlier.split_off(before.file_count.min(earlier.len()));
+    let side = |given: &Given, files| {
+        let (name, is_folder) = (given.name.trim_end_matches('/').into(), given.name.ends_with('/'));
+        Side { name, files, is_folder, pick: given.pick, is_excerpt: false }
     };
-    let is_alone = folder.inputs.len() == 1 && folder.skipped == 0;
-    match pick.or(is_alone.then_some(0)).filter(|&pick| pick < folder.inputs.len()) {
-        Some(pick) => {
-            let job = Job { input: folder.inputs.swap_remove(pick), files, options, cause, reply };
-            read(job, &worker.document, &worker.search).await
-        }
-        None => Ok(Response::Listed(
-            worker
-                .list
-                .read(folder, are_recipes, files, options.rules, |batch| reply.tell(Response::Listed(batch)))
-                .await,
-        )),
+    let show = async |work: Work<'_>| match work {
+        Work::Files(done, total) => reader.show_files(done, total).await,
+        Work::Earlier(progress) => reader.show_bytes(progress).await,
+        Work::Later(progress) => reader.show_rows(progress, &after.name).await,
+    };
+    let compared = compare([side(before, earlier), side(after, later)], options, show).await.map_err(complaint)?;
+    reader.tell_comparison(compared.comparison());
+    match compared {
+        Compared::Builds(log) => reader.finish(*log).await,
+        Compared::Folders(_) => Ok(Response::Done),
     }
 }

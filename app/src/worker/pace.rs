@@ -58,7 +58,7 @@ async fn next_task() {
     channel.port1().close();
 }
 
-/// A job that waits for another calls this in a loop.
-pub async fn sleep() {
+/// Leaves the machine to the page for about a frame, so that it can draw what it has just been told.
+pub async fn let_page_draw() {
     gloo_timers::future::TimeoutFuture::new(15).await;
 }

@@ -1,19 +1,16 @@
-//! Reads one log, and shows the page its rows and steps as they come.
+//! Shows the page how a reading goes, with its rows and steps as they come, and keeps what was read.
 
 use std::rc::Rc;
 
-use whyred_parser::internal::{
-    Contrast, Hashing, Input, LineSpan, Log, Options, Progress, RowIndex, Source, View, load,
-};
+use whyred_parser::internal::{Comparison, LineSpan, Log, Progress, RowIndex, Source, View};
 
+use super::Worker;
 use super::document::Document;
-use super::files::{Files, complaint};
-use super::kept::Kept;
+use super::files::Files;
 use super::pace::{self, Pace, Reports};
 use super::reply::Reply;
-use super::search::Search;
 use super::store::FileSource;
-use crate::protocol::Response;
+use crate::protocol::{Response, Unit};
 
 /// The first report of progress brings this many rows, so that the page need not ask for them.
 const FIRST_ROWS: u64 = 120;
@@ -22,72 +19,98 @@ const MOST_LIVE_STEPS: usize = 2000;
 /// The number of bytes that are hashed between two pauses.
 const BYTES_AT_ONCE: u64 = 1 << 20;
 
-/// What is needed to read a log.
-pub struct Job<'a> {
-    pub input: Input,
+pub struct Reader<'a> {
+    worker: &'a Worker,
     pub files: &'a Files,
-    pub options: Options,
-    /// The rows that the sender of a saved page says are the cause.
-    pub cause: Option<LineSpan>,
-    pub reply: Reply,
+    /// The rows that the log's sender says are the cause.
+    cause: Option<LineSpan>,
+    reply: Reply,
+    pace: Pace,
+    reports: Reports,
+    has_shown_rows: bool,
 }
 
-/// Reads the log into `document`. The last response is its hash, which can wait until the verdict is shown.
-pub async fn read(job: Job<'_>, document: &Document, search: &Search) -> Result<Response, String> {
-    let (files, cause, reply) = (job.files, job.cause, job.reply);
-    let mut log = load_showing_progress(job, document).await?;
-    if let Some(lines) = cause {
-        log.lead_with(lines).map_err(|error| complaint(&log.build.source.name, &error))?;
+impl<'a> Reader<'a> {
+    pub fn new(worker: &'a Worker, files: &'a Files, cause: Option<LineSpan>, reply: Reply) -> Self {
+        Self { worker, files, cause, reply, pace: Pace::new(), reports: Reports::starting_now(), has_shown_rows: false }
     }
-    if let Some(contrast) = Contrast::take_from(&mut log).map_err(|why| format!("Cannot compare these two: {why}."))? {
-        reply.tell(Response::Compared(Box::new(contrast.comparison.clone())));
-        document.contrast.replace(Some(Rc::new(contrast)));
-    }
-    let is_shown = document.contrast.borrow().is_none() || !log.build.is_document();
-    if is_shown {
-        reply.tell(Response::Ready(Box::new(log.build.clone())));
-    }
-    let (file, known_hash) = (files.behind(&log.text), log.build.source.blake3.clone());
-    document.set_text(&log.text);
-    document.file.replace(file.clone());
-    document.log.replace(Some(Rc::new(log)));
-    if !is_shown {
-        return Ok(Response::Done);
-    }
-    pace::sleep().await;
-    search.prepare(document).await;
-    let hash = match (known_hash, file) {
-        (None, Some(file)) => hash(&file, document).await?,
-        (known, _) => known.unwrap_or_default(),
-    };
-    // Nothing else holds the log before it is settled.
-    if let Some(log) = document.log.borrow_mut().as_mut().and_then(Rc::get_mut) {
-        log.build.source.blake3 = Some(hash.clone());
-    }
-    Ok(Response::Hash(hash))
-}
 
-async fn load_showing_progress(job: Job<'_>, document: &Document) -> Result<Log, String> {
-    let Job { input, files, options, reply, .. } = job;
-    let name = input.name.clone();
-    let options = Options { hashing: Hashing::UnlessVerbatim, store: Some(Rc::new(Kept::default())), ..options };
-    let (mut pace, mut reports, mut has_shown_rows) = (Pace::new(), Reports::starting_now(), false);
-    let pause = async |mut progress: Progress<'_>| {
-        document.set_text(progress.text);
-        let is_unfinished = progress.done < progress.total || !progress.is_growing();
-        if progress.text.rows() > 0 && is_unfinished && (!has_shown_rows && progress.is_growing() || reports.is_due()) {
-            reply.tell(report(&mut progress, &name, !has_shown_rows));
-            if !std::mem::replace(&mut has_shown_rows, true) {
-                // The page has the machine to itself while it draws its first rows.
-                pace::sleep().await;
+    pub async fn show_files(&mut self, done: u64, total: u64) {
+        if self.reports.is_due() {
+            self.reply.tell(Response::Working(done, total, Unit::Files));
+            self.files.rest();
+        }
+        self.pace.yield_if_due().await;
+    }
+
+    /// This is for a log that is not going to be shown.
+    pub async fn show_bytes(&mut self, progress: Progress<'_>) {
+        if self.reports.is_due() {
+            self.reply.tell(Response::Working(progress.done, progress.total, Unit::Bytes));
+        }
+        self.read_on(&progress).await;
+    }
+
+    pub async fn show_rows(&mut self, mut progress: Progress<'_>, name: &str) {
+        self.worker.document.set_text(progress.text);
+        let (is_first, is_unfinished) =
+            (!self.has_shown_rows, progress.done < progress.total || !progress.is_growing());
+        if progress.text.rows() > 0 && is_unfinished && (is_first && progress.is_growing() || self.reports.is_due()) {
+            self.reply.tell(report(&mut progress, name, is_first));
+            self.has_shown_rows = true;
+            if is_first {
+                pace::let_page_draw().await;
             }
         }
-        if let Some(file) = files.behind(progress.text).filter(|_| progress.is_growing()) {
+        self.read_on(&progress).await;
+    }
+
+    pub fn tell_comparison(&self, comparison: &Comparison) {
+        self.reply.tell(Response::Compared(Box::new(comparison.clone())));
+        self.worker.document.comparison.replace(Some(Rc::new(comparison.clone())));
+    }
+
+    /// Keeps `log`. The last response is its hash, which can wait until the verdict is shown.
+    pub async fn finish(self, log: Log) -> Result<Response, String> {
+        let Worker { document, search, .. } = self.worker;
+        let is_shown = log.contrast.is_none() || !log.build.is_document();
+        if is_shown {
+            self.reply.tell(ready(&log, self.cause)?);
+        }
+        let (file, known_hash, text) =
+            (self.files.behind(&log.text), log.build.source.blake3.clone(), log.text.clone());
+        self.files.rest();
+        document.file.replace(file.clone());
+        document.log.replace(Some(Rc::new(log)));
+        document.set_text(&text);
+        if !is_shown {
+            return Ok(Response::Done);
+        }
+        pace::let_page_draw().await;
+        search.prepare(document).await;
+        let hash = match (known_hash, file) {
+            (None, Some(file)) => hash(&file, document).await?,
+            (known, _) => known.unwrap_or_default(),
+        };
+        // A filter holds the log while it runs. Nothing else does before the log is settled.
+        document.wait_for_scans().await;
+        if let Some(log) = document.log.borrow_mut().as_mut().and_then(Rc::get_mut) {
+            log.build.source.blake3 = Some(hash.clone());
+        }
+        Ok(Response::Hash(hash))
+    }
+
+    async fn read_on(&mut self, progress: &Progress<'_>) {
+        if let Some(file) = self.files.behind(progress.text).filter(|_| progress.is_growing()) {
             file.read_ahead(progress.done).await;
         }
-        pace.yield_if_due().await;
-    };
-    load(input, options, pause).await.map_err(|error| complaint(&name, &error))
+        self.pace.yield_if_due().await;
+    }
+}
+
+pub fn ready(log: &Log, cause: Option<LineSpan>) -> Result<Response, String> {
+    let build = log.shown(cause).map_err(|error| error.to_string())?;
+    Ok(Response::Ready(Box::new(build.into_owned()), log.received.clone()))
 }
 
 fn report(progress: &mut Progress, name: &str, is_first: bool) -> Response {

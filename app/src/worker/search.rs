@@ -7,7 +7,7 @@ use whyred_parser::Build;
 use whyred_parser::internal::{FoldKind, PackedText, PlainText, Query, RowIndex, RowSet, View};
 
 use super::document::Document;
-use super::pace::{self, Pace, Reports};
+use super::pace::{Pace, Reports};
 use super::reply::Reply;
 use crate::protocol::{Filter, Found, Response, STRIP_PARTS, Sought};
 
@@ -125,9 +125,10 @@ impl Search {
             return Ok(Response::Done);
         }
         let includes = filters.iter().any(|filter| !filter.exclude);
-        let contrast = document.contrast.borrow().clone().filter(|_| only_new);
+        let log = document.log().ok().filter(|_| only_new);
+        let contrast = log.as_ref().and_then(|log| log.contrast.as_ref());
         let is_picked = |row: RowIndex| {
-            let is_new = contrast.as_ref().is_none_or(|contrast| contrast.new_rows.contains(row));
+            let is_new = contrast.is_none_or(|contrast| contrast.new_rows.contains(row));
             (!includes || included.contains(row)) && !excluded.contains(row) && is_new
         };
         let rows = if filters.is_empty() && !only_new { 0 } else { document.text().rows() };
@@ -156,7 +157,7 @@ impl Search {
         mut each: impl FnMut(&PlainText),
     ) -> Result<bool, String> {
         let (mut row, mut plain, mut pace, mut result) = (rows.start, PlainText::default(), Pace::new(), Ok(()));
-        document.scans.update(|scans| scans + 1);
+        let _scan = document.begin_scan();
         while is_wanted() && row < rows.end && result.is_ok() {
             if row.0 < document.text().rows() {
                 if row >= self.kept_end() || view != View::Drawn {
@@ -169,13 +170,10 @@ impl Search {
                 result = self.fill(document, row, view, &mut plain).map(|()| each(&plain));
                 row = plain.rows.end;
                 pace.yield_if_due().await;
-            } else if document.log.borrow().is_none() && !document.is_settled.get() {
-                pace::sleep().await;
-            } else {
+            } else if !document.wait_for_row(row).await {
                 break;
             }
         }
-        document.scans.update(|scans| scans - 1);
         result.map(|()| is_wanted())
     }
 

@@ -60,10 +60,26 @@ pub fn render(build: &Build, extent: Extent) -> String {
 pub fn render_digest(digest: &Digest) -> String {
     let mut lines = vec![format!("{DIM}The sender's excerpt, not proof. {}{DIM:#}", digest.coverage())];
     lines.extend(digest.cut_short.then(|| "This link was cut short: only the verdict arrived.".into()));
-    lines.extend(digest.note.iter().map(|note| format!("Note: {}", printable(note))));
+    lines.extend(digest.note.iter().map(|text| note(text).trim_end().into()));
     let selected = digest.selected();
     lines.extend(selected.map(|row| format!("  {DIM}{} │{DIM:#} {}", row.place.line, printable(&row.text))));
     lines.join("\n") + "\n\n" + &render(&digest.build, Extent::Folded)
+}
+
+/// A sender's note as a line, or nothing.
+pub fn note(text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("Note: {}\n", printable(text)) }
+}
+
+/// `text` without what a CI would take for a command. It may have colours, behind which a line's start is looked for.
+pub fn defused(text: &str) -> String {
+    let line = |line: &str| {
+        let shown = anstream::adapter::strip_str(line).to_string();
+        let is_command =
+            ["::", "--- ", "+++ ", "~~~ ", "^^^ ", "@@@"].iter().any(|mark| shown.trim_start().starts_with(mark));
+        words::defused(&format!("{}{line}", if is_command { "| " } else { "" }))
+    };
+    text.split_inclusive('\n').map(line).collect()
 }
 
 fn head(build: &Build) -> Vec<String> {

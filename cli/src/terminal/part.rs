@@ -7,7 +7,7 @@ use whyred_parser::internal::words::{self, printable};
 use whyred_parser::internal::{Log, RowIndex};
 use whyred_parser::{Build, Finding};
 
-use super::{BOLD, DIM};
+use super::{BOLD, DIM, defused};
 
 /// The number of rows that are held in memory at a time.
 const ROWS_AT_ONCE: u64 = 10_000;
@@ -44,10 +44,10 @@ impl Part {
     }
 
     pub fn write(&self, log: &Log, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}", self.heading.join("\n"))?;
+        writeln!(out, "{}", defused(&self.heading.join("\n")))?;
         for start in self.rows.clone().step_by(ROWS_AT_ONCE as usize) {
             for row in log.text.excerpt(RowIndex(start)..RowIndex(self.rows.end.min(start + ROWS_AT_ONCE)))? {
-                writeln!(out, "  {DIM}{} │{DIM:#} {}", row.place.line, printable(&row.text))?;
+                writeln!(out, "  {DIM}{} │{DIM:#} {}", row.place.line, words::defused(&printable(&row.text)))?;
             }
         }
         Ok(())

@@ -4,12 +4,10 @@ use std::rc::Rc;
 
 use super::compare;
 use crate::Error;
-use crate::baseline::Watcher;
-use crate::load::Log;
-use crate::model::Comparison;
+use crate::baseline::Novelty;
+use crate::model::{Build, Comparison};
 use crate::text::{LineSet, LogText, RowSet};
 
-#[derive(Default)]
 pub struct Contrast {
     pub comparison: Comparison,
     /// The rows that the baseline does not have.
@@ -20,14 +18,11 @@ pub struct Contrast {
 }
 
 impl Contrast {
-    /// Takes what `log` has learned of its baseline, if it was read against one.
-    pub fn take_from(log: &mut Log) -> Result<Option<Self>, Error> {
-        let Some(Watcher::Comparing(novelty)) = log.watcher.take_if(|it| matches!(it, Watcher::Comparing(_))) else {
-            return Ok(None);
-        };
-        let comparison = Comparison { news: novelty.news(&log.build), ..compare(&novelty.baseline.build, &log.build)? };
+    /// Takes what was learned while `build` was read against its baseline, and gives `build` its notices about that.
+    pub(crate) fn of(novelty: Novelty, build: &mut Build) -> Result<Self, Error> {
+        let comparison = Comparison { news: novelty.news(build), ..compare(&novelty.baseline.build, build)? };
         let baseline_text = novelty.baseline.text.clone();
-        novelty.add_notices(&mut log.build);
-        Ok(Some(Self { comparison, new_rows: novelty.rows, new_lines: novelty.lines, baseline_text }))
+        novelty.add_notices(build);
+        Ok(Self { comparison, new_rows: novelty.rows, new_lines: novelty.lines, baseline_text })
     }
 }

@@ -7,7 +7,6 @@ use super::{AFTER, BEFORE};
 use super::{case, facts, groups};
 use crate::Error;
 use crate::input::{Folder, Input};
-use crate::load::{Options, load_now};
 use crate::model::{Build, Case, Comparison, Subject};
 
 /// A removed case and an added one count as a rename if they have this fraction of their steps' lines in common.
@@ -20,7 +19,11 @@ const MOST_STEPS: usize = 50_000;
 const CANDIDATES: usize = 20;
 const RAREST_KEYS: usize = 8;
 
-pub struct FolderComparer {
+/// Reads an expectation, or gives `None` for a file that is something else.
+type Reader = fn(Input) -> Result<Option<Build>, Error>;
+
+pub(crate) struct FolderComparer {
+    read_expectation: Reader,
     comparison: Comparison,
     /// The paths that have yet to be compared, each with its file on either side. They are in reverse order, for `pop`.
     waiting: Vec<(String, [Option<Input>; 2])>,
@@ -40,19 +43,8 @@ struct Single {
     sketch: Vec<u64>,
 }
 
-/// Reads the expectation in `input`. Gives `None` if the file is something else.
-pub fn read_expectation(input: Input) -> Result<Option<Build>, Error> {
-    let is_expected = input.name.contains(".expected/");
-    match load_now(input, Options::default()).map(|log| log.build) {
-        Ok(build) if build.is_recipe() => Ok(Some(build)),
-        Ok(_) if is_expected => Err(Error::Unlike("it is no recipe expectation; look for a merge conflict".into())),
-        Err(error) if is_expected || matches!(error, Error::Io(_)) => Err(error),
-        _ => Ok(None),
-    }
-}
-
 impl FolderComparer {
-    pub fn new(names: [String; 2], folders: [Folder; 2]) -> Self {
+    pub fn new(names: [String; 2], folders: [Folder; 2], read_expectation: Reader) -> Self {
         let mut comparison = Comparison { subject: Subject::Folders, names, ..Comparison::default() };
         comparison.tally.skipped = folders[BEFORE].skipped + folders[AFTER].skipped;
         let depths = root_depths(&folders);
@@ -65,6 +57,7 @@ impl FolderComparer {
         }
         let waiting: Vec<_> = by_path.into_iter().rev().collect();
         Self {
+            read_expectation,
             comparison,
             total: waiting.len(),
             waiting,
@@ -160,7 +153,7 @@ impl FolderComparer {
     fn read(&self, input: &Input, side: usize) -> Result<Option<Build>, (String, Error)> {
         let named =
             |error| (format!("{} in {}", relative(&input.name, self.depths[side]), self.comparison.names[side]), error);
-        let build = read_expectation(input.clone()).map_err(named)?;
+        let build = (self.read_expectation)(input.clone()).map_err(named)?;
         build.as_ref().and_then(super::damage).map_or(Ok(build), |why| Err(named(Error::Unlike(why))))
     }
 

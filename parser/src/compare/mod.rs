@@ -9,7 +9,7 @@ mod matching;
 mod merge;
 
 pub use contrast::Contrast;
-pub use folders::{FolderComparer, read_expectation};
+pub(crate) use folders::FolderComparer;
 
 use crate::Error;
 use crate::model::{Build, Case, Change, Comparison, NoticeKind, StepPair, Subject, Tally};
@@ -19,7 +19,7 @@ const BEFORE: usize = 0;
 const AFTER: usize = 1;
 
 /// What differs between two recipes or two logs. What is new in a log's lines is left to [`Contrast`].
-pub fn compare(before: &Build, after: &Build) -> Result<Comparison, Error> {
+fn compare(before: &Build, after: &Build) -> Result<Comparison, Error> {
     let sort = |build: &Build| match build.is_document() {
         true if build.verdict.expected || build.is_recipe() => "a recipe expectation",
         true => "a Buildbucket build",

@@ -1,13 +1,17 @@
 //! The rules in force for one log, and which of them a row matches. A rule is tried only on rows that hold one of its
 //! literals, so the number of rules costs little.
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use regex::bytes::Regex;
 
 use super::rules::{FLAGGED, RED, RULES, Rule, Strength, USER, VERDICT};
-use super::user_rule::UserRule;
 use crate::formats::{Note, Role};
+use crate::limits;
+use crate::model::{KnownIssue, Position, RuleEffects};
 use crate::text::{Row, Scanner, lead, plain};
 
 /// The user's own rules. The built-in ones are always in force.
@@ -15,12 +19,16 @@ use crate::text::{Row, Scanner, lead, plain};
 pub(crate) struct RuleBook {
     pub(super) causes: Vec<UserCause>,
     pub(super) silenced: Vec<Regex>,
+    /// What the rules of a saved page's sender did to its log. They are numbered after the user's own.
+    pub(crate) carried: RuleEffects,
+    /// The rows that each of the user's rules has matched so far. Those that were silenced are under `None`.
+    pub(super) matched: RefCell<BTreeMap<Option<usize>, BTreeSet<Position>>>,
     /// Whether to ignore the rules for particular tools' reports. This is used only to fit the model.
     pub(crate) forgets_tools: bool,
 }
 
 pub(super) struct UserCause {
-    pub rule: UserRule,
+    pub issue: KnownIssue,
     pub regex: Regex,
     pub cues: Vec<String>,
 }
@@ -41,6 +49,28 @@ pub(super) struct Matcher<'a> {
     cued: Vec<u32>,
 }
 
+impl RuleBook {
+    /// What the user's rules have done to the rows that were searched.
+    pub(crate) fn effects(&self) -> RuleEffects {
+        let mut matched = self.matched.take();
+        let silenced = matched.remove(&None).unwrap_or_default();
+        let marked = matched.into_iter().filter_map(|(rule, rows)| Some((self.issue(rule?).clone(), rows)));
+        RuleEffects { marked: marked.collect(), silenced }
+    }
+
+    pub(super) fn issue(&self, rule: usize) -> &KnownIssue {
+        self.causes.get(rule).map_or_else(|| &self.carried.marked[rule - self.causes.len()].0, |cause| &cause.issue)
+    }
+
+    fn record(&self, rule: Option<usize>, row: &Row) {
+        let mut matched = self.matched.borrow_mut();
+        let rows = matched.entry(rule).or_default();
+        if rows.len() < limits::ROWS_OF_RULE {
+            rows.insert(row.place.position());
+        }
+    }
+}
+
 impl<'a> Matcher<'a> {
     pub fn new(book: &'a RuleBook) -> Self {
         let cues = book.causes.iter().zip(0..).flat_map(|(it, at)| it.cues.iter().map(move |cue| (cue.as_str(), at)));
@@ -52,7 +82,8 @@ impl<'a> Matcher<'a> {
         if body.is_empty() {
             return None;
         }
-        if let Some(index) = self.user_cause(body, row) {
+        if let Some(index) = self.user_cause(body, row).or_else(|| self.carried_cause(row)) {
+            self.book.record(Some(index), row);
             return Some(Hit { rule: &USER, user_cause: Some(index), otherwise: None });
         }
         let rule = match self.built_in(body) {
@@ -71,7 +102,13 @@ impl<'a> Matcher<'a> {
 
     pub fn silences(&self, body: &str, row: &Row) -> bool {
         let silenced = &self.book.silenced;
-        !silenced.is_empty() && any_view(body, row, |text| silenced.iter().any(|it| it.is_match(text.as_bytes())))
+        let is_silenced = self.book.carried.silenced.contains(&row.place.position())
+            || !silenced.is_empty()
+                && any_view(body, row, |text| silenced.iter().any(|it| it.is_match(text.as_bytes())));
+        if is_silenced {
+            self.book.record(None, row);
+        }
+        is_silenced
     }
 
     /// Finds the first built-in rule that matches `body`. A rule for harmless rows may overrule it.
@@ -99,6 +136,11 @@ impl<'a> Matcher<'a> {
         self.cued.iter().map(|&at| &RULES[at as usize]).find(|rule| is_known(rule) && rule.matches(text))
     }
 
+    fn carried_cause(&self, row: &Row) -> Option<usize> {
+        let at = self.book.carried.marked.iter().position(|(_, rows)| rows.contains(&row.place.position()))?;
+        Some(self.book.causes.len() + at)
+    }
+
     fn user_cause(&mut self, body: &str, row: &Row) -> Option<usize> {
         let (scanner, mut found) = (self.user_cues.as_ref()?, None);
         any_view(body, row, |text| {
@@ -115,6 +157,15 @@ impl<'a> Matcher<'a> {
 /// a row that another rule has matched.
 pub(super) fn harmless_rules() -> impl Iterator<Item = &'static Rule> {
     RULES.iter().take_while(|rule| rule.strength <= Strength::Noise)
+}
+
+/// Finds the literals of the rules for a resource that ran out, without regard to where a row starts.
+pub(super) fn exhaustion_cues() -> &'static AhoCorasick {
+    static CUES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let cues = RULES.iter().filter(|rule| rule.strength == Strength::Root).flat_map(|rule| rule.cues);
+        AhoCorasick::new(cues.map(|cue| cue.trim_start_matches('^'))).expect("the list is short")
+    });
+    &CUES
 }
 
 /// Tries `test` on the body, on the row as shown, and on its whole line, since users write patterns for what they see.

@@ -259,6 +259,7 @@ fn finding(
     };
     let mut headline = Headline::of(&evidence, failed_test.filter(|_| kind.class == Class::Test));
     let found = Location::of(&evidence, headline.place.as_deref());
+    let found = found.map(|found| found.resolved(evidence.row(), build));
     let location = found.as_ref().map(|it| it.within(build.checkout.as_deref()));
     let source_url = found.and_then(|found| source_url(&found, setting.step, build));
     if let Some((place, location)) = headline.place.as_mut().zip(location.as_ref()) {
@@ -275,7 +276,7 @@ fn finding(
     let is_infra_step = setting.fatal.is_some_and(|step| build.steps[step].status == Status::InfraFailure);
     let is_sure =
         build.verdict.status.is_failure() && evidence.strength() >= Strength::Strong && score.before_variety() >= SURE;
-    let known = evidence.user_cause.map(|at| &book.causes[at].rule);
+    let known = evidence.user_cause.map(|at| book.issue(at));
     let own_name = known.map(|rule| rule.name.as_str()).filter(|name| !name.is_empty());
     evidence.repeats.sort();
     Finding {

@@ -42,7 +42,7 @@ mod wording;
 use std::ops::Range;
 
 pub use fitted::{Candidate, Study};
-pub(crate) use proof::withhold_if_incomplete;
+pub(crate) use proof::{withhold_if_incomplete, withhold_if_partial};
 pub use user_rule::UserRule;
 pub use user_rules::UserRules;
 
@@ -102,6 +102,7 @@ pub(crate) async fn explain(
         let found = search::search(build, plan, &material, &mut pause).await?;
         contradiction = proof::withhold_if_contradicted(build, &found, &material);
         if contradiction.is_none() {
+            proof::mark_if_cut_off(build, &material)?;
             proof::withhold_if_log_goes_on(build, &found, &material);
             FailedTests::default().finish(build, material.tests);
             return Ok(());

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::Material;
 use super::block::Block;
 use super::blocks::Cutter;
-use super::book::Matcher;
+use super::book::{Matcher, exhaustion_cues};
 use super::evidence::Evidence;
 use super::failed_tests::FailedTests;
 use super::plan::{Need, Sweep};
@@ -28,7 +28,7 @@ pub(super) struct Found {
     pub failed_tests: FailedTests,
     /// There was more evidence than could be kept.
     pub is_thinned: bool,
-    /// Rows of failed steps were left unread, since a sure cause had been found and the budget was spent.
+    /// Rows of failed steps were searched only for an exhausted resource, since a sure cause had been found and the budget was spent.
     pub is_cut_short: bool,
 }
 
@@ -43,6 +43,7 @@ pub(super) async fn search(
         shortlist: Shortlist::default(),
         failed_tests: FailedTests::default(),
         has_sure_cause: false,
+        has_root_cause: false,
     };
     let matcher = Matcher::new(material.book);
     let mut search =
@@ -56,9 +57,16 @@ pub(super) async fn search(
             let is_spent = search.collector.has_sure_cause && search.rows_read > limits::SEARCHED_ROWS;
             if sweep.need == Need::WithinBudget && is_spent {
                 is_cut_short = true;
-                break;
+                if search.collector.has_root_cause {
+                    break;
+                }
+                // What ran out explains the cause that was found, so the rest is still searched for that.
+                for block in material.text.blocks_with(blocks, exhaustion_cues())? {
+                    material.text.each_block(block..block + 1, |rows| search.read(rows, &sweep.rows))?;
+                }
+            } else {
+                material.text.each_block(blocks, |rows| search.read(rows, &sweep.rows))?;
             }
-            material.text.each_block(blocks, |rows| search.read(rows, &sweep.rows))?;
             pause().await;
         }
         search.finish_commands_before(RowIndex::END);
@@ -87,6 +95,8 @@ struct Collector<'a> {
     shortlist: Shortlist,
     failed_tests: FailedTests,
     has_sure_cause: bool,
+    /// Whether that cause is a resource that ran out.
+    has_root_cause: bool,
 }
 
 impl Search<'_> {
@@ -134,8 +144,9 @@ impl Collector<'_> {
     fn take(&mut self, block: &Block) {
         let evidence = Evidence::of(block, |row| Setting::of(self.build, self.build.step_at(row)));
         let is_excused = evidence.is_aside() || evidence.is_silenced || evidence.is_new == Some(false);
-        self.has_sure_cause |=
-            evidence.strength() >= Strength::Strong && !is_excused && !evidence.setting.is_harmless();
+        let counts = !is_excused && !evidence.setting.is_harmless();
+        self.has_sure_cause |= counts && evidence.strength() >= Strength::Strong;
+        self.has_root_cause |= counts && evidence.strength() == Strength::Root;
         self.failed_tests.take(block, &evidence, self.build);
         self.shortlist.add(evidence, self.build);
     }

@@ -3,7 +3,7 @@
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use crate::model::Blame;
+use crate::model::{Blame, KnownIssue};
 
 /// A regular expression, and what to call it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +39,11 @@ impl UserRule {
             rest = &rest[length..];
         }
         Self { pattern, ..Self::default() }
+    }
+
+    pub(super) fn issue(&self) -> KnownIssue {
+        let Self { name, blame, advice, link, .. } = self.clone();
+        KnownIssue { name, blame, advice, link }
     }
 
     pub(super) fn regex(&self) -> Result<Regex, String> {

@@ -79,6 +79,12 @@ impl UserRules {
         Ok(self.len() - count_before)
     }
 
+    /// These rules, after `others`. If together they are too many, only these are used.
+    pub fn after(self, others: Option<Self>) -> Self {
+        let Some(mut both) = others else { return self };
+        if both.merge(self.clone()).is_ok() { both } else { self }
+    }
+
     pub fn remove(&mut self, rule: &UserRule, silences: bool) {
         self.list(silences).retain(|other| other != rule);
     }
@@ -104,14 +110,14 @@ impl UserRules {
         };
         let cause = |(at, rule): (usize, &UserRule)| {
             let compiled = cues::of(&rule.pattern)
-                .and_then(|cues| Ok(UserCause { rule: rule.clone(), regex: rule.regex()?, cues }));
+                .and_then(|cues| Ok(UserCause { issue: rule.issue(), regex: rule.regex()?, cues }));
             compiled.map_err(|why| pointed("rule", at, rule, why))
         };
         let silence = |(at, rule): (usize, &UserRule)| rule.regex().map_err(|why| pointed("silence", at, rule, why));
         Ok(RuleBook {
-            forgets_tools: false,
             causes: self.rules.iter().enumerate().map(cause).collect::<Result<_, _>>()?,
             silenced: self.silence.iter().enumerate().map(silence).collect::<Result<_, _>>()?,
+            ..RuleBook::default()
         })
     }
 }

@@ -12,8 +12,17 @@ use crate::{Error, limits};
 /// A zip in a mail in a zip is as deep as anyone goes on purpose.
 const DEEPEST_CONTAINER: usize = 3;
 
-/// Makes one input for each build in `files`. Each file is given as its name and its content.
-pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error> {
+/// A file's name, which in a folder is its path, and its content.
+pub type NamedFile = (String, Rc<dyn Source>);
+
+/// The builds in one file, apart from any other file. If it cannot be opened, reading its one input says why.
+pub fn builds_in(file: NamedFile) -> Vec<Input> {
+    let name = file.0.clone();
+    gather(vec![file]).unwrap_or_else(|error| vec![Input::new(name, Err(error), Vec::new())])
+}
+
+/// Makes one input for each build in `files`, which were opened together.
+pub fn gather(files: Vec<NamedFile>) -> Result<Vec<Input>, Error> {
     if files.len() > limits::FILES {
         return Err(archive::too_many());
     }
@@ -31,7 +40,7 @@ pub fn gather(files: Vec<(String, Rc<dyn Source>)>) -> Result<Vec<Input>, Error>
         ([Input { parts: Ok(parts), .. }], _) => parts.extend(companions),
         (_, [first, others @ ..]) => {
             let name = if others.is_empty() { first.members[0].name.clone() } else { "rustc metrics".into() };
-            inputs.push(Input { name, parts: Ok(companions), notices: Vec::new() });
+            inputs.push(Input::new(name, Ok(companions), Vec::new()));
         }
     }
     Ok(inputs)
@@ -66,7 +75,7 @@ impl Found {
         for member in members {
             let (name, mut notices) = (member.name.clone(), notices.to_vec());
             if let Err(error) = self.add(member, &mut notices, depth) {
-                self.inputs.push(Input { name, parts: Err(error), notices });
+                self.inputs.push(Input::new(name, Err(error), notices));
             }
         }
     }
@@ -78,7 +87,9 @@ impl Found {
         let inner = match may_open {
             false => None,
             true if archive::is_zip(&head) => Some(self.open_zip(&member, notices)?),
-            true if tar::is_tar(&head) => Some(tar::members(&self.unpacked(&member, "a packed tar")?, notices)?),
+            true if tar::is_tar(&head) => {
+                Some(tar::members(&self.unpacked(&member, "a packed tar", notices)?, notices)?)
+            }
             true => self.open_envelope(&member, &decode(&head), notices)?,
         };
         if let Some(members) = inner {
@@ -99,21 +110,26 @@ impl Found {
 
     /// Gives the files of a zip. If it is a run's, the run is added and only the other files are given.
     fn open_zip(&mut self, zip: &Member, notices: &mut Vec<Notice>) -> Result<Vec<Member>, Error> {
-        let window = self.unpacked(zip, "a packed zip")?;
+        let window = self.unpacked(zip, "a packed zip", notices)?;
         let (jobs, others) = run_zip::split(archive::members(&window, notices)?);
         if !jobs.is_empty() {
-            self.inputs.push(Input { name: zip.name.clone(), parts: Ok(jobs), notices: notices.clone() });
+            self.inputs.push(Input::new(zip.name.clone(), Ok(jobs), notices.clone()));
         }
         Ok(others)
     }
 
     /// Gives the archive uncompressed. An archive is read by offset, so one that is compressed has to be held in
     /// memory.
-    fn unpacked(&mut self, archive: &Member, what: &str) -> Result<Window, Error> {
+    fn unpacked(&mut self, archive: &Member, what: &str, notices: &mut Vec<Notice>) -> Result<Window, Error> {
         if archive.is_given && archive.unpack(archive.window.clone())?.1.is_none() {
             return Ok(archive.window.clone());
         }
-        let window = Window::new(Rc::new(archive.whole(what)?));
+        let (bytes, damage) = archive.salvage(what)?;
+        if damage.is_some() {
+            let text = format!("Only {} of the archive could be unpacked.", words::size(bytes.len() as u64));
+            notices.push(Notice::new(NoticeKind::Damaged, text));
+        }
+        let window = Window::new(Rc::new(bytes));
         self.hold(window.length())?;
         Ok(window)
     }

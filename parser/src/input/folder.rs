@@ -1,11 +1,9 @@
 //! A folder of recipe expectations, or a zip of one.
 
-use std::rc::Rc;
-
-use super::archive;
 use super::member::{Member, Window};
 use super::parts::Input;
-use crate::text::{Pattern, Source};
+use super::{NamedFile, archive};
+use crate::text::Pattern;
 use crate::{Error, limits};
 
 /// Outside `*.expected` folders, this many JSON files are looked into for an expectation.
@@ -24,7 +22,7 @@ pub struct Folder {
 
 impl Folder {
     /// `files` has the path and the content of each file in the folder. The paths start with the folder's own name.
-    pub fn new(files: &[(String, Rc<dyn Source>)]) -> Result<Self, Error> {
+    pub fn new(files: &[NamedFile]) -> Result<Self, Error> {
         if files.len() > limits::FILES {
             return Err(archive::too_many());
         }
@@ -32,7 +30,7 @@ impl Folder {
     }
 
     /// Gives a folder if `files` hold expectations. They may be a folder's files, loose JSON files, or one zip.
-    pub fn recognise(files: &[(String, Rc<dyn Source>)]) -> Result<Option<Self>, Error> {
+    pub fn recognise(files: &[NamedFile]) -> Result<Option<Self>, Error> {
         let folder = match files {
             _ if files.iter().any(|(name, _)| name.contains('/')) => Self::new(files)?,
             [_, _, ..] if files.iter().all(|(name, _)| name.ends_with(".json")) => Self::new(files)?,

@@ -22,7 +22,7 @@ mod tar;
 mod test_report;
 
 pub use binary::is_binary_byte;
-pub use bundle::gather;
+pub use bundle::{NamedFile, builds_in, gather};
 pub use folder::Folder;
 pub use parts::Input;
 pub(crate) use parts::PartKind;

@@ -1,8 +1,11 @@
 //! The files of one build, in the order in which they are read.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 use super::member::Member;
+use super::saved::Enclosure;
 use crate::Error;
 use crate::model::Notice;
 
@@ -13,6 +16,8 @@ pub struct Input {
     /// An error says why the input has no parts.
     pub(super) parts: Result<Vec<Part>, Error>,
     pub(super) notices: Vec<Notice>,
+    /// What came with the log, if it is that of a saved page.
+    pub(crate) enclosure: Option<Rc<Enclosure>>,
 }
 
 /// Text that one host printed from start to end.
@@ -38,8 +43,11 @@ pub(crate) enum PartKind {
 }
 
 impl Input {
+    pub(super) fn new(name: String, parts: Result<Vec<Part>, Error>, notices: Vec<Notice>) -> Self {
+        Self { name, parts, notices, enclosure: None }
+    }
+
     pub(super) fn of(member: Member, notices: Vec<Notice>) -> Self {
-        let name = member.name.clone();
-        Self { name, parts: Ok(vec![Part { kind: PartKind::Main, members: vec![member] }]), notices }
+        Self::new(member.name.clone(), Ok(vec![Part { kind: PartKind::Main, members: vec![member] }]), notices)
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::member::Member;
 use super::parts::{Input, Part, PartKind};
 use crate::known::Known;
-use crate::model::Notice;
+use crate::model::{Choices, Notice, RuleEffects};
 
 /// Pages that people have saved hold this as JSON, so a field may be added but never changed.
 #[derive(Serialize, Deserialize)]
@@ -20,28 +20,18 @@ pub(crate) struct Manifest {
     pub enclosure: Enclosure,
 }
 
-/// A first and a last row, each as its line and its column.
-pub type LineSpan = [(u64, u64); 2];
-
 /// What the sender passes on with a saved log.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Enclosure {
-    pub note: String,
-    /// The rows that the sender had selected.
-    pub selection: Option<LineSpan>,
-    /// The rows that the sender says are the cause.
-    pub cause: Option<LineSpan>,
-    /// The sender's rules, as the JSON of a rules file. With them, the log has the findings that the sender saw.
+pub(crate) struct Enclosure {
+    #[serde(flatten)]
+    pub choices: Choices,
+    /// With these, the log has the findings that the sender saw.
+    pub effects: RuleEffects,
+    /// Earlier releases saved the JSON of the sender's rules file instead.
+    #[serde(skip_serializing)]
     pub rules: Option<String>,
     pub known: Known,
-}
-
-impl Enclosure {
-    /// The enclosure in the JSON of a manifest.
-    pub fn of_manifest(json: &str) -> Self {
-        serde_json::from_str::<Manifest>(json).map(|manifest| manifest.enclosure).unwrap_or_default()
-    }
 }
 
 /// Makes an input of `members` if they are a saved log and its manifest. Its text is not repaired again.
@@ -50,12 +40,14 @@ pub(super) fn recognise(members: &[Member]) -> Option<Input> {
     if !manifest.head().starts_with(br#"{"whyred_saved":"#) {
         return None;
     }
-    let Manifest { parts, notices, .. } = serde_json::from_slice(&manifest.whole("a manifest").ok()?).ok()?;
+    let Manifest { parts, notices, enclosure, .. } =
+        serde_json::from_slice(&manifest.whole("a manifest").ok()?).ok()?;
     let mut start = 0u64;
     let part = |(kind, length): (PartKind, u64)| {
         let window = log.window.slice(start, length);
         start = start.saturating_add(length);
         Part { kind, members: vec![Member { window, is_given: false, is_repaired: true, ..log.clone() }] }
     };
-    Some(Input { name: log.name.clone(), parts: Ok(parts.into_iter().map(part).collect()), notices })
+    let input = Input::new(log.name.clone(), Ok(parts.into_iter().map(part).collect()), notices);
+    Some(Input { enclosure: Some(enclosure.into()), ..input })
 }

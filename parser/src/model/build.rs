@@ -22,6 +22,8 @@ pub struct Build {
     /// The folder that the code was checked out in.
     #[doc(hidden)]
     pub checkout: Option<String>,
+    #[serde(skip)]
+    pub(crate) directories: Directories,
     /// What its test runners reported, if any ran.
     pub tests: Option<Tests>,
     /// The steps, in order of first appearance. A parent comes before its children.
@@ -97,6 +99,21 @@ impl Build {
     }
 }
 
+/// The working directories that a log's relative paths start from, as far as they are known.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Directories {
+    pub of_command: Option<String>,
+    /// From each of these rows on, a tool works in this folder, or is back in that of the command.
+    pub entered: Vec<(RowIndex, Option<String>)>,
+}
+
+impl Directories {
+    pub fn at(&self, row: RowIndex) -> Option<&str> {
+        let earlier = &self.entered[..self.entered.partition_point(|(since, _)| *since <= row)];
+        earlier.last().and_then(|(_, path)| path.as_deref()).or(self.of_command.as_deref())
+    }
+}
+
 /// The input of a [`Build`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -121,7 +138,7 @@ pub struct Verdict {
     pub status: Status,
     /// The producer printed no verdict, so the status follows from its steps.
     pub inferred: bool,
-    /// The input is one part of a job, so a success says nothing about the rest.
+    /// The input is only a part of its job and shows no failure, so the status is unknown.
     pub partial: bool,
     /// The input is a recipe's test case: the status is what it expects, not what happened.
     pub expected: bool,

@@ -1,94 +1,101 @@
-//! Where our ranking is wrong, the sender says what the cause is.
+//! What a reader has made of a log. It is one value, so that no way of passing a log on can forget a part of it.
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::input::saved::LineSpan;
-use crate::load::Log;
-use crate::model::{Build, Finding, LineNumber, Place, words};
-use crate::redact::{Redaction, Redactor, Secrets};
+use super::{Build, ExcerptRow, Finding, Place, words};
 
-/// The excerpt of chosen lines has no more rows than this.
-const MOST_ROWS: u64 = 80;
 /// This follows the title of a chosen finding.
 const MARK: &str = ", chosen by the sender";
+/// The kind of a finding that is made of chosen lines.
+const CHOSEN_LINES: &str = "chosen";
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Choice {
-    Finding(usize),
-    /// The sender has selected the rows from the first place to the second.
-    Lines(Place, Place),
+/// A line, and a byte column in it. Unlike a row's index, it means the same in a log, its link and its saved page.
+pub type Position = (u64, u64);
+/// A first and a last row.
+pub type LineSpan = [Position; 2];
+
+/// Saved pages hold this as JSON, so a field may be added but never changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choices {
+    pub note: String,
+    pub selection: Option<LineSpan>,
+    /// The rows that the reader says are the cause. A finding is given by its anchor.
+    pub cause: Option<LineSpan>,
+    pub redaction: Redaction,
 }
 
-impl Log {
-    /// Makes the rows that [`Choice::lines`] gave the first finding. The log must be a saved one, which is redacted.
-    pub fn lead_with(&mut self, lines: LineSpan) -> Result<(), Error> {
-        let [first, last] = lines.map(|(line, column)| self.text.locate(LineNumber(line), column));
-        let Some((first, last)) = first?.zip(last?) else { return Ok(()) };
-        let finding = self.build.findings.iter().position(|finding| finding.anchor == first && first == last);
-        let choice = finding.map_or(Choice::Lines(first, last), Choice::Finding);
-        self.build = choice.applied_to(self, &Redactor::new(&Secrets::default(), &Redaction::default())?)?;
-        Ok(())
+/// What to take out beyond secrets, which always go.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Redaction {
+    pub emails: bool,
+    /// Whether to redact IP addresses.
+    pub addresses: bool,
+    /// Whether to redact the names of home folders.
+    pub homes: bool,
+    /// Each of these texts is redacted wherever it stands, in upper or lower case.
+    pub texts: Vec<String>,
+}
+
+impl Place {
+    #[doc(hidden)]
+    pub fn position(self) -> Position {
+        (self.line, self.column)
     }
 }
 
-impl Choice {
-    /// The chosen rows of `build`. A finding is given by its anchor.
-    pub fn lines(self, build: &Build) -> Option<LineSpan> {
-        let places = match self {
-            Self::Finding(index) => [build.findings.get(index)?.anchor; 2],
-            Self::Lines(first, last) => [first, last],
-        };
-        Some(places.map(|place| (place.line, place.column)))
+impl Finding {
+    /// What [`Choices::cause`] holds when this finding is chosen.
+    #[doc(hidden)]
+    pub fn as_choice(&self) -> LineSpan {
+        let places = if self.kind == CHOSEN_LINES { [self.first, self.last] } else { [self.anchor; 2] };
+        places.map(Place::position)
     }
 
-    /// Gives the build of `log` with this choice as its first finding, marked as the sender's.
-    pub(super) fn applied_to(self, log: &Log, redactor: &Redactor) -> Result<Build, Error> {
-        let mut build = log.build.clone();
-        let chosen = match self {
-            Self::Finding(index) if index < build.findings.len() => build.findings.remove(index),
-            Self::Finding(_) => return Ok(build),
-            Self::Lines(first, last) => {
-                let excerpt = log.text.excerpt(first.index()..(last.index() + 1).min(first.index() + MOST_ROWS))?;
-                let Some(anchor) = excerpt.iter().find(|row| !row.text.trim().is_empty()).cloned() else {
-                    return Ok(build);
-                };
-                let redacted = redactor.excerpts(&log.text, [&anchor].into_iter())?.pop().unwrap_or_default();
-                Finding {
-                    kind: "chosen".into(),
-                    title: "Cause".into(),
-                    summary: words::shorten(redacted.text.trim(), 200),
-                    step: build.step_at(anchor.place.index()),
-                    anchor: anchor.place,
-                    text: anchor.text,
-                    first,
-                    last: excerpt.last().map_or(last, |row| row.place),
-                    excerpt,
-                    count: 1,
-                    ..Finding::default()
-                }
-            }
-        };
-        for other in &mut build.findings {
+    pub(crate) fn is_chosen(&self) -> bool {
+        self.title.ends_with(MARK)
+    }
+}
+
+impl Build {
+    /// The excerpt of chosen lines has no more rows than this.
+    #[doc(hidden)]
+    pub const MOST_CHOSEN_ROWS: u64 = 80;
+
+    /// Makes `cause`, whose text is `rows`, the first finding, marked as the sender's. Blank rows change nothing.
+    pub(crate) fn lead_with(&mut self, cause: LineSpan, rows: Vec<ExcerptRow>) {
+        let index = self.findings.iter().position(|finding| finding.as_choice() == cause);
+        let Some(chosen) = index.map(|at| self.findings.remove(at)).or_else(|| self.finding_of(rows)) else { return };
+        for other in &mut self.findings {
             other.consequence_of = None;
+            other.title.truncate(other.title.trim_end_matches(MARK).len());
         }
-        for group in build.tests.iter_mut().flat_map(|tests| &mut tests.groups) {
-            group.finding = group.finding.map(|index| self.index_after(index));
+        for group in self.tests.iter_mut().flat_map(|tests| &mut tests.groups) {
+            group.finding = group.finding.map(|before| match index {
+                Some(chosen) if before == chosen => 0,
+                Some(chosen) if before > chosen => before,
+                _ => before + 1,
+            });
         }
-        let (title, reasons) = (
-            format!("{}{MARK}", chosen.title.trim_end_matches(MARK)),
-            vec!["The sender says that this is the cause.".into()],
-        );
-        build.findings.insert(0, Finding { title, reasons, tentative: false, consequence_of: None, ..chosen });
-        Ok(build)
+        let title = format!("{}{MARK}", chosen.title.trim_end_matches(MARK));
+        let reasons = vec!["The sender says that this is the cause.".into()];
+        self.findings.insert(0, Finding { title, reasons, tentative: false, consequence_of: None, ..chosen });
     }
 
-    /// Where the finding at `index` stands once this choice leads.
-    fn index_after(self, index: usize) -> usize {
-        match self {
-            Self::Finding(chosen) if index == chosen => 0,
-            Self::Finding(chosen) if index > chosen => index,
-            _ => index + 1,
-        }
+    fn finding_of(&self, rows: Vec<ExcerptRow>) -> Option<Finding> {
+        let anchor = rows.iter().find(|row| !row.text.trim().is_empty())?.clone();
+        Some(Finding {
+            kind: CHOSEN_LINES.into(),
+            title: "Cause".into(),
+            summary: words::shorten(anchor.text.trim(), 200),
+            step: self.step_at(anchor.place.index()),
+            anchor: anchor.place,
+            text: anchor.text,
+            first: rows.first()?.place,
+            last: rows.last()?.place,
+            excerpt: rows,
+            count: 1,
+            ..Finding::default()
+        })
     }
 }

@@ -20,7 +20,7 @@ impl Build {
         let verdict = &self.verdict;
         let outcome = match verdict.status {
             status if verdict.expected => format!("This case expects: {}", status.name().replace('_', " ")),
-            Status::Success if verdict.partial => "No failure in this part".into(),
+            Status::Unknown if verdict.partial && self.findings.is_empty() => "No failure in this part".into(),
             Status::Success => "Passed".into(),
             Status::Failure => "Failed".into(),
             Status::InfraFailure => "Infrastructure failure".into(),

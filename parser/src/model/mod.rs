@@ -1,6 +1,7 @@
 //! Plain data that every stage and both shells share. Nothing here reads a log.
 
 mod build;
+mod choices;
 mod comparison;
 mod details;
 mod finding;
@@ -9,11 +10,13 @@ mod imprint;
 mod marking;
 mod phrases;
 mod place;
+mod rule_effects;
 mod step;
 mod test_run;
 pub mod words;
 
 pub use build::{Build, Commit, CrateFeatures, Job, Notice, NoticeKind, Source, Verdict};
+pub use choices::{Choices, LineSpan, Position, Redaction};
 pub(crate) use comparison::unnumbered;
 pub use comparison::{Case, Change, Comparison, Edit, Group, News, Sign, StepPair, Subject, Tally};
 pub use details::{Annotation, Details, Field, Link, NamedLog, Severity};
@@ -21,6 +24,7 @@ pub use finding::{Blame, ExcerptRow, Finding};
 pub use headline::Headline;
 pub use phrases::Word;
 pub use place::{Fold, FoldKind, LineNumber, Offset, Place, RowIndex, Run, Silence};
+pub(crate) use rule_effects::{KnownIssue, RuleEffects};
 pub use step::{Status, Step, StepKind};
 pub use test_run::{FailedTest, TestGroup, Tests};
 

@@ -63,6 +63,27 @@ pub fn printable(text: &str) -> String {
     text.chars().filter_map(keep).collect()
 }
 
+/// `text` without what a CI would take for a command if it were printed in a job. Runners look for `##[…]`, `##vso[…]`
+/// and their like anywhere in a line, and for `::…::` at its start.
+pub fn defused(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        if line.trim_start().strip_prefix("::").is_some_and(|rest| rest.contains("::")) {
+            safe += "| ";
+        }
+        let mut copied = 0;
+        for (bracket, _) in line.match_indices('[') {
+            let before_word = line[..bracket].trim_end_matches(|c: char| c.is_ascii_alphabetic());
+            if before_word.ends_with("##") {
+                safe.extend([&line[copied..before_word.len() - 1], " "]);
+                copied = before_word.len() - 1;
+            }
+        }
+        safe += &line[copied..];
+    }
+    safe
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -75,6 +96,13 @@ mod tests {
         );
         assert_eq!([1, 999, 48_307, 5_300_000_000].map(size), ["1 byte", "999 bytes", "48 KB", "5.3 GB"]);
         assert_eq!(count(1_004_000, "match"), "1,004,000 matches");
+    }
+
+    #[test]
+    fn a_runners_commands_are_defused_and_other_text_stays() {
+        let commands = " ::error file=a::b\nsee ###[error]c and ##vso[task.complete]\n";
+        assert_eq!(defused(commands), "|  ::error file=a::b\nsee ## #[error]c and # #vso[task.complete]\n");
+        assert_eq!(defused("## [1/2] a::b::c #####"), "## [1/2] a::b::c #####");
     }
 
     #[test]

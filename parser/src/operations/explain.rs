@@ -1,17 +1,19 @@
-//! Reads one input: options go in, and a [`Log`] comes out. The command, the page and [`crate::parse`] share this loop.
+//! Reads one input and says why its build failed. This is the one loop that drives both passes.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use crate::baseline::{Baseline, Watcher};
+use crate::compare::Contrast;
 use crate::diagnose::{self, Material, Study, UserRules};
+use crate::error::Error;
 use crate::first_pass::{FirstPass, Outline};
-use crate::formats::{Notes, Role, Tree};
-use crate::input::{Event, Input, PartKind, Reading, Replay, Store};
+use crate::formats::Tree;
+use crate::input::{Event, Input, Reading, Replay, Store};
 use crate::known::Known;
-use crate::model::{Build, Notice, NoticeKind, RowIndex, Run, Status, Step};
-use crate::text::{LogText, ShownRow};
-use crate::{Error, limits, provenance};
+use crate::log::Log;
+use crate::model::{NoticeKind, Run, Status, Step};
+use crate::text::LogText;
+use crate::{limits, provenance};
 
 /// How an input is to be read.
 #[derive(Default)]
@@ -21,7 +23,10 @@ pub struct Options {
     pub found_rules: Option<String>,
     pub known: Known,
     pub hashing: Hashing,
-    pub purpose: Purpose,
+    /// An earlier run, whose lines count for less.
+    pub baseline: Option<Rc<Baseline>>,
+    /// Collects the blocks on which the model is fitted.
+    pub study: Option<Rc<Study>>,
     /// The page keeps text that it unpacks here, up to a limit. Without a store, such text is unpacked again.
     pub store: Option<Rc<dyn Store>>,
 }
@@ -34,31 +39,6 @@ pub enum Hashing {
     /// The page hashes a plain file itself, after it has shown the verdict.
     UnlessVerbatim,
     Never,
-}
-
-#[derive(Default)]
-pub enum Purpose {
-    /// Find out why the build failed.
-    #[default]
-    Explain,
-    /// Do that, knowing the lines of a passing run.
-    ExplainAgainst(Rc<Baseline>),
-    /// Learn its steps and its lines, to be a baseline.
-    Learn,
-    /// Collect the blocks on which the model is fitted.
-    Study(Rc<Study>),
-}
-
-/// An input that has been read.
-pub struct Log {
-    pub build: Build,
-    pub text: Rc<LogText>,
-    /// Each part of the input, with its first row.
-    pub(crate) parts: Vec<(PartKind, RowIndex)>,
-    /// The notices that tell of the input rather than of its text.
-    pub(crate) input_notices: Vec<Notice>,
-    pub(crate) watcher: Option<Watcher>,
-    notes: Notes,
 }
 
 /// How far the reading has come.
@@ -82,15 +62,38 @@ pub struct Growth {
     pub formats: Vec<String>,
 }
 
-/// Reads `input` without a pause.
-pub fn load_now(input: Input, options: Options) -> Result<Log, Error> {
-    pollster::block_on(load(input, options, async |_| {}))
+/// [`explain`] without a pause.
+pub fn explain_now(input: Input, options: Options) -> Result<Log, Error> {
+    pollster::block_on(explain(input, options, async |_| {}))
 }
 
 /// Reads `input`. After each chunk it awaits `pause`, in which a shell can show progress and answer requests.
-pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Progress)) -> Result<Log, Error> {
-    let study = if let Purpose::Study(study) = &options.purpose { Some(&**study) } else { None };
-    let mut book = options.rules.compile().map_err(Error::Rules)?;
+pub async fn explain(input: Input, options: Options, mut pause: impl AsyncFnMut(Progress)) -> Result<Log, Error> {
+    let watcher = options.baseline.clone().map(Watcher::comparing);
+    let (mut log, watcher) = read(input, options, watcher, &mut pause).await?;
+    if let Some(Watcher::Comparing(novelty)) = watcher {
+        log.contrast = Some(Contrast::of(*novelty, &mut log.build)?);
+    }
+    Ok(log)
+}
+
+/// Learns the steps and the lines of `input`, so that other runs can be held against it.
+pub async fn learn(input: Input, mut pause: impl AsyncFnMut(Progress)) -> Result<Baseline, Error> {
+    let options = Options { hashing: Hashing::Never, ..Options::default() };
+    let (log, watcher) = read(input, options, Some(Watcher::learning()), &mut pause).await?;
+    Ok(Baseline::new(log.build, log.text, watcher))
+}
+
+async fn read(
+    input: Input,
+    options: Options,
+    watcher: Option<Watcher>,
+    pause: &mut impl AsyncFnMut(Progress),
+) -> Result<(Log, Option<Watcher>), Error> {
+    let (study, enclosure) = (options.study.as_deref(), input.enclosure.as_deref().cloned().unwrap_or_default());
+    let senders_rules = enclosure.rules.and_then(|json| UserRules::from_json(&json).ok());
+    let mut book = options.rules.after(senders_rules).compile().map_err(Error::Rules)?;
+    book.carried = enclosure.effects;
     book.forgets_tools = study.is_some_and(|study| study.forgets_tools);
     let limit = limits::DECODED_BYTES_IN_PAGE;
     let limit = options
@@ -102,7 +105,7 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
     let text = Rc::new(LogText::default());
     text.set_source(store.clone());
     let mut hasher = (options.hashing != Hashing::Never).then(blake3::Hasher::new);
-    let mut pass = FirstPass::new(text.clone(), options.purpose.watcher());
+    let mut pass = FirstPass::new(text.clone(), watcher);
     while let Some(event) = reading.next()? {
         match event {
             Event::PartBegins(kind) => pass.begin_part(kind)?,
@@ -123,7 +126,7 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
         let (done, total) = reading.progress();
         pause(Progress { done, total, text: &text, tree: Some(pass.tree()) }).await;
     }
-    let Outline { mut build, notes, tests, unvouched, preambles, has_host, parts, watcher } = pass.finish()?;
+    let Outline { mut build, notes, tests, unvouched, preambles, has_host, known, parts, watcher } = pass.finish()?;
     (build.source.name, build.source.bytes) = (name, reading.bytes);
     build.source.blake3 = hasher.map(|hasher| hasher.finalize().to_hex().to_string());
     let of_text = std::mem::take(&mut build.notices);
@@ -134,10 +137,11 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
         build.add_notice(NoticeKind::Rules, format!("The rules in {name} were used."));
     }
     provenance::read(&mut build, &text)?;
-    let has_exit_code = options.known.exit_code.is_some();
-    options.known.apply_to(&mut build);
+    let known = options.known.or(enclosure.known).or(known);
+    let has_exit_code = known.exit_code.is_some();
+    known.clone().apply_to(&mut build);
     // A baseline that failed is explained too, so that its cause can be held against the other's.
-    if !matches!(options.purpose, Purpose::Learn) || build.verdict.status != Status::Success {
+    if !matches!(watcher, Some(Watcher::Learning(..))) || build.verdict.status != Status::Success {
         let new_rows = watcher.as_ref().and_then(Watcher::new_rows);
         let material = Material {
             text: &text,
@@ -157,39 +161,9 @@ pub async fn load(input: Input, options: Options, mut pause: impl AsyncFnMut(Pro
         })
         .await?;
     }
-    Ok(Log { build, text, parts, input_notices: reading.notices, watcher, notes })
-}
-
-impl Purpose {
-    fn watcher(&self) -> Option<Watcher> {
-        match self {
-            Self::Explain | Self::Study(_) => None,
-            Self::ExplainAgainst(baseline) => Some(Watcher::comparing(baseline.clone())),
-            Self::Learn => Some(Watcher::learning()),
-        }
-    }
-}
-
-impl Log {
-    /// Each part of the input, with its rows.
-    pub(crate) fn rows_of_parts(&self) -> impl Iterator<Item = (&PartKind, Range<RowIndex>)> {
-        let ends = self.parts.iter().skip(1).map(|(_, first)| *first).chain([RowIndex(self.text.rows())]);
-        self.parts.iter().zip(ends).map(|((kind, first), end)| (kind, *first..end))
-    }
-
-    /// Sets apart in `row` what the readers found to be no program's own message.
-    pub fn set_apart(&self, row: &mut ShownRow) {
-        let Some(note) = self.notes.from(row.place.index()).next().filter(|_| !self.build.is_document()) else {
-            return;
-        };
-        row.is_quiet |= matches!(note.role, Role::Mark | Role::Echo);
-        row.set_prefix_apart(note.body_start());
-    }
-
-    /// What a log that was read with [`Purpose::Learn`] has taught.
-    pub fn into_baseline(self) -> Baseline {
-        Baseline::new(self.build, self.text, self.watcher)
-    }
+    diagnose::withhold_if_partial(&mut build);
+    let (received, rule_effects, input_notices) = (enclosure.choices, book.effects(), reading.notices);
+    Ok((Log { build, text, contrast: None, received, known, rule_effects, parts, input_notices, notes }, watcher))
 }
 
 impl Progress<'_> {

@@ -4,41 +4,26 @@
 //! reads as its source did. What the page does not show, such as overwritten text, is in the file too, and is checked.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::ops::Range;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::diagnose::{UserRule, UserRules};
+use crate::error::Error;
 use crate::input::PartKind;
-use crate::input::saved::{Enclosure, LineSpan, Manifest};
-use crate::load::Log;
-use crate::model::{ExcerptRow, Notice, NoticeKind, Place, words};
-use crate::redact::{REDACTED, Redactor, merged, replace};
+use crate::input::saved::{Enclosure, Manifest};
+use crate::log::Log;
+use crate::model::{Choices, KnownIssue, Notice, NoticeKind, Place, Position, Redaction, RowIndex, RuleEffects};
+use crate::redact::{REDACTED, Redactor, RowRedactor, merged, replace};
 use crate::text::{Pattern, Row, Rows, plain};
-
-/// How many of the changed rows are listed for the sender.
-const LISTED_ROWS: usize = 200;
-
-/// What the sender is told of a saved log.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Redacted {
-    /// How many rows were changed.
-    pub count: u64,
-    /// The first of the changed rows, as they now read.
-    pub rows: Vec<ExcerptRow>,
-}
 
 /// What goes into a saved page beside the log's text.
 pub struct Archive {
     pub name: String,
     /// This JSON has to be opened with the text, as a second file.
     pub manifest: String,
-    pub redacted: Redacted,
 }
 
 /// The redacted text as it is written.
@@ -48,21 +33,17 @@ struct Rewritten {
     text: String,
     /// The column at which the next text will stand.
     column: u64,
-    /// Redaction moves the later rows of a line. This holds the line and the column of each row that the sender points
-    /// at, and its new column.
-    new_columns: BTreeMap<(u64, u64), u64>,
+    /// Redaction moves the later rows of a line. This holds the new column of each row that the manifest points at.
+    new_columns: BTreeMap<Position, u64>,
 }
 
 impl Rewritten {
-    fn following(spans: impl Iterator<Item = LineSpan>) -> Self {
-        Self {
-            new_columns: spans.flatten().map(|(line, column)| ((line, column), column)).collect(),
-            ..Self::default()
-        }
+    fn following(rows: impl Iterator<Item = Position>) -> Self {
+        Self { new_columns: rows.map(|(line, column)| ((line, column), column)).collect(), ..Self::default() }
     }
 
     fn begin_row(&mut self, place: Place) {
-        if let Some(column) = self.new_columns.get_mut(&(place.line, place.column)) {
+        if let Some(column) = self.new_columns.get_mut(&place.position()) {
             *column = self.column;
         }
     }
@@ -75,24 +56,25 @@ impl Rewritten {
         };
     }
 
-    fn moved(&self, span: LineSpan) -> LineSpan {
-        span.map(|(line, column)| (line, self.new_columns[&(line, column)]))
+    fn moved(&self, (line, column): Position) -> Position {
+        (line, self.new_columns[&(line, column)])
     }
 }
 
 /// Gives `write` the gzipped text of `log` in pieces. It can pause in between.
-pub async fn archive(
+pub(crate) async fn archive(
     log: &Log,
     redactor: &Redactor<'_>,
-    enclosure: &Enclosure,
+    choices: &Choices,
     mut write: impl AsyncFnMut(&[u8]) -> io::Result<()>,
 ) -> Result<Archive, Error> {
-    let (mut parts, mut redacted) = (Vec::new(), Redacted::default());
-    let mut rewritten = Rewritten::following(enclosure.selection.into_iter().chain(enclosure.cause));
+    let (mut parts, in_rows) = (Vec::new(), RowRedactor::new(redactor, &log.text, RowIndex::ALL)?);
+    let chosen = choices.selection.into_iter().chain(choices.cause).flatten();
+    let mut rewritten = Rewritten::following(chosen.chain(log.rule_effects.positions()));
     for (kind, rows) in log.rows_of_parts() {
         let (mut encoder, mut length) = (GzEncoder::new(Vec::new(), Compression::default()), 0);
         for blocks in log.text.portions_of(&[rows]) {
-            log.text.each_block(blocks, |rows| rewrite_block(rows, redactor, &mut rewritten, &mut redacted))?;
+            log.text.each_block(blocks, |rows| rewrite_block(rows, &in_rows, &mut rewritten))?;
             encoder.write_all(std::mem::take(&mut rewritten.text).as_bytes())?;
             let packed = std::mem::take(encoder.get_mut());
             length += packed.len() as u64;
@@ -106,51 +88,30 @@ pub async fn archive(
     let decodings = log.build.notices.iter().filter(|notice| notice.kind == NoticeKind::Decoded);
     let notices = log.input_notices.iter().chain(decodings).map(|it| Notice::new(it.kind, redactor.text(&it.text)));
     let notices = notices.chain(redactor.notice()).collect();
-    let [selection, cause] = [enclosure.selection, enclosure.cause].map(|span| span.map(|span| rewritten.moved(span)));
-    let enclosure = Enclosure { selection, cause, ..redacted_enclosure(enclosure, redactor) };
-    let manifest = Manifest { whyred_saved: 1, parts, notices, enclosure };
+    let manifest =
+        Manifest { whyred_saved: 1, parts, notices, enclosure: enclosure(log, choices, &rewritten, redactor) };
     let manifest = serde_json::to_string(&manifest).map_err(io::Error::other)?;
-    Ok(Archive { name: redactor.text(&log.build.source.name), manifest, redacted })
+    Ok(Archive { name: redactor.text(&log.build.source.name), manifest })
 }
 
-/// What [`archive`] would change in `log`.
-pub async fn preview_archive(
-    log: &Log,
-    redactor: &Redactor<'_>,
-    mut pause: impl AsyncFnMut(),
-) -> Result<Redacted, Error> {
-    let mut redacted = Redacted::default();
-    for blocks in log.text.portions_of(&[crate::model::RowIndex::ALL]) {
-        log.text.each_block(blocks, |rows| rewrite_block(rows, redactor, &mut Rewritten::default(), &mut redacted))?;
-        pause().await;
-    }
-    Ok(redacted)
-}
-
-/// Redacts `enclosure`. A rule whose pattern holds something to redact is left out, since it would no longer match what
-/// it did.
-fn redacted_enclosure(enclosure: &Enclosure, redactor: &Redactor) -> Enclosure {
-    let clean = |rules: &mut Vec<UserRule>| {
-        let is_clean = |text: &str| redactor.text(text) == text;
-        rules.retain(|rule| is_clean(&rule.pattern) && is_clean(&rule.pattern.replace('\\', "")));
-        for rule in rules {
-            rule.name = redactor.text(&rule.name);
-            rule.advice = rule.advice.as_ref().map(|advice| redactor.text(advice));
-            rule.link.take_if(|link| !is_clean(link));
-        }
-    };
-    let rules = enclosure.rules.as_ref().and_then(|json| UserRules::from_json(json).ok()).map(|mut rules| {
-        clean(&mut rules.rules);
-        clean(&mut rules.silence);
-        rules.to_json()
-    });
+fn enclosure(log: &Log, choices: &Choices, rewritten: &Rewritten, redactor: &Redactor) -> Enclosure {
     // An address or a name that is partly redacted is of no use, so it is left out.
-    let mut known = enclosure.known.clone();
+    let is_intact = |text: &String| redactor.text(text) == *text;
+    let mut known = log.known.clone();
     let of_commit = known.commit.iter_mut().flat_map(|it| [&mut it.repository, &mut it.sha, &mut it.branch]);
-    for text in of_commit.chain([&mut known.checkout, &mut known.job_url]) {
-        text.take_if(|text| redactor.text(text) != *text);
+    for text in of_commit.chain([&mut known.checkout, &mut known.directory, &mut known.job_url]) {
+        text.take_if(|text| !is_intact(text));
     }
-    Enclosure { note: redactor.text(&enclosure.note), rules, known, ..*enclosure }
+    let moved = |rows: &BTreeSet<Position>| rows.iter().map(|&row| rewritten.moved(row)).collect();
+    let marked = log.rule_effects.marked.iter().map(|(issue, rows)| {
+        let (name, advice) = (redactor.text(&issue.name), issue.advice.as_ref().map(|advice| redactor.text(advice)));
+        (KnownIssue { name, advice, link: issue.link.clone().filter(is_intact), blame: issue.blame }, moved(rows))
+    });
+    let effects = RuleEffects { marked: marked.collect(), silenced: moved(&log.rule_effects.silenced) };
+    let [selection, cause] = [choices.selection, choices.cause].map(|span| Some(span?.map(|row| rewritten.moved(row))));
+    // The texts to redact are as private as what they hide.
+    let choices = Choices { note: redactor.text(&choices.note), selection, cause, redaction: Redaction::default() };
+    Enclosure { choices, effects, rules: None, known }
 }
 
 fn redacted_kind(kind: &PartKind, redactor: &Redactor) -> PartKind {
@@ -164,28 +125,15 @@ fn redacted_kind(kind: &PartKind, redactor: &Redactor) -> PartKind {
     }
 }
 
-fn rewrite_block(rows: &Rows, redactor: &Redactor, out: &mut Rewritten, redacted: &mut Redacted) {
+fn rewrite_block(rows: &Rows, in_rows: &RowRedactor, out: &mut Rewritten) {
+    let redactor = in_rows.redactor;
     out.push(&rewrite_unshown(rows.before_first(), redactor));
     for (index, row) in rows.iter().enumerate() {
         let (before, source, after) = rows.parts_of(index);
-        let secrets = redactor.find_in_row(row.place.index(), row.text);
-        let rewritten = [
-            rewrite_unshown(before, redactor),
-            rewrite_row(&row, source, &secrets, redactor),
-            rewrite_unshown(after, redactor),
-        ];
-        if rewritten.iter().any(|part| matches!(part, Cow::Owned(_))) {
-            redacted.count += 1;
-            if redacted.rows.len() < LISTED_ROWS {
-                let text = replace(row.text, secrets);
-                let start = text.find(REDACTED).map_or(0, |at| text.floor_char_boundary(at.saturating_sub(200)));
-                redacted.rows.push(ExcerptRow { place: row.place, text: words::shorten(&text[start..], 400) });
-            }
-        }
         out.begin_row(row.place);
-        for part in rewritten {
-            out.push(&part);
-        }
+        out.push(&rewrite_unshown(before, redactor));
+        out.push(&rewrite_row(&row, source, &in_rows.find(row.place.index(), row.text), redactor));
+        out.push(&rewrite_unshown(after, redactor));
     }
 }
 

@@ -5,7 +5,6 @@ use super::Digest;
 use crate::model::words::{self, printable};
 use crate::model::{Build, Finding, StepKind};
 
-pub const BRIEF_BYTES: usize = 4000;
 /// How many bytes are reserved for saying what was left out.
 const CLOSING_BYTES: usize = 160;
 /// A line has at most `LONGEST_LINE` bytes, and an excerpt at most `MOST_ROWS` rows.
@@ -19,7 +18,7 @@ struct Told<'a> {
 }
 
 /// The brief of `digest`, in at most `max_bytes`.
-pub fn brief(digest: &Digest, max_bytes: usize) -> String {
+pub(super) fn brief(digest: &Digest, max_bytes: usize) -> String {
     let (build, causes) = (&digest.build, digest.build.distinct_causes());
     let mut room = max_bytes.saturating_sub(CLOSING_BYTES);
     let mut spend = |bytes: usize| room.checked_sub(bytes).map(|rest| room = rest).is_some();
@@ -32,7 +31,7 @@ pub fn brief(digest: &Digest, max_bytes: usize) -> String {
     let mut told: Vec<Told> = causes.iter().map(|&finding| Told { finding, rows: 1 }).collect();
     told.retain(|it| spend(it.text(build).len()));
     let (mut tests, rerun) = (tests(build), build.tests.as_ref().and_then(|tests| tests.rerun.as_ref()));
-    tests.extend(rerun.map(|line| format!("Run them again: {}", printable(line))));
+    tests.extend(rerun.map(|line| format!("Run them again: {}", words::defused(&printable(line)))));
     let lines_of_tests = tests.len();
     tests.retain(|line| spend(line.len() + 2));
     for rows in 2..=MOST_ROWS {
@@ -90,8 +89,12 @@ impl Told<'_> {
     fn text(&self, build: &Build) -> String {
         let finding = self.finding;
         let qualifiers = Some(finding.qualifiers().join(", ")).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
-        let mut lines =
-            vec![format!("{}{}: {}", finding.label(), qualifiers.unwrap_or_default(), printable(&finding.summary))];
+        let mut lines = vec![format!(
+            "{}{}: {}",
+            finding.label(),
+            qualifiers.unwrap_or_default(),
+            words::defused(&printable(&finding.summary))
+        )];
         lines.extend(finding.step.map(|step| short(&format!("In: {}", build.steps[step].title()))));
         lines.extend(finding.advice.iter().chain(&finding.link).map(|advice| short(&format!("Try: {advice}"))));
         let anchor = finding.excerpt.iter().position(|row| row.place == finding.anchor).unwrap_or(0);
@@ -109,5 +112,5 @@ impl Told<'_> {
 }
 
 fn short(line: &str) -> String {
-    printable(&words::shorten(line.trim_end(), LONGEST_LINE))
+    words::defused(&printable(&words::shorten(line.trim_end(), LONGEST_LINE)))
 }

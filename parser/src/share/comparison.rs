@@ -2,7 +2,8 @@
 
 use super::envelope::{self, KIND_COMPARISON};
 use super::frames::Frames;
-use super::{LinkError, ShareOptions, comparison_markdown};
+use super::markdown::comparison_markdown;
+use super::{LinkError, Opened, ShareOptions, Shared, preview};
 use crate::Error;
 use crate::model::{Case, Comparison, Edit, News, Sign, StepPair, Subject, Tally, words};
 use crate::redact::{Redactor, Secrets};
@@ -13,22 +14,10 @@ const MOST_LINES: usize = 24;
 const LONGEST_EDIT: usize = 1200;
 const LONGEST_TEXT: usize = 200;
 
-/// A comparison's link, what opening it gives, and its Markdown.
-pub struct SharedComparison {
-    pub url: String,
-    pub linked: Comparison,
-    /// The Markdown, which may show more than the link has room for.
-    pub markdown: String,
-}
-
-/// The longest link that `options` allow. `secrets` are those of the logs that were compared, if they were logs.
-pub fn link_comparison(
-    whole: &Comparison,
-    secrets: &Secrets,
-    options: &ShareOptions,
-) -> Result<SharedComparison, Error> {
+/// `secrets` are those of the logs that were compared, if they were logs.
+pub(crate) fn of_comparison(whole: &Comparison, secrets: &Secrets, options: &ShareOptions) -> Result<Shared, Error> {
     let secrets = with_secrets_of_edits(whole, secrets);
-    let redactor = &Redactor::new(&secrets, &options.redaction)?;
+    let redactor = &Redactor::new(&secrets, &options.choices.redaction)?;
     let summary = part(whole, 0, redactor);
     let head = postcard::to_allocvec(&summary).unwrap_or_default();
     let attempt = |count| {
@@ -36,12 +25,13 @@ pub fn link_comparison(
         envelope::url(KIND_COMPARISON, [head.clone(), body], options)
     };
     let shortest = attempt(0).ok_or_else(|| envelope::too_short(options))?;
-    let url = envelope::longest(shortest, summary.tally.omitted as usize, attempt);
+    let url = envelope::longest(shortest, (summary.tally.omitted - whole.tally.omitted) as usize, attempt);
     let linked =
         open(Frames::new(envelope::payload(&url))).map_err(|_| Error::Damaged("the link does not open".into()))?;
     let mut shown = part(whole, whole.cases.len() + whole.groups.len() + 2000, redactor);
-    shown.tally.omitted = 0;
-    Ok(SharedComparison { markdown: comparison_markdown(&shown, &url), url, linked })
+    shown.tally.omitted = whole.tally.omitted;
+    let (markdown, preview) = (comparison_markdown(&shown, &url), preview::of_comparison(&linked));
+    Ok(Shared { url, opened: Opened::Comparison(linked.into()), preview, markdown, brief: None, whole: None })
 }
 
 /// Adds the secrets in the edits to those that are `known`. Folders are not scanned for secrets, so what one edit shows
@@ -156,7 +146,7 @@ fn part(whole: &Comparison, items: usize, redactor: &Redactor) -> Comparison {
     Comparison {
         subject: whole.subject,
         names: whole.names.each_ref().map(text),
-        tally: Tally { omitted: room.omitted as u64, ..whole.tally.clone() },
+        tally: Tally { omitted: whole.tally.omitted.saturating_add(room.omitted as u64), ..whole.tally.clone() },
         cases,
         groups,
         news: News { cause: cause.as_ref().map(text), versions, version_sources: Vec::new(), warnings, ..whole.news },

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::wire::{self, Body, Cause, Head};
 use crate::limits;
 use crate::model::{
-    Build, Details, ExcerptRow, Field, Finding, Job, Link, NamedLog, Notice, Place, Run, Source, Step, Verdict, words,
+    Build, Choices, Details, ExcerptRow, Field, Finding, Job, LineSpan, Link, NamedLog, Notice, Place, Redaction, Run,
+    Source, Status, Step, Verdict, words,
 };
 
 /// The sender's excerpt of a build.
@@ -73,11 +74,23 @@ impl Digest {
         )
     }
 
+    /// What the sender made of the log.
+    pub fn choices(&self) -> Choices {
+        Choices {
+            note: self.note.clone().unwrap_or_default(),
+            selection: self.selection.map(|(first, last)| [first, last].map(Place::position)),
+            cause: self.build.findings.first().filter(|cause| cause.is_chosen()).map(Finding::as_choice),
+            redaction: Redaction::default(),
+        }
+    }
+
     /// Gives the rows of the sender's selection that the link holds.
     pub fn selected(&self) -> impl Iterator<Item = &ExcerptRow> {
-        let position = |place: Place| (place.line, place.column);
-        let selected = self.selection.map(|(first, last)| position(first)..=position(last));
-        self.texts().filter(move |row| selected.as_ref().is_some_and(|it| it.contains(&position(row.place))))
+        self.choices().selection.into_iter().flat_map(|span| self.texts_in(span))
+    }
+
+    pub fn texts_in(&self, [first, last]: LineSpan) -> impl Iterator<Item = &ExcerptRow> {
+        self.texts().filter(move |row| (first..=last).contains(&row.place.position()))
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &ExcerptRow> {
@@ -86,8 +99,10 @@ impl Digest {
 
     pub(super) fn from_head(head: Head) -> Self {
         let [name, number, url] = head.job.map(present);
+        let status = wire::value(&wire::STATUSES, head.status).of_build();
         let verdict = Verdict {
-            status: wire::value(&wire::STATUSES, head.status).of_build(),
+            // Links of earlier releases call a part without a failure a success.
+            status: if head.partial && status == Status::Success { Status::Unknown } else { status },
             inferred: head.inferred,
             partial: head.partial,
             expected: head.expected,

@@ -1,30 +1,49 @@
 //! A build's permalink: as much of the build as fits a length, in the fragment of a URL.
 
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::brief::brief;
 use super::envelope::{self, KIND_BUILD};
 use super::frames::Frames;
-use super::redacted_rows::RedactedRows;
+use super::markdown::markdown;
+use super::redacted_rows::{RedactedRows, RowSource};
 use super::select::Selection;
-use super::{Digest, LinkError, ShareOptions};
-use crate::Error;
-use crate::load::Log;
+use super::{Digest, LinkError, Opened, ShareOptions, preview};
+use crate::error::Error;
+use crate::model::Build;
 use crate::redact::{Redactor, Secrets};
 
-/// A link, and what opening it gives.
-#[derive(Clone, Debug)]
+/// A link, and the texts that go with it. Those may tell more than the link has room for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shared {
     pub url: String,
-    pub digest: Digest,
-    /// This digest has every finding, whether or not it fits the link. Markdown and the brief are made from it.
-    pub whole: Digest,
+    /// What a recipient gets by opening `url`, and every text in that.
+    pub opened: Opened,
+    pub preview: String,
+    pub markdown: String,
+    /// The text for an assistant. A comparison has none.
+    pub brief: Option<String>,
+    /// The redacted build with all its findings. A comparison has none.
+    #[serde(skip)]
+    pub whole: Option<Box<Build>>,
 }
 
-/// The longest link that `options` allow. `secrets` are those of `log`, and any others that are known.
-pub fn make_link(log: &Log, secrets: &Secrets, options: &ShareOptions) -> Result<Shared, Error> {
-    let redactor = Redactor::new(secrets, &options.redaction)?;
-    let chosen = options.cause.map(|choice| choice.applied_to(log, &redactor)).transpose()?;
-    let build = chosen.as_ref().unwrap_or(&log.build);
-    let rows_at_hand = RedactedRows::read(log, build, options, &redactor)?;
-    let selection = Selection::new(build, options, &rows_at_hand, &redactor);
+/// `rows` are those of `build`, and `secrets` those of its log and any others that are known.
+pub(crate) fn of_build(
+    build: &Build,
+    rows: RowSource,
+    secrets: &Secrets,
+    options: &ShareOptions,
+) -> Result<Shared, Error> {
+    let (choices, mut build) = (&options.choices, Cow::Borrowed(build));
+    let redactor = Redactor::new(secrets, &choices.redaction)?;
+    if let Some(cause) = choices.cause {
+        build.to_mut().lead_with(cause, rows.redacted(rows.range_of(cause, Build::MOST_CHOSEN_ROWS)?, &redactor)?);
+    }
+    let rows_at_hand = RedactedRows::read(rows, &build, choices.selection, &redactor)?;
+    let selection = Selection::new(&build, choices, &rows_at_hand, &redactor);
     let attempt = |count: usize, longest: usize| {
         let (body, extras) = selection.body(count, longest);
         let body = [postcard::to_allocvec(&body).ok()?, extras.to_bytes()].concat();
@@ -38,7 +57,18 @@ pub fn make_link(log: &Log, secrets: &Secrets, options: &ShareOptions) -> Result
     let (mut whole, (body, extras)) = (Digest::from_head(selection.head(240)), selection.body(selection.len(), 240));
     whole.add_body(body);
     whole.add_extras(&extras.to_bytes());
-    Ok(Shared { url, digest, whole })
+    // A link has room for the first finding's file alone, but an annotation wants that of each.
+    for (shown, own) in whole.build.findings.iter_mut().zip(&build.findings) {
+        (shown.file, shown.file_line) = (own.file.as_ref().map(|file| redactor.text(file)), own.file_line);
+    }
+    Ok(Shared {
+        markdown: markdown(&whole, &url),
+        brief: Some(brief(&whole, options.brief_bytes)),
+        preview: preview::of_digest(&digest),
+        opened: Opened::Build(digest.into()),
+        whole: Some(whole.build.into()),
+        url,
+    })
 }
 
 pub(super) fn open(mut frames: Frames) -> Result<Digest, LinkError> {

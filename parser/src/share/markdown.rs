@@ -1,15 +1,15 @@
 //! A digest or a comparison as Markdown for a pull request or a chat. Text from the log stands only in code spans and fences.
 
-use super::Digest;
+use super::{Digest, is_private};
 use crate::model::words::{self, printable};
-use crate::model::{Build, Case, Change, Comparison, Edit, Finding, Group, Subject, Word};
+use crate::model::{Build, Case, Change, Comparison, Edit, ExcerptRow, Finding, Group, Subject, Word};
 
 const EXCERPT_ROWS: usize = 20;
 const LONGEST_RERUN: usize = 600;
 const LIST_ROWS: usize = 40;
 
 /// Writes `digest` as Markdown. `url` is the digest's link.
-pub fn markdown(digest: &Digest, url: &str) -> String {
+pub(super) fn markdown(digest: &Digest, url: &str) -> String {
     let (build, headline) = (&digest.build, digest.build.headline());
     let job = [&build.job.name, &build.job.number].into_iter().flatten().cloned().collect::<Vec<_>>().join(" #");
     let qualifiers: String =
@@ -38,25 +38,28 @@ pub fn markdown(digest: &Digest, url: &str) -> String {
             .map(|step| build.path(step).into_iter().map(|step| code(&words::shorten(build.steps[step].title(), 80))));
         blocks.extend(path.map(|path| format!("In {}", path.collect::<Vec<_>>().join(" › "))));
     }
-    let rows: Vec<_> = match (digest.selection, cause) {
-        (Some(_), _) => digest.selected().collect(),
-        (None, Some(cause)) => {
-            let anchor = cause.excerpt.iter().position(|row| row.place == cause.anchor).unwrap_or(0);
-            cause.excerpt.iter().skip((anchor + 4).saturating_sub(EXCERPT_ROWS)).collect()
-        }
-        (None, None) => Vec::new(),
-    };
-    if !rows.is_empty() {
-        let more = (rows.len() > EXCERPT_ROWS).then_some("…");
-        blocks.push(fenced("text", rows.iter().take(EXCERPT_ROWS).map(|row| row.text.as_str()).chain(more)));
+    let selected: Vec<&ExcerptRow> = digest.selected().collect();
+    let selects_cause = selected.iter().take(EXCERPT_ROWS).any(|row| cause.is_some_and(|it| it.anchor == row.place));
+    if let Some(cause) = cause.filter(|_| !selects_cause) {
+        let anchor = cause.excerpt.iter().position(|row| row.place == cause.anchor).unwrap_or(0);
+        blocks.extend(quoted(cause.excerpt.iter().skip((anchor + 4).saturating_sub(EXCERPT_ROWS)).collect()));
     }
+    if let Some(first) = selected.first().filter(|_| !selects_cause) {
+        blocks.push(format!("The sender's selection, from line {}:", words::number(first.place.line)));
+    }
+    blocks.extend(quoted(selected));
     blocks.extend(cause.and_then(|cause| cause.advice.as_deref()).map(escaped));
     blocks.extend(cause.and_then(|cause| link("Known issue", cause.link.as_ref()?)));
     blocks.extend(cause.and_then(|cause| link("The line at this commit", cause.source_url.as_ref()?)));
     blocks.extend(other_causes(build));
     blocks.extend(bullets(build.remarks().map(|notice| format!("Note: {}", escaped(&notice.text)))));
     blocks.push(open_in(url));
-    blocks.join("\n\n") + "\n"
+    words::defused(&(blocks.join("\n\n") + "\n"))
+}
+
+fn quoted(rows: Vec<&ExcerptRow>) -> Option<String> {
+    let more = (rows.len() > EXCERPT_ROWS).then_some("…");
+    (!rows.is_empty()).then(|| fenced("text", rows.iter().take(EXCERPT_ROWS).map(|row| row.text.as_str()).chain(more)))
 }
 
 /// The groups of failed tests, and each further finding that is another cause.
@@ -112,7 +115,7 @@ pub(super) fn escaped(text: &str) -> String {
 }
 
 /// A comparison that has been redacted, for a review comment. `url` is its link.
-pub fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
+pub(super) fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
     let [before, after] = comparison.names.each_ref().map(|name| code(name));
     let mut blocks = vec![format!("**{}**: {before} → {after}", comparison.summary())];
     blocks.extend(comparison.news.cause.iter().map(|cause| code(cause)));
@@ -158,12 +161,12 @@ pub fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
     blocks.extend(bullets(comparison.news.warnings.iter().map(|(_, text)| format!("New: {}", code(text)))));
     blocks.extend(Some(comparison.remarks().join(", ")).filter(|remarks| !remarks.is_empty()));
     blocks.push(open_in(url));
-    blocks.join("\n\n") + "\n"
+    words::defused(&(blocks.join("\n\n") + "\n"))
 }
 
 /// Writes the closing link, or a hint if it points at the sender's own machine, where nobody else can open it.
 fn open_in(url: &str) -> String {
-    if url.starts_with(super::LOCAL_BASE) {
+    if is_private(url) {
         return "_For a link here, give the address of a whyred page: in Share, with `--base`, or in `WHYRED_BASE_URL`._".into();
     }
     any_link("Open in whyred", url)

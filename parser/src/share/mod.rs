@@ -3,7 +3,6 @@
 
 mod archive;
 mod brief;
-mod choice;
 mod comparison;
 mod digest;
 mod envelope;
@@ -15,22 +14,24 @@ mod markdown;
 mod open;
 mod options;
 mod pasted;
+mod preview;
 mod redacted_rows;
 mod select;
 mod triage;
 mod wire;
 
-pub use archive::{Archive, Redacted, archive, preview_archive};
-pub use brief::{BRIEF_BYTES, brief};
-pub use choice::Choice;
-pub use comparison::{SharedComparison, link_comparison};
+pub use archive::Archive;
+pub(crate) use archive::archive;
+pub(crate) use comparison::of_comparison;
 pub use digest::{Digest, DigestRow, Omitted};
 pub use error::LinkError;
-pub use link::{Shared, make_link};
-pub use markdown::{comparison_markdown, markdown};
+pub use link::Shared;
+pub(crate) use link::of_build;
 pub use open::{Opened, open_link};
 #[cfg(any(test, fuzzing))]
 pub use open::{forge, frames_of};
-pub use options::{Budget, LOCAL_BASE, ShareOptions};
+pub use options::{BRIEF_BYTES, Budget, LOCAL_BASE, ShareOptions, is_private};
 pub use pasted::pasted_link;
-pub use triage::triage_markdown;
+pub(crate) use preview::strings_in;
+pub(crate) use redacted_rows::RowSource;
+pub(crate) use triage::triage_markdown;

@@ -78,7 +78,7 @@ mod tests {
             }
             if let Ok(Opened::Build(digest)) = open_link(&forge(kind, &contents)) {
                 let build = &digest.build;
-                let _ = (build.to_json(), digest.coverage(), crate::share::markdown(&digest, ""));
+                let _ = (build.to_json(), digest.coverage(), super::super::markdown::markdown(&digest, ""));
                 prop_assert!(build.steps.iter().enumerate().all(|(at, step)| step.parent < Some(at)));
                 prop_assert!(build.runs.iter().map(|run| run.step).chain(build.findings.iter().map(|f| f.step)).all(|step| step < Some(build.steps.len())));
             }
@@ -92,7 +92,7 @@ mod tests {
                 *at.get_mut(&mut contents[1]) = byte;
             }
             if let Ok(Opened::Comparison(opened)) = open_link(&forge(kind, &contents)) {
-                let _ = (opened.to_json(), crate::share::comparison_markdown(&opened, ""));
+                let _ = (opened.to_json(), super::super::markdown::comparison_markdown(&opened, ""));
                 prop_assert!(opened.cases.iter().all(|case| case.condensed().len() <= case.steps.len()));
             }
         }

@@ -1,11 +1,12 @@
 //! What the sender of a link chooses.
 
+use std::net::IpAddr;
+
 use serde::{Deserialize, Serialize};
 
-use super::Choice;
-use crate::model::Place;
-use crate::redact::Redaction;
+use crate::model::Choices;
 
+pub const BRIEF_BYTES: usize = 4000;
 /// Where `script/serve` serves the page.
 pub const LOCAL_BASE: &str = "http://127.0.0.1:8080/";
 
@@ -23,12 +24,9 @@ pub struct ShareOptions {
     pub base: String,
     /// This limits the whole URL, in characters.
     pub max_length: usize,
-    pub note: String,
-    /// The first and last row that the sender selected.
-    pub selection: Option<(Place, Place)>,
-    /// The sender says that this is the cause.
-    pub cause: Option<Choice>,
-    pub redaction: Redaction,
+    /// This limits the brief.
+    pub brief_bytes: usize,
+    pub choices: Choices,
 }
 
 impl Default for ShareOptions {
@@ -36,10 +34,37 @@ impl Default for ShareOptions {
         Self {
             base: LOCAL_BASE.into(),
             max_length: Budget::DEFAULT,
-            note: String::new(),
-            selection: None,
-            cause: None,
-            redaction: Redaction::default(),
+            brief_bytes: BRIEF_BYTES,
+            choices: Choices::default(),
         }
+    }
+}
+
+/// Whether `address` is on this machine, so that nobody else can open a link to it.
+pub fn is_private(address: &str) -> bool {
+    let address = address.to_ascii_lowercase();
+    let Some(rest) = address.strip_prefix("http://").or(address.strip_prefix("https://")) else { return true };
+    let authority = rest.split(['/', '?', '#']).next().and_then(|it| it.rsplit('@').next()).unwrap_or_default();
+    let host = match authority.strip_prefix('[') {
+        Some(bracketed) => bracketed.split(']').next(),
+        None => authority.split(':').next(),
+    };
+    let host = host.unwrap_or_default().trim_end_matches('.');
+    let is_own_number = host.parse::<IpAddr>().is_ok_and(|ip| ip.to_canonical().is_loopback() || ip.is_unspecified());
+    host.is_empty() || host == "localhost" || host.ends_with(".localhost") || is_own_number
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_served_address_is_public() {
+        for address in
+            ["file:///a.html", "http://127.0.0.2:81/", "HTTP://Localhost#d", "http://[::1]:9/", "example.com"]
+        {
+            assert!(is_private(address), "{address}");
+        }
+        assert!(!is_private("https://example.com/whyred/") && !is_private("https://127.example.com/"));
     }
 }

@@ -1,12 +1,13 @@
 //! The rows that a link may hold, read back from the log and redacted.
 
 use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
 
-use super::ShareOptions;
-use crate::Error;
-use crate::load::Log;
-use crate::model::{Build, ExcerptRow, RowIndex, words};
-use crate::redact::{Redactor, replace};
+use super::{Digest, Omitted};
+use crate::model::{Build, ExcerptRow, LineSpan, RowIndex, words};
+use crate::redact::Redactor;
+use crate::text::LogText;
 
 /// `CONTEXT_ROWS` are read on either side of the cause, and at most `SELECTED_ROWS` of the sender's selection.
 const CONTEXT_ROWS: u64 = 400;
@@ -14,36 +15,79 @@ const SELECTED_ROWS: u64 = 2000;
 /// A row in a link has at most this many bytes.
 const LONGEST_ROW: usize = 500;
 
+/// Where the rows of a build are.
+#[derive(Clone, Copy)]
+pub(crate) enum RowSource<'a> {
+    Log(&'a LogText),
+    Digest(&'a Digest),
+}
+
 pub(super) struct RedactedRows {
     pub selected: Vec<ExcerptRow>,
     /// These are the rows around the selection, or else around the cause.
     pub context: Vec<ExcerptRow>,
     /// This is the redacted text of those rows, and of the rows of every finding.
     pub texts: BTreeMap<RowIndex, String>,
+    /// What the build already lacks, if it is from a link.
+    pub omitted: Omitted,
 }
 
 impl RedactedRows {
-    /// Reads and redacts the rows. `build` is that of `log`, perhaps with the sender's choice as its first finding.
-    pub fn read(log: &Log, build: &Build, options: &ShareOptions, redactor: &Redactor) -> Result<Self, Error> {
-        let selection = options.selection.map(|(first, last)| (first.index(), last.index()));
-        let selected = selection.map(|(first, last)| first..(last + 1).min(first + SELECTED_ROWS)).unwrap_or_default();
+    pub fn read(
+        source: RowSource,
+        build: &Build,
+        selection: Option<LineSpan>,
+        redactor: &Redactor,
+    ) -> io::Result<Self> {
+        let selection = selection.map(|span| source.range_of(span, SELECTED_ROWS)).transpose()?;
         let cause = build.findings.first().map(|cause| cause.anchor.index());
-        let centre = selection.map(|(first, _)| first).or(cause).unwrap_or(RowIndex(log.text.rows()));
+        let centre = selection.as_ref().map(|rows| rows.start).or(cause).unwrap_or(RowIndex(build.source.rows));
         let around =
             if build.is_document() { centre..centre } else { centre.back(CONTEXT_ROWS)..centre + CONTEXT_ROWS };
-        let (selected, context) = (log.text.excerpt(selected)?, log.text.excerpt(around)?);
+        let selected = source.redacted(selection.unwrap_or_default(), redactor)?;
+        let context = source.redacted(around, redactor)?;
 
-        let mut texts = BTreeMap::new();
-        for row in selected.iter().chain(&context) {
-            texts.insert(row.place.index(), replace(&row.text, redactor.find_in_row(row.place.index(), &row.text)));
-        }
+        let mut texts: BTreeMap<RowIndex, String> =
+            selected.iter().chain(&context).map(|row| (row.place.index(), row.text.clone())).collect();
+        let mut excerpts: Vec<&ExcerptRow> = build.findings.iter().flat_map(|finding| &finding.excerpt).collect();
+        // A text that is unpacked again can only be read forwards cheaply.
+        excerpts.sort_by_key(|row| row.place);
         // An excerpt's text lacks the prefixes of the tools around it, so it is shorter and replaces the full row's.
-        for row in redactor.excerpts(&log.text, build.findings.iter().flat_map(|finding| &finding.excerpt))? {
-            texts.insert(row.place.index(), row.text);
+        for row in excerpts {
+            let text = match source {
+                RowSource::Log(log) => redactor.excerpt(log, row)?,
+                RowSource::Digest(_) => redactor.text(&row.text),
+            };
+            texts.insert(row.place.index(), text);
         }
         for text in texts.values_mut() {
             *text = words::shorten(text, LONGEST_ROW).replace('\n', " ");
         }
-        Ok(Self { selected, context, texts })
+        let omitted = if let RowSource::Digest(digest) = source { digest.omitted } else { Omitted::default() };
+        Ok(Self { selected, context, texts, omitted })
+    }
+}
+
+impl RowSource<'_> {
+    /// The first `most` rows of `span`.
+    pub(super) fn range_of(self, span: LineSpan, most: u64) -> io::Result<Range<RowIndex>> {
+        match self {
+            Self::Log(log) => log.rows_of(span, most),
+            Self::Digest(digest) => {
+                let rows: Vec<RowIndex> =
+                    digest.texts_in(span).take(most as usize).map(|row| row.place.index()).collect();
+                Ok(rows.first().zip(rows.last()).map(|(&first, &last)| first..last + 1).unwrap_or_default())
+            }
+        }
+    }
+
+    pub(super) fn redacted(self, wanted: Range<RowIndex>, redactor: &Redactor) -> io::Result<Vec<ExcerptRow>> {
+        match self {
+            Self::Log(log) => redactor.rows(log, wanted),
+            Self::Digest(digest) => {
+                let rows = digest.texts().filter(|row| wanted.contains(&row.place.index()));
+                Ok(rows.map(|row| ExcerptRow { place: row.place, text: redactor.text(&row.text) }).collect())
+            }
+        }
     }
 }

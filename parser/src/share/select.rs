@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ShareOptions;
 use super::extras::{Extra, Extras};
 use super::redacted_rows::RedactedRows;
 use super::wire::{self, Body, Cause, Head};
-use crate::model::{Build, Details, ExcerptRow, Field, Finding, Notice, NoticeKind, RowIndex, words};
+use crate::model::{Build, Choices, Details, ExcerptRow, Field, Finding, Notice, NoticeKind, Place, words};
 use crate::redact::Redactor;
 
 /// More than the longest link can hold.
@@ -31,17 +30,16 @@ enum Item<'a> {
 /// A build's content in order of priority; a digest holds some first part of it.
 pub(super) struct Selection<'a> {
     build: &'a Build,
-    options: &'a ShareOptions,
+    choices: &'a Choices,
     redactor: &'a Redactor<'a>,
     items: Vec<Item<'a>>,
-    /// The redacted text of every row that the link may hold.
-    texts: &'a BTreeMap<RowIndex, String>,
+    rows_at_hand: &'a RedactedRows,
 }
 
 impl<'a> Selection<'a> {
     pub fn new(
         build: &'a Build,
-        options: &'a ShareOptions,
+        choices: &'a Choices,
         rows_at_hand: &'a RedactedRows,
         redactor: &'a Redactor<'a>,
     ) -> Self {
@@ -95,7 +93,7 @@ impl<'a> Selection<'a> {
         items.extend((1..build.findings.len()).map(Item::Reasons));
         items.truncate(MOST_ITEMS);
 
-        Self { build, options, redactor, items, texts: &rows_at_hand.texts }
+        Self { build, choices, redactor, items, rows_at_hand }
     }
 
     pub fn len(&self) -> usize {
@@ -157,21 +155,21 @@ impl<'a> Selection<'a> {
         };
         let whole_details = details.values().filter(|&&level| level == 2).count();
         let all_details = build.steps.iter().filter(|step| step.details.is_some()).count();
+        let earlier = self.rows_at_hand.omitted;
         let mut body = Body {
             reason: words::shorten(&self.clean(build.verdict.reason.as_deref().unwrap_or("")), longest * 2),
-            note: words::shorten(&self.clean(&self.options.note), longest * 2),
-            selection: self
-                .options
-                .selection
-                .map(|(first, last)| ((first.line, first.column), (last.line, last.column))),
-            omitted: [build.steps.len() - steps.len(), build.findings.len() - findings, all_details - whole_details]
-                .map(|count| count as u64),
+            note: words::shorten(&self.clean(&self.choices.note), longest * 2),
+            selection: self.choices.selection.map(Into::into),
+            omitted: [
+                earlier.steps + (build.steps.len() - steps.len()) as u64,
+                earlier.findings + (build.findings.len() - findings) as u64,
+                earlier.details + (all_details - whole_details) as u64,
+            ],
             fields: if has_fields { self.fields(&build.fields) } else { Vec::new() },
             ..Body::default()
         };
         for (index, finding) in build.findings[..findings].iter().enumerate() {
-            let [anchor, first, last] =
-                [finding.anchor, finding.first, finding.last].map(|place| (place.line, place.column));
+            let [anchor, first, last] = [finding.anchor, finding.first, finding.last].map(Place::position);
             let reasons =
                 finding.reasons.iter().filter(|_| reasoned.contains(&index)).map(|reason| self.clean(reason)).collect();
             let (cause, advice) = (
@@ -192,7 +190,7 @@ impl<'a> Selection<'a> {
             });
         }
         self.write_steps(&steps, &mut body);
-        let mut previous = None::<crate::model::Place>;
+        let mut previous = None::<Place>;
         for place in rows.into_values() {
             let gap = previous.map_or(0, |previous| previous.row + 1) != place.row;
             let advance =
@@ -202,7 +200,7 @@ impl<'a> Selection<'a> {
                 column: place.column,
                 step: kept(build.step_at(place.index())).map_or(0, |step| step + 1),
             });
-            body.texts.extend([self.texts.get(&place.index()).map_or("", String::as_str), "\n"]);
+            body.texts.extend([self.rows_at_hand.texts.get(&place.index()).map_or("", String::as_str), "\n"]);
         }
         let attached = |(step, level)| {
             Some((steps.binary_search(&step).ok()? as u32, self.details(build.steps[step].details.as_ref()?, level)))

@@ -5,9 +5,11 @@ use std::io;
 use std::ops::Range;
 use std::rc::Rc;
 
+use aho_corasick::AhoCorasick;
+
 use super::shown::spelled_out;
 use super::{Checkpoint, PlainText, Row, RowKind, Rows, Source, View, cut, decode_block};
-use crate::model::{ExcerptRow, LineNumber, Offset, Place, RowIndex};
+use crate::model::{ExcerptRow, LineNumber, LineSpan, Offset, Place, RowIndex};
 
 /// The number of blocks that are fetched in one read.
 const BLOCKS_AT_ONCE: usize = 16;
@@ -88,6 +90,13 @@ impl LogText {
         Ok(found)
     }
 
+    /// The first `most` rows of `span`.
+    pub(crate) fn rows_of(&self, span: LineSpan, most: u64) -> io::Result<Range<RowIndex>> {
+        let [first, last] = span.map(|(line, column)| self.locate(LineNumber(line), column));
+        let Some((first, last)) = first?.zip(last?) else { return Ok(Range::default()) };
+        Ok(first.index()..(last.index() + 1).min(first.index() + most))
+    }
+
     /// Makes `plain` the text of about a megabyte of rows from `first_row` on.
     pub fn plain_text(&self, first_row: RowIndex, view: View, plain: &mut PlainText) -> io::Result<()> {
         let first = self.blocks_of(&(first_row..first_row + 1)).start;
@@ -144,6 +153,15 @@ impl LogText {
             }
         }
         portions
+    }
+
+    /// Those of `blocks` whose bytes hold one of `literals`. This is far quicker than cutting them.
+    pub(crate) fn blocks_with(&self, blocks: Range<usize>, literals: &AhoCorasick) -> io::Result<Vec<usize>> {
+        let checkpoints = self.checkpoints.borrow();
+        let first = checkpoints[blocks.start].offset;
+        let bytes = self.source().read_range(first.0..checkpoints[blocks.end].offset.0)?;
+        let start = |block: usize| checkpoints[block].offset.since(first) as usize;
+        Ok(blocks.filter(|&block| literals.is_match(&bytes[start(block)..start(block + 1)])).collect())
     }
 
     /// Cuts `blocks` again, and gives `each` the rows of each.

@@ -1,13 +1,8 @@
 //! Two recipes, two folders, and a log against a passing run.
 
-use std::rc::Rc;
-
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use whyred_parser::internal::{
-    Change, Comparison, Folder, FolderComparer, Opened, Secrets, ShareOptions, SharedComparison, Source, Subject, Word,
-    compare, link_comparison, open_link,
-};
+use whyred_parser::internal::{Change, Comparison, Opened, Shared, Subject, Word, open_link};
 
 use crate::support::*;
 
@@ -42,7 +37,7 @@ fn expectation(nodes: &[Node]) -> String {
 }
 
 fn diff(before: &[Node], after: &[Node]) -> Comparison {
-    compare(&parse(expectation(before)), &parse(expectation(after))).unwrap()
+    compare(expectation(before), expectation(after))
 }
 
 /// Each change but for renumbering, with the step's title less its number.
@@ -127,15 +122,9 @@ fn text(words: Vec<Word>) -> String {
 }
 
 fn folders(sides: [Vec<(String, String)>; 2]) -> Result<Comparison, String> {
-    let folder = |files: Vec<(String, String)>| {
-        let source =
-            |(name, text): (String, String)| (format!("checkout/{name}"), Rc::new(text.into_bytes()) as Rc<dyn Source>);
-        Folder::new(&files.into_iter().map(source).collect::<Vec<_>>()).unwrap()
-    };
-    let mut comparer = FolderComparer::new(["old".into(), "new".into()], sides.map(folder));
-    let said = |(name, error)| format!("{name}: {error}");
-    while comparer.step().map_err(said)? {}
-    comparer.finish().map_err(said)
+    compare_folders(
+        sides.map(|files| files.into_iter().map(|(name, text)| file(&format!("checkout/{name}"), text)).collect()),
+    )
 }
 
 /// Twenty cases get a flag, one of them a secret too; one case is added, one removed and one renamed.
@@ -171,13 +160,13 @@ fn across_folders_the_rare_changes_come_first_and_the_common_one_is_one_row() {
 #[test]
 fn what_cannot_be_compared_says_why() {
     let recipe = expectation(&[leaf("a", &["x"]), leaf("b", &["y"])]);
-    let refusal = |before: &str, after: &str| compare(&parse(before), &parse(after)).unwrap_err().to_string();
-    assert_eq!(refusal(&recipe, "make: done\n"), "input is a recipe expectation, and input is a log");
-    assert!(refusal(&recipe, &recipe[..recipe.len() * 2 / 3]).starts_with("input: it is not whole"));
+    let refusal = |before: &str, after: &str| compare_files(before.into(), after.into()).err().unwrap();
+    assert_eq!(refusal(&recipe, "make: done\n"), "cannot compare: input is a recipe expectation, and input is a log");
+    assert!(refusal(&recipe, &recipe[..recipe.len() * 2 / 3]).starts_with("cannot compare: input: it is not whole"));
     let one = |name: &str, text: &str| vec![(name.to_string(), text.to_string())];
     assert_eq!(
         folders([one("a.txt", "a"), vec![]]).unwrap_err(),
-        "old and new: neither holds a recipe expectation; for folders of logs, use a triage"
+        "cannot compare old and new: neither holds a recipe expectation; for folders of logs, use a triage"
     );
     let broken = folders([one("a.expected/b.json", &recipe), one("a.expected/b.json", "[{\"cmd\": [")]);
     assert!(broken.unwrap_err().starts_with("a.expected/b.json in new: the JSON"));
@@ -191,7 +180,7 @@ fn cases_pair_by_their_whole_path_and_a_renamed_one_may_have_changed() {
     assert_eq!(comparison.unwrap().summary(), "1 case renamed");
     let conflict = format!("<<<<<<< ours\n{}\n=======\n", recipe(""));
     let refusal = folders([one("a.expected/x.json", recipe("")), one("a.expected/x.json", conflict)]).unwrap_err();
-    assert!(refusal.starts_with("a.expected/x.json in new: it is no recipe expectation"), "{refusal}");
+    assert!(refusal.starts_with("cannot compare a.expected/x.json in new: it is no recipe expectation"), "{refusal}");
 }
 
 #[test]
@@ -209,11 +198,11 @@ fn the_same_value_of_two_flags_is_two_changes() {
 }
 
 fn markdown(comparison: &Comparison) -> String {
-    link_comparison(comparison, &Secrets::default(), &ShareOptions::default()).unwrap().markdown
+    share_comparison(comparison, 2000).0.markdown
 }
 
 fn all_that_is_shared(comparison: &Comparison) -> String {
-    let linked = link_comparison(comparison, &Secrets::default(), &ShareOptions::default()).unwrap().linked;
+    let linked = share_comparison(comparison, 2000).1;
     linked.texts().concat() + &markdown(comparison)
 }
 
@@ -223,13 +212,9 @@ fn a_secret_goes_although_what_marks_it_is_out_of_sight() {
     let recipe = |words: &[&str], value: &str| {
         let command = [words, &[value]].concat();
         let property = format!("@@@SET_BUILD_PROPERTY@args@{}@@@", json!(command));
-        parse(
-            json!([{"name": "a", "cmd": command, "~followup_annotations": [property]}, {"name": "$result"}])
-                .to_string(),
-        )
+        json!([{"name": "a", "cmd": command, "~followup_annotations": [property]}, {"name": "$result"}]).to_string()
     };
-    let changed =
-        |words: &[&str], values: [&str; 2]| compare(&recipe(words, values[0]), &recipe(words, values[1])).unwrap();
+    let changed = |words: &[&str], values: [&str; 2]| compare(recipe(words, values[0]), recipe(words, values[1]));
     for comparison in [
         changed(&["up", "--password", &secret, "--zone"], ["east", "west"]),
         changed(&["docker", "login", "host", "-u", "ci", "-p"], ["west", &secret]),
@@ -247,13 +232,14 @@ fn a_secret_goes_although_what_marks_it_is_out_of_sight() {
 #[test]
 fn a_link_has_every_changed_step_before_any_edit_and_markdown_has_more() {
     let recipe = |seed: u64| {
-        let noise = |at: u64| format!("{:x}", (at + seed).wrapping_mul(0x9e37_79b9_7f4a_7c15)).repeat(3);
+        let noise = |at: u64| (at + seed).wrapping_mul(0x9e37_79b9_7f4a_7c15).to_string().repeat(3);
         let names = (0..200).map(|at| (format!("v{at}"), json!(noise(at)))).collect::<serde_json::Map<_, _>>();
         let result = json!({"name": "$result", "jsonResult": names});
-        parse(json!([{"name": "big", "cmd": ["a"], "env": names}, {"name": "small", "cmd": ["b", seed.to_string()]}, result]).to_string())
+        json!([{"name": "big", "cmd": ["a"], "env": names}, {"name": "small", "cmd": ["b", seed.to_string()]}, result])
+            .to_string()
     };
-    let comparison = compare(&recipe(0), &recipe(1000)).unwrap();
-    let linked = link_comparison(&comparison, &Secrets::default(), &ShareOptions::default()).unwrap().linked;
+    let comparison = compare(recipe(0), recipe(1000));
+    let linked = share_comparison(&comparison, 2000).1;
     assert_eq!(changes(&linked), [(Change::Changed, "big".into()), (Change::Changed, "small".into())]);
     assert!(linked.cases[0].has_new_result() && linked.tally.omitted > 100);
     assert!(markdown(&comparison).contains("variable v10:"));
@@ -263,9 +249,9 @@ fn a_link_has_every_changed_step_before_any_edit_and_markdown_has_more() {
 fn a_shared_context_differs_only_where_it_changed() {
     let recipe = |realms: [&str; 3]| {
         let step = |(realm, name): (&str, &str)| json!({"cmd": [name], "name": name, "luci_context": {"realm": realm}});
-        parse(realms.into_iter().zip(["a", "b", "c"]).map(step).collect::<Value>().to_string())
+        realms.into_iter().zip(["a", "b", "c"]).map(step).collect::<Value>().to_string()
     };
-    let comparison = compare(&recipe(["ci", "ci", "try"]), &recipe(["ci", "try", "try"])).unwrap();
+    let comparison = compare(recipe(["ci", "ci", "try"]), recipe(["ci", "try", "try"]));
     assert_eq!(changes(&comparison), [(Change::Changed, "b".into())]);
 }
 
@@ -273,9 +259,7 @@ fn a_shared_context_differs_only_where_it_changed() {
 fn a_comparisons_link_fits_leaks_nothing_and_says_what_it_left_out() {
     let comparison = two_checkouts();
     for (max_length, is_whole) in [(500, false), (4000, true)] {
-        let SharedComparison { url, linked, .. } =
-            link_comparison(&comparison, &Secrets::default(), &ShareOptions { max_length, ..Default::default() })
-                .unwrap();
+        let (Shared { url, .. }, linked) = share_comparison(&comparison, max_length);
         assert!(url.len() <= max_length && (linked.tally.omitted == 0) == is_whole);
         assert_eq!((linked.summary(), linked.groups.len()), (comparison.summary(), 2));
         assert!(!(linked.texts().concat() + &markdown(&comparison)).contains("s3cr3t"));

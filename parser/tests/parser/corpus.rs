@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde_json::Value;
-use whyred_parser::internal::{LineNumber, Log, ShareOptions, compare};
+use whyred_parser::internal::{Log, ShareOptions};
 use whyred_parser::{Build, Finding, NoticeKind, Status};
 
 use crate::fixtures::assert_sound;
@@ -210,8 +210,9 @@ fn each_pair_of_recipes_reads_as_its_name_says() {
         ("whitespace-only-logs", "8 steps changed in form only"),
         ("wrapped-in-parent", "1 step added, 5 moved"),
     ] {
-        let [before, after] = ["before.json", "after.json"].map(|file| read(pairs.join(name).join(file)).build);
-        let comparison = compare(&before, &after).unwrap();
+        let [before, after] =
+            ["before.json", "after.json"].map(|file| std::fs::read(pairs.join(name).join(file)).unwrap());
+        let comparison = compare(before, after);
         assert_eq!(comparison.summary(), summary, "{name}");
         assert!(name != "env-changed-everywhere" || comparison.groups.len() == 1);
     }
@@ -229,9 +230,7 @@ fn a_passing_run_hides_most_lines_but_never_the_cause() {
         let (build, contrast) = against(green, red);
         helped += usize::from(hits(&build.findings[0], label));
         assert!(
-            spans(label)
-                .iter()
-                .any(|&(first, last)| contrast.new_lines.count(LineNumber(first)..LineNumber(last + 1)) > 0),
+            spans(label).iter().any(|&(first, last)| contrast.new_lines.count(first.into()..(last + 1).into()) > 0),
             "{label}"
         );
         hidden.push(1.0 - contrast.comparison.news.new_lines as f64 / build.source.lines as f64);

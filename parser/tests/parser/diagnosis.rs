@@ -13,7 +13,10 @@ fn job(steps: &[(&str, bool)]) -> Build {
             if *fails { "##[error]Process completed with exit code 1.\n" } else { "" }
         )
     };
-    parse(steps.iter().map(step).collect::<String>() + "Cleaning up orphan processes\n")
+    parse(format!(
+        "Current runner version: '2.320.0'\n{}Cleaning up orphan processes\n",
+        steps.iter().map(step).collect::<String>()
+    ))
 }
 
 #[test]

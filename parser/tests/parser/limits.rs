@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use whyred_parser::NoticeKind;
-use whyred_parser::internal::{Options, Source, gather, limits, load, load_now};
+use whyred_parser::internal::{Options, Source, explain, explain_now, gather, limits};
 
 use crate::support::*;
 
@@ -35,7 +35,7 @@ fn a_log_over_the_limit_is_refused_before_it_is_read() {
     // The first chunk shows whether the reading has begun.
     let start = |size| {
         let input = gather(vec![("".into(), Rc::new(Endless(size)))]).unwrap().remove(0);
-        let loading = std::pin::pin!(load(input, Options::default(), async |_| std::future::pending().await));
+        let loading = std::pin::pin!(explain(input, Options::default(), async |_| std::future::pending().await));
         loading.poll(&mut Context::from_waker(Waker::noop())).map(|log| log.err().unwrap().to_string())
     };
     assert_eq!(start(limits::LOG_BYTES), Poll::Pending);
@@ -53,6 +53,6 @@ fn a_zip_may_hold_so_many_files_and_no_more() {
         .unwrap()
     };
     assert_eq!(inputs(limits::FILES).len(), limits::FILES);
-    let refused = load_now(inputs(limits::FILES + 1).remove(0), Options::default());
+    let refused = explain_now(inputs(limits::FILES + 1).remove(0), Options::default());
     assert_eq!(refused.err().unwrap().to_string(), "it is over the limit of 20,000 files");
 }

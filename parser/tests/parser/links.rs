@@ -1,7 +1,7 @@
 //! Permalinks, Markdown and the saved log.
 
 use proptest::prelude::*;
-use whyred_parser::internal::{self, Digest, LinkError, Redaction, ShareOptions, markdown};
+use whyred_parser::internal::{self, Choices, Digest, LinkError, ShareOptions};
 
 use crate::support::*;
 
@@ -12,14 +12,18 @@ fn open_link(link: &str) -> Result<Digest, LinkError> {
     })
 }
 
+fn noting(note: &str) -> Choices {
+    Choices { note: note.into(), ..Choices::default() }
+}
+
 fn stored_link() -> String {
     text_of("tests/fixtures/links/version-1-log.txt").trim().into()
 }
 
-/// These links were made by the first release. They are never made again.
+/// These links were made by earlier releases. They are never made again.
 #[test]
 fn links_of_version_1_open_whole() {
-    for kind in ["log", "recipe", "comparison", "runs"] {
+    for kind in ["log", "recipe", "comparison", "runs", "chosen"] {
         let json = match internal::open_link(&text_of(&format!("tests/fixtures/links/version-1-{kind}.txt"))).unwrap() {
             internal::Opened::Build(digest) => digest.to_json(),
             internal::Opened::Comparison(comparison) => comparison.to_json(),
@@ -91,14 +95,10 @@ fn no_field_leaks_a_secret() {
         &secret[4..]
     );
     for text in [serde_json::to_string_pretty(&recipe).unwrap(), log] {
-        let shared = open_one(&secret, text.as_str()).share(&ShareOptions {
-            note: secret.clone(),
-            max_length: 30_000,
-            ..ShareOptions::default()
-        });
-        let (saved, reopened) = open_one(&secret, text.as_str()).save(&Redaction::default());
+        let shared = open_one(&secret, text.as_str()).share(&choosing(noting(&secret)));
+        let (saved, reopened) = open_one(&secret, text.as_str()).save(&noting(&secret));
         assert_eq!(reopened.build.source.lines, text.lines().count() as u64);
-        for shown in [format!("{:?}", shared.digest), markdown(&shared.digest, ""), saved] {
+        for shown in [format!("{:?}", shared.digest), shared.markdown, saved] {
             assert!(!shown.contains("aB3aB3") && shown.contains("[redacted]"), "{shown}");
         }
     }
@@ -107,9 +107,8 @@ fn no_field_leaks_a_secret() {
 #[test]
 fn no_log_text_breaks_out_of_markdown() {
     let log = "##[group]Run `x` | <b>\n`x` | <b>\n##[endgroup]\na.c:1:1: error: ``` [a](b)\n  ````\n  # heading\n##[error]Process completed with exit code 1.\n";
-    let shared =
-        open_one("*name*", log).share(&ShareOptions { note: "<script>\n# x".into(), ..ShareOptions::default() });
-    let text = markdown(&shared.digest, &shared.url);
+    let shared = open_one("*name*", log).share(&choosing(noting("<script>\n# x")));
+    let text = shared.markdown;
     for part in [
         "`*name*`",
         "> \\<script\\> \\# x",
@@ -127,7 +126,7 @@ proptest! {
     #[test]
     fn links_round_trip(name in prop::sample::select(fixture_names()), max_length in 700..6000usize, note in "[a-zé ]{1,40}") {
         let log = open_one("a.log", fixture(&name));
-        let shared = log.share(&ShareOptions { max_length, note: note.clone(), ..ShareOptions::default() });
+        let shared = log.share(&ShareOptions { max_length, choices: noting(&note), ..ShareOptions::default() });
         prop_assert!(shared.url.len() <= max_length && shared.url.split_once("#d=").unwrap().1.bytes().all(|byte| byte.is_ascii_alphanumeric()));
         let digest = open_link(&shared.url).unwrap();
         prop_assert_eq!((&digest.build.verdict, &digest.build.source.blake3, digest.note), (&log.build.verdict, &log.build.source.blake3, Some(note)));
@@ -155,7 +154,7 @@ proptest! {
 #[test]
 fn markdown_has_every_notice() {
     let log = open_one("a.log", b"> caf\xe9 cr\xe8me\n> two\n> a.c:1:1: error: bad\n".as_slice());
-    let text = markdown(&log.share(&ShareOptions::default()).digest, "").replace('\\', "");
+    let text = log.share(&ShareOptions::default()).markdown.replace('\\', "");
     assert_eq!(log.build.notices.len(), 2);
     assert!(log.build.notices.iter().all(|notice| text.contains(&notice.text)), "{text}");
 }

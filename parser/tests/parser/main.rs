@@ -1,5 +1,6 @@
 //! The parser from outside: bytes in, a build out. One binary, so that it links once.
 
+mod choices;
 mod compare;
 mod corpus;
 mod diagnosis;
@@ -11,6 +12,7 @@ mod inputs;
 mod limits;
 mod links;
 mod prefixes;
+mod previews;
 mod proof;
 mod recipes;
 mod rows;

@@ -1,19 +1,16 @@
 //! A recipe as a script, and a comparison that is exact and can be read.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
-use whyred_parser::internal::{
-    Change, Comparison, Folder, FolderComparer, Secrets, ShareOptions, Source, Word, compare, link_comparison, script,
-};
+use whyred_parser::internal::{Change, Comparison, Word, script};
 
-use crate::support::{against, parse, repository, seeded, shared};
+use crate::support::*;
 
 fn compared(before: &Value, after: &Value) -> Comparison {
-    compare(&parse(before.to_string()), &parse(after.to_string())).unwrap()
+    compare(before.to_string(), after.to_string())
 }
 
 #[test]
@@ -120,10 +117,8 @@ fn a_change_to_any_one_value_of_an_expectation_shows() {
 #[test]
 fn a_change_late_in_a_long_argument_shows_in_the_link_and_in_markdown_with_its_program() {
     let recipe = |word: &str| json!([{"name": "a", "cmd": ["ninja", "-a", "-b", "-c", "-d", "-e", "-f", "-g", format!("{}/{word}", "folder/".repeat(900))]}]);
-    let shared =
-        link_comparison(&compared(&recipe("debug"), &recipe("release")), &Secrets::default(), &ShareOptions::default())
-            .unwrap();
-    let linked = shared.linked.texts().concat();
+    let (shared, linked) = share_comparison(&compared(&recipe("debug"), &recipe("release")), 2000);
+    let linked = linked.texts().concat();
     for text in [&linked, &shared.markdown] {
         assert!(text.contains("/debug") && text.contains("/release"), "{text}");
     }
@@ -148,13 +143,11 @@ fn a_thousand_renamed_cases_are_found_and_an_added_one_has_its_steps() {
         let case = |at: usize| {
             let text =
                 json!([{"name": format!("step {at}"), "cmd": [format!("tool{at}")]}, {"name": "$result"}]).to_string();
-            (format!("{side}/r.expected/{side}{at}.json"), Rc::new(text.into_bytes()) as Rc<dyn Source>)
+            file(&format!("{side}/r.expected/{side}{at}.json"), text)
         };
-        Folder::new(&(0..count).map(case).collect::<Vec<_>>()).unwrap()
+        (0..count).map(case).collect()
     };
-    let mut comparer = FolderComparer::new(["old".into(), "new".into()], [folder("old", 1000), folder("new", 1001)]);
-    while comparer.step().unwrap() {}
-    let comparison = comparer.finish().unwrap();
+    let comparison = compare_folders([folder("old", 1000), folder("new", 1001)]).unwrap();
     assert_eq!(comparison.summary(), "1 case added, 1,000 renamed");
     assert_eq!((comparison.cases[0].steps[0].title.as_str(), comparison.groups.len()), ("step 1000", 0));
 }

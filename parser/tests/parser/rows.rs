@@ -1,6 +1,6 @@
 //! Rows as the page gets them.
 
-use whyred_parser::internal::{LineNumber, Log, RowIndex, ShownRow};
+use whyred_parser::internal::{Log, RowIndex, ShownRow};
 
 use crate::support::*;
 
@@ -79,7 +79,7 @@ fn a_huge_line_is_shown_in_pieces_and_copied_whole() {
     let rows = log.build.source.rows;
     assert!(texts(&shown(&log, 0..rows)).iter().all(|row| row.len() <= 4100));
     assert!(log.text.copy(RowIndex(1)..RowIndex(rows - 1)).unwrap() == format!("\n{line}"));
-    let found = log.text.locate(LineNumber(2), 2_000_000).unwrap().unwrap();
+    let found = log.text.locate(2u64.into(), 2_000_000).unwrap().unwrap();
     assert!(found.line == 2 && (1_995_000..=2_000_000).contains(&found.column), "{found:?}");
 }
 

@@ -1,6 +1,6 @@
 //! What must not leave, by any way out, and what must.
 
-use whyred_parser::internal::{REDACTED, Redaction, Redactor, Secrets, ShareOptions, markdown};
+use whyred_parser::internal::{Choices, REDACTED, Redaction, ShareOptions};
 
 use crate::support::*;
 
@@ -48,9 +48,9 @@ fn logs_with(output: &str) -> Vec<String> {
 fn ways_out(log: &str) -> [String; 3] {
     let log = open_one("a.log", log);
     let shared = log.share(&ShareOptions { max_length: 30_000, ..ShareOptions::default() });
-    let (saved, reopened) = log.save(&Redaction::default());
+    let (saved, reopened) = log.save(&Choices::default());
     assert_eq!((&reopened.build.verdict, &reopened.build.formats), (&log.build.verdict, &log.build.formats), "{saved}");
-    [shared.digest.to_json(), markdown(&shared.digest, ""), saved]
+    [shared.digest.to_json(), shared.markdown, saved]
 }
 
 #[test]
@@ -80,7 +80,8 @@ fn tokens_are_known_by_their_start() {
 }
 
 fn redacted(text: &str, choices: &Redaction) -> String {
-    Redactor::new(&Secrets::default(), choices).unwrap().text(text)
+    let choices = Choices { note: text.into(), redaction: choices.clone(), ..Choices::default() };
+    open_one("a.log", "text").share(&choosing(choices)).digest.note.unwrap()
 }
 
 #[test]
@@ -162,7 +163,7 @@ fn a_saved_page_reads_as_its_source_did() {
     inputs.extend([run, text_of("public/examples/jenkins-mail.txt").into()]);
     for bytes in inputs {
         let log = open_one("a.log", bytes);
-        let (_, saved) = log.save(&Redaction::default());
+        let (_, saved) = log.save(&Choices::default());
         assert_eq!(
             (outline(&saved.build, true), &saved.build.notices),
             (outline(&log.build, true), &log.build.notices)
@@ -177,6 +178,58 @@ fn a_saved_corpus_log_keeps_its_verdict_and_its_cause() {
         let gist = |build: &whyred_parser::Build| {
             (build.verdict.clone(), build.findings.first().map(|it| it.anchor.line), build.steps.len())
         };
-        assert_eq!(gist(&log.save(&Redaction::default()).1.build), gist(&log.build), "{name}");
+        assert_eq!(gist(&log.save(&Choices::default()).1.build), gist(&log.build), "{name}");
+    }
+}
+
+/// A seeded stream of random tokens.
+fn tokens(alphabet: &'static [u8], length: usize) -> impl Iterator<Item = String> {
+    let mut bytes = blake3::Hasher::new().update(&[length as u8]).finalize_xof();
+    std::iter::repeat_with(move || {
+        let mut token = vec![0; length];
+        bytes.fill(&mut token);
+        token.iter().map(|&byte| char::from(alphabet[usize::from(byte) % alphabet.len()])).collect()
+    })
+}
+
+const BASE_62: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+
+/// Prints the figures of `docs/sharing.md`.
+#[test]
+fn a_random_token_goes_whatever_stands_around_it() {
+    for (length, least) in [(10, 960), (14, 990), (24, 998)] {
+        let tokens: Vec<String> = tokens(BASE_62, length).take(1000).collect();
+        let forms = ["connecting with § now", "frob -z §", "<td>§</td>", "a;§;b"].into_iter().cycle();
+        let log: String = tokens.iter().zip(forms).map(|(token, form)| form.replace('§', token) + "\n").collect();
+        let (saved, _) = open_one("a.log", log).save(&Choices::default());
+        let caught = tokens.iter().filter(|token| !saved.contains(*token)).count();
+        eprintln!("{caught} of 1,000 random tokens of {length} characters are redacted");
+        assert!(caught >= least);
+    }
+}
+
+/// Prints the figure of `docs/sharing.md`.
+#[test]
+fn redaction_seldom_touches_the_excerpt_of_a_real_cause() {
+    let Some(path) = shared("corpus/wild/labels.jsonl") else { return };
+    let (mut count, mut touched) = (0, Vec::new());
+    for label in labels(path.clone()) {
+        let log = open_one("log", std::fs::read(path.with_file_name(label["path"].as_str().unwrap())).unwrap());
+        let Some(cause) = log.share(&ShareOptions::default()).whole.findings.into_iter().next() else { continue };
+        count += 1;
+        touched.extend(cause.excerpt.into_iter().find(|row| row.text.contains(REDACTED)).map(|row| row.text));
+    }
+    eprintln!("Redaction touches {} of {count} excerpts", touched.len());
+    assert!(touched.len() * 100 <= count * 4, "{touched:#?}");
+}
+
+#[test]
+fn a_secret_goes_wherever_a_long_line_is_cut() {
+    for (known, secret) in [("PASSWORD=tiger-lamp-river\n", "tiger-lamp-river".into()), ("", secret())] {
+        for lead in 4096 - secret.len()..4097 {
+            let log = format!("{known}{} {secret} failed\na.c:1:1: error: bad\n", &"word ".repeat(900)[..lead - 1]);
+            let all = ways_out(&log).concat();
+            assert!(!all.contains(&secret[..5]) && !all.contains(&secret[secret.len() - 5..]), "{secret} at {lead}");
+        }
     }
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use whyred_parser::internal::{
-    Contrast, Input, Log, Options, Purpose, Redaction, Redactor, Secrets, ShareOptions, Shared, Source, UserRules,
-    archive, gather, load_now, make_link,
+    Choices, Compared, Comparison, Contrast, Digest, Input, Log, NamedFile, Opened, Options, Secrets, ShareOptions,
+    Shareable, Shared, Side, UserRules, explain_now, gather, save, share, survey,
 };
 use whyred_parser::{Build, Error};
 
@@ -44,15 +44,18 @@ pub fn refusal(bytes: impl Into<Vec<u8>>) -> String {
     whyred_parser::parse("input", bytes.into()).unwrap_err().to_string()
 }
 
+pub fn file(name: &str, bytes: impl Into<Vec<u8>>) -> NamedFile {
+    (name.into(), Rc::new(bytes.into()))
+}
+
 pub fn inputs(files: Vec<(&str, Vec<u8>)>) -> Vec<Input> {
-    let files = files.into_iter().map(|(name, bytes)| (name.to_string(), Rc::new(bytes) as Rc<dyn Source>));
-    gather(files.collect()).unwrap()
+    gather(files.into_iter().map(|(name, bytes)| file(name, bytes)).collect()).unwrap()
 }
 
 pub fn open(files: Vec<(&str, Vec<u8>)>, rules: &UserRules) -> Vec<Result<Log, Error>> {
     inputs(files)
         .into_iter()
-        .map(|input| load_now(input, Options { rules: rules.clone(), ..Options::default() }))
+        .map(|input| explain_now(input, Options { rules: rules.clone(), ..Options::default() }))
         .collect()
 }
 
@@ -60,43 +63,89 @@ pub fn open_one(name: &str, bytes: impl Into<Vec<u8>>) -> Log {
     open(vec![(name, bytes.into())], &UserRules::default()).remove(0).unwrap()
 }
 
+fn compare_sides(sides: [Side; 2]) -> Result<Compared, String> {
+    pollster::block_on(whyred_parser::internal::compare(sides, Options::default(), async |_| {}))
+}
+
+pub fn compare_files(before: Vec<u8>, after: Vec<u8>) -> Result<Compared, String> {
+    compare_sides([before, after].map(|bytes| Side {
+        name: "input".into(),
+        files: vec![file("input", bytes)],
+        ..Side::default()
+    }))
+}
+
 /// `red` as it reads with `green` for a baseline.
 pub fn against(green: Vec<u8>, red: Vec<u8>) -> (Build, Contrast) {
-    let read =
-        |bytes, purpose| load_now(inputs(vec![("input", bytes)]).remove(0), Options { purpose, ..Options::default() });
-    let baseline = read(green, Purpose::Learn).unwrap().into_baseline();
-    let mut log = read(red, Purpose::ExplainAgainst(Rc::new(baseline))).unwrap();
-    let contrast = Contrast::take_from(&mut log).unwrap().unwrap();
-    (log.build, contrast)
+    let Compared::Builds(log) = compare_files(green, red).unwrap() else { panic!("they are folders") };
+    (log.build, log.contrast.unwrap())
+}
+
+pub fn compare(before: impl Into<Vec<u8>>, after: impl Into<Vec<u8>>) -> Comparison {
+    against(before.into(), after.into()).1.comparison
+}
+
+pub fn compare_folders([old, new]: [Vec<NamedFile>; 2]) -> Result<Comparison, String> {
+    let side = |(name, files): (&str, _)| Side { name: name.into(), files, is_folder: true, ..Side::default() };
+    Ok(compare_sides([("old", old), ("new", new)].map(side))?.comparison().clone())
+}
+
+/// What is shared of `comparison`, and what its link gives.
+pub fn share_comparison(comparison: &Comparison, max_length: usize) -> (Shared, Comparison) {
+    let options = ShareOptions { max_length, ..ShareOptions::default() };
+    let shared = share(Shareable::Comparison(comparison), &Secrets::default(), &options).unwrap();
+    let Opened::Comparison(linked) = shared.opened.clone() else { panic!("it is a build") };
+    (shared, *linked)
+}
+
+/// What is shared of a build.
+pub struct Sent {
+    pub url: String,
+    pub digest: Digest,
+    pub preview: String,
+    pub markdown: String,
+    pub brief: String,
+    pub whole: Build,
+}
+
+pub fn sent(Shared { url, opened, preview, markdown, brief, whole }: Shared) -> Sent {
+    let Opened::Build(digest) = opened else { panic!("it is a comparison") };
+    Sent { url, digest: *digest, preview, markdown, brief: brief.unwrap(), whole: *whole.unwrap() }
+}
+
+/// Options with `choices`, and room for all of a small log.
+pub fn choosing(choices: Choices) -> ShareOptions {
+    ShareOptions { base: "https://example.com/".into(), max_length: 30_000, choices, ..ShareOptions::default() }
 }
 
 /// The ways in which a log leaves.
 pub trait Sharing {
-    fn secrets(&self) -> Secrets;
-    fn share(&self, options: &ShareOptions) -> Shared;
+    fn share(&self, options: &ShareOptions) -> Sent;
+    /// The name, the packed text and the manifest of its saved page.
+    fn pack(&self, choices: &Choices) -> (String, Vec<u8>, String);
+
     /// The text in its saved page, and that as it reads when the page is opened.
-    fn save(&self, choices: &Redaction) -> (String, Log);
+    fn save(&self, choices: &Choices) -> (String, Log) {
+        let (name, packed, manifest) = self.pack(choices);
+        let text = std::io::read_to_string(flate2::read::MultiGzDecoder::new(&packed[..])).unwrap() + &manifest;
+        (text, open(vec![(&name, packed), ("manifest", manifest.into())], &UserRules::default()).remove(0).unwrap())
+    }
 }
 
 impl Sharing for Log {
-    fn secrets(&self) -> Secrets {
-        pollster::block_on(Secrets::default().with_log(&self.text, async || {})).unwrap()
+    fn share(&self, options: &ShareOptions) -> Sent {
+        sent(share(Shareable::Log(self), &secrets_of(self), options).unwrap())
     }
 
-    fn share(&self, options: &ShareOptions) -> Shared {
-        make_link(self, &self.secrets(), options).unwrap()
+    fn pack(&self, choices: &Choices) -> (String, Vec<u8>, String) {
+        let mut packed = Vec::new();
+        let saved = pollster::block_on(save(self, &secrets_of(self), choices, async |bytes| packed.write_all(bytes)));
+        saved.map(|saved| (saved.name, packed, saved.manifest)).unwrap()
     }
+}
 
-    fn save(&self, choices: &Redaction) -> (String, Log) {
-        let (secrets, mut packed) = (self.secrets(), Vec::new());
-        let redactor = Redactor::new(&secrets, choices).unwrap();
-        let saved =
-            pollster::block_on(archive(self, &redactor, &Default::default(), async |bytes| packed.write_all(bytes)))
-                .unwrap();
-        let text = std::io::read_to_string(flate2::read::MultiGzDecoder::new(&packed[..])).unwrap() + &saved.manifest;
-        let files = vec![(saved.name.as_str(), packed), ("manifest", saved.manifest.into())];
-        (text, open(files, &UserRules::default()).remove(0).unwrap())
-    }
+fn secrets_of(log: &Log) -> Secrets {
+    pollster::block_on(survey(log, &Secrets::default(), async || {})).unwrap()
 }
 
 /// A file or folder of the corpus, which belongs to others and lies beside the checkout. Without it, a test skips.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use whyred_parser::internal::{RowIndex, Sighting, State, Triage};
+use whyred_parser::internal::{Redaction, RowIndex, Secrets, Sightings, State, Triage, UserRules, builds_in};
 
-use crate::support::{against, labels, open_one, parse, shared};
+use crate::support::*;
 
 fn fingerprint(log: &str) -> String {
     parse(log).findings.remove(0).fingerprint
@@ -46,16 +46,40 @@ fn two_red_runs_say_which_tests_are_the_same() {
     assert!(lead(&["test_a", "test_b"], &["test_b", "test_c"]).contains("1 new, 1 still failing, 1 fixed"));
 }
 
+fn sightings(logs: impl IntoIterator<Item = (String, String)>) -> Sightings {
+    let mut all = Sightings::to_share(UserRules::default(), Redaction::default(), Secrets::default());
+    for input in logs.into_iter().flat_map(|(name, text)| builds_in(file(&name, text))) {
+        pollster::block_on(all.add(input, async || {})).unwrap();
+    }
+    all
+}
+
+fn failing_with(errors: &[&str]) -> Sightings {
+    sightings(errors.iter().map(|error| ("a.log".into(), format!("a.c:1:1: error: {error}\n"))))
+}
+
+#[test]
+fn the_json_lacks_a_secret_that_only_another_log_names() {
+    let shared = failing_with(&["cannot use sunshine", "DB_PASSWORD=sunshine"]).share(None).unwrap().unwrap();
+    assert!(shared.json.contains("cannot use [redacted]") && !(shared.json + &shared.markdown).contains("sunshine"));
+}
+
+/// This triage was made by the second release, and is never made again.
+#[test]
+fn the_causes_of_a_stored_triage_are_still_there_in_the_same_logs() {
+    let stored = Triage::saved_in(&text_of("tests/fixtures/stored/triage-1.json").into_bytes()).unwrap();
+    let logs =
+        stored.logs.iter().map(|log| (log.name.clone(), text_of(&format!("tests/fixtures/stored/{}", log.name))));
+    let now = sightings(logs).triage(Some(&stored));
+    assert!(stored.causes.len() > 10);
+    assert!(now.causes.iter().all(|cause| cause.state == Some(State::Still)), "{:#?}", now.causes);
+}
+
 #[test]
 fn causes_are_new_still_or_fixed() {
-    let day = |errors: &[&str], earlier: Option<&Triage>| {
-        let sighting =
-            |error: &&str| Sighting::of("a.log", Ok(&parse(format!("a.c:1:1: error: {error}\n")))).unwrap().unwrap();
-        Triage::new(&errors.iter().map(sighting).collect::<Vec<_>>(), 0, earlier)
-    };
-    let monday =
-        Triage::from_json(day(&["unknown type cart", "too few arguments"], None).to_json().as_bytes()).unwrap();
-    let tuesday = day(&["unknown type cart", "label is missing", "label is missing"], Some(&monday));
+    let monday = failing_with(&["unknown type cart", "too few arguments"]).share(None).unwrap().unwrap().json;
+    let monday = Triage::saved_in(&monday.into_bytes()).unwrap();
+    let tuesday = failing_with(&["unknown type cart", "label is missing", "label is missing"]).triage(Some(&monday));
     let causes: Vec<_> = tuesday.causes.iter().map(|cause| (cause.logs.clone(), cause.state.unwrap())).collect();
     assert_eq!(causes, [(vec![1, 2], State::New), (vec![0], State::Still), (vec![], State::Fixed)]);
     assert_eq!(tuesday.logs.iter().map(|log| log.cause.unwrap()).collect::<Vec<_>>(), [1, 0, 0]);

@@ -1,9 +1,7 @@
 //! The forms of the address's fragment.
 
 use whyred_parser::Place;
-
-/// A line, and a byte column in it.
-pub type Position = (u64, u64);
+use whyred_parser::internal::{LineSpan, Position};
 
 #[derive(Debug, PartialEq)]
 pub enum Fragment<'a> {
@@ -15,10 +13,10 @@ pub enum Fragment<'a> {
 }
 
 impl Fragment<'_> {
-    pub fn lines(&self) -> Option<(Position, Position)> {
+    pub fn lines(&self) -> Option<LineSpan> {
         match *self {
-            Self::Lines(first, last) => Some((first, last)),
-            Self::Source(_, lines) => lines,
+            Self::Lines(first, last) => Some([first, last]),
+            Self::Source(_, lines) => lines.map(Into::into),
             Self::None | Self::Digest => None,
         }
     }
@@ -68,18 +66,6 @@ pub fn of_link(link: &str) -> String {
     digits.map(|digits| format!("#d={digits}")).unwrap_or_default()
 }
 
-/// Whether `address` is on this machine, so that nobody else can open a link to it.
-pub fn is_private(address: &str) -> bool {
-    let Some(rest) = address.strip_prefix("http://").or(address.strip_prefix("https://")) else { return true };
-    let host = rest.split(['/', ':']).next().unwrap_or_default();
-    host.is_empty()
-        || host == "localhost"
-        || host.ends_with(".localhost")
-        || host.starts_with("127.")
-        || host == "0.0.0.0"
-        || rest.starts_with("[::1]")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,15 +81,5 @@ mod tests {
         let lines = Some((Place { row: 5, line: 3, column: 472 }, Place { row: 9, line: 4, column: 0 }));
         assert_eq!(of(None, lines), "#L3:472-L4");
         assert_eq!(parse(&of(Some("log?a&b"), lines)), Fragment::Source("log?a&b", Some(((3, 472), (4, 0)))));
-    }
-
-    #[test]
-    fn only_a_served_address_is_public() {
-        assert!(
-            ["file:///a.html", "http://127.0.0.1:8080/", "http://localhost/", "example.com"]
-                .into_iter()
-                .all(is_private)
-        );
-        assert!(!is_private("https://example.com/whyred/"));
     }
 }

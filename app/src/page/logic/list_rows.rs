@@ -29,10 +29,10 @@ pub enum Order {
     Name,
 }
 
-/// Groups by cause those `entries` that could be read. The triage's log indexes count only those entries.
+/// Groups by cause those `entries` that are logs and could be read. The triage's log indexes count only those entries.
 pub fn triage(entries: &[Entry], skipped: u64, earlier: Option<&Triage>) -> Triage {
     let sighting = |it: &Entry| Some(Sighting { name: it.name.clone(), status: it.status?, cause: it.cause.clone() });
-    Triage::new(&entries.iter().filter_map(sighting).collect::<Vec<_>>(), skipped, earlier)
+    Triage::new(&entries.iter().filter(|it| it.is_log).filter_map(sighting).collect::<Vec<_>>(), skipped, earlier)
 }
 
 /// Gives the rows of a list of logs. Only logs and causes that match every word of `filter` are shown.
@@ -44,7 +44,8 @@ pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -
         shown.sort_by_key(|&at| &entries[at].name);
         return shown.iter().map(|&at| Row::Entry(at, entries[at].cause.as_ref().map(headline))).collect();
     }
-    let readable: Vec<usize> = shown.iter().copied().filter(|&at| entries[at].status.is_some()).collect();
+    let readable: Vec<usize> =
+        shown.iter().copied().filter(|&at| entries[at].is_log && entries[at].status.is_some()).collect();
     let mut causes: Vec<&Cause> = triage.causes.iter().collect();
     match order {
         Order::Cause => causes.sort_by_key(|cause| (&cause.title, &cause.summary)),
@@ -136,7 +137,7 @@ mod tests {
 
     fn log(name: &str, status: Option<Status>, cause: Option<&str>) -> Entry {
         let cause = cause.map(|it| Cause { fingerprint: it.into(), summary: it.into(), ..Cause::default() });
-        Entry { name: name.into(), index: 0, file: None, status, steps: 0, said: String::new(), cause }
+        Entry { name: name.into(), index: 0, file: None, is_log: true, status, steps: 0, said: String::new(), cause }
     }
 
     fn drawn(filter: &str, order: Order) -> Vec<String> {

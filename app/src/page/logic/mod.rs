@@ -6,6 +6,7 @@ pub mod history;
 pub mod inline;
 pub mod json;
 pub mod list_rows;
+pub mod opening;
 pub mod outline;
 pub mod palette;
 pub mod slots;

@@ -96,7 +96,7 @@ impl App {
 
     /// The document on screen. A log can be read while it loads, unless it has yet to be checked against an open link.
     pub fn on_screen(self) -> Option<Session> {
-        let is_readable = |session: &Session| session.build.read().source.rows > 0 && self.link_to_check().is_none();
+        let is_readable = |session: &Session| session.build.read().source.rows > 0 && self.awaited().is_none();
         self.loading().filter(is_readable).or(self.open())
     }
 
@@ -164,6 +164,7 @@ impl App {
         }
         if let Some(stored) = settings::load_rules().filter(|stored| *stored != *self.rules.read_untracked()) {
             self.rules.set(stored);
+            self.reopen();
         }
     }
 

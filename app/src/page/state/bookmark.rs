@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use whyred_parser::Place;
-use whyred_parser::internal::{Choice, Triage};
+use whyred_parser::internal::{Choices, Triage};
 
 use super::{Align, Pane, Session, Tab};
 use crate::page::logic::list_rows::Order;
@@ -17,13 +16,11 @@ use crate::protocol::Filter;
 pub struct Bookmark {
     search: SearchMark,
     list: Option<ListMark>,
-    note: String,
+    pub choices: Choices,
     /// The document's numbers of rows and steps. The fields below index rows and steps, so they are valid only in a
     /// document of this size.
     size: (u64, usize),
     top_row: u64,
-    pub selection: Option<(Place, Place)>,
-    cause: Option<Choice>,
     current_match: Option<(u64, u64)>,
     folded: BTreeSet<usize>,
     revealed: Vec<Range<u64>>,
@@ -67,7 +64,7 @@ impl Session {
                 only_new: search.only_new.get(),
                 is_raw: log.is_raw.get(),
             },
-            list: self.listing.get().map(|list| ListMark {
+            list: self.listing().map(|list| ListMark {
                 filter: list.filter.get(),
                 query: list.query.get(),
                 chosen: list.chosen.get(),
@@ -75,11 +72,9 @@ impl Session {
                 earlier: list.earlier.get(),
                 top: list.top.get_value(),
             }),
-            note: self.note.get(),
+            choices: self.choices(),
             size: self.size(),
             top_row: log.top_row.get_value(),
-            selection: log.selection.get(),
-            cause: self.cause.get(),
             current_match: search.current.get(),
             folded: log.folded.get(),
             revealed: log.revealed.get(),
@@ -92,10 +87,12 @@ impl Session {
         })
     }
 
-    /// Restores what the reader typed and chose, which stays valid however the document is read again.
-    pub(super) fn resume_work(self, mark: &Bookmark) {
-        self.note.set(mark.note.clone());
-        if let Some((list, mark)) = self.listing.get_untracked().zip(mark.list.clone()) {
+    /// Restores what the reader typed and chose, which stays valid however the document is read again. Chosen lines
+    /// mean nothing in another log.
+    pub(super) fn resume_work(self, mark: &Bookmark, is_same_log: bool) {
+        let choices = mark.choices.clone();
+        self.adopt(if is_same_log { choices } else { Choices { note: choices.note, ..Choices::default() } });
+        if let Some((list, mark)) = untrack(|| self.listing()).zip(mark.list.clone()) {
             list.filter.set(mark.filter);
             list.chosen.set(mark.chosen);
             list.order.set(mark.order);
@@ -118,13 +115,11 @@ impl Session {
 
     /// Restores what the reader typed, and then their place. Returns false if the place does not fit this document.
     pub(super) fn resume(self, mark: Bookmark) -> bool {
-        self.resume_work(&mark);
+        self.resume_work(&mark, true);
         if mark.size != self.size() {
             return false;
         }
         let Self { search, log, focus, .. } = self;
-        log.selection.set(mark.selection);
-        self.cause.set(mark.cause);
         log.folded.set(mark.folded);
         log.revealed.set(mark.revealed);
         log.top_row.set_value(mark.top_row);

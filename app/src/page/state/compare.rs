@@ -10,7 +10,7 @@ impl App {
     /// Opens the dialog for a comparison, with the open document as one of the sides.
     pub fn start_comparing(self) {
         let is_comparable =
-            |it: &Session| !it.is_linked() && it.listing.get_untracked().is_none_or(|list| list.has_recipes);
+            |it: &Session| !it.is_linked() && untrack(|| it.listing()).is_none_or(|list| list.has_recipes);
         let session = untrack(|| self.open()).filter(is_comparable);
         let open = session.map(|session| session.source.read_value().origin.clone());
         let has_passed = |session: Session| {

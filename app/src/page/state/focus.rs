@@ -91,12 +91,12 @@ impl Session {
         if self.log.top_row.get_value() == 0 && self.log.selection.get_untracked().is_none() {
             self.show_finding(0);
         }
-        if self.comparison.read_untracked().is_some() {
+        if untrack(|| self.comparison()).is_some() {
             self.focus.pane.set(Pane::Comparison);
             self.focus.shows_tree.set(false);
         }
         let selected = |digest: &Digest| Some((digest.selected().next()?.place, digest.selected().last()?.place));
-        if let Some((first, last)) = self.digest.read_value().as_ref().and_then(selected) {
+        if let Some((first, last)) = self.digest().as_deref().and_then(selected) {
             self.log.selection.set(Some((first, last)));
             self.go_to_row(first.row);
         }

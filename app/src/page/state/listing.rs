@@ -3,8 +3,9 @@
 use leptos::prelude::*;
 
 use web_sys::File;
-use whyred_parser::internal::{Triage, words};
+use whyred_parser::internal::{SharedTriage, Triage, words};
 
+use super::session::Content;
 use super::{App, Origin, Phase, Session, Source};
 use crate::page::logic::history::Reason;
 use crate::page::logic::list_rows::{self, Order, Row};
@@ -32,13 +33,17 @@ pub struct Listing {
     /// The row at the top of the screen.
     pub top: StoredValue<f64>,
     /// The session that reads all the entries, and holds their files.
-    pub(super) reader: Session,
+    pub reader: Session,
 }
 
 impl Listing {
+    /// Makes `reader` show a list, which is empty so far.
     pub(super) fn new(reader: Session, has_recipes: bool) -> Self {
         let (entries, skipped, filter, query, matches, chosen, order, earlier, unread, top) = Default::default();
-        Self { entries, skipped, has_recipes, filter, query, matches, chosen, order, earlier, unread, top, reader }
+        let listing =
+            Self { entries, skipped, has_recipes, filter, query, matches, chosen, order, earlier, unread, top, reader };
+        reader.content.set(Content::List(listing.into()));
+        listing
     }
 
     pub(super) fn grow(self, listed: Listed) {
@@ -69,7 +74,8 @@ impl Listing {
 
     pub fn triage(self) -> Triage {
         let entries = self.entries.read();
-        let unread = self.unread.get() + entries.iter().filter(|entry| entry.status.is_none()).count() as u64;
+        let unread =
+            self.unread.get() + entries.iter().filter(|entry| entry.is_log && entry.status.is_none()).count() as u64;
         Triage { unread, ..list_rows::triage(&entries, self.skipped.get(), self.earlier.read().as_ref()) }
     }
 
@@ -99,17 +105,16 @@ impl Listing {
         });
     }
 
-    pub fn copy_markdown(self) {
+    /// Has the worker read the logs again, and gives `then` their triage without its secrets.
+    pub fn share(self, then: impl Fn(SharedTriage) + 'static) {
         let app = self.reader.app;
-        let request = untrack(|| Request::TriageMarkdown {
-            choices: app.redaction(),
-            earlier: self.earlier.get(),
-            unread: self.triage().unread,
-        });
-        self.reader.ask(request, move |response| match response {
-            Response::Markdown(text) => app.copy(text, "Copied, with the secrets that were found redacted.".into()),
-            Response::Failed(why) => app.fail(format!("Cannot write the summary: {why}.")),
-            _ => {}
+        app.say("Looking for secrets…");
+        self.reader.ask(untrack(|| Request::ShareTriage(app.redaction(), self.earlier.get())), move |response| {
+            match response {
+                Response::SharedTriage(shared) => then(shared),
+                Response::Failed(why) => app.fail(format!("Cannot write the summary: {why}.")),
+                _ => {}
+            }
         });
     }
 
@@ -161,19 +166,18 @@ impl Listing {
 
     fn origin(self, entry: usize) -> Option<Origin> {
         let (entry, all) = (self.entries.read_untracked().get(entry)?.clone(), self.reader.source.get_value().origin);
-        let (files, pick) = match entry.file {
-            Some(file) => (vec![all.files.get(file)?.clone()], 0),
-            None => (all.files.clone(), entry.index),
+        let files = match entry.file {
+            Some(file) => vec![all.files.get(file)?.clone()],
+            None => all.files,
         };
-        Some(Origin { name: entry.name, given: all.given, files, pick: Some(pick) })
+        Some(Origin { name: entry.name, given: all.given, files, pick: Some(entry.index) })
     }
 }
 
 impl Session {
     /// Stops reading the list's files. The entries that were already read stay.
     pub(super) fn stop_listing(self) {
-        if let (Some(listing), Phase::Loading { done, total, .. }) = untrack(|| (self.listing.get(), self.phase.get()))
-        {
+        if let (Some(listing), Phase::Loading { done, total, .. }) = untrack(|| (self.listing(), self.phase.get())) {
             listing.unread.set(total - done);
             self.phase.set(Phase::Ready);
             self.ask(Request::StopListing, |_| {});
@@ -185,8 +189,7 @@ impl App {
     /// Opens the next or the previous build of the list that the open build came from.
     pub fn open_neighbour(self, backward: bool) {
         let Some((list, _)) = self.history.read_untracked().entry.list else { return };
-        let Some((listing, open)) = untrack(|| self.session(list).and_then(|it| it.listing.get()).zip(self.open()))
-        else {
+        let Some((listing, open)) = untrack(|| self.session(list).and_then(|it| it.listing()).zip(self.open())) else {
             return self.say("Go back to the list once, so that it is read again.");
         };
         let (entries, origin) = (listing.entries.get_untracked(), open.source.get_value().origin);

@@ -148,7 +148,7 @@ impl Session {
 
     /// Makes a row to show from a link's digest. A row that stands for a gap has the line number 0.
     fn digest_row(self, row: u64) -> Option<ShownRow> {
-        let (place, text) = match self.digest.read_value().as_ref()?.rows.get(row as usize)? {
+        let (place, text) = match self.digest().as_deref()?.rows.get(row as usize)? {
             DigestRow::Text(row) => (row.place, row.text.clone()),
             DigestRow::Gap(0) => (Place { row, ..Place::default() }, "Part of the line is not in this link".into()),
             DigestRow::Gap(lines) => {

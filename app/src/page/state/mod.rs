@@ -3,6 +3,7 @@
 
 mod app;
 mod bookmark;
+mod choices;
 mod compare;
 mod focus;
 mod listing;

@@ -125,7 +125,7 @@ impl App {
     fn follow_address(self) {
         let (fragment, open) = (browser::fragment(), untrack(|| self.open()));
         let source = open.map(|session| session.source.get_value()).unwrap_or_default();
-        let open = open.filter(|session| session.listing.read_untracked().is_none());
+        let open = open.filter(|session| untrack(|| session.listing()).is_none());
         match (address::parse(&fragment), open) {
             (Fragment::Digest, _) => self.open_link(&fragment, Reason::Addressed),
             (Fragment::Source("", _), _) => self.fail("This address names no file after \"#src=\"."),
@@ -136,7 +136,7 @@ impl App {
                  To send someone a link that works without the file, use Share."
             )),
             (other, Some(session)) => match other.lines() {
-                Some((first, last)) => session.go_to_lines(first, last, false),
+                Some(lines) => session.go_to_lines(lines, false),
                 None => session.log.selection.set(None),
             },
             (_, None) => {}
@@ -168,11 +168,17 @@ impl App {
     fn resume(self, entry: Entry) {
         let Some(session) = untrack(|| self.open()) else { return };
         let bookmark = self.remembered.read_value().bookmarks.get(&entry.index).cloned();
-        let has_place = bookmark.is_some_and(|(id, bookmark)| id == session.id && session.resume(bookmark));
-        match address::parse(&browser::fragment()).lines() {
-            _ if session.is_digest() && has_place => {}
-            Some((first, last)) if has_place => session.select_lines(first, last, |_, _| {}),
-            Some((first, last)) => session.go_to_lines(first, last, false),
+        let addressed = address::parse(&browser::fragment()).lines();
+        let has_place = bookmark.filter(|(id, _)| *id == session.id).is_some_and(|(_, mut bookmark)| {
+            // A new selection makes a new entry, so the entry that was left has it in its bookmark but not its address.
+            if !session.source.read_value().is_only_link() {
+                bookmark.choices.selection = addressed;
+            }
+            session.resume(bookmark)
+        });
+        match addressed {
+            _ if has_place => {}
+            Some(lines) => session.go_to_lines(lines, false),
             None if session.is_digest() => {}
             None => session.log.selection.set(None),
         }

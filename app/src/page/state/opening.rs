@@ -3,14 +3,16 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::File;
-use whyred_parser::internal::{Enclosure, Opened, ShareOptions, open_link, pasted_link};
+use whyred_parser::internal::{Choices, Opened, ShareOptions, open_link, pasted_link};
 
 use super::app::Fault;
+use super::session::Content;
 use super::{App, Dialog, Listing, Origin, Phase, Session, Source};
 use crate::page::browser;
 use crate::page::logic::history::{DocumentId, Event, Reason, Shown};
+use crate::page::logic::opening::{self, Action, Awaited, Before, Landing, News};
 use crate::page::logic::{address, inline};
-use crate::protocol::{Listed, Opening, Request, Response, Unit};
+use crate::protocol::{Opening, Request, Response, Unit};
 
 /// The most characters in the link that the tab keeps as a fallback for each document.
 const TAB_DIGEST_LENGTH: usize = 8000;
@@ -24,9 +26,8 @@ impl App {
 
     /// Opens a log that another page has handed over, perhaps with the address of its job.
     pub(super) fn open_handed(self, log: File, job_url: Option<String>) {
-        let mut source = Source::of(Origin::of(vec![log]), None);
-        source.enclosure.known.job_url = job_url.filter(|url| inline::is_web(url));
-        self.load(source, Reason::Given);
+        let job_url = job_url.filter(|url| inline::is_web(url));
+        self.load(Source { job_url, ..Source::of(Origin::of(vec![log]), None) }, Reason::Given);
     }
 
     pub fn open_example(self, path: String) {
@@ -45,8 +46,7 @@ impl App {
     }
 
     pub(super) fn open_embedded(self, files: Vec<File>) {
-        let enclosure = Enclosure::of_manifest(&browser::embedded_manifest());
-        self.load(Source { is_embedded: true, enclosure, ..Source::of(Origin::of(files), None) }, Reason::Addressed);
+        self.load(Source { is_embedded: true, ..Source::of(Origin::of(files), None) }, Reason::Addressed);
     }
 
     pub fn load(self, source: Source, reason: Reason) {
@@ -63,10 +63,7 @@ impl App {
     pub(super) fn reopen(self) {
         self.apply(Event::ListOutdated);
         if let Some(session) = untrack(|| self.open()).filter(|session| !session.is_linked()) {
-            let mut source = session.source.get_value();
-            // A sender's choice of cause would overrule the new rules.
-            source.enclosure.cause = None;
-            self.load(source, Reason::Replacing);
+            self.load(session.source.get_value(), Reason::Replacing);
         }
     }
 
@@ -82,12 +79,13 @@ impl App {
         self.apply(Event::Closed);
     }
 
-    /// The open link, if the log that is being read has to be the one that the link was made from.
-    pub(super) fn link_to_check(self) -> Option<Session> {
+    /// The open digest, if the log that is being read may be the one that it was made from.
+    pub(super) fn awaited(self) -> Option<Awaited> {
         let is_dropped = self.history.read().loading.is_some_and(|(_, reason)| reason == Reason::Given);
         let is_one_side = self.loading().is_some_and(|log| log.source.read_value().before.is_none());
-        let has_hash = |link: &Session| link.build.read_untracked().source.blake3.is_some();
-        self.open().filter(|link| is_dropped && is_one_side && link.source.read_value().is_only_link()).filter(has_hash)
+        let digest = self.open().filter(|open| is_dropped && is_one_side && open.is_digest())?;
+        let hash = digest.build.read_untracked().source.blake3.clone()?;
+        Some(Awaited { hash, is_link: digest.source.read_value().is_only_link() })
     }
 
     /// Starts to read the document, from its link, its path or its files.
@@ -129,91 +127,99 @@ impl App {
 
     fn read_files(self, session: Session) {
         let source = session.source.get_value();
-        let before = source.before.as_ref().map(|before| (before.files.len(), before.pick));
-        let (rules, has_found_rules) = (session.rules().to_json(), self.found_rules.read_value().is_some());
         let request = Request::Open(Opening {
-            rules,
-            has_found_rules,
-            known: source.enclosure.known.clone(),
-            cause: source.enclosure.cause,
-            pick: source.origin.pick,
-            before,
+            rules: self.all_rules().to_json(),
+            has_found_rules: self.found_rules.read_value().is_some(),
+            job_url: source.job_url.clone(),
+            cause: source.received.cause,
+            sides: source.sides(),
         });
         session.start_worker();
         session.ask_with(request, &source.files(), move |response, _| self.handle_response(session, response));
     }
 
     fn handle_response(self, session: Session, response: Response) {
-        let link = untrack(|| self.link_to_check()).filter(|_| session.is_loading());
-        match response {
+        let mut text = String::new();
+        let news = match response {
             Response::Progress { done, total, rows, name, growth, first_rows } => {
                 session.keep_rows(first_rows, 0, &[]);
-                session.grow(done, total, rows, name, growth);
+                return session.grow(done, total, rows, name, growth);
             }
-            Response::Working(done, total, unit) => session.advance(done, total, unit),
-            Response::Ready(build) => {
+            Response::Working(done, total, unit) => return session.advance(done, total, unit),
+            Response::Ready(build, received) => {
                 session.build.set(*build);
-                session.phase.set(Phase::Checking);
-                if link.is_none() {
-                    self.show(session);
+                if received != Default::default() && session.source.read_value().link.is_none() {
+                    session.change_source(|source| source.received = received);
                 }
+                News::Built
             }
             Response::Hash(hash) => {
-                session.build.update_untracked(|build| build.source.blake3 = Some(hash));
-                match link {
-                    Some(link) => self.reconnect(link, session),
-                    None => self.keep_digest(session),
-                }
+                session.build.update_untracked(|build| build.source.blake3 = Some(hash.clone()));
+                text = hash;
+                News::Hashed(&text)
             }
             Response::Compared(comparison) => {
-                session.comparison.set(Some(comparison.into()));
-                if session.only_compares() {
-                    self.show(session);
-                    self.keep_digest(session);
-                }
+                session.content.set(Content::Comparison(comparison.into()));
+                News::Compared { has_log: !session.only_compares() }
             }
-            Response::Listed(listed) => self.list(session, listed),
-            Response::Failed(why) if session.is_loading() => self.give_up(session, why, false),
-            Response::Failed(why) => session.report_unreadable(&why),
-            _ => {}
+            Response::Listed(listed) => {
+                let listing = untrack(|| session.listing());
+                listing
+                    .unwrap_or_else(|| self.owner.get_value().with(|| Listing::new(session, listed.recipes)))
+                    .grow(listed);
+                News::Listed
+            }
+            Response::Failed(why) => {
+                text = why;
+                News::Failed
+            }
+            _ => return,
+        };
+        for action in opening::next(news, session.is_loading(), untrack(|| self.awaited()).as_ref()) {
+            match action {
+                Action::Show => self.show(session),
+                Action::Check => session.phase.set(Phase::Checking),
+                Action::Reconnect => self.reconnect(session),
+                Action::AskAboutMismatch => session.phase.set(Phase::Mismatched),
+                Action::KeepDigest => self.keep_digest(session),
+                Action::GiveUp => self.give_up(session, text.clone(), false),
+                Action::ReportUnreadable => session.report_unreadable(&text),
+            }
         }
     }
 
-    fn list(self, reader: Session, listed: Listed) {
-        if reader.listing.read_untracked().is_none() {
-            reader.listing.set(Some(self.owner.get_value().with(|| Listing::new(reader, listed.recipes))));
-            self.show(reader);
-        }
-        if let Some(listing) = reader.listing.get_untracked() {
-            listing.grow(listed);
-        }
-    }
-
-    /// Shows a log that was dropped on a link, with the link's note and selection, if its hash matches the link's.
-    fn reconnect(self, link: Session, log: Session) {
-        if link.build.read_untracked().source.blake3 != log.build.read_untracked().source.blake3 {
-            return log.phase.set(Phase::Mismatched);
-        }
-        let digest = link.digest.get_value().unwrap_or_default();
-        let selection = link.selected_places().or(digest.selection);
+    /// Shows `log` in place of the open digest, which was made from it.
+    fn reconnect(self, log: Session) {
+        let Some((digest, choices)) = untrack(|| self.open().map(|digest| (digest, digest.choices()))) else { return };
+        let cause = choices.cause;
         log.change_source(|source| {
-            source.link = link.source.read_value().link.clone();
-            source.enclosure.note = digest.note.unwrap_or_default();
-            source.enclosure.selection = selection.map(|(first, last)| [first, last].map(|it| (it.line, it.column)));
+            source.link = digest.source.read_value().link.clone();
+            source.received = Choices { redaction: Default::default(), ..choices };
         });
-        self.show(log);
-        self.say("This is the log that the link was made from.");
+        let show = move || {
+            self.show(log);
+            self.say("This is the log that the link was made from.");
+        };
+        let Some(cause) = cause else { return show() };
+        log.ask(Request::Lead(cause), move |response| {
+            if let Response::Ready(build, _) = response {
+                log.build.set(*build);
+            }
+            show();
+        });
     }
 
     fn show_link(self, session: Session, link: &str, opened: Opened) {
-        session.link.set_value(Some(link.into()));
-        match opened {
+        session.content.set(match opened {
             Opened::Build(digest) => {
                 session.build.set(digest.build.clone());
-                session.digest.set_value(Some(*digest));
+                if session.source.read_value().is_only_link() {
+                    session.change_source(|source| source.received = digest.choices());
+                }
+                Content::Digest(link.into(), digest.into())
             }
-            Opened::Comparison(comparison) => session.comparison.set(Some(comparison.into())),
-        }
+            Opened::Comparison(comparison) => Content::LinkedComparison(link.into(), comparison.into()),
+        });
         self.show(session);
     }
 
@@ -222,32 +228,30 @@ impl App {
         let Some((id, reason)) = self.history.read_untracked().loading.filter(|(id, _)| *id == session.id) else {
             return;
         };
-        let before = untrack(|| self.open());
-        let (work, listing) = (before.map(Session::bookmark), before.and_then(|it| it.listing.get_untracked()));
-        // Lines in the address belong to this log only if they were there before any other was open.
-        let is_same_log = before.is_none() || !matches!(reason, Reason::Given | Reason::Listed);
-        let addressed = address::parse(&browser::fragment()).lines().filter(|_| is_same_log);
-        let lines = addressed.or(session.source.read_value().enclosure.selection.map(|[first, last]| (first, last)));
-        let shown = match () {
-            _ if session.listing.read_untracked().is_some() => Shown::List(id),
+        let (open, received) = (untrack(|| self.open()), session.source.read_value().received.clone());
+        let (work, list) = (open.map(Session::bookmark), untrack(|| open?.listing()));
+        let is_same_log =
+            open.is_some_and(|open| open.source.read_value().origin == session.source.read_value().origin);
+        let before = if list.is_some() { Before::List } else { open.map_or(Before::Nothing, |_| Before::Document) };
+        let landing =
+            opening::landing(reason, before, address::parse(&browser::fragment()).lines(), received.selection);
+        let shown = match *session.content.read_untracked() {
+            Content::List(_) => Shown::List(id),
+            Content::Digest(..) => Shown::Digest(id),
             _ if session.only_compares() => Shown::Comparison(id),
-            _ if session.is_digest() => Shown::Digest(id),
             _ => Shown::Log(id),
         };
         if shown != Shown::List(id) {
+            // The landing sees to the selection, since it also goes there.
+            session.adopt_all_but_selection(received);
             session.phase.set(Phase::Ready);
             session.arrive();
         }
         self.apply(Event::Ready(shown));
-        match (reason, lines, work, listing) {
-            (Reason::Returning, ..) => {}
-            (Reason::Listed, _, _, Some(listing)) => listing.show_match(session),
-            (Reason::Replacing, _, Some(work), _) => {
-                session.resume_work(&work);
-                session.log.selection.set(work.selection.filter(|_| session.comparison.read_untracked().is_none()));
-                session.publish_selection(false);
-            }
-            (_, Some((first, last)), ..) => session.go_to_lines(first, last, false),
+        match (landing, work, list) {
+            (Landing::ListMatch, _, Some(list)) => list.show_match(session),
+            (Landing::EarlierWork, Some(work), _) => session.resume_work(&work, is_same_log),
+            (Landing::Lines(lines), ..) if !session.is_digest() => session.go_to_lines(lines, false),
             _ => {}
         }
         browser::prepare_worker();
@@ -283,8 +287,7 @@ impl App {
 
     fn keep_digest(self, session: Session) {
         let options = ShareOptions { base: String::new(), max_length: TAB_DIGEST_LENGTH, ..ShareOptions::default() };
-        let request = if session.only_compares() { Request::ShareComparison } else { Request::Share };
-        session.ask(request(options), move |response| {
+        session.share(options, session.only_compares(), move |response| {
             if let Response::Shared(shared) = response {
                 self.remembered.write_value().digests.insert(session.id, shared.url);
                 self.store_remembered();

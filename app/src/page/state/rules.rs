@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use whyred_parser::internal::UserRules;
 
-use super::{App, Session, settings};
+use super::{App, settings};
 use crate::page::browser;
 use crate::protocol::{Request, Response};
 
@@ -66,7 +66,7 @@ impl App {
 
     /// Gives the user's own rules, together with those from the file beside the page.
     pub(super) fn all_rules(self) -> UserRules {
-        joined(self.found_rules.get_value(), self.rules.get_untracked())
+        self.rules.get_untracked().after(self.found_rules.get_value())
     }
 
     /// Checks and parses a file of rules. The check runs in a worker, since only a worker can compile patterns.
@@ -76,18 +76,4 @@ impl App {
             _ => done(serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())),
         });
     }
-}
-
-impl Session {
-    /// The page's rules, and those of the sender of a saved page.
-    pub fn rules(self) -> UserRules {
-        let source = self.source.read_value();
-        joined(source.enclosure.rules.as_deref().and_then(|json| serde_json::from_str(json).ok()), self.app.all_rules())
-    }
-}
-
-/// Merges two sets of rules. If together they are too many, only `own` is used.
-fn joined(others: Option<UserRules>, own: UserRules) -> UserRules {
-    let mut both = others.unwrap_or_default();
-    if both.merge(own.clone()).is_ok() { both } else { own }
 }

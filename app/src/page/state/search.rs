@@ -254,7 +254,7 @@ impl Session {
     }
 
     fn digest_matches(self) -> Vec<u64> {
-        let linked = self.digest.read_value();
+        let linked = self.digest();
         let rows = linked.iter().flat_map(|digest| digest.texts());
         rows.filter(|row| !self.search.literal_matches(&row.text).is_empty()).map(|row| row.place.row).collect()
     }

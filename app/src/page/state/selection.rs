@@ -5,11 +5,10 @@ use std::ops::Range;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use whyred_parser::Place;
-use whyred_parser::internal::words;
+use whyred_parser::internal::{LineSpan, Position, words};
 
 use super::{Align, Session};
 use crate::page::browser;
-use crate::page::logic::address::Position;
 use crate::page::logic::slots;
 use crate::protocol::{Request, Response};
 
@@ -17,9 +16,9 @@ use crate::protocol::{Request, Response};
 const LONGEST_COPY: f64 = 400e6;
 
 impl Session {
-    /// Selects from `first` to `last`, and goes there. If `is_step` is set, Back returns to the place before.
-    pub fn go_to_lines(self, first: Position, last: Position, is_step: bool) {
-        self.select_lines(first, last, move |from, to| {
+    /// Selects `lines`, and goes there. If `is_step` is set, Back returns to the place before.
+    pub fn go_to_lines(self, lines: LineSpan, is_step: bool) {
+        self.select_lines(lines, move |from, to| {
             self.publish_selection(is_step);
             self.show_row(to.row, Align::Middle);
             self.go_to_row(from.row);
@@ -27,17 +26,15 @@ impl Session {
     }
 
     /// Selects from `first` to `last`, and tells `then` their rows. A position without a column means its whole line.
-    pub fn select_lines(self, first: Position, last: Position, then: impl Fn(Place, Place) + Copy + 'static) {
+    pub fn select_lines(self, [first, last]: LineSpan, then: impl Fn(Place, Place) + Copy + 'static) {
         let last = if last.1 == 0 { (last.0, u64::MAX) } else { last };
         let select = move |from: Place, to: Place| {
             self.log.selection.set(Some((from, to)));
             then(from, to);
         };
         let line = words::number(first.0);
-        let in_digest = self.digest.read_value().as_ref().map(|digest| {
-            let places = digest.texts().map(|row| row.place);
-            places.filter(|place| (first..=last).contains(&(place.line, place.column))).collect::<Vec<_>>()
-        });
+        let in_digest =
+            self.digest().map(|digest| digest.texts_in([first, last]).map(|row| row.place).collect::<Vec<_>>());
         match in_digest.as_deref() {
             Some([]) => self.app.say(format!("Line {line} is not in this link.")),
             Some(places) => select(places[0], places[places.len() - 1]),
@@ -65,7 +62,7 @@ impl Session {
     pub fn selected_lines(self) -> u64 {
         self.log.selection.track();
         let (Some((first, last)), rows) = (self.selected_places(), self.selected_rows()) else { return 0 };
-        match self.digest.read_value().as_ref() {
+        match self.digest().as_deref() {
             Some(digest) => digest.texts().filter(|row| (first..=last).contains(&row.place)).count() as u64,
             None if self.log.is_raw.get() && rows == [Range { start: first.row, end: last.row + 1 }] => {
                 last.line - first.line + 1
@@ -78,7 +75,7 @@ impl Session {
     pub fn copy_selection(self) {
         let Some((first, last)) = self.selected_places() else { return };
         let said = format!("Copied {}.", words::count(untrack(|| self.selected_lines()), "line"));
-        if let Some(digest) = self.digest.read_value().as_ref() {
+        if let Some(digest) = self.digest().as_deref() {
             let rows = digest.texts().filter(|row| (first..=last).contains(&row.place));
             return self.app.copy(rows.map(|row| format!("{}\n", row.text)).collect(), said);
         }
@@ -121,7 +118,7 @@ impl Session {
         });
     }
 
-    fn with_text(self, ranges: Vec<Range<u64>>, then: impl Fn(web_sys::Blob) + 'static) {
+    pub(super) fn with_text(self, ranges: Vec<Range<u64>>, then: impl Fn(web_sys::Blob) + 'static) {
         let request = Request::Text { ranges, view: untrack(|| self.log.view()) };
         self.ask_with(request, &[], move |response, blob| match (response, blob) {
             (Response::Failed(why), _) => self.report_unreadable(&why),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use web_sys::Blob;
-use whyred_parser::internal::{Choice, Comparison, Digest, Growth, Subject};
+use whyred_parser::internal::{Comparison, Digest, Growth, LineSpan, Subject};
 use whyred_parser::{Build, Step};
 
 use super::app::Fault;
@@ -24,22 +24,30 @@ pub struct Session {
     client: StoredValue<Option<Rc<Client>>, LocalStorage>,
     pub phase: RwSignal<Phase>,
 
-    // The build, as far as it has been read. The next fields hold the other kinds of content.
+    /// The build of a log, as far as it has been read, or of a digest. Anything else has an empty one.
     pub build: RwSignal<Build>,
-    /// The link that the document was read from, if there are no files behind it.
-    pub link: StoredValue<Option<String>>,
-    pub digest: StoredValue<Option<Digest>>,
-    pub comparison: RwSignal<Option<Arc<Comparison>>>,
-    pub listing: RwSignal<Option<Listing>>,
+    pub(super) content: RwSignal<Content>,
 
     // This field and those below hold what the reader has done.
     pub focus: Focus,
     pub log: LogState,
     pub search: SearchState,
-    /// The note that the reader has written to go with a link.
+    /// These are the parts of [`Self::choices`] that have no other home.
     pub note: RwSignal<String>,
-    /// The cause that the reader has chosen. Whatever is shared leads with it.
-    pub cause: RwSignal<Option<Choice>>,
+    pub cause: RwSignal<Option<LineSpan>>,
+}
+
+/// What a session shows.
+#[derive(Clone, Default)]
+pub enum Content {
+    #[default]
+    Log,
+    /// Two logs, of which the later is shown too, or two recipes or folders.
+    Comparison(Arc<Comparison>),
+    List(Box<Listing>),
+    /// These two are read from the link that they name, with no files behind it.
+    Digest(String, Arc<Digest>),
+    LinkedComparison(String, Arc<Comparison>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,10 +87,7 @@ impl Session {
             client: StoredValue::new_local(None),
             phase: RwSignal::new(Phase::Loading { done: 0, total: 0, unit: Unit::Bytes, since: js_sys::Date::now() }),
             build: RwSignal::default(),
-            link: StoredValue::default(),
-            digest: StoredValue::new(None),
-            comparison: RwSignal::default(),
-            listing: RwSignal::default(),
+            content: RwSignal::default(),
             focus: Focus::default(),
             log: LogState::default(),
             search: SearchState::default(),
@@ -107,8 +112,11 @@ impl Session {
     pub(super) fn close(self) {
         self.client.set_value(None);
         self.source.set_value(Source::default());
-        self.digest.set_value(None);
-        self.comparison.update_untracked(|comparison| *comparison = None);
+        self.content.update_untracked(|content| {
+            if !matches!(content, Content::List(_)) {
+                *content = Content::Log;
+            }
+        });
         self.build.update_untracked(|build| *build = Build::default());
         self.log.rows.update_untracked(|rows| *rows = Default::default());
         self.search.hidden.update_untracked(|hidden| *hidden = Vec::new());
@@ -123,28 +131,39 @@ impl Session {
         self.client.read_value().is_some()
     }
 
-    /// Makes `choice` the cause in what is shared, or takes that back if it is so already.
-    pub fn toggle_cause(self, choice: Choice) {
-        let chosen = Some(choice).filter(|_| self.cause.get_untracked() != Some(choice));
-        self.cause.set(chosen);
-        self.app.say(if chosen.is_some() {
-            "What you share now leads with this."
-        } else {
-            "What you share leads with the first finding again."
-        });
-    }
-
     pub(super) fn is_loading(self) -> bool {
         untrack(|| self.app.loading()) == Some(self)
     }
 
-    pub fn is_digest(self) -> bool {
-        self.digest.read_value().is_some()
+    pub fn digest(self) -> Option<Arc<Digest>> {
+        if let Content::Digest(_, digest) = &*self.content.read_untracked() { Some(digest.clone()) } else { None }
     }
 
-    /// Whether the session shows only what a link holds.
+    pub fn comparison(self) -> Option<Arc<Comparison>> {
+        match &*self.content.read() {
+            Content::Comparison(comparison) | Content::LinkedComparison(_, comparison) => Some(comparison.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn listing(self) -> Option<Listing> {
+        if let Content::List(listing) = &*self.content.read() { Some(**listing) } else { None }
+    }
+
+    /// The link, if the session shows only what that holds.
+    pub fn link(self) -> Option<String> {
+        match &*self.content.read_untracked() {
+            Content::Digest(link, _) | Content::LinkedComparison(link, _) => Some(link.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn is_digest(self) -> bool {
+        self.digest().is_some()
+    }
+
     pub fn is_linked(self) -> bool {
-        self.link.read_value().is_some()
+        matches!(*self.content.read_untracked(), Content::Digest(..) | Content::LinkedComparison(..))
     }
 
     /// Whether the session shows a digest in place of files that the browser has not given back.
@@ -154,7 +173,7 @@ impl Session {
 
     /// Whether there is a comparison, and no log beside it.
     pub fn only_compares(self) -> bool {
-        self.comparison.read_untracked().as_ref().is_some_and(|it| it.subject != Subject::Logs || self.is_linked())
+        untrack(|| self.comparison()).is_some_and(|it| it.subject != Subject::Logs || self.is_linked())
     }
 
     pub fn ask(self, request: Request, handler: impl Fn(Response) + 'static) {

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use web_sys::{Blob, File};
-use whyred_parser::internal::{Enclosure, words};
+use whyred_parser::internal::{Choices, words};
+
+use crate::protocol::Given;
 
 /// Everything here except the files can be written as JSON. An entry of the history holds that JSON and the files.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -19,9 +21,10 @@ pub struct Source {
     pub is_in_address: bool,
     /// Whether this is the log that the page was saved with.
     pub is_embedded: bool,
-    /// The note, selection and rules that a sender passed on with the log.
-    #[serde(rename = "covering")]
-    pub enclosure: Enclosure,
+    /// What the document's sender made of it.
+    pub received: Choices,
+    /// The page of the job, if the log was handed over from there.
+    pub job_url: Option<String>,
 }
 
 /// Files that were given together, or one of the builds in them.
@@ -63,6 +66,12 @@ impl Source {
     /// The files of the earlier side, and then its own.
     pub fn files(&self) -> Vec<Blob> {
         self.before.iter().chain([&self.origin]).flat_map(|side| side.files.clone()).collect()
+    }
+
+    /// How [`Self::files`] make up the sides.
+    pub fn sides(&self) -> Vec<Given> {
+        let given = |side: &Origin| Given { name: side.name.clone(), file_count: side.files.len(), pick: side.pick };
+        self.before.iter().chain([&self.origin]).map(given).collect()
     }
 
     /// Names the files that the user has to drop to open the document again.

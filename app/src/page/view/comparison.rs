@@ -23,7 +23,7 @@ struct Scene {
 }
 
 pub fn comparison(session: Session) -> Option<impl IntoView> {
-    let scene = Scene { session, comparison: session.comparison.get_untracked()? };
+    let scene = Scene { session, comparison: untrack(|| session.comparison())? };
     let comparison = &*scene.comparison;
     let [before, after] = comparison.names.clone();
     let is_linked = session.is_linked();
@@ -222,7 +222,7 @@ impl Scene {
 
     fn warning(&self, at: usize) -> AnyView {
         let (session, (line, text)) = (self.session, self.comparison.news.warnings[at].clone());
-        let go = move |_| session.go_to_lines((line, 0), (line, 0), true);
+        let go = move |_| session.go_to_lines([(line, 0); 2], true);
         view! { <div class="item"><button class="place" disabled=session.is_linked() on:click=go>"line " {words::number(line)}</button> " " <code>{text}</code></div> }.into_any()
     }
 }

@@ -81,7 +81,7 @@ fn go_to(session: Session) -> impl IntoView {
         let (first, last) = typed.split_once('-').unwrap_or((&typed, &typed));
         match address::position(first).zip(address::position(last)) {
             Some((first, last)) => {
-                session.go_to_lines(first.min(last), first.max(last), true);
+                session.go_to_lines([first.min(last), first.max(last)], true);
                 session.app.dialog.set(None);
             }
             None => is_bad.set(true),

@@ -44,7 +44,7 @@ pub fn failed_tests(session: Session) -> impl IntoView {
 fn test(session: Session, test: FailedTest) -> impl IntoView {
     let at = (test.output.line, test.output.column);
     view! {
-        <button class="annotation" title=test.name.clone() on:click=move |_| session.go_to_lines(at, at, false)>
+        <button class="annotation" title=test.name.clone() on:click=move |_| session.go_to_lines([at; 2], false)>
             {status_icon(Status::Failure)} <span class="title test-name"><bdi>{test.name.clone()}</bdi></span>
         </button>
     }

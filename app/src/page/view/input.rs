@@ -129,7 +129,7 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
     if !is_find && (has_modifier || event.alt_key() || is_typing(event)) {
         return false;
     }
-    let session = session.filter(|session| session.listing.read_untracked().is_none());
+    let session = session.filter(|session| untrack(|| session.listing()).is_none());
     match (key.as_str(), session.filter(|session| !session.only_compares() || key == "s")) {
         ("?", _) => app.dialog.set(Some(Dialog::Keys)),
         ("o", _) => choose_files(),

@@ -99,10 +99,16 @@ fn triage_tools(listing: Listing) -> impl IntoView {
             listing.hold_against(files);
         }
     };
+    let app = listing.reader.app;
     let save = move |_| {
-        if let Some(file) = browser::text_file("", &untrack(|| listing.triage()).to_json()) {
-            browser::save("whyred-triage.json", &file);
-        }
+        listing.share(move |shared| {
+            browser::text_file("", &shared.json).inspect(|file| browser::save("whyred-triage.json", file));
+            app.say("Saved, with the secrets that were found redacted.");
+        });
+    };
+    let copy = move |_| {
+        listing
+            .share(move |shared| app.copy(shared.markdown, "Copied, with the secrets that were found redacted.".into()))
     };
     view! {
         <select aria-label="Order" on:change=sort>{ORDERS.map(option)}</select>
@@ -110,8 +116,8 @@ fn triage_tools(listing: Listing) -> impl IntoView {
             <label class="button" title="Mark each cause new, still or fixed, against a saved report or earlier logs">"Since a report" <input type="file" class="unseen" multiple on:change=since /></label>
             <label class="button">"or a folder" {view! { <input type="file" class="unseen" on:change=since /> }.attr("webkitdirectory", "")}</label>
         </span>
-        <button title="To hold a later day against. It is not redacted." on:click=save>"Save report"</button>
-        <button on:click=move |_| listing.copy_markdown()>"Copy as Markdown"</button>
+        <button title="To hold a later day against" on:click=save>"Save report"</button>
+        <button on:click=copy>"Copy as Markdown"</button>
     }
 }
 

@@ -1,7 +1,7 @@
 //! Two bars of the log: one names the step in view, and the other offers actions on the selection.
 
 use leptos::prelude::*;
-use whyred_parser::internal::{Choice, UserRule, words};
+use whyred_parser::internal::{UserRule, words};
 
 use super::icon::{self, icon_button};
 use super::log::Log;
@@ -50,7 +50,7 @@ impl Log {
                     <span>{move || words::count(count.get(), "line")}</span>
                     <button class="quiet" on:click=move |_| session.copy_selection()>"Copy"</button>
                     <Show when=move || count.get() == 1 && !session.is_digest()><button class="quiet" on:click=make_rule>"Make a rule"</button></Show>
-                    {(!session.is_digest()).then(|| verdict::cause_button(session, move || session.selected_places().map(|(first, last)| Choice::Lines(first, last))))}
+                    {(!session.is_digest()).then(|| verdict::cause_button(session, move || session.selected_span(), move || session.toggle_selection_as_cause()))}
                     {icon_button(icon::CLOSE, "Clear the selection", clear)}
                 </div>
             </Show>

@@ -43,7 +43,7 @@ impl Log {
             .is_some_and(|it| it.matches("button, a, summary").unwrap_or(false));
         let page = scroller.size.get().1 - 2.0 * LINE_HEIGHT;
         match (event.key().as_str(), event.ctrl_key() || event.meta_key()) {
-            ("a", true) => session.go_to_lines((1, 0), (u64::MAX, 0), false),
+            ("a", true) => session.go_to_lines([(1, 0), (u64::MAX, 0)], false),
             ("g" | "Home", false) | ("Home", true) => session.log.target.set(Some((0, Align::Top))),
             ("G" | "End", false) | ("End", true) => scroller.scroll_to(f64::MAX),
             (_, true) => return false,

@@ -2,16 +2,12 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use whyred_parser::internal::{
-    BRIEF_BYTES, Budget, Enclosure, Opened, Redacted, Redaction, ShareOptions, brief, comparison_markdown, markdown,
-    open_link, words,
-};
+use whyred_parser::internal::{Budget, Choices, Opened, SavedPreview, ShareOptions, Shared, is_private, words};
 
 use super::share_preview;
 use crate::page::browser;
-use crate::page::logic::address;
 use crate::page::state::{Pane, Session, Settings};
-use crate::protocol::{Request, Response, Shared};
+use crate::protocol::{Request, Response};
 
 type Made = Option<Result<Shared, String>>;
 
@@ -27,37 +23,30 @@ pub fn share(session: Session) -> impl IntoView {
     let (app, made) = (session.app, RwSignal::<Made>::new(None));
     let (note, texts) = (session.note, app.named_texts);
     let compares = session.only_compares() || session.focus.pane.get_untracked() == Pane::Comparison;
-    let is_private = address::is_private(&browser::own_address());
+    let is_local = is_private(&browser::own_address());
     let base = Memo::new(move |_| {
         Some(app.settings.read().public_address.clone())
-            .filter(|public| is_private && !address::is_private(public))
+            .filter(|public| is_local && !is_private(public))
             .unwrap_or_else(browser::own_address)
     });
-    let redaction = Memo::new(move |_| app.redaction());
+    let chosen = Memo::new(move |_| session.choices());
     let asked = StoredValue::new(0);
     Effect::new(move || {
         let options = ShareOptions {
             base: base.get(),
             max_length: app.settings.read().link_length,
-            note: note.get(),
-            selection: session.selected_places(),
-            cause: session.cause.get(),
-            redaction: redaction.get(),
+            choices: chosen.get(),
+            ..ShareOptions::default()
         };
-        if session.is_linked() {
-            return made.set(passed_on(session, &options.base).map(|(url, opened)| Ok(as_linked(url, opened))));
-        }
         // The old link was made with other options, and must not be copied while the new one is being made.
         made.set(None);
         asked.update_value(|number| *number += 1);
         let number = asked.get_value();
-        session.ask(if compares { Request::ShareComparison } else { Request::Share }(options), move |response| {
-            match response {
-                _ if asked.try_get_value() != Some(number) => {}
-                Response::Shared(shared) => made.set(Some(Ok(*shared))),
-                Response::Failed(why) => made.set(Some(Err(why))),
-                _ => {}
-            }
+        session.share(options, compares, move |response| match response {
+            _ if asked.try_get_value() != Some(number) => {}
+            Response::Shared(shared) => made.set(Some(Ok(*shared))),
+            Response::Failed(why) => made.set(Some(Err(why))),
+            _ => {}
         });
     });
     let ready = move || made.get().and_then(Result::ok);
@@ -81,16 +70,16 @@ pub fn share(session: Session) -> impl IntoView {
         <Show when=move || session.cause.read().is_some() && !compares>
             <p class="fields"><span>"It leads with the cause that you chose."</span> <button class="quiet" on:click=move |_| session.cause.set(None)>"Undo"</button></p>
         </Show>
-        {is_private.then(|| public_address(session, base))}
-        {(!session.is_linked()).then(|| choices(session, (!compares).then_some(note), texts))}
-        {previews(session, last, redaction, can_save)}
+        {is_local.then(|| public_address(session, base))}
+        {choices(session, (!compares).then_some(note), texts)}
+        {previews(session, last, chosen, can_save)}
         <div class="fields">
             <button disabled=move || ready().is_none() on:click=copy(|made| made.markdown)>"Copy as Markdown"</button>
             {(!compares).then(|| view! {
                 <button disabled=move || ready().is_none() on:click=copy(|made| made.brief.unwrap_or_default())>"Copy for an assistant"</button>
             })}
             {can_save.then(|| view! {
-                <button title="It has the whole log, your note, your selection and your rules" on:click=move |_| save_page(session, redaction.get_untracked())>"Save as one HTML file"</button>
+                <button title="It has the whole log, your note, your selection and what your rules found in it" on:click=move |_| save_page(session, chosen.get_untracked())>"Save as one HTML file"</button>
             })}
             <span class="spacer" />
             <span class="muted">{move || ready().map(|made| words::count(made.url.len() as u64, "character"))}</span>
@@ -111,25 +100,9 @@ fn selection_warning(session: Session, opened: &Opened) -> Option<impl IntoView 
         .then(|| view! { <p class="field address warning" role="status">{said}</p> })
 }
 
-/// Gives the open link again with `base` as its address, and what the link holds.
-fn passed_on(session: Session, base: &str) -> Option<(String, Opened)> {
-    let link = session.link.get_value()?;
-    let fragment = Some(address::of_link(&link)).filter(|it| !it.is_empty()).unwrap_or(link.trim().into());
-    Some((format!("{base}{fragment}"), open_link(&link).ok()?))
-}
-
-/// Prepares an open link for passing on. Its Markdown and its brief are made only from what the link holds.
-fn as_linked(url: String, opened: Opened) -> Shared {
-    let (markdown, brief) = match &opened {
-        Opened::Build(digest) => (markdown(digest, &url), Some(brief(digest, BRIEF_BYTES))),
-        Opened::Comparison(comparison) => (comparison_markdown(comparison, &url), None),
-    };
-    Shared { url, opened, markdown, brief }
-}
-
 fn public_address(session: Session, base: Memo<String>) -> impl IntoView {
     let app = session.app;
-    let is_dead = move || address::is_private(&base.read());
+    let is_dead = move || is_private(&base.read());
     let changed =
         move |event| app.change_settings(|settings| settings.public_address = event_target_value(&event).trim().into());
     view! {
@@ -172,16 +145,16 @@ fn choices(session: Session, note: Option<RwSignal<String>>, texts: RwSignal<Str
 
 /// Shows what each way of sharing sends. The whole log is scanned for the saved page only when the sender opens that
 /// tab.
-fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redaction>, can_save: bool) -> impl IntoView {
+fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Choices>, can_save: bool) -> impl IntoView {
     let shown = RwSignal::new(Preview::Link);
-    let redacted = RwSignal::new(None::<Result<Redacted, String>>);
+    let redacted = RwSignal::new(None::<Result<SavedPreview, String>>);
     Effect::new(move || {
         if shown.get() == Preview::SavedPage {
             redacted.set(None);
             let asked = choices.get();
-            session.ask(Request::PreviewArchive(asked.clone()), move |response| match response {
+            session.ask(Request::PreviewSaved(asked.clone()), move |response| match response {
                 _ if choices.try_get_untracked().as_ref() != Some(&asked) => {}
-                Response::Redacted(rows) => redacted.set(Some(Ok(rows))),
+                Response::SavedPreview(rows) => redacted.set(Some(Ok(rows))),
                 Response::Failed(why) => redacted.set(Some(Err(why))),
                 _ => {}
             });
@@ -191,7 +164,7 @@ fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redactio
         view! { <button class="quiet" aria-pressed=move || (shown.get() == preview).to_string() on:click=move |_| shown.set(preview)>{name}</button> }
     };
     let content = move || match shown.get() {
-        Preview::Link => made.get().map(|made| share_preview::of_link(&made.opened)).into_any(),
+        Preview::Link => made.get().map(|made| share_preview::of_link(&made)).into_any(),
         Preview::Markdown => made.get().map(|made| share_preview::of_markdown(&made.markdown)).into_any(),
         Preview::Brief => {
             made.get().and_then(|made| made.brief).map(|brief| share_preview::of_markdown(&brief)).into_any()
@@ -215,20 +188,11 @@ fn previews(session: Session, made: Memo<Option<Shared>>, choices: Memo<Redactio
     }
 }
 
-fn save_page(session: Session, redaction: Redaction) {
+fn save_page(session: Session, choices: Choices) {
     let app = session.app;
-    let selection = session.selected_places().map(|(first, last)| [first, last].map(|it| (it.line, it.column)));
-    let chosen = session.cause.get_untracked().and_then(|choice| choice.lines(&session.build.read_untracked()));
-    let enclosure = Enclosure {
-        note: session.note.get_untracked(),
-        selection,
-        cause: chosen.or(session.source.read_value().enclosure.cause),
-        rules: Some(session.rules().to_json()),
-        known: session.source.read_value().enclosure.known.clone(),
-    };
     app.say("Redacting and packing the log…");
-    session.ask_with(Request::Archive(redaction, enclosure), &[], move |response, blob| match (response, blob) {
-        (Response::Archived { name, manifest }, Some(gzipped)) => spawn_local(async move {
+    session.ask_with(Request::Save(choices), &[], move |response, blob| match (response, blob) {
+        (Response::Saved { name, manifest }, Some(gzipped)) => spawn_local(async move {
             match browser::single_file(&name, &gzipped, &manifest).await {
                 Ok(page) => {
                     browser::save(&format!("{name}.html"), &page);

@@ -14,8 +14,8 @@ use crate::protocol::Unit;
 pub fn Shell() -> impl IntoView {
     let app = App::new();
     let on_screen = Memo::new(move |_| app.on_screen());
-    let shown = Memo::new(move |_| on_screen.get().filter(|session| session.listing.read().is_none()));
-    let open = Memo::new(move |_| app.open().filter(|session| session.listing.read().is_none()));
+    let shown = Memo::new(move |_| on_screen.get().filter(|session| session.listing().is_none()));
+    let open = Memo::new(move |_| app.open().filter(|session| session.listing().is_none()));
     let is_dragging = input::listen(app);
     app.start();
 
@@ -31,7 +31,7 @@ pub fn Shell() -> impl IntoView {
         document().document_element().inspect(|root| drop(root.set_attribute("data-theme", theme)));
     });
     Effect::new(move || {
-        let title = |session: Session| match session.comparison.get().filter(|_| session.only_compares()) {
+        let title = |session: Session| match session.comparison().filter(|_| session.only_compares()) {
             Some(comparison) => format!("{} · whyred", comparison.summary()),
             None => session.build.with(|build| format!("{}: {} · whyred", build.source.name, build.headline().outcome)),
         };
@@ -43,7 +43,7 @@ pub fn Shell() -> impl IntoView {
     let (busy, mismatched) = (Memo::new(move |_| app.busy()), Memo::new(move |_| app.mismatched()));
     let is_returning = Memo::new(move |_| app.history.read().entry.document.is_some() && busy.read().is_some());
     let content = move |session: Session| {
-        move || match session.listing.get() {
+        move || match session.listing() {
             Some(listing) => listing::listing(listing).into_any(),
             None if is_compared.get() => comparison::comparison(session).into_any(),
             None => workspace::workspace(session).into_any(),
@@ -73,7 +73,7 @@ fn announcement(session: Session) -> String {
     let build = session.build.read();
     let cause =
         build.findings.get(session.focus.finding.get()).map(|cause| format!(" {}: {}", cause.label(), cause.summary));
-    match session.comparison.get().filter(|_| session.only_compares()) {
+    match session.comparison().filter(|_| session.only_compares()) {
         Some(comparison) => format!("Compared: {}.", comparison.summary()),
         None => format!("{}.{}", build.headline().outcome, cause.unwrap_or_default()),
     }

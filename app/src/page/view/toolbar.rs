@@ -42,10 +42,10 @@ pub fn toolbar(session: Session) -> impl IntoView {
     let is_log = move || session.focus.pane.get() == Pane::Log;
     view! {
         <div class="tools">
-            <Show when=move || has_details.get() && session.comparison.read().is_none() && session.build.read().source.rows != 0>
+            <Show when=move || has_details.get() && session.comparison().is_none() && session.build.read().source.rows != 0>
                 <div class="segments">{pane(if session.build.read_untracked().is_recipe() { "Script" } else { "Step" }, Pane::Details)} {pane(if session.build.read_untracked().is_document() { "Source" } else { "Log" }, Pane::Log)}</div>
             </Show>
-            <Show when=move || session.comparison.read().is_some()>
+            <Show when=move || session.comparison().is_some()>
                 <div class="segments">{pane("Comparison", Pane::Comparison)} {pane("Log", Pane::Log)}</div>
                 {switch("New lines only", "Hide the lines that the passing run has too", search.only_new.into(), Callback::new(move |()| session.toggle_only_new()))}
             </Show>

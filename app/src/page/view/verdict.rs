@@ -1,7 +1,7 @@
 //! The headline: how the build ended, and why.
 
 use leptos::prelude::*;
-use whyred_parser::internal::{Choice, UserRule, UserRules, words};
+use whyred_parser::internal::{LineSpan, UserRule, UserRules, words};
 use whyred_parser::{Build, Finding, NoticeKind, Status};
 
 use super::icon::{self, icon, icon_button, status_icon};
@@ -87,14 +87,14 @@ fn context(session: Session, build: &Build, finding: &Finding, is_explained: RwS
         session.focus.tab.set(Tab::Tests);
         session.focus.shows_tree.set(true);
     };
-    let (choice, can_choose) = (Choice::Finding(index), index > 0 && !session.is_digest() && !build.is_document());
+    let (choice, can_choose) = (finding.as_choice(), index > 0 && !session.is_digest() && !build.is_document());
     view! {
         <div class="context">
             <button class="place" title=path.join(" › ") on:click=move |_| session.show_finding(index)>{place}</button>
             {then}
             {tests.map(|said| view! { <button class="place" on:click=show_tests>{said}</button> })}
             <div class="stepper">
-                {can_choose.then(|| cause_button(session, move || Some(choice)))}
+                {can_choose.then(|| cause_button(session, move || Some(choice), move || session.toggle_cause(choice)))}
                 {(count > 1).then(|| view! {
                     {icon_button(icon::BACK, "Previous finding", move || session.step_finding(true))}
                     <span>{index + 1} " of " {count}</span>
@@ -117,10 +117,13 @@ fn advice(finding: &Finding) -> impl IntoView + use<> {
 }
 
 /// Draws the button with which the reader marks `choice` as the cause.
-pub fn cause_button(session: Session, choice: impl Fn() -> Option<Choice> + Copy + Send + 'static) -> impl IntoView {
+pub fn cause_button(
+    session: Session,
+    choice: impl Fn() -> Option<LineSpan> + Send + 'static,
+    toggle: impl Fn() + 'static,
+) -> impl IntoView {
     let is_chosen = move || (session.cause.get() == choice()).to_string();
-    let toggle = move |_| untrack(choice).into_iter().for_each(|choice| session.toggle_cause(choice));
-    view! { <button class="quiet" aria-pressed=is_chosen title="What you share will lead with it" on:click=toggle>"This is the cause"</button> }
+    view! { <button class="quiet" aria-pressed=is_chosen title="What you share will lead with it" on:click=move |_| toggle()>"This is the cause"</button> }
 }
 
 fn reasons(session: Session, finding: &Finding) -> impl IntoView + use<> {
@@ -158,8 +161,8 @@ fn notices(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
 
 /// Shows the sender's note, and for a digest a banner that says that it is only an excerpt.
 fn banners(session: Session) -> impl IntoView {
-    let (digest, source) = (session.digest.read_value(), session.source.read_value());
-    let note = digest.as_ref().and_then(|digest| digest.note.clone()).unwrap_or(source.enclosure.note.clone());
+    let (digest, source) = (session.digest(), session.source.read_value());
+    let note = source.received.note.clone();
     let banner = digest.as_ref().map(|digest| {
         let (said, files) = match () {
             _ if session.has_lost_its_files() => {

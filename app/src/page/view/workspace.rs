@@ -75,7 +75,7 @@ pub fn workspace(session: Session) -> impl IntoView {
                     {move || if is_recipe.get() { script::script(session).into_any() } else { details::details(session).into_any() }}
                 </Show>
                 <div class="pane" hidden=move || session.focus.pane.get() != Pane::Comparison>
-                    <Show when=move || session.comparison.read().is_some()>{comparison::comparison(session)}</Show>
+                    <Show when=move || session.comparison().is_some()>{comparison::comparison(session)}</Show>
                 </div>
             </section>
             <div class="sides">{side("Steps", true)} {side(if session.build.read_untracked().is_document() { "Details" } else { "Log" }, false)}</div>

@@ -1,0 +1,55 @@
+//! An input that has been read.
+
+use std::borrow::Cow;
+use std::io;
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::compare::Contrast;
+use crate::formats::{Notes, Role};
+use crate::input::PartKind;
+use crate::known::Known;
+use crate::model::{Build, Choices, LineSpan, Notice, RowIndex, RuleEffects};
+use crate::text::{LogText, ShownRow};
+
+pub struct Log {
+    /// The build as we rank it, whatever cause a sender has chosen.
+    pub build: Build,
+    pub text: Rc<LogText>,
+    /// How it differs from the baseline, if it was read against one.
+    pub contrast: Option<Contrast>,
+    /// What the sender made of it, if it is from a saved page.
+    pub received: Choices,
+    pub(crate) known: Known,
+    pub(crate) rule_effects: RuleEffects,
+    /// Each part of the input, with its first row.
+    pub(crate) parts: Vec<(PartKind, RowIndex)>,
+    /// The notices that tell of the input rather than of its text.
+    pub(crate) input_notices: Vec<Notice>,
+    pub(crate) notes: Notes,
+}
+
+impl Log {
+    /// The build to show. It leads with `cause`, or else with the cause that its sender chose.
+    pub fn shown(&self, cause: Option<LineSpan>) -> io::Result<Cow<'_, Build>> {
+        let Some(cause) = cause.or(self.received.cause) else { return Ok(Cow::Borrowed(&self.build)) };
+        let mut build = self.build.clone();
+        build.lead_with(cause, self.text.excerpt(self.text.rows_of(cause, Build::MOST_CHOSEN_ROWS)?)?);
+        Ok(Cow::Owned(build))
+    }
+
+    /// Sets apart in `row` what the readers found to be no program's own message.
+    pub fn set_apart(&self, row: &mut ShownRow) {
+        let Some(note) = self.notes.from(row.place.index()).next().filter(|_| !self.build.is_document()) else {
+            return;
+        };
+        row.is_quiet |= matches!(note.role, Role::Mark | Role::Echo);
+        row.set_prefix_apart(note.body_start());
+    }
+
+    /// Each part of the input, with its rows.
+    pub(crate) fn rows_of_parts(&self) -> impl Iterator<Item = (&PartKind, Range<RowIndex>)> {
+        let ends = self.parts.iter().skip(1).map(|(_, first)| *first).chain([RowIndex(self.text.rows())]);
+        self.parts.iter().zip(ends).map(|((kind, first), end)| (kind, *first..end))
+    }
+}

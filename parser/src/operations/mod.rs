@@ -1,0 +1,12 @@
+//! One function for each thing that a user can ask. Each takes files and options and gives a value, and awaits a
+//! `pause` now and then. A shell only finds the files, shows the progress and draws the value.
+
+mod compare;
+mod explain;
+mod share;
+mod triage;
+
+pub use compare::{Compared, Side, Work, compare, read_expectation};
+pub use explain::{Growth, Hashing, Options, Progress, explain, explain_now, learn};
+pub use share::{SavedPreview, Shareable, preview_saved, save, share, survey, survey_all};
+pub use triage::{SharedTriage, Sightings};

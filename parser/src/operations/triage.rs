@@ -1,0 +1,99 @@
+//! Reads many logs, and groups them by cause. Each file stands alone, so that a shell may read them on several threads.
+
+use serde::{Deserialize, Serialize};
+
+use super::explain::{Hashing, Options, explain};
+use super::share::survey;
+use crate::diagnose::UserRules;
+use crate::error::Error;
+use crate::input::Input;
+use crate::model::{Build, Redaction};
+use crate::redact::{Redactor, Secrets};
+use crate::share::triage_markdown;
+use crate::triage::{Sighting, Triage};
+
+/// What has been read for a triage so far.
+#[derive(Clone, Default)]
+pub struct Sightings {
+    rules: UserRules,
+    /// This is set if the triage is to leave the machine.
+    redaction: Option<Redaction>,
+    /// The secrets of all the files, if there is a redaction.
+    secrets: Secrets,
+    pub logs: Vec<Sighting>,
+    /// The number of files that were no logs.
+    pub skipped: u64,
+    /// Why each file that may be a log was not read.
+    pub unread: Vec<String>,
+}
+
+/// A triage that has been redacted.
+#[derive(Serialize, Deserialize)]
+pub struct SharedTriage {
+    pub json: String,
+    pub markdown: String,
+}
+
+impl Sightings {
+    /// For a triage that stays on this machine.
+    pub fn new(rules: UserRules) -> Self {
+        Self { rules, ..Self::default() }
+    }
+
+    /// For a triage that is shared. `outside` are secrets that are known from elsewhere.
+    pub fn to_share(rules: UserRules, redaction: Redaction, outside: Secrets) -> Self {
+        Self { rules, redaction: Some(redaction), secrets: outside, ..Self::default() }
+    }
+
+    /// Reads `input`, and gives its build whether or not that is a log's.
+    pub async fn add(&mut self, input: Input, pause: impl AsyncFnMut()) -> Result<Build, Error> {
+        let name = input.name.clone();
+        let read = self.read(input, pause).await;
+        match Sighting::of(&name, read.as_ref()) {
+            Some(Ok(sighting)) => self.logs.push(sighting),
+            Some(Err(why)) => self.unread.push(format!("{name}: {why}")),
+            None => self.skipped += 1,
+        }
+        read
+    }
+
+    /// Adds what another thread has read.
+    pub fn join(mut self, later: Self) -> Result<Self, Error> {
+        self.secrets.learn_values_of(&later.secrets)?;
+        self.logs.extend(later.logs);
+        self.skipped += later.skipped;
+        self.unread.extend(later.unread);
+        Ok(self)
+    }
+
+    /// With an `earlier` triage, each cause has its state.
+    pub fn triage(&self, earlier: Option<&Triage>) -> Triage {
+        Triage { unread: self.unread.len() as u64, ..Triage::new(&self.logs, self.skipped, earlier) }
+    }
+
+    /// The triage, redacted. It is `None` unless these sightings were made [to share](Self::to_share).
+    pub fn share(&self, earlier: Option<&Triage>) -> Result<Option<SharedTriage>, Error> {
+        let Some(redaction) = &self.redaction else { return Ok(None) };
+        let (redactor, mut triage) = (Redactor::new(&self.secrets, redaction)?, self.triage(earlier));
+        let of_causes = triage.causes.iter_mut().flat_map(|cause| [&mut cause.title, &mut cause.summary]);
+        for text in of_causes.chain(triage.logs.iter_mut().map(|log| &mut log.name)) {
+            *text = redactor.text(text);
+        }
+        Ok(Some(SharedTriage { json: triage.to_json(), markdown: triage_markdown(&triage, redactor.notice()) }))
+    }
+
+    /// A file that is no log is surveyed too, since it may name a secret all the same.
+    async fn read(&mut self, input: Input, mut pause: impl AsyncFnMut()) -> Result<Build, Error> {
+        let options = Options { rules: self.rules.clone(), hashing: Hashing::Never, ..Options::default() };
+        let mut log = explain(input, options, async |_| pause().await).await?;
+        if let Some(redaction) = &self.redaction {
+            let own = survey(&log, &Secrets::default(), pause).await?;
+            self.secrets.learn_values_of(&own)?;
+            // Only the finding's own row tells some of the secrets in its summary.
+            if let Some(cause) = log.build.findings.first_mut() {
+                cause.summary = Redactor::new(&own, redaction)?.summary(cause);
+            }
+        }
+        Ok(log.build)
+    }
+}
