@@ -1,6 +1,6 @@
 //! Turns the data in `rules/` and `hosts/` into Rust tables, so that the parser starts without reading or compiling any.
 
-#[path = "src/diagnose/cues.rs"]
+#[path = "src/diagnose/rules/cues.rs"]
 mod cues;
 #[path = "build/hosts.rs"]
 mod hosts;

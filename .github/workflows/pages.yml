@@ -26,6 +26,10 @@ jobs:
             ~/.cargo/registry
           key: tools-${{ runner.os }}-${{ hashFiles('Cargo.lock', 'script/setup') }}
       - run: rustup default 1.95.0
+      - uses: actions/cache@v4
+        with:
+          path: target
+          key: builds-${{ runner.os }}-1.95.0-${{ hashFiles('Cargo.lock', 'Cargo.toml', 'fuzz/Cargo.lock') }}
       - run: script/test
       # The action takes the command that has just been built. This step also has actionlint check action.yml.
       - run: echo "$PWD/target/release" >>"$GITHUB_PATH"

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use tempfile::SpooledTempFile;
-use whyred_parser::internal::{Input, NamedFile, Source, gather, limits};
+use whyred_parser::internal::{Bytes, Input, NamedFile, gather, limits};
 
 /// A pipe is held in memory up to this size, and past it in a temporary file.
 const PIPE_IN_MEMORY: usize = 32 << 20;
@@ -99,14 +99,14 @@ pub fn only_input(file: NamedFile) -> Result<Input, String> {
 }
 
 /// A zip's directory stands at its end, so a pipe has to be kept.
-fn spooled(pipe: impl Read) -> io::Result<Rc<dyn Source>> {
+fn spooled(pipe: impl Read) -> io::Result<Rc<dyn Bytes>> {
     let mut spool = tempfile::spooled_tempfile(PIPE_IN_MEMORY);
     let size = io::copy(&mut pipe.take(limits::LOG_BYTES + 1), &mut spool)?;
     Ok(Rc::new(Spool { content: RefCell::new(spool), size }))
 }
 
 /// The file at `path`, which is open only while it is read. There may be more files than a process can have open.
-fn on_disk(path: &Path, size: u64) -> Rc<dyn Source> {
+fn on_disk(path: &Path, size: u64) -> Rc<dyn Bytes> {
     Rc::new(OnDisk { path: path.into(), size })
 }
 
@@ -120,7 +120,7 @@ struct Spool {
     size: u64,
 }
 
-impl Source for OnDisk {
+impl Bytes for OnDisk {
     fn size(&self) -> u64 {
         self.size
     }
@@ -130,7 +130,7 @@ impl Source for OnDisk {
     }
 }
 
-impl Source for Spool {
+impl Bytes for Spool {
     fn size(&self) -> u64 {
         self.size
     }

@@ -64,7 +64,7 @@ pub mod internal {
     pub use crate::script::{ScriptLine, script};
     pub use crate::share::*;
     pub use crate::text::{
-        Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Source, Span, Style, View, styled,
+        Bytes, Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Span, Style, View, styled,
     };
     pub use crate::triage::{Cause, Sighting, State, Triage};
 

@@ -1,4 +1,5 @@
-//! The sizes past which an input is refused, or shown with less detail and a notice. `docs/formats.md` lists them all.
+//! The limits that users are told of, in `docs/formats.md`: past one, an input is refused or shown with less detail and a
+//! notice. A size that only one module needs stands in that module.
 
 /// A log, decompressed.
 pub const LOG_BYTES: u64 = 8 << 30;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 use crate::limits;
 use crate::model::{Blame, Build, Status, words};
-use crate::text::{Source, decode};
+use crate::text::{Bytes, decode};
 
 /// What is kept of one build. It is small, so that memory stays flat however many there are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,7 +127,7 @@ impl Triage {
     }
 
     /// The triage that `file` holds, if it is the JSON of one.
-    pub fn saved_in(file: &dyn Source) -> Option<Self> {
+    pub fn saved_in(file: &dyn Bytes) -> Option<Self> {
         let json = (file.size() <= limits::DOCUMENT_BYTES).then(|| file.read_range(0..file.size()))?.ok()?;
         serde_json::from_str(&decode(&json)).ok()
     }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use event_listener::Event;
 use whyred_parser::internal::{Comparison, Log, LogText, Query, RowIndex, ShownRow, View};
 
-use super::store::FileSource;
+use super::store::FileBytes;
 
 #[derive(Default)]
 pub struct Document {
@@ -18,7 +18,7 @@ pub struct Document {
     pub log: RefCell<Option<Rc<Log>>>,
     pub comparison: RefCell<Option<Rc<Comparison>>>,
     /// The file that the text is read from, if the text is that file byte for byte. It is set once all is read.
-    pub file: RefCell<Option<Rc<FileSource>>>,
+    pub file: RefCell<Option<Rc<FileBytes>>>,
     /// The log has its hash, or will never get one.
     is_settled: Cell<bool>,
     /// The number of searches and filters that are under way.

@@ -14,7 +14,7 @@ use whyred_parser::internal::{
 
 use super::document::Document;
 use super::pace::Pace;
-use super::store::{FileSource, Parts};
+use super::store::{FileBytes, Parts};
 use crate::protocol::Response;
 
 /// The number of rows that are copied between two pauses.
@@ -40,7 +40,7 @@ impl Exporter {
     pub async fn preview(&self, document: &Document, choices: &Choices) -> Result<Response, String> {
         let ((Archive { name, manifest }, packed), mut pace) = (self.save(document, choices).await?, Pace::new());
         let preview =
-            preview_saved((name, Rc::new(FileSource::new(packed))), manifest, async || pace.yield_if_due().await);
+            preview_saved((name, Rc::new(FileBytes::new(packed))), manifest, async || pace.yield_if_due().await);
         preview.await.map(Response::SavedPreview).map_err(reason)
     }
 

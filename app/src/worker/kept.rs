@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Read};
 
 use web_sys::Blob;
-use whyred_parser::internal::{Source, Store};
+use whyred_parser::internal::{Bytes, Store};
 
-use super::store::{FileSource, NO_ROOM, blob_of};
+use super::store::{FileBytes, NO_ROOM, blob_of};
 
 /// A browser that is out of room hands out `Blob`s that cannot be read. Past this many bytes, each is tried at once.
 const SURELY_ROOM: u64 = 128 << 20;
@@ -46,7 +46,7 @@ impl Store for Kept {
 
 impl Part {
     fn read(&self) -> Option<Vec<u8>> {
-        let source = FileSource::new(self.packed.clone());
+        let source = FileBytes::new(self.packed.clone());
         source.read_range(0..source.size()).ok()
     }
 
@@ -57,7 +57,7 @@ impl Part {
     }
 }
 
-impl Source for Kept {
+impl Bytes for Kept {
     fn size(&self) -> u64 {
         self.parts.borrow().last().map_or(0, |part| part.start + part.length as u64)
     }

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use whyred_parser::internal::{Comparison, LineSpan, Log, Progress, RowIndex, Source, View};
+use whyred_parser::internal::{Bytes, Comparison, LineSpan, Log, Progress, RowIndex, View};
 
 use super::Worker;
 use super::document::Document;
 use super::files::Files;
 use super::pace::{self, Pace, Reports};
 use super::reply::Reply;
-use super::store::FileSource;
+use super::store::FileBytes;
 use crate::protocol::{Response, Unit};
 
 /// The first report of progress brings this many rows, so that the page need not ask for them.
@@ -122,7 +122,7 @@ fn report(progress: &mut Progress, name: &str, is_first: bool) -> Response {
     Response::Progress { done, total, rows: progress.text.rows(), name: name.into(), growth, first_rows }
 }
 
-async fn hash(file: &FileSource, document: &Document) -> Result<String, String> {
+async fn hash(file: &FileBytes, document: &Document) -> Result<String, String> {
     let (mut hasher, mut pace) = (blake3::Hasher::new(), Pace::new());
     file.rest();
     for start in (0..file.size()).step_by(BYTES_AT_ONCE as usize) {

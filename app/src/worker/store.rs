@@ -8,7 +8,7 @@ use js_sys::{Array, Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, DomException, FileReaderSync};
-use whyred_parser::internal::Source;
+use whyred_parser::internal::Bytes;
 
 /// Reading ahead takes slices of this size, and has them ready this far past the position.
 const SLICE: u32 = 512 << 10;
@@ -19,7 +19,7 @@ const LEAST_READ: u64 = 256 << 10;
 /// Bytes of a file, and their offset.
 type Slice = (u64, Uint8Array);
 
-pub struct FileSource {
+pub struct FileBytes {
     blob: Blob,
     size: u64,
     /// Slices that have been read ahead, by offset.
@@ -47,7 +47,7 @@ extern "C" {
     fn cancel(this: &Reader) -> Promise;
 }
 
-impl FileSource {
+impl FileBytes {
     pub fn new(blob: Blob) -> Self {
         let (arrived, last, stream, is_waiting, spare) = Default::default();
         Self { size: blob.size() as u64, blob, arrived, last, stream, is_waiting, spare }
@@ -99,7 +99,7 @@ impl FileSource {
     }
 }
 
-impl Source for FileSource {
+impl Bytes for FileBytes {
     fn size(&self) -> u64 {
         self.size
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use whyred_parser::internal::{Known, Source, is_binary_byte, run_marks};
+use whyred_parser::internal::{Bytes, Known, is_binary_byte, run_marks};
 
 use super::copier::Target;
 use super::spool::Spool;
@@ -76,7 +76,7 @@ impl Journal {
     }
 
     /// Ends the log with what is `known` of the command, and gives it.
-    pub fn finish(&self, known: &Known) -> Rc<dyn Source> {
+    pub fn finish(&self, known: &Known) -> Rc<dyn Bytes> {
         self.add_own_line(&run_marks::end(known));
         let mut pages = self.pages();
         if let Some(Err(why)) = pages.kept.take() {

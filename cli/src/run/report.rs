@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use whyred_parser::internal::{Hashing, Known, Options, Shared, Source, words};
+use whyred_parser::internal::{Bytes, Hashing, Known, Options, Shared, words};
 use whyred_parser::{Build, Finding};
 
 use super::ci::{Ci, variable};
@@ -23,9 +23,9 @@ const ANNOTATIONS: usize = 10;
 const PAGE_FOR_JENKINS: &str = "whyred.html";
 
 /// `output` is the command's log.
-pub fn explain(asked: &Run, output: Rc<dyn Source>, known: Known) -> Result<(), String> {
+pub fn explain(asked: &Run, output: Rc<dyn Bytes>, known: Known) -> Result<(), String> {
     let rules = Rules::read(asked.rules.as_deref()).inspect_err(|why| tell(why)).unwrap_or_default();
-    let read = |source: Rc<dyn Source>| {
+    let read = |source: Rc<dyn Bytes>| {
         let options = Options { known: known.clone(), hashing: Hashing::Always, ..rules.options() };
         reading::log(files::only_input((asked.program(), source))?, options)
     };

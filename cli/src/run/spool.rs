@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use whyred_parser::internal::{Source, run_marks};
+use whyred_parser::internal::{Bytes, run_marks};
 
 use super::system;
 
@@ -64,7 +64,7 @@ impl Spool {
     }
 }
 
-impl Source for Spool {
+impl Bytes for Spool {
     fn size(&self) -> u64 {
         self.head_bytes + self.tail.len() as u64
     }

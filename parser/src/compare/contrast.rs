@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::compare;
-use crate::Error;
 use crate::baseline::Novelty;
+use crate::error::Error;
 use crate::model::{Build, Comparison};
 use crate::text::{LineSet, LogText, RowSet};
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::align::{key, likeness};
 use super::{AFTER, BEFORE};
 use super::{case, facts, groups};
-use crate::Error;
+use crate::error::Error;
 use crate::input::{Folder, Input};
 use crate::model::{Build, Case, Comparison, Subject};
 
@@ -39,7 +39,7 @@ pub(crate) struct FolderComparer {
 struct Single {
     path: String,
     input: Input,
-    status: crate::Status,
+    status: crate::model::Status,
     sketch: Vec<u64>,
 }
 

@@ -11,7 +11,7 @@ mod merge;
 pub use contrast::Contrast;
 pub(crate) use folders::FolderComparer;
 
-use crate::Error;
+use crate::error::Error;
 use crate::model::{Build, Case, Change, Comparison, NoticeKind, StepPair, Subject, Tally};
 
 /// These index every two-element array that holds something of each side.

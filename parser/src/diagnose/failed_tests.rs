@@ -2,14 +2,14 @@
 
 use foldhash::HashMap;
 
-use super::block::Block;
-use super::evidence::Evidence;
-use super::fingerprint;
-use super::headline::Headline;
-use super::kinds::Class;
-use super::location::Location;
-use super::rules::Strength;
-use super::setting::Setting;
+use crate::diagnose::blocks::Block;
+use crate::diagnose::blocks::evidence::Evidence;
+use crate::diagnose::blocks::setting::Setting;
+use crate::diagnose::rules::Strength;
+use crate::diagnose::rules::kinds::Class;
+use crate::diagnose::wording::fingerprint;
+use crate::diagnose::wording::headline::Headline;
+use crate::diagnose::wording::location::Location;
 use crate::limits;
 use crate::model::{Build, FailedTest, NoticeKind, Step, StepKind, TestGroup, Tests, words};
 use crate::testing;

@@ -1,76 +1,31 @@
 //! The second pass: why did the build fail? Every verdict is in by now, so only the rows that matter are read again.
 //!
-//! `plan` chooses them, `rows` reads them and tries the rules, `blocks` cuts them into blocks, and `evidence` says what
-//! each block is. `weigh` gives the blocks their features, whose weights are in `features` or, where no rule is sure,
-//! in `fitted`. `inference` tells a failure that no producer has stated. `findings` groups the best,
-//! and `headline` words them. `proof` decides whether a success stands.
+//! The `search` reads them, tries the `rules` on each, and cuts them into `blocks`. `scoring` weighs those, and
+//! `verdict` holds the build's status against them. The best become `findings`, in the words of `wording`.
 
-mod blame;
-mod block;
 mod blocks;
-mod book;
-mod cues;
-mod documents;
-mod evidence;
-mod extent;
 mod failed_tests;
-mod fallback;
-mod features;
 mod findings;
-mod fingerprint;
-mod fitted;
-mod headline;
-mod inference;
-mod kinds;
-mod last_output;
-mod location;
-mod plan;
-mod proof;
-mod prose;
-mod rows;
+mod material;
 mod rules;
+mod scoring;
 mod search;
-mod setting;
-mod shortlist;
-mod stall;
-mod traits;
-mod user_rule;
-mod user_rules;
-mod weigh;
+mod verdict;
 mod wording;
 
-use std::ops::Range;
+pub(crate) use material::Material;
+pub use rules::user_rule::UserRule;
+pub use rules::user_rules::UserRules;
+pub use scoring::fitted::{Candidate, Study};
+pub(crate) use verdict::proof::{withhold_if_incomplete, withhold_if_partial};
 
-pub use fitted::{Candidate, Study};
-pub(crate) use proof::{withhold_if_incomplete, withhold_if_partial};
-pub use user_rule::UserRule;
-pub use user_rules::UserRules;
-
-use self::book::RuleBook;
 use self::failed_tests::FailedTests;
-use self::fingerprint::add_fingerprints;
-use crate::formats::Notes;
+use self::findings::{documents, fallback, stall};
+use self::search::plan;
+use self::verdict::{proof, prose};
+use self::wording::fingerprint::add_fingerprints;
+use crate::error::Error;
 use crate::model::{Build, RowIndex, Status};
-use crate::text::{LogText, RowSet};
-use crate::{Error, testing};
-
-/// What the second pass works from, besides the tree.
-pub(crate) struct Material<'a> {
-    pub text: &'a LogText,
-    pub notes: &'a Notes,
-    pub tests: &'a testing::Watcher,
-    pub book: &'a RuleBook,
-    /// The rows for which no producer has stated a result.
-    pub unvouched: Vec<Range<RowIndex>>,
-    /// The unvouched rows that stand above the first line of a host's log.
-    pub preambles: Vec<Range<RowIndex>>,
-    pub has_host: bool,
-    /// Whether the verdict comes from the exit code of the log's command, and so needs no proof.
-    pub has_exit_code: bool,
-    /// The rows that the passing run lacks, if there is one to compare with.
-    pub new_rows: Option<&'a RowSet>,
-    pub study: Option<&'a Study>,
-}
 
 /// Gives `build` its findings, and withholds a success that lacks proof. It awaits `pause` between chunks of rows.
 pub(crate) async fn explain(

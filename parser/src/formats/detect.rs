@@ -11,8 +11,8 @@ use super::tools::TOOLS;
 use super::{Collapsed, Host, documents};
 
 use crate::model::words;
-use crate::text::gutter::Gutter;
-use crate::text::stamp::{self, Stamper};
+use crate::text::prefixes::gutter::Gutter;
+use crate::text::prefixes::stamp::{self, Stamper};
 use crate::text::{Embedding, Layout, Recovery, Scanner, lead, plain, string_under, wrap};
 
 const LEAST_SCORE: usize = 10;

@@ -9,11 +9,11 @@ use super::hosts::HOSTS;
 use super::lanes::{Lanes, Neighbourhood};
 use super::tools::TOOLS;
 use super::tree::{Id, Tree};
-use super::{Detected, Host, HostReader, Line, Note};
+use super::{Detected, Host, HostReader, Note, RowBody};
 use crate::model::{NoticeKind, Place, RowIndex, Status, Step, StepKind, Verdict};
 use crate::text::{Row, RowKind, Rows, Scanner, lead};
 
-pub(crate) struct Job {
+pub(crate) struct JobReader {
     /// The step that stands for the job, where the input has several.
     root: Option<Id>,
     first_step: Id,
@@ -52,7 +52,7 @@ pub(crate) struct JobEnd {
     pub preamble: Range<RowIndex>,
 }
 
-impl Job {
+impl JobReader {
     pub fn new(detected: &Detected, root: Option<Id>, first: Place, tree: &mut Tree) -> Self {
         tree.now = None;
         let mut job = Self {
@@ -117,7 +117,7 @@ impl Job {
         if let Some(time) = row.time {
             tree.set_time(time);
         }
-        let mut line = Line::of(row);
+        let mut line = RowBody::of(row);
 
         let (mut host_step, mut host_owner) = (self.root, None);
         if let Some(running) = &mut self.host {

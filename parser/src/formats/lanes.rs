@@ -7,8 +7,8 @@ use super::context::Outcome;
 use super::stack::{Offered, OuterSteps, Stack};
 use super::tools::TOOLS;
 use super::tree::{Id, Tree};
-use super::{Line, Reader, Role};
-use crate::text::lead::{self, Level};
+use super::{Reader, Role, RowBody};
+use crate::text::prefixes::lead::{self, Level};
 use crate::text::{RowKind, Rows, Scanner};
 
 /// Past this many lanes, the one that printed least recently is given up.
@@ -90,7 +90,7 @@ impl Lanes {
     }
 
     /// Hands what the host left of a row to the tools.
-    pub fn read(&mut self, line: &mut Line, near: Neighbourhood, host_step: Option<Id>, tree: &mut Tree) -> Routed {
+    pub fn read(&mut self, line: &mut RowBody, near: Neighbourhood, host_step: Option<Id>, tree: &mut Tree) -> Routed {
         let (mut lane, mut current, mut offered) = (MAIN, host_step, Offered::default());
         let is_piece = line.kind == RowKind::Piece;
         let closed_before = tree.closed_count();
@@ -126,7 +126,14 @@ impl Lanes {
         }
     }
 
-    fn wake_cued(&mut self, line: &mut Line, lane: usize, mut around: OuterSteps, tree: &mut Tree, row: &mut Offered) {
+    fn wake_cued(
+        &mut self,
+        line: &mut RowBody,
+        lane: usize,
+        mut around: OuterSteps,
+        tree: &mut Tree,
+        row: &mut Offered,
+    ) {
         CUES.add_from_anywhere(line.text, &mut self.cued);
         let Lane { tools, name, .. } = &mut self.lanes[lane];
         for tool in self.cued.iter().map(|&tool| tool as usize) {
@@ -145,7 +152,7 @@ impl Lanes {
     /// Takes a level or a label off `line`, and gives the lane of the rows that have it.
     fn take_lead(
         &mut self,
-        line: &mut Line,
+        line: &mut RowBody,
         near: Neighbourhood,
         parent: usize,
         current: Option<Id>,
@@ -170,7 +177,7 @@ impl Lanes {
         Some(lane)
     }
 
-    fn take_level(&self, line: &mut Line) -> bool {
+    fn take_level(&self, line: &mut RowBody) -> bool {
         if line.level.is_some() || self.levels == Levels::AfterStamp && !line.is_logged {
             return false;
         }
@@ -215,7 +222,7 @@ impl Lanes {
 }
 
 /// PowerShell puts a program's name before the first line of its standard error, and a record of its own after it.
-fn take_program_name(line: &mut Line, near: Neighbourhood) -> bool {
+fn take_program_name(line: &mut RowBody, near: Neighbourhood) -> bool {
     let name = line.text.bytes().take(40).position(|byte| byte == b' ').filter(|&length| length > 0);
     let Some(message) = name.and_then(|length| line.text[length..].strip_prefix(" : ")) else { return false };
     let is_recorded = near.rows.neighbours(near.index, REACH).any(|row| row.contains("NativeCommandError"));

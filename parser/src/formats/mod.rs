@@ -11,9 +11,9 @@ pub(crate) mod documents;
 mod hosts;
 mod job;
 mod lanes;
-mod line;
 mod luci;
 mod notes;
+mod row_body;
 
 mod stack;
 mod tidy;
@@ -21,15 +21,15 @@ mod tools;
 mod tree;
 
 pub(crate) use detect::{Detected, detect, detect_document, detect_for};
-pub(crate) use job::{Handover, Job, JobEnd};
-pub(crate) use line::{Line, Role};
+pub(crate) use job::{Handover, JobEnd, JobReader};
 pub(crate) use notes::{Note, Notes};
+pub(crate) use row_body::{Role, RowBody};
 pub(crate) use tree::Tree;
 
 use self::conclusion::{Ending, Stage};
 use self::context::Cx;
 use crate::text::Embedding;
-use crate::text::stamp::Stamper;
+use crate::text::prefixes::stamp::Stamper;
 
 /// A system that runs a job, and alone decides its status.
 pub(crate) struct Host {
@@ -123,7 +123,7 @@ impl Tool {
 
 /// Turns a host's rows into steps, and says how its job ended.
 trait HostReader {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx);
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx);
 
     /// How far the job has come.
     fn stage(&self) -> Stage;
@@ -134,7 +134,7 @@ trait HostReader {
 
 /// Turns a tool's rows into steps. It is awake while its cursor is on a step, and starts afresh after that.
 trait Reader {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx);
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx);
 
     /// The log, or the step that the tool ran in, has ended.
     fn finish(&mut self, cx: &mut Cx);
@@ -151,7 +151,7 @@ mod prelude {
     pub(super) use super::conclusion::{Conclusion, Ending, Stage};
     pub(super) use super::context::Cx;
     pub(super) use super::tree::Id;
-    pub(super) use super::{Collapsed, Host, HostReader, Line, Reader, Role, Tool};
+    pub(super) use super::{Collapsed, Host, HostReader, Reader, Role, RowBody, Tool};
     pub(super) use crate::model::{Job, NoticeKind, Place, Severity, Status, Step, StepKind, words};
     pub(super) use crate::text::{Embedding, Pattern, RowKind, decode, plain, time};
 }

@@ -1,9 +1,9 @@
 //! What the readers said of each row. They have state and cannot be started midway, so the second pass reads their
 //! word here. Rows in a run with the same note share one entry.
 
-use super::{Line, Role};
+use super::{Role, RowBody};
 use crate::model::RowIndex;
-use crate::text::lead::Level;
+use crate::text::prefixes::lead::Level;
 
 /// Every so many runs, the row is recorded at which one starts.
 const RUNS_PER_MILESTONE: usize = 512;
@@ -31,8 +31,8 @@ pub(crate) struct Notes {
 
 impl Note {
     /// The note for the row whose text is `whole`, and which the readers left as `line`.
-    pub(super) fn of(line: &Line, whole: &str, source: u8) -> Self {
-        let Line { role, flagged, level, is_logged, .. } = *line;
+    pub(super) fn of(line: &RowBody, whole: &str, source: u8) -> Self {
+        let RowBody { role, flagged, level, is_logged, .. } = *line;
         if role == Role::Mark {
             return Self { role, source, ..Self::default() };
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::context::{Cx, Outcome, Seat};
 use super::tools::TOOLS;
 use super::tree::{Id, Tree};
-use super::{Line, Reader};
+use super::{Reader, RowBody};
 
 /// If more steps than this print in turns, the tools in the oldest are given up.
 const MOST_PARKED: usize = 64;
@@ -47,7 +47,7 @@ impl Stack {
     }
 
     /// Gives `line` to each tool that is awake, until one claims it.
-    pub fn offer(&mut self, line: &mut Line, host_step: Option<Id>, tree: &mut Tree, offered: &mut Offered) {
+    pub fn offer(&mut self, line: &mut RowBody, host_step: Option<Id>, tree: &mut Tree, offered: &mut Offered) {
         let mut level = 0;
         while level < self.awake.len() && line.is_unclaimed() {
             let awake = &mut self.awake[level];
@@ -85,7 +85,7 @@ impl Stack {
     pub fn wake(
         &mut self,
         (tool, reader): (usize, &mut Option<Box<dyn Reader>>),
-        line: &mut Line,
+        line: &mut RowBody,
         around: OuterSteps,
         tree: &mut Tree,
     ) -> Option<Id> {

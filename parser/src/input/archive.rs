@@ -5,9 +5,10 @@ use std::io::{self, BufReader, Read};
 use zip::{CompressionMethod, ZipArchive};
 
 use super::member::{Member, Window};
+use crate::error::Error;
+use crate::limits;
 use crate::model::{Notice, NoticeKind, words};
 use crate::text::decode;
-use crate::{Error, limits};
 
 pub(super) fn is_zip(head: &[u8]) -> bool {
     head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")

@@ -5,15 +5,16 @@ use std::rc::Rc;
 use super::member::{Member, Window};
 use super::parts::{Input, Part, PartKind};
 use super::{api_reply, archive, html, mail, run_zip, saved, tar, test_report};
+use crate::error::Error;
+use crate::limits;
 use crate::model::{Notice, NoticeKind, words};
-use crate::text::{Pattern, Source, decode};
-use crate::{Error, limits};
+use crate::text::{Bytes, Pattern, decode};
 
 /// A zip in a mail in a zip is as deep as anyone goes on purpose.
 const DEEPEST_CONTAINER: usize = 3;
 
 /// A file's name, which in a folder is its path, and its content.
-pub type NamedFile = (String, Rc<dyn Source>);
+pub type NamedFile = (String, Rc<dyn Bytes>);
 
 /// The builds in one file, apart from any other file. If it cannot be opened, reading its one input says why.
 pub fn builds_in(file: NamedFile) -> Vec<Input> {

@@ -3,8 +3,9 @@
 use super::member::{Member, Window};
 use super::parts::Input;
 use super::{NamedFile, archive};
+use crate::error::Error;
+use crate::limits;
 use crate::text::Pattern;
-use crate::{Error, limits};
 
 /// Outside `*.expected` folders, this many JSON files are looked into for an expectation.
 const MOST_PROBES: usize = 100;

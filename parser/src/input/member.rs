@@ -4,20 +4,20 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
 use super::compression::{self, DECODER_STEP};
-use crate::Error;
-use crate::text::Source;
+use crate::error::Error;
+use crate::text::Bytes;
 
 /// A range of a source, as a stream. Each clone has its own read position.
 #[derive(Clone)]
 pub(super) struct Window {
-    source: Rc<dyn Source>,
+    source: Rc<dyn Bytes>,
     start: u64,
     length: u64,
     position: u64,
 }
 
 impl Window {
-    pub fn new(source: Rc<dyn Source>) -> Self {
+    pub fn new(source: Rc<dyn Bytes>) -> Self {
         Self { start: 0, length: source.size(), position: 0, source }
     }
 
@@ -85,7 +85,7 @@ impl Member {
     }
 
     /// A file that the shell gave.
-    pub fn given(name: String, source: Rc<dyn Source>) -> Self {
+    pub fn given(name: String, source: Rc<dyn Bytes>) -> Self {
         Self { is_given: true, ..Self::of(name, Window::new(source)) }
     }
 
@@ -99,7 +99,7 @@ impl Member {
     }
 
     /// The source that holds this member: the file itself, or its container.
-    pub fn source(&self) -> Rc<dyn Source> {
+    pub fn source(&self) -> Rc<dyn Bytes> {
         self.window.source.clone()
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::member::Member;
 use super::saved::Enclosure;
-use crate::Error;
+use crate::error::Error;
 use crate::model::Notice;
 
 /// The files of one build.

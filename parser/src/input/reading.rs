@@ -6,9 +6,10 @@ use std::rc::Rc;
 use super::member::Member;
 use super::parts::{Input, PartKind};
 use super::stream::Stream;
+use crate::error::Error;
+use crate::limits;
 use crate::model::{Notice, NoticeKind};
-use crate::text::Source;
-use crate::{Error, limits};
+use crate::text::Bytes;
 
 pub(crate) struct Reading {
     /// The files still to read. The first of each part has the part's kind.
@@ -35,7 +36,7 @@ pub(crate) enum Event<'a> {
         raw: &'a [u8],
         text: &'a [u8],
         /// The file that the shell gave, if the whole text equals it byte for byte.
-        verbatim: Option<Rc<dyn Source>>,
+        verbatim: Option<Rc<dyn Bytes>>,
     },
 }
 

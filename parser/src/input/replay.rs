@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Read};
 
 use super::{Event, Input, Reading};
-use crate::text::Source;
+use crate::text::Bytes;
 
 /// The start of a text is kept in memory up to this size, which is all of most logs.
 const KEPT_BYTES: usize = 32 << 20;
@@ -12,7 +12,7 @@ const KEPT_BYTES: usize = 32 << 20;
 const LOOK_BACK: u64 = 4 << 20;
 
 /// Takes a text as it is first read, and gives any part of it back.
-pub trait Store: Source {
+pub trait Store: Bytes {
     fn append(&self, text: &[u8]) -> io::Result<()>;
 }
 
@@ -47,7 +47,7 @@ impl Store for Replay {
     }
 }
 
-impl Source for Replay {
+impl Bytes for Replay {
     fn size(&self) -> u64 {
         self.size.get()
     }

@@ -10,7 +10,7 @@ use super::compression::DECODER_STEP;
 use super::member::{Member, Window};
 use super::repair::Repairs;
 use super::{HEAD, binary};
-use crate::Error;
+use crate::error::Error;
 use crate::model::{Notice, NoticeKind, words};
 
 const CHUNK: usize = 1 << 20;

@@ -2,8 +2,9 @@
 
 use super::archive;
 use super::member::{Member, Window};
+use crate::error::Error;
+use crate::limits;
 use crate::model::{Notice, NoticeKind};
-use crate::{Error, limits};
 
 const BLOCK: u64 = 512;
 

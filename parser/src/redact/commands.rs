@@ -7,7 +7,7 @@ use aho_corasick::AhoCorasick;
 
 use super::judge;
 use super::syntax::{self, is_among, is_continued};
-use crate::text::lead;
+use crate::text::prefixes::lead;
 
 /// How some programs take a password.
 struct Command {

@@ -7,9 +7,10 @@ use aho_corasick::AhoCorasick;
 use regex::{Regex, RegexBuilder};
 
 use super::{Secrets, names, random, wrapped};
+use crate::error::Error;
+use crate::limits;
 use crate::model::{Finding, Notice, NoticeKind, Redaction, words};
 use crate::text::plain;
-use crate::{Error, limits};
 
 /// What stands in for a secret.
 pub const REDACTED: &str = "[redacted]";

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{judge, names, shapes, wrapped};
+use crate::error::Error;
+use crate::limits;
 use crate::model::{RowIndex, words};
 use crate::text::{LogText, Row, Rows};
-use crate::{Error, limits};
 
 /// This much of the text before a block is read again with it, for a secret whose name or header stands there.
 const LEAD_IN: usize = 8 << 10;

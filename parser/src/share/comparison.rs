@@ -4,7 +4,7 @@ use super::envelope::{self, KIND_COMPARISON};
 use super::frames::Frames;
 use super::markdown::comparison_markdown;
 use super::{LinkError, Opened, ShareOptions, Shared, preview};
-use crate::Error;
+use crate::error::Error;
 use crate::model::{Case, Comparison, Edit, News, Sign, StepPair, Subject, Tally, words};
 use crate::redact::{Redactor, Secrets};
 

@@ -175,7 +175,7 @@ impl Digest {
         }
     }
 
-    fn add_rows(&mut self, rows: &[wire::Row], texts: &str, steps: usize) {
+    fn add_rows(&mut self, rows: &[wire::PackedRow], texts: &str, steps: usize) {
         let mut line = 0;
         for (row, text) in rows.iter().zip(texts.split_terminator('\n')) {
             let advance = (row.advance / 2).min(HUGE - line);

@@ -1,7 +1,8 @@
 //! Puts a link's frames into a URL, and fits as much as possible into its length.
 
 use super::{ShareOptions, frames};
-use crate::{Error, limits};
+use crate::error::Error;
+use crate::limits;
 
 pub(super) const MARK: &str = "#d=";
 pub(super) const VERSION: u8 = b'1';

@@ -195,7 +195,7 @@ impl<'a> Selection<'a> {
             let gap = previous.map_or(0, |previous| previous.row + 1) != place.row;
             let advance =
                 (place.line - previous.replace(place).map_or(0, |previous| previous.line)) * 2 + u64::from(gap);
-            body.rows.push(wire::Row {
+            body.rows.push(wire::PackedRow {
                 advance,
                 column: place.column,
                 step: kept(build.step_at(place.index())).map_or(0, |step| step + 1),

@@ -89,7 +89,7 @@ pub(super) struct Body {
     pub steps: Vec<Step>,
     /// Each step's name is a line here. A NUL and its title follow where that is not derived from the parent's name.
     pub names: String,
-    pub rows: Vec<Row>,
+    pub rows: Vec<PackedRow>,
     /// Each row's text is a line here.
     pub texts: String,
     /// A step's index, and what is attached to it.
@@ -134,7 +134,7 @@ pub(super) struct Step {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Row {
+pub(super) struct PackedRow {
     /// Twice the lines since the row before, plus 1 if rows were left out between them.
     pub advance: u64,
     pub column: u64,

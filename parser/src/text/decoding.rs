@@ -63,3 +63,8 @@ fn is_legacy(line: &[u8]) -> bool {
     // Text in a legacy encoding forms some valid pairs by chance, but then it has several faults too.
     if invalid == 1 { valid == 0 } else { valid < invalid * 4 }
 }
+
+/// The greatest index up to `at` that does not part the bytes of a UTF-8 character.
+pub(super) fn char_boundary(bytes: &[u8], at: usize) -> usize {
+    (at.saturating_sub(3)..=at).rev().find(|&i| bytes.get(i).is_none_or(|byte| byte & 0xc0 != 0x80)).unwrap_or(at)
+}

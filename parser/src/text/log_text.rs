@@ -7,18 +7,23 @@ use std::rc::Rc;
 
 use aho_corasick::AhoCorasick;
 
-use super::shown::spelled_out;
-use super::{Checkpoint, PlainText, Row, RowKind, Rows, Source, View, cut, decode_block};
 use crate::model::{ExcerptRow, LineNumber, LineSpan, Offset, Place, RowIndex};
+use crate::text::bytes::Bytes;
+use crate::text::decoding::decode_block;
+use crate::text::rows::Row;
+use crate::text::rows::RowKind;
+use crate::text::rows::Rows;
+use crate::text::rows::cutter::Checkpoint;
+use crate::text::rows::cutter::cut;
 
 /// The number of blocks that are fetched in one read.
-const BLOCKS_AT_ONCE: usize = 16;
+pub(super) const BLOCKS_AT_ONCE: usize = 16;
 
 /// The rows of a log, as far as it has been read. It grows while the page already shows its start, so it is shared.
 pub struct LogText {
     /// The start of each block, and last the end of what has been read.
     checkpoints: RefCell<Vec<Checkpoint>>,
-    source: RefCell<Rc<dyn Source>>,
+    source: RefCell<Rc<dyn Bytes>>,
 }
 
 impl Default for LogText {
@@ -40,7 +45,7 @@ impl LogText {
     }
 
     /// Where the bytes are read from.
-    pub fn source(&self) -> Rc<dyn Source> {
+    pub fn source(&self) -> Rc<dyn Bytes> {
         self.source.borrow().clone()
     }
 
@@ -97,24 +102,7 @@ impl LogText {
         Ok(first.index()..(last.index() + 1).min(first.index() + most))
     }
 
-    /// Makes `plain` the text of about a megabyte of rows from `first_row` on.
-    pub fn plain_text(&self, first_row: RowIndex, view: View, plain: &mut PlainText) -> io::Result<()> {
-        let first = self.blocks_of(&(first_row..first_row + 1)).start;
-        plain.rows = first_row..first_row;
-        plain.text.clear();
-        self.each_block(first..self.block_count().min(first + BLOCKS_AT_ONCE), |rows| {
-            for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.place.index() >= first_row) {
-                match view {
-                    View::Drawn => plain.text.extend_from_slice(row.text.as_bytes()),
-                    View::Raw => plain.text.extend_from_slice(spelled_out(rows, index).as_bytes()),
-                }
-                plain.text.push(b'\n');
-                plain.rows.end = row.place.index() + 1;
-            }
-        })
-    }
-
-    pub(crate) fn set_source(&self, source: Rc<dyn Source>) {
+    pub(crate) fn set_source(&self, source: Rc<dyn Bytes>) {
         self.source.replace(source);
     }
 
@@ -198,7 +186,7 @@ impl LogText {
         self.checkpoints.borrow()[block].time
     }
 
-    fn block_count(&self) -> usize {
+    pub(super) fn block_count(&self) -> usize {
         self.checkpoints.borrow().len() - 1
     }
 }

@@ -2,57 +2,38 @@
 //! [`Checkpoint`] at its start. A [`LogText`] keeps the checkpoints, so that any block can be cut again.
 //!
 //! This layer knows no format. Formats describe their lines to it in a [`Layout`].
+//!
+//! `scanning` finds literals and patterns. `rows` cuts blocks, as a `terminal` would show them and less their `prefixes`.
+//! `viewing` serves a reader of the rows.
 
-mod ahead;
-mod cutter;
+mod bytes;
 mod decoding;
-mod embedded;
-mod escape;
-mod fingerprint;
-mod folds;
-pub(crate) mod gutter;
-pub(crate) mod lead;
-mod lines;
-mod literals;
 mod log_text;
-mod pattern;
-mod position_set;
-mod recovery;
-mod rows;
-mod scan;
-mod screen;
-mod search;
-mod shown;
-mod silences;
-mod source;
-mod splitter;
-pub(crate) mod stamp;
-mod style;
-pub(crate) mod time;
-pub(crate) mod wrap;
+pub(crate) mod prefixes;
+pub(crate) mod rows;
+mod scanning;
+mod terminal;
+mod viewing;
 
-pub(crate) use ahead::Ahead;
-pub(crate) use cutter::{Checkpoint, Layout, cut};
+pub use bytes::Bytes;
 pub(crate) use decoding::{Guesser, decode, decode_block};
-pub(crate) use embedded::{Embedding, string_under};
-pub(crate) use fingerprint::fingerprint;
-pub(crate) use folds::{Folds, is_long_command};
 pub use log_text::LogText;
-pub(crate) use pattern::{Pattern, what_is_wrong};
-pub use position_set::{LineSet, RowSet};
-pub(crate) use recovery::Recovery;
+pub(crate) use prefixes::{lead, time};
+pub(crate) use rows::ahead::Ahead;
+pub(crate) use rows::cutter::{Checkpoint, Layout, cut};
+pub(crate) use rows::embedded::{Embedding, string_under};
+pub(crate) use rows::recovery::Recovery;
+pub(crate) use rows::splitter::Splitter;
+pub(crate) use rows::wrap;
 pub(crate) use rows::{Row, RowKind, Rows};
-pub(crate) use scan::Scanner;
-pub(crate) use screen::plain;
-pub use screen::{Span, styled};
-pub use search::{PackedText, PlainText, Query};
-pub use shown::{ShownRow, View};
-pub(crate) use silences::Silences;
-pub use source::Source;
-pub(crate) use splitter::Splitter;
-pub use style::{Color, Style};
-
-/// The greatest index up to `at` that does not part the bytes of a UTF-8 character.
-fn char_boundary(bytes: &[u8], at: usize) -> usize {
-    (at.saturating_sub(3)..=at).rev().find(|&i| bytes.get(i).is_none_or(|byte| byte & 0xc0 != 0x80)).unwrap_or(at)
-}
+pub(crate) use scanning::pattern::{Pattern, what_is_wrong};
+pub(crate) use scanning::scan::Scanner;
+pub(crate) use terminal::screen::plain;
+pub use terminal::screen::{Span, styled};
+pub use terminal::style::{Color, Style};
+pub(crate) use viewing::fingerprint::fingerprint;
+pub(crate) use viewing::folds::Folds;
+pub use viewing::position_set::{LineSet, RowSet};
+pub use viewing::search::{PackedText, PlainText, Query};
+pub use viewing::shown::{ShownRow, View};
+pub(crate) use viewing::silences::Silences;

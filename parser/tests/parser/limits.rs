@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use whyred_parser::NoticeKind;
-use whyred_parser::internal::{Options, Source, explain, explain_now, gather, limits};
+use whyred_parser::internal::{Bytes, Options, explain, explain_now, gather, limits};
 
 use crate::support::*;
 
@@ -23,7 +23,7 @@ fn steps_nest_up_to_the_limit_and_lie_flat_past_it() {
 #[test]
 fn a_log_over_the_limit_is_refused_before_it_is_read() {
     struct Endless(u64);
-    impl Source for Endless {
+    impl Bytes for Endless {
         fn size(&self) -> u64 {
             self.0
         }

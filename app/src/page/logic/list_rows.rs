@@ -11,7 +11,7 @@ use crate::protocol::Entry;
 const DAMAGED: &str = "damaged";
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Row {
+pub enum ListItem {
     /// A recipe's name or a kind of log, and how many of its entries are shown.
     Heading(String, u64),
     Cause(Cause),
@@ -36,13 +36,13 @@ pub fn triage(entries: &[Entry], skipped: u64, earlier: Option<&Triage>) -> Tria
 }
 
 /// Gives the rows of a list of logs. Only logs and causes that match every word of `filter` are shown.
-pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -> Vec<Row> {
-    let row = |&at: &usize| Row::Entry(at, None);
+pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -> Vec<ListItem> {
+    let row = |&at: &usize| ListItem::Entry(at, None);
     let mut shown: Vec<usize> = (0..entries.len()).collect();
     if order == Order::Name {
         shown.retain(|&at| passes(&entries[at], entries[at].cause.as_ref(), filter));
         shown.sort_by_key(|&at| &entries[at].name);
-        return shown.iter().map(|&at| Row::Entry(at, entries[at].cause.as_ref().map(headline))).collect();
+        return shown.iter().map(|&at| ListItem::Entry(at, entries[at].cause.as_ref().map(headline))).collect();
     }
     let readable: Vec<usize> =
         shown.iter().copied().filter(|&at| entries[at].is_log && entries[at].status.is_some()).collect();
@@ -57,7 +57,7 @@ pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -
         let logs = cause.logs.iter().map(|&log| readable[log]);
         let logs: Vec<usize> = logs.filter(|&at| passes(&entries[at], Some(cause), filter)).collect();
         if !logs.is_empty() || has_words(&searched(cause), filter) {
-            rows.push(Row::Cause(cause.clone()));
+            rows.push(ListItem::Cause(cause.clone()));
             rows.extend(logs.iter().map(row));
         }
     }
@@ -69,7 +69,7 @@ pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -
     };
     shown.sort_by_key(|&at| kind(at));
     for logs in shown.chunk_by(|&a, &b| kind(a) == kind(b)) {
-        rows.push(Row::Heading(kind(logs[0]).into(), logs.len() as u64));
+        rows.push(ListItem::Heading(kind(logs[0]).into(), logs.len() as u64));
         rows.extend(logs.iter().map(row));
     }
     rows
@@ -77,16 +77,16 @@ pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -
 
 /// Gives the rows of a list of cases. `found` holds the index of each entry that the search matched, and what it found
 /// there.
-pub fn of_cases(entries: &[Entry], mut found: Vec<(usize, Option<String>)>, filter: &str) -> Vec<Row> {
+pub fn of_cases(entries: &[Entry], mut found: Vec<(usize, Option<String>)>, filter: &str) -> Vec<ListItem> {
     found.retain(|&(at, _)| entries.get(at).is_some_and(|entry| passes(entry, None, filter)));
     let recipe = |at: usize| split(&entries[at].name).0;
     let mut rows = Vec::new();
     for cases in found.chunk_by(|a, b| recipe(a.0) == recipe(b.0)) {
-        rows.push(Row::Heading(
+        rows.push(ListItem::Heading(
             Some(recipe(cases[0].0)).filter(|name| !name.is_empty()).unwrap_or("Files").into(),
             cases.len() as u64,
         ));
-        rows.extend(cases.iter().cloned().map(|(at, found)| Row::Entry(at, found)));
+        rows.extend(cases.iter().cloned().map(|(at, found)| ListItem::Entry(at, found)));
     }
     rows
 }
@@ -150,9 +150,9 @@ mod tests {
             log("a", red, Some("timeout")),
         ];
         let text = |row| match row {
-            Row::Heading(name, _) => name,
-            Row::Cause(cause) => cause.summary,
-            Row::Entry(at, _) => entries[at].name.clone(),
+            ListItem::Heading(name, _) => name,
+            ListItem::Cause(cause) => cause.summary,
+            ListItem::Entry(at, _) => entries[at].name.clone(),
         };
         of_logs(&entries, &triage(&entries, 0, None), filter, order).into_iter().map(text).collect()
     }

@@ -11,7 +11,7 @@ use whyred_parser::internal::{Redaction, UserRules};
 
 use super::navigation::Remembered;
 use super::settings::{self, Settings};
-use super::{Origin, Phase, Session, Source};
+use super::{Locator, Origin, Phase, Session};
 use crate::page::browser::{self, Memory};
 use crate::page::client::Client;
 use crate::page::logic::history::{DocumentId, History, Reason};
@@ -24,7 +24,7 @@ pub struct App {
     /// What is shown and what is being read. Only [`App::apply`] changes this.
     pub history: RwSignal<History>,
     pub(super) sessions: RwSignal<HashMap<DocumentId, Session>>,
-    pub(super) sources: StoredValue<HashMap<DocumentId, Source>, LocalStorage>,
+    pub(super) sources: StoredValue<HashMap<DocumentId, Locator>, LocalStorage>,
     pub(super) remembered: StoredValue<Remembered>,
     /// The two sides that have been chosen for a comparison: before and after.
     pub sides: RwSignal<[Option<Origin>; 2], LocalStorage>,
@@ -46,7 +46,7 @@ pub struct App {
 #[derive(Clone)]
 pub struct Fault {
     pub message: String,
-    pub retry: Option<(Source, Reason)>,
+    pub retry: Option<(Locator, Reason)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use web_sys::File;
 
-use super::{App, Dialog, Origin, Session, Source};
+use super::{App, Dialog, Locator, Origin, Session};
 use crate::page::logic::history::Reason;
 
 impl App {
@@ -12,7 +12,7 @@ impl App {
         let is_comparable =
             |it: &Session| !it.is_linked() && untrack(|| it.listing()).is_none_or(|list| list.has_recipes);
         let session = untrack(|| self.open()).filter(is_comparable);
-        let open = session.map(|session| session.source.read_value().origin.clone());
+        let open = session.map(|session| session.locator.read_value().origin.clone());
         let has_passed = |session: Session| {
             let build = session.build.read_untracked();
             !build.is_document() && build.verdict.status == whyred_parser::Status::Success
@@ -37,15 +37,15 @@ impl App {
     pub fn compare_sides(self) {
         if let [Some(before), Some(after)] = self.sides.get_untracked() {
             self.dialog.set(None);
-            self.load(Source::of(after, Some(before)), Reason::Given);
+            self.load(Locator::of(after, Some(before)), Reason::Given);
         }
     }
 }
 
 impl Session {
     pub fn swap_sides(self) {
-        if let Source { origin, before: Some(before), .. } = self.source.get_value() {
-            self.app.load(Source::of(before, Some(origin)), Reason::Replacing);
+        if let Locator { origin, before: Some(before), .. } = self.locator.get_value() {
+            self.app.load(Locator::of(before, Some(origin)), Reason::Replacing);
         }
     }
 }

@@ -6,9 +6,9 @@ use web_sys::File;
 use whyred_parser::internal::{SharedTriage, Triage, words};
 
 use super::session::Content;
-use super::{App, Origin, Phase, Session, Source};
+use super::{App, Locator, Origin, Phase, Session};
 use crate::page::logic::history::Reason;
-use crate::page::logic::list_rows::{self, Order, Row};
+use crate::page::logic::list_rows::{self, ListItem, Order};
 use crate::protocol::{Entry, Listed, Request, Response, Unit};
 
 /// For each entry that matches a search: its index, the name of its first matching step, and how many more steps match.
@@ -79,7 +79,7 @@ impl Listing {
         Triage { unread, ..list_rows::triage(&entries, self.skipped.get(), self.earlier.read().as_ref()) }
     }
 
-    pub fn rows(self) -> Vec<Row> {
+    pub fn rows(self) -> Vec<ListItem> {
         let (entries, filter) = (self.entries.read(), self.filter.read());
         if !self.has_recipes {
             return list_rows::of_logs(&entries, &self.triage(), &filter, self.order.get());
@@ -122,7 +122,7 @@ impl Listing {
     pub(super) fn show_match(self, case: Session) {
         let (entries, matches) = (self.entries.read_untracked(), self.matches.read_untracked());
         let is_opened =
-            |entry: usize| entries.get(entry).is_some_and(|it| it.name == case.source.read_value().origin.name);
+            |entry: usize| entries.get(entry).is_some_and(|it| it.name == case.locator.read_value().origin.name);
         let found = matches.iter().flatten().flatten().find(|found| is_opened(found.0));
         let step =
             found.and_then(|found| case.build.read_untracked().steps.iter().position(|step| step.name == found.1));
@@ -154,18 +154,18 @@ impl Listing {
 
     pub fn open(self, entry: usize) {
         if let Some(origin) = self.origin(entry) {
-            self.reader.app.load(Source::of(origin, None), Reason::Listed);
+            self.reader.app.load(Locator::of(origin, None), Reason::Listed);
         }
     }
 
     pub fn compare_pair(self) {
         if let Some([Some(before), Some(after)]) = untrack(|| self.pair()).map(|pair| pair.map(|at| self.origin(at))) {
-            self.reader.app.load(Source::of(after, Some(before)), Reason::Listed);
+            self.reader.app.load(Locator::of(after, Some(before)), Reason::Listed);
         }
     }
 
     fn origin(self, entry: usize) -> Option<Origin> {
-        let (entry, all) = (self.entries.read_untracked().get(entry)?.clone(), self.reader.source.get_value().origin);
+        let (entry, all) = (self.entries.read_untracked().get(entry)?.clone(), self.reader.locator.get_value().origin);
         let files = match entry.file {
             Some(file) => vec![all.files.get(file)?.clone()],
             None => all.files,
@@ -192,8 +192,8 @@ impl App {
         let Some((listing, open)) = untrack(|| self.session(list).and_then(|it| it.listing()).zip(self.open())) else {
             return self.say("Go back to the list once, so that it is read again.");
         };
-        let (entries, origin) = (listing.entries.get_untracked(), open.source.get_value().origin);
-        let entry = |row| if let Row::Entry(at, _) = row { Some(at) } else { None };
+        let (entries, origin) = (listing.entries.get_untracked(), open.locator.get_value().origin);
+        let entry = |row| if let ListItem::Entry(at, _) = row { Some(at) } else { None };
         let mut shown: Vec<usize> = untrack(|| listing.rows()).into_iter().filter_map(entry).collect();
         if backward {
             shown.reverse();

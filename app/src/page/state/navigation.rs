@@ -8,7 +8,7 @@ use wasm_bindgen::JsCast;
 use web_sys::File;
 
 use super::bookmark::Bookmark;
-use super::{App, Dialog, Session, Source};
+use super::{App, Dialog, Locator, Session};
 use crate::page::browser::{self, Memory};
 use crate::page::logic::address::{self, Fragment};
 use crate::page::logic::history::{DocumentId, Effect, Entry, Event, History, Reason, Shown};
@@ -30,7 +30,7 @@ pub(super) struct Remembered {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     entry: Entry,
-    source: Option<Source>,
+    source: Option<Locator>,
     /// How many of the entry's files, counted from the first, belong to the earlier side of a comparison.
     earlier_files: usize,
 }
@@ -124,13 +124,15 @@ impl App {
     /// Shows what the address names.
     fn follow_address(self) {
         let (fragment, open) = (browser::fragment(), untrack(|| self.open()));
-        let source = open.map(|session| session.source.get_value()).unwrap_or_default();
+        let source = open.map(|session| session.locator.get_value()).unwrap_or_default();
         let open = open.filter(|session| untrack(|| session.listing()).is_none());
         match (address::parse(&fragment), open) {
             (Fragment::Digest, _) => self.open_link(&fragment, Reason::Addressed),
             (Fragment::Source("", _), _) => self.fail("This address names no file after \"#src=\"."),
-            (Fragment::Source(path, _), _) if source.addressed_path() != Some(path) => self
-                .load(Source { path: Some(path.into()), is_in_address: true, ..Source::default() }, Reason::Addressed),
+            (Fragment::Source(path, _), _) if source.addressed_path() != Some(path) => self.load(
+                Locator { path: Some(path.into()), is_in_address: true, ..Locator::default() },
+                Reason::Addressed,
+            ),
             (Fragment::Lines((line, _), _), None) => self.fail(format!(
                 "This address points at line {line} of a log, but holds no log. Open that file here to go there. \
                  To send someone a link that works without the file, use Share."
@@ -171,7 +173,7 @@ impl App {
         let addressed = address::parse(&browser::fragment()).lines();
         let has_place = bookmark.filter(|(id, _)| *id == session.id).is_some_and(|(_, mut bookmark)| {
             // A new selection makes a new entry, so the entry that was left has it in its bookmark but not its address.
-            if !session.source.read_value().is_only_link() {
+            if !session.locator.read_value().is_only_link() {
                 bookmark.choices.selection = addressed;
             }
             session.resume(bookmark)
@@ -187,7 +189,7 @@ impl App {
     /// The fragment for what is shown.
     fn address(self) -> String {
         let Some(session) = untrack(|| self.open()) else { return String::new() };
-        let source = session.source.read_value();
+        let source = session.locator.read_value();
         match &source.link {
             Some(link) if source.is_only_link() => address::of_link(link),
             _ => address::of(source.addressed_path(), session.selected_places()),
@@ -198,7 +200,7 @@ impl App {
         let source = entry.document.and_then(|id| self.sources.read_value().get(&id).cloned());
         // Files that were fetched, or came with the page, can be read from there again and need not be stored.
         let given = source.as_ref().filter(|source| source.path.is_none() && !source.is_embedded);
-        let files = given.map(Source::files).unwrap_or_default();
+        let files = given.map(Locator::files).unwrap_or_default();
         let earlier_files = given.and_then(|source| source.before.as_ref()).map_or(0, |before| before.files.len());
         let json = serde_json::to_string(&Stored { entry, source, earlier_files }).unwrap_or_default();
         browser::write_entry(&json, files, fragment, is_new);
@@ -223,7 +225,7 @@ impl Session {
     /// Puts the selection into the address. If `is_new` is set, this makes a new entry, so that Back undoes the move.
     pub fn publish_selection(self, is_new: bool) {
         let (app, entry) = (self.app, self.app.history.read_untracked().entry);
-        if entry.document != Some(self.id) || self.source.read_value().is_only_link() {
+        if entry.document != Some(self.id) || self.locator.read_value().is_only_link() {
             return;
         }
         let fragment = app.address();

@@ -7,7 +7,7 @@ use whyred_parser::internal::{Choices, Opened, ShareOptions, open_link, pasted_l
 
 use super::app::Fault;
 use super::session::Content;
-use super::{App, Dialog, Listing, Origin, Phase, Session, Source};
+use super::{App, Dialog, Listing, Locator, Origin, Phase, Session};
 use crate::page::browser;
 use crate::page::logic::history::{DocumentId, Event, Reason, Shown};
 use crate::page::logic::opening::{self, Action, Awaited, Before, Landing, News};
@@ -20,18 +20,18 @@ const TAB_DIGEST_LENGTH: usize = 8000;
 impl App {
     pub fn open_files(self, files: Vec<File>) {
         if !files.is_empty() {
-            self.load(Source::of(Origin::of(files), None), Reason::Given);
+            self.load(Locator::of(Origin::of(files), None), Reason::Given);
         }
     }
 
     /// Opens a log that another page has handed over, perhaps with the address of its job.
     pub(super) fn open_handed(self, log: File, job_url: Option<String>) {
         let job_url = job_url.filter(|url| inline::is_web(url));
-        self.load(Source { job_url, ..Source::of(Origin::of(vec![log]), None) }, Reason::Given);
+        self.load(Locator { job_url, ..Locator::of(Origin::of(vec![log]), None) }, Reason::Given);
     }
 
     pub fn open_example(self, path: String) {
-        self.load(Source { path: Some(path), ..Source::default() }, Reason::Given);
+        self.load(Locator { path: Some(path), ..Locator::default() }, Reason::Given);
     }
 
     pub fn open_pasted(self, text: &str) {
@@ -42,14 +42,14 @@ impl App {
     }
 
     pub(super) fn open_link(self, link: &str, reason: Reason) {
-        self.load(Source { link: Some(link.into()), ..Source::default() }, reason);
+        self.load(Locator { link: Some(link.into()), ..Locator::default() }, reason);
     }
 
     pub(super) fn open_embedded(self, files: Vec<File>) {
-        self.load(Source { is_embedded: true, ..Source::of(Origin::of(files), None) }, Reason::Addressed);
+        self.load(Locator { is_embedded: true, ..Locator::of(Origin::of(files), None) }, Reason::Addressed);
     }
 
-    pub fn load(self, source: Source, reason: Reason) {
+    pub fn load(self, source: Locator, reason: Reason) {
         let last = self.sources.read_value().keys().map(|id| id.0).max().unwrap_or(0);
         // An id taken from the clock differs from the ids that were given out before a reload.
         let id = DocumentId((js_sys::Date::now() as u64).max(last + 1));
@@ -63,7 +63,7 @@ impl App {
     pub(super) fn reopen(self) {
         self.apply(Event::ListOutdated);
         if let Some(session) = untrack(|| self.open()).filter(|session| !session.is_linked()) {
-            self.load(session.source.get_value(), Reason::Replacing);
+            self.load(session.locator.get_value(), Reason::Replacing);
         }
     }
 
@@ -82,10 +82,10 @@ impl App {
     /// The open digest, if the log that is being read may be the one that it was made from.
     pub(super) fn awaited(self) -> Option<Awaited> {
         let is_dropped = self.history.read().loading.is_some_and(|(_, reason)| reason == Reason::Given);
-        let is_one_side = self.loading().is_some_and(|log| log.source.read_value().before.is_none());
+        let is_one_side = self.loading().is_some_and(|log| log.locator.read_value().before.is_none());
         let digest = self.open().filter(|open| is_dropped && is_one_side && open.is_digest())?;
         let hash = digest.build.read_untracked().source.blake3.clone()?;
-        Some(Awaited { hash, is_link: digest.source.read_value().is_only_link() })
+        Some(Awaited { hash, is_link: digest.locator.read_value().is_only_link() })
     }
 
     /// Starts to read the document, from its link, its path or its files.
@@ -121,12 +121,12 @@ impl App {
     }
 
     fn read_found(self, session: Session, files: Vec<File>) {
-        session.change_source(|source| source.origin = Origin::of(files));
+        session.change_locator(|source| source.origin = Origin::of(files));
         self.read_files(session);
     }
 
     fn read_files(self, session: Session) {
-        let source = session.source.get_value();
+        let source = session.locator.get_value();
         let request = Request::Open(Opening {
             rules: self.all_rules().to_json(),
             has_found_rules: self.found_rules.read_value().is_some(),
@@ -148,8 +148,8 @@ impl App {
             Response::Working(done, total, unit) => return session.advance(done, total, unit),
             Response::Ready(build, received) => {
                 session.build.set(*build);
-                if received != Default::default() && session.source.read_value().link.is_none() {
-                    session.change_source(|source| source.received = received);
+                if received != Default::default() && session.locator.read_value().link.is_none() {
+                    session.change_locator(|source| source.received = received);
                 }
                 News::Built
             }
@@ -192,8 +192,8 @@ impl App {
     fn reconnect(self, log: Session) {
         let Some((digest, choices)) = untrack(|| self.open().map(|digest| (digest, digest.choices()))) else { return };
         let cause = choices.cause;
-        log.change_source(|source| {
-            source.link = digest.source.read_value().link.clone();
+        log.change_locator(|source| {
+            source.link = digest.locator.read_value().link.clone();
             source.received = Choices { redaction: Default::default(), ..choices };
         });
         let show = move || {
@@ -213,8 +213,8 @@ impl App {
         session.content.set(match opened {
             Opened::Build(digest) => {
                 session.build.set(digest.build.clone());
-                if session.source.read_value().is_only_link() {
-                    session.change_source(|source| source.received = digest.choices());
+                if session.locator.read_value().is_only_link() {
+                    session.change_locator(|source| source.received = digest.choices());
                 }
                 Content::Digest(link.into(), digest.into())
             }
@@ -228,10 +228,10 @@ impl App {
         let Some((id, reason)) = self.history.read_untracked().loading.filter(|(id, _)| *id == session.id) else {
             return;
         };
-        let (open, received) = (untrack(|| self.open()), session.source.read_value().received.clone());
+        let (open, received) = (untrack(|| self.open()), session.locator.read_value().received.clone());
         let (work, list) = (open.map(Session::bookmark), untrack(|| open?.listing()));
         let is_same_log =
-            open.is_some_and(|open| open.source.read_value().origin == session.source.read_value().origin);
+            open.is_some_and(|open| open.locator.read_value().origin == session.locator.read_value().origin);
         let before = if list.is_some() { Before::List } else { open.map_or(Before::Nothing, |_| Before::Document) };
         let landing =
             opening::landing(reason, before, address::parse(&browser::fragment()).lines(), received.selection);
@@ -262,7 +262,7 @@ impl App {
         let Some((id, reason)) = self.history.read_untracked().loading.filter(|(id, _)| *id == session.id) else {
             return;
         };
-        let source = session.source.get_value();
+        let source = session.locator.get_value();
         let link = source.link.clone().or(self.remembered.read_value().digests.get(&id).cloned());
         if let Some(link) = link.filter(|_| reason == Reason::Returning)
             && let Ok(opened) = open_link(&link)

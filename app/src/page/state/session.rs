@@ -11,7 +11,7 @@ use whyred_parser::{Build, Step};
 use super::app::Fault;
 use super::focus::Focus;
 use super::search::SearchState;
-use super::{App, Listing, LogState, Source};
+use super::{App, Listing, Locator, LogState};
 use crate::page::client::Client;
 use crate::page::logic::history::{DocumentId, Reason};
 use crate::protocol::{Request, Response, Unit};
@@ -20,7 +20,7 @@ use crate::protocol::{Request, Response, Unit};
 pub struct Session {
     pub app: App,
     pub id: DocumentId,
-    pub source: StoredValue<Source, LocalStorage>,
+    pub locator: StoredValue<Locator, LocalStorage>,
     client: StoredValue<Option<Rc<Client>>, LocalStorage>,
     pub phase: RwSignal<Phase>,
 
@@ -79,11 +79,11 @@ impl PartialEq for Session {
 }
 
 impl Session {
-    pub(super) fn new(app: App, id: DocumentId, source: Source) -> Self {
+    pub(super) fn new(app: App, id: DocumentId, source: Locator) -> Self {
         Self {
             app,
             id,
-            source: StoredValue::new_local(source),
+            locator: StoredValue::new_local(source),
             client: StoredValue::new_local(None),
             phase: RwSignal::new(Phase::Loading { done: 0, total: 0, unit: Unit::Bytes, since: js_sys::Date::now() }),
             build: RwSignal::default(),
@@ -111,7 +111,7 @@ impl Session {
     /// Ends the worker and drops what is large. The signals stay, for replies and views that are on their way out.
     pub(super) fn close(self) {
         self.client.set_value(None);
-        self.source.set_value(Source::default());
+        self.locator.set_value(Locator::default());
         self.content.update_untracked(|content| {
             if !matches!(content, Content::List(_)) {
                 *content = Content::Log;
@@ -122,9 +122,9 @@ impl Session {
         self.search.hidden.update_untracked(|hidden| *hidden = Vec::new());
     }
 
-    pub(super) fn change_source(self, change: impl FnOnce(&mut Source)) {
-        self.source.update_value(change);
-        self.app.sources.write_value().insert(self.id, self.source.get_value());
+    pub(super) fn change_locator(self, change: impl FnOnce(&mut Locator)) {
+        self.locator.update_value(change);
+        self.app.sources.write_value().insert(self.id, self.locator.get_value());
     }
 
     pub(super) fn has_worker(self) -> bool {
@@ -168,7 +168,7 @@ impl Session {
 
     /// Whether the session shows a digest in place of files that the browser has not given back.
     pub fn has_lost_its_files(self) -> bool {
-        self.is_linked() && !self.source.read_value().is_only_link()
+        self.is_linked() && !self.locator.read_value().is_only_link()
     }
 
     /// Whether there is a comparison, and no log beside it.
@@ -193,7 +193,7 @@ impl Session {
     }
 
     fn show_fault(self, message: String) {
-        let retry = (untrack(|| self.app.open()) == Some(self)).then(|| (self.source.get_value(), Reason::Replacing));
+        let retry = (untrack(|| self.app.open()) == Some(self)).then(|| (self.locator.get_value(), Reason::Replacing));
         self.app.fault.set(Some(Fault { message, retry }));
     }
 

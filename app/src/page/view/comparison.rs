@@ -28,7 +28,9 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
     let [before, after] = comparison.names.clone();
     let is_linked = session.is_linked();
     let provenance = match session.has_lost_its_files() {
-        true => format!("This is what the tab kept. Compare {} again to see all.", session.source.read_value().names()),
+        true => {
+            format!("This is what the tab kept. Compare {} again to see all.", session.locator.read_value().names())
+        }
         false => "This is the sender's excerpt, not proof.".into(),
     };
     let (news, filter, is_folders) =

@@ -10,7 +10,7 @@ use super::virtual_list::virtual_list;
 use crate::page::state::Session;
 
 #[derive(Clone, PartialEq)]
-enum Line {
+enum TestItem {
     /// A heading: how many tests failed, and the reason that they share.
     Group(u64, String),
     Test(FailedTest),
@@ -19,16 +19,18 @@ enum Line {
 pub fn failed_tests(session: Session) -> impl IntoView {
     let tests = session.build.read_untracked().tests.clone().unwrap_or_default();
     let lines_of = |group: &TestGroup| {
-        [Line::Group(group.count, group.reason())].into_iter().chain(group.tests.clone().into_iter().map(Line::Test))
+        [TestItem::Group(group.count, group.reason())]
+            .into_iter()
+            .chain(group.tests.clone().into_iter().map(TestItem::Test))
     };
     let lines = StoredValue::new(tests.groups.iter().flat_map(lines_of).collect::<Vec<_>>());
     let row = move |index: usize| {
         lines.read_value().get(index).cloned().map(|line| match line {
-            Line::Group(count, reason) => {
+            TestItem::Group(count, reason) => {
                 let said = format!("{} with {reason}", words::number(count));
                 view! { <div class="test-group" title=said.clone()>{said.clone()}</div> }.into_any()
             }
-            Line::Test(it) => test(session, it).into_any(),
+            TestItem::Test(it) => test(session, it).into_any(),
         })
     };
     let rerun = tests.rerun.clone().map(|line| {

@@ -10,7 +10,7 @@ use super::input;
 use super::scroller::Scroller;
 use super::virtual_list::virtual_list;
 use crate::page::browser;
-use crate::page::logic::list_rows::{Order, Row, counts, split};
+use crate::page::logic::list_rows::{ListItem, Order, counts, split};
 use crate::page::state::Listing;
 use crate::protocol::Entry;
 
@@ -47,16 +47,16 @@ pub fn listing(listing: Listing) -> impl IntoView {
         None if listing.filter.read().is_empty() => String::new(),
         _ => format!(
             "{} shown",
-            words::number(rows.read().iter().filter(|row| matches!(row, Row::Entry(..))).count() as u64)
+            words::number(rows.read().iter().filter(|row| matches!(row, ListItem::Entry(..))).count() as u64)
         ),
     };
     let row = move |index: usize| {
         let row = Memo::new(move |_| rows.read().get(index).cloned());
         move || {
             match row.get()? {
-            Row::Cause(it) => Some(cause(it).into_any()),
-            Row::Heading(name, count) => Some(view! { <div class="file"><span><bdi>{name}</bdi></span> <span class="count">{words::number(count)}</span></div> }.into_any()),
-            Row::Entry(at, found) => Some(entry(listing, at, listing.entries.read_untracked().get(at)?.clone(), found).into_any()),
+            ListItem::Cause(it) => Some(cause(it).into_any()),
+            ListItem::Heading(name, count) => Some(view! { <div class="file"><span><bdi>{name}</bdi></span> <span class="count">{words::number(count)}</span></div> }.into_any()),
+            ListItem::Entry(at, found) => Some(entry(listing, at, listing.entries.read_untracked().get(at)?.clone(), found).into_any()),
         }
         }
     };

@@ -27,7 +27,7 @@ pub fn findings(session: Session) -> impl IntoView {
 }
 
 #[derive(Clone, PartialEq)]
-enum Line {
+enum AnnotationItem {
     File(String, usize),
     Annotation(Annotation),
 }
@@ -41,10 +41,10 @@ pub fn annotations(session: Session) -> impl IntoView {
         let mut files: Vec<&[&Annotation]> = all.chunk_by(|a, b| a.file == b.file).collect();
         files.sort_by_key(|file| (file[0].severity, file[0].file.is_none(), file[0].place));
         let lines = |file: &[&Annotation]| {
-            let head = Line::File(file[0].file.clone().unwrap_or("The build".into()), file.len());
+            let head = AnnotationItem::File(file[0].file.clone().unwrap_or("The build".into()), file.len());
             [head]
                 .into_iter()
-                .chain(file.iter().map(|&annotation| Line::Annotation(annotation.clone())))
+                .chain(file.iter().map(|&annotation| AnnotationItem::Annotation(annotation.clone())))
                 .collect::<Vec<_>>()
         };
         files.into_iter().flat_map(lines).collect::<Vec<_>>()
@@ -52,8 +52,8 @@ pub fn annotations(session: Session) -> impl IntoView {
     let row = move |index: usize| {
         move || {
             match lines.read().get(index).cloned() {
-            Some(Line::File(name, count)) => view! { <div class="file" title=name.clone()><span><bdi>{name.clone()}</bdi></span> <span class="count">{count}</span></div> }.into_any(),
-            Some(Line::Annotation(it)) => annotation(session, it).into_any(),
+            Some(AnnotationItem::File(name, count)) => view! { <div class="file" title=name.clone()><span><bdi>{name.clone()}</bdi></span> <span class="count">{count}</span></div> }.into_any(),
+            Some(AnnotationItem::Annotation(it)) => annotation(session, it).into_any(),
             None => ().into_any(),
         }
         }

@@ -161,7 +161,7 @@ fn notices(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
 
 /// Shows the sender's note, and for a digest a banner that says that it is only an excerpt.
 fn banners(session: Session) -> impl IntoView {
-    let (digest, source) = (session.digest(), session.source.read_value());
+    let (digest, source) = (session.digest(), session.locator.read_value());
     let note = source.received.note.clone();
     let banner = digest.as_ref().map(|digest| {
         let (said, files) = match () {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::json::{self, Document, Located};
-use crate::Error;
+use crate::error::Error;
 use crate::formats::Tree;
 use crate::formats::prelude::*;
 use crate::model::{Field, Link, NamedLog, Verdict};

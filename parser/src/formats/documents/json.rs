@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use serde_json::{Deserializer, Value};
 
+use crate::error::Error;
 use crate::formats::Tree;
+use crate::limits;
 use crate::model::{NoticeKind, Place};
 use crate::text::Rows;
-use crate::{Error, limits};
 
 /// A whole JSON text, and where its rows start.
 #[derive(Default)]

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 pub(crate) use self::json::Document;
 use super::Tree;
-use crate::Error;
+use crate::error::Error;
 use crate::model::Verdict;
 use crate::text::Pattern;
 

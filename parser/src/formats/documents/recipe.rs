@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::json::{self, Document, Located, text_of};
 use super::{describe, recipe_result};
-use crate::Error;
+use crate::error::Error;
 use crate::formats::prelude::*;
 use crate::formats::{Tree, luci};
 use crate::model::{Field, Verdict};

@@ -29,7 +29,7 @@ struct Annotator {
 }
 
 impl HostReader for Annotator {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let Some((word, rest)) = luci::split(row.text.trim_end()).filter(|_| row.kind == RowKind::Line) else { return };
         row.role = Role::Mark;
         match (word, cx.cursor) {
@@ -129,7 +129,7 @@ impl Annotator {
         }
     }
 
-    fn describe<'a>(&mut self, word: &str, rest: &'a str, step: Option<Id>, row: &mut Line<'a>, cx: &mut Cx) {
+    fn describe<'a>(&mut self, word: &str, rest: &'a str, step: Option<Id>, row: &mut RowBody<'a>, cx: &mut Cx) {
         let (label, value) = rest.split_once('@').unwrap_or_default();
         self.attached += rest.len() * 2;
         if self.attached > MOST_ATTACHED && !rest.is_empty() {

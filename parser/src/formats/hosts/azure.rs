@@ -2,7 +2,7 @@
 
 use super::runner_commands;
 use crate::formats::prelude::*;
-use crate::text::stamp;
+use crate::text::prefixes::stamp;
 
 pub(super) const HOST: Host = Host {
     signs: &[
@@ -42,7 +42,7 @@ struct Section {
 }
 
 impl HostReader for Azure {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static BANNER: Pattern = Pattern::new(r"^(Task|Description|Version|Author|Help) +: ");
         let Some((word, text)) = runner_commands::split(row.text).filter(|_| row.kind == RowKind::Line) else {
             if row.text.starts_with("Skipping step due to condition evaluation") {
@@ -131,7 +131,7 @@ impl Azure {
         self.sections.push(Section { step, has_steps: false, status: None, attempts: Attempts::default() });
     }
 
-    fn error(&mut self, text: &str, row: &mut Line) {
+    fn error(&mut self, text: &str, row: &mut RowBody) {
         static EXIT: Pattern = Pattern::new(
             r"(exited with code|failed with (exit|return) code|returned exit code)[ :']+-?\d+'?\.?$|^(Bash|PowerShell|Cmd\.exe) .{0,40}\d'\.?$",
         );

@@ -1,7 +1,7 @@
 //! Buildkite. Groups neither nest nor end, and a pass prints nothing.
 
 use crate::formats::prelude::*;
-use crate::text::stamp::Stamp;
+use crate::text::prefixes::stamp::Stamp;
 
 pub(super) const HOST: Host = Host {
     signs: &[
@@ -33,7 +33,7 @@ struct Buildkite {
 }
 
 impl HostReader for Buildkite {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         // Diffs, Go's tests and ping write these marks too.
         static NO_HEADER: Pattern = Pattern::new(
             r"^... ([ab]/|/dev/null|(FAIL|PASS|SKIP|BENCH): |std(out|err)$|.*\t|.* ---$|(Expected|Actual|expected|actual)$)",

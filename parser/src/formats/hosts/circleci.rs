@@ -25,7 +25,7 @@ struct CircleCi {
 }
 
 impl HostReader for CircleCi {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
         }

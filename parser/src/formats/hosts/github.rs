@@ -4,7 +4,7 @@
 use super::github_errors::Meaning;
 use super::runner_commands;
 use crate::formats::prelude::*;
-use crate::text::stamp::{self, Stamp};
+use crate::text::prefixes::stamp::{self, Stamp};
 
 pub(super) const HOST: Host = Host {
     signs: &[
@@ -76,7 +76,7 @@ struct Current {
 }
 
 impl HostReader for GitHub {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
         }
@@ -217,7 +217,7 @@ impl GitHub {
 
     /// Decides whether a `Run ...` group starts a step, since scripts can print such groups too. In the runner's own,
     /// the next row repeats the script or lists the action's inputs.
-    fn start_step_if_runners_own(&mut self, group: Id, next: &Line, cx: &mut Cx) {
+    fn start_step_if_runners_own(&mut self, group: Id, next: &RowBody, cx: &mut Cx) {
         static ACTION: Pattern = Pattern::new(r"^Run (\./[\w./-]*|docker://\S+|[\w.-]+/[\w./-]+@\S+)$");
         let title = cx.step(group).name.clone();
         let is_script = next.raw.starts_with(b"\x1b[36;1m")
@@ -242,7 +242,7 @@ impl GitHub {
         self.current.in_header = true;
     }
 
-    fn command<'a>(&mut self, word: &str, text: &'a str, row: &mut Line<'a>, cx: &mut Cx) {
+    fn command<'a>(&mut self, word: &str, text: &'a str, row: &mut RowBody<'a>, cx: &mut Cx) {
         if word == "group" && text == "Checking docker version" {
             self.start("Initialize containers", StepKind::Setup, cx);
         } else if self.step.is_none() && !(word == "group" && text.starts_with("Run ")) {
@@ -286,7 +286,7 @@ impl GitHub {
         }
     }
 
-    fn error(&mut self, text: &str, row: &mut Line, cx: &mut Cx) {
+    fn error(&mut self, text: &str, row: &mut RowBody, cx: &mut Cx) {
         match Meaning::of(text) {
             Meaning::ExitCode => {
                 (row.role, row.flagged) = (Role::Exit, false);

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use crate::formats::prelude::*;
-use crate::text::stamp::{self, Stamp};
+use crate::text::prefixes::stamp::{self, Stamp};
 
 pub(super) const HOST: Host = Host {
     signs: &[
@@ -63,7 +63,7 @@ struct GitLab {
 }
 
 impl HostReader for GitLab {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
         }
@@ -115,7 +115,7 @@ impl HostReader for GitLab {
 
 impl GitLab {
     /// Reads every section marker in `row`. One row often holds a section's end, the next one's start and its header.
-    fn markers(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn markers(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static MARKER: Pattern = Pattern::new(r"section_(start|end):(\d{1,12}):([\w.-]+)(?:\[[^\]]*\])?");
         let mut markers = MARKER.regex().captures_iter(row.raw).peekable();
         while let Some(marker) = markers.next() {
@@ -182,7 +182,7 @@ impl GitLab {
         }
     }
 
-    fn failed(&mut self, why: &str, row: &mut Line, cx: &mut Cx) {
+    fn failed(&mut self, why: &str, row: &mut RowBody, cx: &mut Cx) {
         let status = match why {
             _ if why.contains("system failure") => Status::InfraFailure,
             _ if why.ends_with("canceled") => Status::Canceled,
@@ -198,7 +198,7 @@ impl GitLab {
 
     /// Reads a row that was copied from the job's page. That has no markers, only headers, each followed by its
     /// duration.
-    fn copied_from_page(&mut self, text: &str, row: &mut Line, cx: &mut Cx) {
+    fn copied_from_page(&mut self, text: &str, row: &mut RowBody, cx: &mut Cx) {
         let section = self.sections.last().map(|section| section.1);
         let starts = |known: &&(&str, &str, StepKind)| text.starts_with(known.1) && !text.ends_with("...");
         if let Some(known) =

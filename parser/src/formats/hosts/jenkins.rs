@@ -2,7 +2,7 @@
 
 use super::jenkins_pipeline::Pipeline;
 use crate::formats::prelude::*;
-use crate::text::stamp;
+use crate::text::prefixes::stamp;
 
 pub(super) const HOST: Host = Host {
     signs: &[
@@ -80,7 +80,7 @@ struct Jenkins {
 }
 
 impl HostReader for Jenkins {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static MAIL_START: Pattern = Pattern::new(r"^(See <?https?://|From |[A-Z][\w-]+: )");
         let text = row.text;
         if !self.started && !text.trim().is_empty() {
@@ -124,7 +124,7 @@ impl HostReader for Jenkins {
 
 impl Jenkins {
     /// Reads a row that comes before a mail's log. Returns false if the row is already part of the log.
-    fn preface(&mut self, row: &mut Line, cx: &mut Cx) -> bool {
+    fn preface(&mut self, row: &mut RowBody, cx: &mut Cx) -> bool {
         static SEE: Pattern = Pattern::new(r"^See <?(https?://[^\s>]*/job/([^/\s>]+)/(?:[^\s>]*?/)?(\d+)/)");
         static HEADER: Pattern = Pattern::new(r"^([\w-]+:|[ \t]|From |See |\[|$)");
         let text = row.text;
@@ -149,7 +149,7 @@ impl Jenkins {
         true
     }
 
-    fn freestyle(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn freestyle(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static COMMAND: Pattern = Pattern::new(r"^\[[^\]]+\] \$ (.+)");
         static ENDING: Pattern = Pattern::new(r"^Build step '(.+)' (?:marked build as|changed build result to) (\w+)");
         static PUBLISHER: Pattern = Pattern::new(

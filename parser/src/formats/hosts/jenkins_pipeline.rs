@@ -41,7 +41,7 @@ struct Body {
 }
 
 impl Pipeline {
-    pub fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    pub fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         match row.text.strip_prefix("[Pipeline] ") {
             Some(marker) => {
                 // Old versions name the branch here too.
@@ -159,7 +159,7 @@ impl Pipeline {
         self.bodies.iter().rev().take(100).find_map(|body| body.stage)
     }
 
-    fn output(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn output(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static SKIPPED: Pattern = Pattern::new(r#"^Stage ["'](.*)["'] (skipped due to .*)"#);
         let text = row.text;
         if text.starts_with("Stage ")
@@ -195,7 +195,7 @@ impl Pipeline {
         }
     }
 
-    fn branch_output(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn branch_output(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let labelled = row.text.strip_prefix('[').and_then(|rest| rest.split_once("] "));
         if let Some((&branch, text)) = labelled.and_then(|(name, text)| Some((self.branches.get(name)?, text))) {
             cx.enter(branch);
@@ -206,7 +206,7 @@ impl Pipeline {
         }
     }
 
-    fn step_output(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn step_output(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let text = row.text;
         self.suspects.read(text, false);
         let condition = text.strip_prefix("Error when executing ").and_then(|it| it.strip_suffix(" post condition:"));

@@ -18,7 +18,7 @@ pub(super) fn property<'a>(properties: &'a str, key: &str) -> &'a str {
 }
 
 /// Handles the commands that mean the same to both runners. Folds hang under `step`.
-pub(super) fn read<'a>(word: &str, text: &'a str, step: Option<Id>, row: &mut Line<'a>, cx: &mut Cx) {
+pub(super) fn read<'a>(word: &str, text: &'a str, step: Option<Id>, row: &mut RowBody<'a>, cx: &mut Cx) {
     let severity = match word {
         "error" => Severity::Error,
         "warning" => Severity::Warning,

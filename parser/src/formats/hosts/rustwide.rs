@@ -30,7 +30,7 @@ struct Rustwide {
 }
 
 impl HostReader for Rustwide {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static OPENING: Pattern = Pattern::new(r"^(testing|building|checking|linting|documenting) .* against .* for ");
         if row.kind != RowKind::Line {
             return;
@@ -96,7 +96,7 @@ impl Rustwide {
         self.command = Some((step, builds));
     }
 
-    fn output(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn output(&mut self, row: &mut RowBody, cx: &mut Cx) {
         if self.muted && row.text.len() == 64 || row.text.starts_with("WARNING: Your kernel does not support swap") {
             row.role = Role::Mark;
         } else if row.text.starts_with("error: ") || row.text.starts_with("error[") {
@@ -129,7 +129,7 @@ impl Rustwide {
     }
 
     /// Reads the sections at the start of text copied from docs.rs. Only a failed build has an error in them.
-    fn page_section(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn page_section(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let text = row.text.trim();
         if std::mem::take(&mut self.awaits_error) && !text.is_empty() && !text.starts_with('#') {
             self.fail(cx);

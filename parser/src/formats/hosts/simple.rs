@@ -2,7 +2,7 @@
 //! from `hosts/*.toml`, and `docs/extending.md` describes them.
 
 use crate::formats::prelude::*;
-use crate::text::lead;
+use crate::text::prefixes::lead;
 
 include!(concat!(env!("OUT_DIR"), "/hosts.rs"));
 
@@ -32,7 +32,7 @@ struct Simple {
 }
 
 impl HostReader for Simple {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         row.drop_stamp();
         if let Some(prefix) = self.marks.prefix.as_ref().and_then(|it| it.regex().find(row.text.as_bytes())) {
             row.text = row.text.get(prefix.end()..).unwrap_or(row.text);
@@ -80,7 +80,7 @@ impl Simple {
         Self { marks, status: Status::Unknown, has_blamed: false }
     }
 
-    fn open(&mut self, name: &str, kind: StepKind, row: &mut Line, cx: &mut Cx) {
+    fn open(&mut self, name: &str, kind: StepKind, row: &mut RowBody, cx: &mut Cx) {
         row.role = Role::Mark;
         if cx.cursor.is_some_and(|step| cx.step(step).name == name) {
             return;
@@ -94,7 +94,7 @@ impl Simple {
         }
     }
 
-    fn fail(&mut self, status: Status, row: &mut Line, cx: &mut Cx) {
+    fn fail(&mut self, status: Status, row: &mut RowBody, cx: &mut Cx) {
         if self.stage() != Stage::Failed {
             self.status = status;
         }

@@ -1,7 +1,7 @@
 //! Taskcluster, and mozharness within it.
 
 use crate::formats::prelude::*;
-use crate::text::stamp::Stamp;
+use crate::text::prefixes::stamp::Stamp;
 
 pub(super) const HOST: Host = Host {
     signs: &[("\n[taskcluster", 10), ("[mozharness: ", 5)],
@@ -27,7 +27,7 @@ struct Taskcluster {
 }
 
 impl HostReader for Taskcluster {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
         }

@@ -1,7 +1,7 @@
 //! TeamCity's build log. The verdict stands in the head, and a line is a block if deeper lines follow.
 
 use crate::formats::prelude::*;
-use crate::text::stamp::{self, Stamp};
+use crate::text::prefixes::stamp::{self, Stamp};
 
 pub(super) const HOST: Host = Host {
     signs: &[
@@ -42,7 +42,7 @@ struct TeamCity {
 }
 
 impl HostReader for TeamCity {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
         }
@@ -117,7 +117,7 @@ impl TeamCity {
         self.blocks.push(block);
     }
 
-    fn outcome(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn outcome(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let (text, step) = (row.text, self.blocks.first().copied());
         if let Some(code) = text.strip_prefix("Process exited with code ") {
             (row.role, row.flagged) = (if code.starts_with('0') { Role::Mark } else { Role::Exit }, false);
@@ -136,7 +136,7 @@ impl TeamCity {
         }
     }
 
-    fn head(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn head(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static BUILD: Pattern = Pattern::new(r"^Build '(.*)' #([^\s,]+)");
         static FINISHED: Pattern = Pattern::new(r"^(?:Finished|Canceled) .* with status '?([A-Z]+) ?'?([^']*)");
         row.role = Role::Mark;

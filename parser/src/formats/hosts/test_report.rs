@@ -16,7 +16,7 @@ struct TestReport {
 }
 
 impl HostReader for TestReport {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static TEST: Pattern = Pattern::new(r"^  (Passed|Failed|Skipped|Flaky) test: ?(.*?)(?: \[(\d+) ms\])?$");
         row.role = Role::Mark;
         if row.text.starts_with("    |") {

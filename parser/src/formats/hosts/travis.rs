@@ -46,7 +46,7 @@ struct Open {
 }
 
 impl HostReader for Travis {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         if row.kind != RowKind::Line {
             return;
         }
@@ -97,7 +97,7 @@ impl HostReader for Travis {
 }
 
 impl Travis {
-    fn markers(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn markers(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new("travis_"));
         for at in MARKER.find_iter(row.raw) {
             let rest = &row.raw[at + 7..];
@@ -185,7 +185,7 @@ impl Travis {
 
     /// Reads a row that tells how a command or the build ended. The quoted command may span rows, so only the row's end
     /// is matched.
-    fn exit(&mut self, text: &str, row: &mut Line, cx: &mut Cx) {
+    fn exit(&mut self, text: &str, row: &mut RowBody, cx: &mut Cx) {
         static EXITED: Pattern = Pattern::new(r#"" (failed and )?exited with (\d+)(?: during .*)?\.$"#);
         static RETRYING: Pattern = Pattern::new(r#"" failed\. Retrying, \d+ of \d+\.$"#);
         if let Some(code) = text.split_once("Done. Your build exited with ").map(|(_, code)| code) {

@@ -78,7 +78,7 @@ struct Failure {
 }
 
 impl Reader for Ansible {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static LOGGED: Pattern = Pattern::new(r"^p=\d+ u=\S+ n=ansible ?\w*\| ?(.*)");
         static RESULT: Pattern = Pattern::new(r"^(ok|changed|skipping|fatal|failed): \[([^\] ]+)");
         if row.kind != RowKind::Line {
@@ -197,7 +197,7 @@ impl Ansible {
         (self.passed, self.skipped) = (0, 0);
     }
 
-    fn result(&mut self, word: &str, host: &str, row: &mut Line, cx: &mut Cx) {
+    fn result(&mut self, word: &str, host: &str, row: &mut RowBody, cx: &mut Cx) {
         let task = self.need_task(cx);
         match word {
             "ok" | "changed" => self.passed += 1,
@@ -231,7 +231,7 @@ impl Ansible {
         self.body = Body::default();
     }
 
-    fn read_recap(&mut self, recap: Id, row: &mut Line, cx: &mut Cx) {
+    fn read_recap(&mut self, recap: Id, row: &mut RowBody, cx: &mut Cx) {
         static HOST: Pattern =
             Pattern::new(r"^(\S+) +: (ok=\d+ .*unreachable=(\d+) +failed=(\d+)(?:.*rescued=(\d+))?.*)");
         let text = row.text.trim();
@@ -285,7 +285,7 @@ impl Ansible {
 
     /// Reads the rows outside a play's tasks: ad-hoc commands, a playbook that does not load, and what comes before the
     /// first task.
-    fn without_banners(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn without_banners(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static AD_HOC: Pattern =
             Pattern::new(r"^(\S+) \| (SUCCESS|CHANGED|FAILED!?|UNREACHABLE!)(?: \| rc=-?\d+ >>| => )");
         if let Some([host, word]) = AD_HOC.captures(row.text) {

@@ -40,7 +40,7 @@ impl Body {
     }
 
     /// Reads the row that starts a result.
-    pub fn begin(&mut self, failed: bool, row: &mut Line) {
+    pub fn begin(&mut self, failed: bool, row: &mut RowBody) {
         let text = row.text.trim_end();
         let state = match text.rsplit_once("=>").map(|(_, rest)| rest.trim()) {
             Some("{") => State::Json,
@@ -55,7 +55,7 @@ impl Body {
         }
     }
 
-    pub fn read(&mut self, row: &mut Line) {
+    pub fn read(&mut self, row: &mut RowBody) {
         let text = row.text;
         match (row.kind, self.state) {
             (RowKind::Wrapper, _) => self.value = opened_string(text),
@@ -78,7 +78,7 @@ impl Body {
         }
     }
 
-    fn yaml(&mut self, row: &mut Line) {
+    fn yaml(&mut self, row: &mut RowBody) {
         static KEY: Pattern = Pattern::new(r"^ *([a-z_]+):(?: (.*))?$");
         let text = row.text;
         let indent = text.len() - text.trim_start_matches(' ').len();
@@ -105,7 +105,7 @@ impl Body {
         }
     }
 
-    fn classify(&self, row: &mut Line) {
+    fn classify(&self, row: &mut RowBody) {
         match self.value {
             Value::Output => {}
             Value::Message if self.failed && !row.text.contains("non-zero return code") => row.flagged = true,

@@ -65,7 +65,7 @@ struct Bazel {
 }
 
 impl Reader for Bazel {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static START: Pattern = Pattern::new(
             r"^(Computing main repo|Starting local Bazel|Loading: \d+ packages|Analyzing: (\d+ targets?|target [@/])|INFO: (Analy[sz]ed |Invocation ID|Elapsed time: |Build completed)|ERROR: (\S+/BUILD(\.bazel)?:|Build did NOT)|FAIL: //|# Configuration: [0-9a-f]{64})",
         );
@@ -141,7 +141,7 @@ impl Bazel {
         self.inside = None;
     }
 
-    fn event(&mut self, root: Id, row: &mut Line, cx: &mut Cx) {
+    fn event(&mut self, root: Id, row: &mut RowBody, cx: &mut Cx) {
         let text = row.text;
         row.role = Role::Mark;
         if let Some(rest) = text.strip_prefix("INFO: Elapsed time: ") {

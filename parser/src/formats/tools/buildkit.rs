@@ -16,7 +16,7 @@ struct BuildKit {
 }
 
 impl Reader for BuildKit {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static START: Pattern = Pattern::new(
             r"^(building with |\[(internal|auth|([\w./-]+ )* ?\d+/\d+)\] |\d+\.\d+ |DONE \d+\.\ds$|CACHED$|exporting to )",
         );
@@ -86,7 +86,7 @@ impl Reader for BuildKit {
 }
 
 impl BuildKit {
-    fn unnumbered(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn unnumbered(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let (Some(root), text) = (self.root, row.text.trim_end()) else { return };
         if text.is_empty() {
             row.role = Role::Mark;

@@ -33,7 +33,7 @@ struct Cargo {
 }
 
 impl Reader for Cargo {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static CRATE: Pattern = Pattern::new(r"^(Compiling|Checking|Documenting) [\w-]+ v\d");
         static FINISHED: Pattern = Pattern::new(r"^Finished .*target\(s\) in (.+)");
         static GAVE_UP: Pattern = Pattern::new(

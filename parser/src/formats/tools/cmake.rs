@@ -19,7 +19,7 @@ struct CMake {
 }
 
 impl Reader for CMake {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static MESSAGE: Pattern = Pattern::new(r"^CMake (Error|[\w ]*Warning)(?: \(dev\))? at (.+):(\d+) \((\w+)\)");
         let root = *self.root.get_or_insert_with(|| cx.open("cmake", StepKind::Tool));
         let text = row.text;

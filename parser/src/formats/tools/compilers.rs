@@ -54,7 +54,7 @@ struct Compilers {
 }
 
 impl Reader for Compilers {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let text = row.text.trim();
         if let Some(Diagnostic { severity, location, message }) = parse(text) {
             cx.tree.annotate(severity, location, message);

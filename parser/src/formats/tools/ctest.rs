@@ -11,7 +11,7 @@ struct CTest {
 }
 
 impl Reader for CTest {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static RESULT: Pattern =
             Pattern::new(r"^ *\d+/\d+ Test +#\d+: (.+?) \.*(?:\*\*\*| +)(\w[\w :]*?)(?: .*?)? +([\d.]+ sec)$");
         static START: Pattern = Pattern::new(r"^ +Start +\d+: ");

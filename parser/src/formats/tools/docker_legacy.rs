@@ -12,7 +12,7 @@ struct Legacy {
 }
 
 impl Reader for Legacy {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static STEP: Pattern =
             Pattern::new(r"^(?:Step \d+(?:/\d+)? :|(?:\[\d+/\d+\] )?STEP \d+(?:/\d+)?:) ([A-Za-z]{3,} .*)");
         static FAILED: Pattern = Pattern::new(

@@ -28,7 +28,7 @@ struct GoTest {
 }
 
 impl Reader for GoTest {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         // What a test prints without a line break stands before the next result, on the same line.
         static RESULT: Pattern = Pattern::new(r"--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+)(?:s| seconds)\)$");
         static PACKAGE: Pattern = Pattern::new(

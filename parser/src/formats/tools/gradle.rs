@@ -28,7 +28,7 @@ struct Gradle {
 }
 
 impl Reader for Gradle {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         // Before version 4 a header was the task's path alone.
         static TASK: Pattern =
             Pattern::new(r"^(?:> Task )?(:[A-Za-z][\w:.-]*)(?: (UP-TO-DATE|NO-SOURCE|FAILED|SKIPPED|FROM-CACHE))?$");

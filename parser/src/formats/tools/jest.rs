@@ -19,7 +19,7 @@ struct Jest {
 }
 
 impl Reader for Jest {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static FILE: Pattern = Pattern::new(
             r"^ ?(PASS|FAIL|✓) +(?:\S+ +)??(\S+\.(?:[cm]?[jt]sx?|vue))(?: > (.+)| \(([\d.]+ ?m?s)[^)]*\)| .*)?$",
         );

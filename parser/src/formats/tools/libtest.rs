@@ -16,7 +16,7 @@ struct Libtest {
 }
 
 impl Reader for Libtest {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static BINARY: Pattern =
             Pattern::new(r"^ *(?:Running ((?:unittests )?\S+\.rs) \(|Running (\S*target\S+deps\S+)$|(Doc-tests \S+)$)");
         static COUNT: Pattern = Pattern::new(r"^running \d+ tests?$");

@@ -29,7 +29,7 @@ struct Make {
 }
 
 impl Reader for Make {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static MESSAGE: Pattern = Pattern::new(r"^(?:g|mingw32-)?make(?:\.exe)?(\[\d+\])?: (.*)");
         let text = row.text.trim_end();
         if let [b'[', _, _, _, b'%', b']', b' ', ..] = text.as_bytes() {
@@ -66,7 +66,7 @@ impl Make {
         }
     }
 
-    fn message(&mut self, is_nested: bool, message: &str, row: &mut Line, cx: &mut Cx) {
+    fn message(&mut self, is_nested: bool, message: &str, row: &mut RowBody, cx: &mut Cx) {
         let path = |rest: &str| rest.trim_matches(['\'', '`', '‘', '’']).to_string();
         let target = || {
             message

@@ -36,7 +36,7 @@ struct Maven {
 }
 
 impl Reader for Maven {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let text = row.text.trim_end();
         let over = self.advising || self.outcome == Some(Status::Success);
         if text.starts_with("[INFO] Scanning for projects") || over && !text.starts_with('[') && !text.is_empty() {

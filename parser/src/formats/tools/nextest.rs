@@ -15,7 +15,7 @@ struct Nextest {
 }
 
 impl Reader for Nextest {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static START: Pattern =
             Pattern::new(r"^ *(Nextest run ID |Starting \d+ tests? across |(PASS|FAIL|Summary) \[ *[\d.]+s\] )");
         static STATUS: Pattern =

@@ -17,7 +17,7 @@ struct Ninja {
 }
 
 impl Reader for Ninja {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         // yarn and Docker count their steps the same way.
         static START: Pattern = Pattern::new(
             r"^(ninja: (Entering|no work|build stopped|error)|\[\d+/\d+\] (Building \w+ object|Linking (C|CXX|target|static) |Generating |Compiling \S+ object|Re-checking|(CXX|CC|LINK|ACTION|AR|STAMP) ))",

@@ -14,7 +14,7 @@ struct Npm {
 }
 
 impl Reader for Npm {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static SCRIPT: Pattern = Pattern::new(r"^> (?:@?[\w./-]+)?@(?:\d\S*)? (\S+)(?: \S.*)?$");
         static FAILED: Pattern = Pattern::new(
             r"^(npm (ERR!|error) (code|Lifecycle|Test failed)|\S*\s*ELIFECYCLE|error Command failed with|Node\.js v\d+\.\d+\.\d+$)",

@@ -30,7 +30,7 @@ enum Section {
 }
 
 impl Reader for Pytest {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let text = row.text.trim_end();
         let title =
             text.strip_prefix('=').and_then(|rest| rest.strip_suffix('=')).map(|rest| rest.trim_matches(['=', ' ']));
@@ -71,7 +71,7 @@ impl Reader for Pytest {
 }
 
 impl Pytest {
-    fn within_section(&mut self, root: Id, text: &str, row: &mut Line, cx: &mut Cx) {
+    fn within_section(&mut self, root: Id, text: &str, row: &mut RowBody, cx: &mut Cx) {
         static HEADER: Pattern = Pattern::new(r"^_+ (?:ERROR (?:collecting|at \w+ of) )?([^_ ].*?|_\w.*?) _+$");
         static SUMMARY: Pattern =
             Pattern::new(r"^(?:FAILED|ERROR) (\S+?(?:::([^\[]+?(?:\[.*?\]\S*)?|.+?))?)(?: - .*)?$");

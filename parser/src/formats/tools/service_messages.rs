@@ -13,7 +13,7 @@ struct Messages {
 }
 
 impl Reader for Messages {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let Some((word, attributes)) =
             row.text.trim().strip_prefix("##teamcity[").and_then(|rest| rest.split_once(' '))
         else {

@@ -12,7 +12,7 @@ pub(super) const TOOL: Tool = Tool::new::<Commands>(
 struct Commands;
 
 impl Reader for Commands {
-    fn read(&mut self, row: &mut Line, cx: &mut Cx) {
+    fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         let text = row.text.trim_start();
         let github = text.strip_prefix("::").and_then(|rest| rest.split_once("::"));
         let Some((head, message)) = github.or_else(|| text.strip_prefix("##vso[task.")?.split_once(']')) else {
