@@ -30,7 +30,11 @@ function logs() {
   }
   const [job, joined] = ["target/budgets/job.log", "target/budgets/joined.log"];
   mkdirSync("target/budgets", { recursive: true });
-  execFileSync("../shared/tools/big_job.py", [job, String(LOG_BYTES / 1e6)]);
+  execFileSync("../shared/tools/big_job.py", [job]);
+  // The job's start, up to the end of a step, and its last step, which fails.
+  const whole = readFileSync(job);
+  const stepBefore = (/** @type {number} */ at) => whole.lastIndexOf("\n", whole.lastIndexOf("##[group]Run", at));
+  writeFileSync(job, Buffer.concat([whole.subarray(0, stepBefore(LOG_BYTES)), whole.subarray(stepBefore(whole.length))]));
   const packed = filesIn("../shared/corpus/failures/logs").filter((path) => path.endsWith(".gz"));
   writeFileSync(joined, Buffer.concat(packed.sort().map((path) => gunzipSync(readFileSync(path))), LOG_BYTES));
   return { ...small, "the one job": job, "the joined corpus": joined };

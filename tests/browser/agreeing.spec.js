@@ -49,7 +49,7 @@ test("for a comparison", async ({ page }) => {
   await open(page, `${runs}/red.log`);
   await button(page, "Compare").click();
   await side(page, "Before").setInputFiles(`${runs}/green.log`);
-  await expect(page.getByText("numpy")).toBeVisible();
+  await expect(page.getByText("1.26.4")).toBeVisible();
   expect(await publicLink(page)).toBe(command(runs, "diff", "green.log", "red.log", "--link").trim());
   await expectCopied(page, "Copy as Markdown", command(runs, "diff", "green.log", "red.log", "--markdown"));
 });

@@ -149,6 +149,8 @@ test("the saved page has the note, the selection and the sender's rules", async 
 test("our own Markdown opens as its link, and a log with the link's mark as a log", async ({ page }) => {
   await open(page, LOG);
   await share(page);
+  await page.getByLabel(/Others cannot open this link/).fill("https://example.com/whyred/");
+  await expect(page.locator("[data-share-url]")).toHaveValue(/^https:/);
   await button(page, "Copy as Markdown").click();
   await expect.poll(() => clipboard(page)).toContain("Open in whyred");
   await page.keyboard.press("Escape");

@@ -118,7 +118,10 @@ async fn sight(inputs: Vec<Input>, mut sightings: Sightings) -> Sightings {
 fn logs_in(files: &Files) -> Vec<Placed> {
     let of_file =
         |(file, source)| builds_in(source).into_iter().zip(0..).map(move |(input, at)| (Some(file), at, input));
-    files.sources().into_iter().enumerate().flat_map(of_file).collect()
+    let mut sources: Vec<_> = files.sources().into_iter().enumerate().collect();
+    // A browser gives a folder's files in no order.
+    sources.sort_by_key(|(_, (name, _))| name.contains('/').then(|| name.clone()));
+    sources.into_iter().flat_map(of_file).collect()
 }
 
 fn cases_in(folder: Folder, files: &Files) -> Vec<Placed> {

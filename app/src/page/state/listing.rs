@@ -166,11 +166,12 @@ impl Listing {
 
     fn origin(self, entry: usize) -> Option<Origin> {
         let (entry, all) = (self.entries.read_untracked().get(entry)?.clone(), self.reader.locator.get_value().origin);
-        let files = match entry.file {
-            Some(file) => vec![all.files.get(file)?.clone()],
-            None => all.files,
+        // A folder of expectations has too many files to keep with each entry of the history.
+        let (files, file) = match entry.file {
+            Some(file) if self.has_recipes => (vec![all.files.get(file)?.clone()], None),
+            file => (all.files, file),
         };
-        Some(Origin { name: entry.name, given: all.given, files, pick: Some(entry.index) })
+        Some(Origin { name: entry.name, given: all.given, files, file, pick: Some(entry.index) })
     }
 }
 

@@ -35,6 +35,8 @@ pub struct Origin {
     pub given: String,
     #[serde(skip)]
     pub files: Vec<Blob>,
+    /// The index of the one file that holds the build. The others are kept so that its list can be read again.
+    pub file: Option<usize>,
     pub pick: Option<usize>,
 }
 
@@ -49,7 +51,11 @@ impl Origin {
         };
         let are_loose = files.len() > 1 && !is_saved && !name.ends_with('/');
         let given = if are_loose { files.iter().map(File::name).collect::<Vec<_>>().join(", ") } else { name.clone() };
-        Self { name, given, files: files.into_iter().map(Blob::from).collect(), pick: None }
+        Self { name, given, files: files.into_iter().map(Blob::from).collect(), file: None, pick: None }
+    }
+
+    fn files_to_read(&self) -> &[Blob] {
+        self.file.and_then(|at| self.files.get(at..=at)).unwrap_or(&self.files)
     }
 }
 
@@ -68,10 +74,11 @@ impl Locator {
         self.before.iter().chain([&self.origin]).flat_map(|side| side.files.clone()).collect()
     }
 
-    /// How [`Self::files`] make up the sides.
-    pub fn sides(&self) -> Vec<Given> {
-        let given = |side: &Origin| Given { name: side.name.clone(), file_count: side.files.len(), pick: side.pick };
-        self.before.iter().chain([&self.origin]).map(given).collect()
+    /// The files to read, and how they make up the sides.
+    pub fn sides(&self) -> (Vec<Blob>, Vec<Given>) {
+        let sides = || self.before.iter().chain([&self.origin]);
+        let given = |side: &Origin| Given { name: side.name.clone(), file_count: side.files_to_read().len(), pick: side.pick };
+        (sides().flat_map(Origin::files_to_read).cloned().collect(), sides().map(given).collect())
     }
 
     /// Names the files that the user has to drop to open the document again.

@@ -127,15 +127,16 @@ impl App {
 
     fn read_files(self, session: Session) {
         let source = session.locator.get_value();
+        let (files, sides) = source.sides();
         let request = Request::Open(Opening {
             rules: self.all_rules().to_json(),
             has_found_rules: self.found_rules.read_value().is_some(),
             job_url: source.job_url.clone(),
             cause: source.received.cause,
-            sides: source.sides(),
+            sides,
         });
         session.start_worker();
-        session.ask_with(request, &source.files(), move |response, _| self.handle_response(session, response));
+        session.ask_with(request, &files, move |response, _| self.handle_response(session, response));
     }
 
     fn handle_response(self, session: Session, response: Response) {
