@@ -25,7 +25,7 @@ pub enum Request {
     /// Redacts the list's triage, marked against an earlier one if that is given.
     ShareTriage(Redaction, Option<Triage>),
     /// Gives the open log's build, leading with these rows.
-    Lead(LineSpan),
+    Lead(Option<LineSpan>),
     /// Makes a triage from the files that come with the message, which are a saved triage or logs. The string is the
     /// user's rules as JSON.
     Triage(String),

@@ -6,6 +6,7 @@ use whyred_parser::internal::{Compared, Hashing, Options, Shareable, Side, Work,
 
 use crate::arguments::Diff;
 use crate::progress::Progress;
+use crate::rules::Rules;
 use crate::{files, sharing, terminal};
 
 /// The comparison in the form that was asked for.
@@ -43,7 +44,7 @@ fn compared(sides: [Side; 2]) -> Result<Compared, String> {
             later.show((progress.done, progress.total));
         }
     };
-    pollster::block_on(compare(sides, Options { hashing: Hashing::Never, ..Options::default() }, show))
+    pollster::block_on(compare(sides, Options { hashing: Hashing::Never, ..Rules::read(None)?.options() }, show))
 }
 
 fn side(path: &Path) -> Result<Side, String> {

@@ -85,8 +85,7 @@ fn tell(
     outside: &Secrets,
     console: &mut Console,
 ) -> Result<(), String> {
-    let (build, outgoing) =
-        (log.shown(None).map_err(|error| error.to_string())?, || Outgoing::new(log, sharing, outside));
+    let (build, outgoing) = (log.shown().map_err(|error| error.to_string())?, || Outgoing::new(log, sharing, outside));
     match form {
         Form::Json => console.print(|out| build.write_json(log.contrast.as_ref(), out)),
         Form::Text(extent) => {

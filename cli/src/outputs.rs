@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
@@ -13,13 +13,16 @@ use crate::rules;
 
 /// Every page that whyred has written has this near its start.
 const PAGE_TITLE: &str = "<title>whyred";
-const PAGE_HEAD_BYTES: u64 = 8192;
+const HEAD_BYTES: u64 = 8192;
+/// Every log that whyred has written starts with a time of this length.
+const STAMP_LENGTH: usize = "2000-01-01T00:00:00.000Z".len();
 
 /// Complains if `--html` or `--log` would destroy something that the command may need.
 pub fn check_for_run(asked: &Run) -> Result<(), String> {
     let inputs = inputs_of_run(asked);
     if let Some(log) = &asked.log {
         check("--log", log, &inputs)?;
+        check_log(log, &asked.command)?;
     }
     match (&asked.viewing.html, &asked.log) {
         (Some(page), Some(log)) if is_same_destination(page, log) => {
@@ -41,14 +44,27 @@ pub fn inputs_of_run(asked: &Run) -> Vec<PathBuf> {
 pub fn check_page(page: &Path, inputs: &[PathBuf]) -> Result<(), String> {
     check("--html", page, inputs)?;
     let is_named_page = destination(page).extension().is_some_and(|it| it.eq_ignore_ascii_case("html"));
-    let has_content = fs::metadata(page).is_ok_and(|file| file.is_file() && file.len() > 0);
-    if has_content && !is_named_page && !is_our_page(page).unwrap_or(false) {
+    let is_ours = |head: String| head.starts_with("<!doctype html>") && head.contains(PAGE_TITLE);
+    if !is_named_page && !head_of(page).is_none_or(is_ours) {
         return Err(format!(
             "--html would replace {}, which is no page; give the name to write, ending in .html",
             page.display()
         ));
     }
     Ok(())
+}
+
+/// A command may read a file that no argument names. So a file that we did not write is replaced only if it is named as
+/// a log, and `command` is one that can run and does not mention it.
+fn check_log(log: &Path, command: &[OsString]) -> Result<(), String> {
+    let is_stamp = |word: &str| word.len() == STAMP_LENGTH && humantime::parse_rfc3339(word).is_ok();
+    let is_ours = head_of(log).is_none_or(|head| head.split(' ').next().is_some_and(is_stamp));
+    let name = destination(log).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let is_mentioned = command.iter().any(|word| word.to_string_lossy().contains(&name));
+    if is_ours || name.ends_with(".log") && !is_mentioned && which::which(&command[0]).is_ok() {
+        return Ok(());
+    }
+    Err(format!("--log would replace {}, which the command may need; give a new name, or remove it", log.display()))
 }
 
 /// The repository's rules and our three standard streams count without being given.
@@ -91,9 +107,10 @@ fn destination(path: &Path) -> PathBuf {
     path.canonicalize().ok().or_else(resolved).unwrap_or(path)
 }
 
-fn is_our_page(path: &Path) -> io::Result<bool> {
+/// The start of the file at `path`, if it is a regular file with anything in it to lose.
+fn head_of(path: &Path) -> Option<String> {
+    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() > 0)?;
     let mut head = Vec::new();
-    File::open(path)?.take(PAGE_HEAD_BYTES).read_to_end(&mut head)?;
-    let head = String::from_utf8_lossy(&head);
-    Ok(head.starts_with("<!doctype html>") && head.contains(PAGE_TITLE))
+    let _ = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+    Some(String::from_utf8_lossy(&head).into_owned())
 }

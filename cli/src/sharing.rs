@@ -51,7 +51,7 @@ impl<'a> Outgoing<'a> {
     pub fn new(log: &'a Log, sharing: &Sharing, outside: &Secrets) -> Result<Self, String> {
         let mut options = sharing.options();
         let (given, received) = (options.choices, log.received.clone());
-        let shown = log.shown(None).map_err(|error| error.to_string())?;
+        let shown = log.shown().map_err(|error| error.to_string())?;
         let cause = sharing.cause.map(|number| part::numbered(&shown, number.get())).transpose()?;
         options.choices = Choices {
             note: if given.note.is_empty() { received.note } else { given.note },
@@ -115,7 +115,10 @@ impl Redacting {
 /// The secrets of our own environment and arguments. A CI masks the secrets that it gave a job in the job's log, but not
 /// in a link that the job prints.
 pub fn secrets_at_hand() -> Secrets {
-    let mut secrets = Secrets::default();
+    with_secrets_at_hand(Secrets::default())
+}
+
+pub fn with_secrets_at_hand(mut secrets: Secrets) -> Secrets {
     let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
     secrets.learn_variables(std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))));
     // The command that we run may have been given one, too.

@@ -19,11 +19,11 @@ pub fn report(asked: &arguments::Triage, console: &mut Console) -> Result<String
     if let Some(name) = &rules.found {
         tell(&format!("the rules in {name} are used"));
     }
-    let blank = match asked.json || asked.markdown {
+    let mut blank = match asked.json || asked.markdown {
         true => Sightings::to_share(rules.all, asked.redacting.choices(), sharing::secrets_at_hand()),
         false => Sightings::new(rules.all),
     };
-    let earlier = asked.since.as_deref().map(|path| earlier(path, &blank, console)).transpose()?;
+    let earlier = asked.since.as_deref().map(|path| earlier(path, &mut blank, console)).transpose()?;
     let sightings = read(&asked.paths, &blank, console)?;
     Ok(match sightings.share(earlier.as_ref()).map_err(|error| error.to_string())? {
         Some(shared) if asked.json => shared.json,
@@ -32,10 +32,14 @@ pub fn report(asked: &arguments::Triage, console: &mut Console) -> Result<String
     })
 }
 
-fn earlier(path: &Path, blank: &Sightings, console: &mut Console) -> Result<Triage, String> {
+/// `blank` learns the secrets of the earlier logs.
+fn earlier(path: &Path, blank: &mut Sightings, console: &mut Console) -> Result<Triage, String> {
     match files::open(path).ok().and_then(|(_, file)| Triage::saved_in(&*file)) {
         Some(saved) => Ok(saved),
-        None => Ok(read(&[path.into()], blank, console)?.triage(None)),
+        None => {
+            *blank = read(&[path.into()], blank, console)?;
+            blank.take_earlier().map_err(|error| error.to_string())
+        }
     }
 }
 
@@ -54,8 +58,7 @@ fn read(paths: &[PathBuf], blank: &Sightings, console: &mut Console) -> Result<S
     let read_one = |file: &files::Found| {
         let mut sightings = blank.clone();
         for input in builds_in(file.opened()) {
-            // An input that cannot be read is noted among the sightings.
-            let _ = pollster::block_on(sightings.add(input, async || {}));
+            pollster::block_on(sightings.add(input, async || {}));
         }
         if let Ok((bar, done)) = progress.lock().as_deref_mut() {
             *done += 1;

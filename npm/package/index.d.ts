@@ -68,14 +68,23 @@ export interface Finding {
 
 export interface Tests {
   passed: number | null;
-  /** The distinct tests that finally failed, errors included. */
+  /** The tests that finally failed, errors included. It is the runner's own total, where it gives one. */
   failed: number;
   skipped: number | null;
   flaky: number;
+  /** The names of those that failed, and then passed a retry. */
+  flaky_tests: string[];
   /** A shell line that runs just the failed tests. */
   rerun: string | null;
   /** The largest comes first. */
-  groups: { summary: string; place: string | null; finding: number | null; count: number; tests: string[] }[];
+  groups: {
+    summary: string;
+    place: string | null;
+    finding: number | null;
+    count: number;
+    tests: string[];
+    fingerprint: string;
+  }[];
 }
 
 export interface Step {

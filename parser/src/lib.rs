@@ -90,7 +90,7 @@ pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Build, Error> {
     for input in input::gather(vec![(name.into(), Rc::new(bytes))])? {
         let input_name = input.name.clone();
         let read = operations::explain_now(input, operations::Options::default());
-        match (read.and_then(|log| Ok(log.shown(None)?.into_owned())), &mut passed) {
+        match (read.and_then(|log| Ok(log.shown()?.into_owned())), &mut passed) {
             (Ok(build), None) if build.verdict.status == Status::Success => passed = Some(build),
             (Ok(build), _) if build.verdict.status != Status::Success => return Ok(build),
             (Ok(_), _) => {}

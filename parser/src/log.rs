@@ -30,9 +30,14 @@ pub struct Log {
 }
 
 impl Log {
-    /// The build to show. It leads with `cause`, or else with the cause that its sender chose.
-    pub fn shown(&self, cause: Option<LineSpan>) -> io::Result<Cow<'_, Build>> {
-        let Some(cause) = cause.or(self.received.cause) else { return Ok(Cow::Borrowed(&self.build)) };
+    /// The build to show. It leads with the cause that its sender chose.
+    pub fn shown(&self) -> io::Result<Cow<'_, Build>> {
+        self.leading_with(self.received.cause)
+    }
+
+    /// The build with `cause` as its first finding.
+    pub fn leading_with(&self, cause: Option<LineSpan>) -> io::Result<Cow<'_, Build>> {
+        let Some(cause) = cause else { return Ok(Cow::Borrowed(&self.build)) };
         let mut build = self.build.clone();
         build.lead_with(cause, self.text.excerpt(self.text.rows_of(cause, Build::MOST_CHOSEN_ROWS)?)?);
         Ok(Cow::Owned(build))

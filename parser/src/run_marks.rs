@@ -4,7 +4,7 @@
 use crate::known::Known;
 use crate::model::{Build, NoticeKind, Status, words};
 
-const PREFIX: &str = "whyred-run-";
+pub(crate) const PREFIX: &str = "whyred-run-";
 /// A kept log starts with this line, so one that lacks its end is known to be cut off.
 pub const START: &str = "whyred-run-start";
 const GAP: &str = "whyred-run-gap ";

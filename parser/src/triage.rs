@@ -4,10 +4,13 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnose::is_same_failure;
 use crate::error::Error;
 use crate::limits;
 use crate::model::{Blame, Build, Status, words};
 use crate::text::{Bytes, decode};
+
+const TEST_TITLE: &str = "Test failed";
 
 /// What is kept of one build. It is small, so that memory stays flat however many there are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +69,9 @@ pub struct Triage {
     /// The number of files that may be logs, but could not be read or were not reached.
     #[serde(default)]
     pub unread: u64,
+    /// Whether each group of failed tests has its own fingerprint. Without this, one stands for all of a log's.
+    #[serde(default)]
+    pub has_fingerprints_of_groups: bool,
 }
 
 impl Sighting {
@@ -111,7 +117,9 @@ impl Triage {
         if let Some(earlier) = earlier {
             let mut gone: HashMap<&String, &Cause> = earlier.current_causes().map(|it| (&it.fingerprint, it)).collect();
             for cause in &mut causes {
-                cause.state = Some(if gone.remove(&cause.fingerprint).is_some() { State::Still } else { State::New });
+                let before = earlier.current_causes().filter(|before| earlier.is_same_cause(before, cause));
+                let is_known = before.inspect(|before| _ = gone.remove(&before.fingerprint)).count() > 0;
+                cause.state = Some(if is_known { State::Still } else { State::New });
             }
             let fixed = earlier.current_causes().filter(|cause| gone.contains_key(&cause.fingerprint));
             causes.extend(fixed.map(|cause| Cause { logs: Vec::new(), state: Some(State::Fixed), ..cause.clone() }));
@@ -123,7 +131,7 @@ impl Triage {
                 logs[log].cause = Some(at);
             }
         }
-        Self { schema: 1, logs, causes, skipped, unread: 0 }
+        Self { schema: 1, logs, causes, skipped, unread: 0, has_fingerprints_of_groups: true }
     }
 
     /// The triage that `file` holds, if it is the JSON of one.
@@ -155,6 +163,13 @@ impl Triage {
             others.iter().filter(|it| it.0 > 0).map(|(count, word)| format!("{} {word}", words::number(*count))),
         );
         format!("{}: {}", words::count(self.logs.len() as u64, "log"), parts.join(", "))
+    }
+
+    /// Whether our cause `own` is the `later` one. Where our fingerprints are of all a log's tests, the words decide.
+    fn is_same_cause(&self, own: &Cause, later: &Cause) -> bool {
+        let is_of_tests = |cause: &Cause| cause.title.starts_with(TEST_TITLE);
+        let may_differ = !self.has_fingerprints_of_groups && is_of_tests(own) && is_of_tests(later);
+        own.fingerprint == later.fingerprint || may_differ && is_same_failure(&own.summary, &later.summary)
     }
 
     fn current_causes(&self) -> impl Iterator<Item = &Cause> {

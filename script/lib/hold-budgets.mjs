@@ -34,9 +34,18 @@ function logs() {
   // The job's start, up to the end of a step, and its last step, which fails.
   const whole = readFileSync(job);
   const stepBefore = (/** @type {number} */ at) => whole.lastIndexOf("\n", whole.lastIndexOf("##[group]Run", at));
-  writeFileSync(job, Buffer.concat([whole.subarray(0, stepBefore(LOG_BYTES)), whole.subarray(stepBefore(whole.length))]));
+  writeFileSync(
+    job,
+    Buffer.concat([whole.subarray(0, stepBefore(LOG_BYTES)), whole.subarray(stepBefore(whole.length))]),
+  );
   const packed = filesIn("../shared/corpus/failures/logs").filter((path) => path.endsWith(".gz"));
-  writeFileSync(joined, Buffer.concat(packed.sort().map((path) => gunzipSync(readFileSync(path))), LOG_BYTES));
+  writeFileSync(
+    joined,
+    Buffer.concat(
+      packed.sort().map((path) => gunzipSync(readFileSync(path))),
+      LOG_BYTES,
+    ),
+  );
   return { ...small, "the one job": job, "the joined corpus": joined };
 }
 
@@ -47,7 +56,12 @@ function instructions() {
     return {};
   }
   const count = (/** @type {string} */ log) => {
-    const counted = spawnSync("valgrind", ["--tool=callgrind", "--callgrind-out-file=/dev/null", "target/release/whyred", log]);
+    const counted = spawnSync("valgrind", [
+      "--tool=callgrind",
+      "--callgrind-out-file=/dev/null",
+      "target/release/whyred",
+      log,
+    ]);
     if (counted.status !== 0) throw new Error(String(counted.stderr));
     return Number(/Collected : (\d+)/.exec(String(counted.stderr))?.[1]);
   };
@@ -62,13 +76,16 @@ const measured = {
 };
 /** @type {Record<string, number>} */
 const recorded = JSON.parse(readFileSync(BUDGETS, "utf8"));
-if (process.argv.includes("--record")) writeFileSync(BUDGETS, `${JSON.stringify(Object.assign(recorded, measured), null, 2)}\n`);
+if (process.argv.includes("--record"))
+  writeFileSync(BUDGETS, `${JSON.stringify(Object.assign(recorded, measured), null, 2)}\n`);
 
 for (const [name, figure] of Object.entries(measured)) {
   const most = Math.min((recorded[name] ?? 0) * TOLERANCE, CEILINGS[name] ?? Infinity);
   console.log(`${figure.toLocaleString("en")} ${name}; at most ${Math.floor(most).toLocaleString("en")}`);
   if (!(figure <= most)) {
-    console.error(`That is too many. If the rise is worth it, run "script/test budgets --record" and say why in the commit.`);
+    console.error(
+      `That is too many. If the rise is worth it, run "script/test budgets --record" and say why in the commit.`,
+    );
     process.exitCode = 1;
   }
 }

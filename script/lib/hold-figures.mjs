@@ -1,17 +1,32 @@
-// Reads the scores of the recent logs from standard input, and fails if one has slipped below `docs/ranking.md`.
+// Reads the scores of a corpus of recent logs from standard input, and fails if one has slipped below `docs/ranking.md`.
+// The argument names the corpus.
 
 import { readFileSync } from "node:fs";
 
-const LEAST = {
-  verdict: 0.99,
-  cause: 0.98,
-  top3: 0.99,
-  headline: 0.945,
-  quiet: 1,
-  sure: 0.87,
-  sure_right: 0.99,
-  tests: 0.92,
+/** @type {Record<string, Record<string, number>>} */
+const LEAST_OF = {
+  wild: {
+    verdict: 0.99,
+    cause: 0.98,
+    top3: 0.99,
+    headline: 0.945,
+    quiet: 1,
+    sure: 0.87,
+    sure_right: 0.99,
+    tests: 0.95,
+  },
+  "wild-more": {
+    verdict: 0.99,
+    cause: 0.92,
+    top3: 0.97,
+    headline: 0.85,
+    quiet: 0.98,
+    sure: 0.87,
+    sure_right: 0.96,
+    tests: 0.95,
+  },
 };
+const LEAST = LEAST_OF[process.argv[2]];
 const MOST = { called_green: 0, silent: 1, infra_as_code: 1 };
 
 const scores = readFileSync(0, "utf8");

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use web_sys::Blob;
 use whyred_parser::internal::{
-    Folder, Input, Query, Redaction, ScriptLine, Secrets, Sightings, Triage, UserRules, builds_in, read_expectation,
-    script,
+    Folder, Input, Query, Redaction, ScriptLine, Secrets, Sighted, Sightings, Triage, UserRules, builds_in,
+    read_expectation, script,
 };
 use whyred_parser::{Build, Error, NoticeKind, Status};
 
@@ -98,19 +98,20 @@ pub async fn earlier_triage(blobs: &[Blob], rules: &str) -> Result<Triage, Strin
         return Ok(saved);
     }
     let inputs = files.sources().into_iter().flat_map(builds_in).collect();
-    let sightings = sight(inputs, Sightings::new(UserRules::from_json(rules)?)).await;
+    // Its causes may be shared when these logs are no longer at hand, so they are redacted now.
+    let blank = Sightings::to_share(UserRules::from_json(rules)?, Redaction::default(), Secrets::default());
+    let mut sightings = sight(inputs, blank).await;
     if sightings.logs.is_empty() {
         Err("That is neither a saved triage nor any log.".into())
     } else {
-        Ok(sightings.triage(None))
+        sightings.take_earlier().map_err(|error| error.to_string())
     }
 }
 
 async fn sight(inputs: Vec<Input>, mut sightings: Sightings) -> Sightings {
     let mut pace = Pace::new();
     for input in inputs {
-        // An input that cannot be read is noted among the sightings.
-        let _ = sightings.add(input, async || pace.yield_if_due().await).await;
+        sightings.add(input, async || pace.yield_if_due().await).await;
     }
     sightings
 }
@@ -135,10 +136,9 @@ fn cases_in(folder: Folder, files: &Files) -> Vec<Placed> {
 
 /// What is no log is passed over, unless the user chose that very file.
 async fn log(input: Input, is_chosen: bool, sightings: &mut Sightings, pace: &mut Pace) -> Option<Entry> {
-    let (name, skipped) = (input.name.clone(), sightings.skipped);
-    let read = sightings.add(input, async || pace.yield_if_due().await).await;
-    let (is_log, cause) = (sightings.skipped == skipped, sightings.logs.pop().and_then(|sighting| sighting.cause));
-    (is_log || is_chosen).then(|| Entry { is_log, cause, ..entry(name, read.as_ref()) })
+    let name = input.name.clone();
+    let Sighted { build, is_log, cause } = sightings.add(input, async || pace.yield_if_due().await).await;
+    (is_log || is_chosen).then(|| Entry { is_log, cause, ..entry(name, build.as_ref()) })
 }
 
 fn entry(name: String, read: Result<&Build, &Error>) -> Entry {

@@ -61,7 +61,7 @@ impl Worker {
             Request::StopListing => list.stop(),
             Request::ShareTriage(redaction, earlier) => list.share(redaction, earlier.as_ref()).await?,
             Request::Triage(rules) => Response::Triage(list::earlier_triage(blobs, &rules).await?),
-            Request::Lead(cause) => read::ready(&*document.log()?, Some(cause))?,
+            Request::Lead(cause) => read::ready(&*document.log()?, cause)?,
             Request::Rows { ranges, view } => {
                 Response::Rows(document.show(&ranges, search.query().as_ref(), view).map_err(reason)?)
             }

@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
         let Worker { document, search, .. } = self.worker;
         let is_shown = log.contrast.is_none() || !log.build.is_document();
         if is_shown {
-            self.reply.tell(ready(&log, self.cause)?);
+            self.reply.tell(ready(&log, self.cause.or(log.received.cause))?);
         }
         let (file, known_hash, text) =
             (self.files.behind(&log.text), log.build.source.blake3.clone(), log.text.clone());
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
 }
 
 pub fn ready(log: &Log, cause: Option<LineSpan>) -> Result<Response, String> {
-    let build = log.shown(cause).map_err(|error| error.to_string())?;
+    let build = log.leading_with(cause).map_err(|error| error.to_string())?;
     Ok(Response::Ready(Box::new(build.into_owned()), log.received.clone()))
 }
 

@@ -3,11 +3,10 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use whyred_parser::internal::{Bytes, Known, is_binary_byte, run_marks};
+use whyred_parser::internal::{Known, is_binary_byte, run_marks};
 
 use super::copier::Target;
 use super::spool::Spool;
@@ -15,7 +14,7 @@ use crate::console::tell;
 use crate::files::complaint;
 
 /// A line that has not ended by this length is written as it is, so that memory stays flat.
-const LONGEST_LINE: usize = 1 << 20;
+pub const LONGEST_LINE: usize = 1 << 20;
 
 pub struct Journal(Mutex<Pages>);
 
@@ -76,13 +75,13 @@ impl Journal {
     }
 
     /// Ends the log with what is `known` of the command, and gives it.
-    pub fn finish(&self, known: &Known) -> Rc<dyn Bytes> {
+    pub fn finish(&self, known: &Known) -> Spool {
         self.add_own_line(&run_marks::end(known));
         let mut pages = self.pages();
         if let Some(Err(why)) = pages.kept.take() {
             tell(&format!("the log could not be kept: {why}"));
         }
-        Rc::new(std::mem::take(&mut pages.spool).finish(&stamp()))
+        std::mem::take(&mut pages.spool).finish(&stamp())
     }
 
     fn pages(&self) -> MutexGuard<'_, Pages> {

@@ -11,10 +11,11 @@ use whyred_parser::internal::{Bytes, Hashing, Known, Options, Shared, words};
 use whyred_parser::{Build, Finding};
 
 use super::ci::{Ci, variable};
+use super::spool::Spool;
 use crate::arguments::Run;
 use crate::console::tell;
 use crate::rules::Rules;
-use crate::sharing::{Outgoing, secrets_at_hand};
+use crate::sharing::{Outgoing, with_secrets_at_hand};
 use crate::terminal::{self, Extent, defused, part};
 use crate::{files, html, outputs, reading};
 
@@ -23,14 +24,15 @@ const ANNOTATIONS: usize = 10;
 const PAGE_FOR_JENKINS: &str = "whyred.html";
 
 /// `output` is the command's log.
-pub fn explain(asked: &Run, output: Rc<dyn Bytes>, known: Known) -> Result<(), String> {
+pub fn explain(asked: &Run, mut output: Spool, known: Known) -> Result<(), String> {
+    let outside = with_secrets_at_hand(std::mem::take(&mut output.dropped_secrets));
     let rules = Rules::read(asked.rules.as_deref()).inspect_err(|why| tell(why)).unwrap_or_default();
     let read = |source: Rc<dyn Bytes>| {
         let options = Options { known: known.clone(), hashing: Hashing::Always, ..rules.options() };
         reading::log(files::only_input((asked.program(), source))?, options)
     };
     // A failure is reported even if its log cannot be read, with the reason for that in the log's place.
-    let log = read(output).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
+    let log = read(Rc::new(output)).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
     let mut sharing = asked.sharing.clone();
     if let Err(why) = sharing.check_base() {
         tell(&why);
@@ -44,7 +46,7 @@ pub fn explain(asked: &Run, output: Rc<dyn Bytes>, known: Known) -> Result<(), S
         }
     }
     let no_report = |why| format!("the command failed, but no report can be made: {why}");
-    let outgoing = Outgoing::new(&log, &sharing, &secrets_at_hand()).map_err(no_report)?;
+    let outgoing = Outgoing::new(&log, &sharing, &outside).map_err(no_report)?;
     let reported =
         ci.map_or(Ok(()), |ci| report_to(ci, &outgoing.share().map_err(no_report)?, sharing.has_public_base()));
     if asked.viewing.is_wanted() {

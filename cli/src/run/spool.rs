@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use whyred_parser::internal::{Bytes, run_marks};
+use whyred_parser::internal::{Bytes, Secrets, run_marks};
 
+use super::journal::LONGEST_LINE;
 use super::system;
 
 /// At least this much of the log's end is in memory, and at most twice as much.
@@ -20,6 +21,8 @@ pub struct Spool {
     head_bytes: u64,
     /// How many bytes are missing between the head and the tail.
     dropped: u64,
+    /// Those bytes may have named a secret that the rest prints bare.
+    pub dropped_secrets: Secrets,
     tail: Vec<u8>,
 }
 
@@ -32,11 +35,11 @@ impl Spool {
         }
         let older = self.tail[..TAIL_BYTES].iter().rposition(|&byte| byte == b'\n').map_or(TAIL_BYTES, |at| at + 1);
         if self.dropped > 0 || self.head_bytes >= MOST_HEAD_BYTES {
-            self.dropped += older as u64;
+            self.drop_tail(older);
         } else if self.write_head(older).is_err() {
             // The disk is short of room, which the command may need more than we do.
-            self.dropped = std::mem::take(&mut self.head_bytes) + older as u64;
-            self.head = None;
+            self.drop_head();
+            self.drop_tail(older);
         }
         self.tail.drain(..older);
     }
@@ -47,6 +50,20 @@ impl Spool {
             self.tail.splice(..0, format!("{stamp}{}\n", run_marks::gap(self.dropped)).into_bytes());
         }
         self
+    }
+
+    fn drop_tail(&mut self, count: usize) {
+        self.dropped_secrets.learn_from_output(&self.tail[..count]);
+        self.dropped += count as u64;
+    }
+
+    fn drop_head(&mut self) {
+        for start in (0..self.head_bytes).step_by(TAIL_BYTES) {
+            // The parts overlap, so that each line is whole in one of them.
+            let part = self.read_range(start..self.head_bytes.min(start + (TAIL_BYTES + LONGEST_LINE) as u64));
+            self.dropped_secrets.learn_from_output(&part.unwrap_or_default());
+        }
+        (self.dropped, self.head) = (std::mem::take(&mut self.head_bytes), None);
     }
 
     /// Adds the first `count` bytes of the tail to the head.

@@ -14,6 +14,7 @@ pub fn render(tests: &Tests, extent: Extent) -> Vec<String> {
     let mut lines = Vec::new();
     if tests.failed > 1 || tests.flaky > 0 || is_whole {
         lines.push(format!("{BOLD}{}{BOLD:#}", tests.summary()));
+        lines.extend(tests.shortfall().map(|said| format!("  {DIM}{said}{DIM:#}")));
         for group in tests.groups.iter().take(if is_whole { usize::MAX } else { GROUPS }) {
             lines.push(format!(
                 "  {} with {}",
@@ -24,6 +25,9 @@ pub fn render(tests: &Tests, extent: Extent) -> Vec<String> {
             lines.extend(
                 names.map(|test| format!("    {} {DIM}(line {}){DIM:#}", printable(&test.name), test.output.line)),
             );
+        }
+        for test in tests.flaky_tests.iter().filter(|_| is_whole) {
+            lines.push(format!("  flaky: {} {DIM}(line {}){DIM:#}", printable(&test.name), test.output.line));
         }
         let more = tests.groups.len().saturating_sub(GROUPS);
         lines.extend((more > 0 && !is_whole).then(|| format!("  {DIM}and {more} more in --all{DIM:#}")));

@@ -230,6 +230,9 @@ fn no_output_replaces_an_input_or_another_output() {
         "whyred run --log build.sh sh build.sh",
         "whyred run --log build.sh build.sh",
         "whyred run --log a.log cat <a.log",
+        "whyred run --log a.log -- grep --file=a.log b.log",
+        "whyred run --log *.log",
+        "whyred run --log build.sh true",
         "whyred run --log rules.json --rules rules.json true",
         "whyred run --log new.html --html ./new.html false",
     ] {
@@ -257,5 +260,28 @@ fn no_form_of_plain_text_holds_a_command_for_a_ci() {
         let said = text(&output.stdout);
         assert!(said.contains("[error]one") && !said.contains("##[") && !said.contains("##vso["), "{said}");
         assert!(!said.lines().any(|line| line.trim_start().starts_with("::")), "{said}");
+    }
+}
+
+#[test]
+fn a_kept_log_is_replaced_and_ignored_signals_stay_ignored() {
+    let script = "whyred run --log kept true; whyred run --log kept echo again; \
+        (trap '' CHLD; whyred run true) && (trap '' HUP; whyred run sh -c 'kill -HUP $PPID; seq 3; sleep 0.2; exit 2')";
+    let output = Job::new().shell(script, &[]);
+    assert_eq!((output.status.code(), text(&output.stdout)), (Some(2), "again\n1\n2\n3\n"));
+    assert!(!text(&output.stderr).contains("SIGHUP") && !text(&output.stderr).contains("whyred-run"), "{output:?}");
+}
+
+#[test]
+fn a_secret_is_known_from_earlier_logs_and_from_output_that_was_dropped() {
+    let (names, prints) = ("echo DB_PASSWORD=tiger-$1-river", "echo a.c:1:1: error: login failed for tiger-$1-river");
+    let job = Job::new();
+    fs::write(job.0.path().join("build.sh"), format!("{names}; seq 600000; {prints}; exit 1")).unwrap();
+    let triage = format!(
+        "set lamp; mkdir old new; {names} >old/a.log; {prints} >old/b.log; echo b.c:1:1: error: bad >new/a.log; \
+        whyred triage new --since old --json"
+    );
+    for script in [&triage, "TMPDIR=/missing GITHUB_ACTIONS=true whyred run sh build.sh lamp 2>&1 | grep ^::error"] {
+        assert!(text(&job.shell(script, &[]).stdout).contains("login failed for [redacted]"), "{script}");
     }
 }

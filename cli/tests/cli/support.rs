@@ -20,8 +20,10 @@ impl Job {
     pub fn shell(&self, script: &str, variables: &[(&str, &str)]) -> Output {
         let own = Path::new(env!("CARGO_BIN_EXE_whyred")).parent().unwrap();
         let path = format!("{}:{}:{}", own.display(), self.0.path().display(), std::env::var("PATH").unwrap());
-        let mut bash = Command::new("bash");
-        bash.args(["-c", script])
+        // A test run in the background inherits ignored signals, which a shell cannot take back.
+        let mut bash = Command::new("env");
+        bash.args(cfg!(target_os = "linux").then_some("--default-signal"))
+            .args(["bash", "-c", script])
             .current_dir(&self.0)
             .env_clear()
             .env("PATH", path)

@@ -12,7 +12,7 @@ use crate::text::{LogText, RowSet};
 pub(crate) struct Material<'a> {
     pub text: &'a LogText,
     pub notes: &'a Notes,
-    pub tests: &'a testing::Watcher,
+    pub tests: &'a [testing::Run],
     pub book: &'a RuleBook,
     /// The rows for which no producer has stated a result.
     pub unvouched: Vec<Range<RowIndex>>,

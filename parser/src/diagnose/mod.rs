@@ -4,12 +4,13 @@
 //! `verdict` holds the build's status against them. The best become `findings`, in the words of `wording`.
 
 mod blocks;
-mod failed_tests;
 mod findings;
 mod material;
 mod rules;
 mod scoring;
 mod search;
+mod test_failure;
+mod test_findings;
 mod verdict;
 mod wording;
 
@@ -19,11 +20,12 @@ pub use rules::user_rules::UserRules;
 pub use scoring::fitted::{Candidate, Study};
 pub(crate) use verdict::proof::{withhold_if_incomplete, withhold_if_partial};
 
-use self::failed_tests::FailedTests;
 use self::findings::{documents, fallback, stall};
 use self::search::plan;
+use self::test_findings::add_tests;
 use self::verdict::{proof, prose};
 use self::wording::fingerprint::add_fingerprints;
+pub(crate) use self::wording::fingerprint::is_same_failure;
 use crate::error::Error;
 use crate::model::{Build, RowIndex, Status};
 
@@ -34,13 +36,12 @@ pub(crate) async fn explain(
     mut pause: impl AsyncFnMut(),
 ) -> Result<(), Error> {
     if material.has_exit_code && build.verdict.status == Status::Success {
-        FailedTests::default().finish(build, material.tests);
-        return Ok(());
+        return Ok(add_tests(build, &material, &[])?);
     }
     withhold_if_incomplete(build);
     if build.is_document() {
         documents::explain(build);
-        add_fingerprints(build, Vec::new());
+        add_fingerprints(build);
         return Ok(());
     }
     let has_verdict = material.has_exit_code || material.has_host && build.verdict.status != Status::Unknown;
@@ -59,18 +60,17 @@ pub(crate) async fn explain(
         if contradiction.is_none() {
             proof::mark_if_cut_off(build, &material)?;
             proof::withhold_if_log_goes_on(build, &found, &material);
-            FailedTests::default().finish(build, material.tests);
-            return Ok(());
+            return Ok(add_tests(build, &material, &[])?);
         }
     }
-    let mut found = search::search(build, plan::for_cause(build), &material, &mut pause).await?;
-    let (is_any_silenced, failed_tests) = (!found.silenced.is_empty(), std::mem::take(&mut found.failed_tests));
+    let found = search::search(build, plan::for_cause(build), &material, &mut pause).await?;
+    let silenced: Vec<RowIndex> = found.silenced.iter().map(|it| it.row()).collect();
     findings::judge_and_add(build, found, &material);
-    if build.verdict.status.is_failure() && build.findings.is_empty() && !is_any_silenced {
+    add_tests(build, &material, &silenced)?;
+    if build.verdict.status.is_failure() && build.findings.is_empty() && silenced.is_empty() {
         fallback::name_failed_step(build, material.text)?;
     }
-    let essences_of_tests = failed_tests.finish(build, material.tests);
-    add_fingerprints(build, essences_of_tests);
+    add_fingerprints(build);
     stall::name_what_ran(build);
     proof::tidy_doubts(build, contradiction);
     Ok(())

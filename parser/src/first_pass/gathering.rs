@@ -18,8 +18,8 @@ pub(super) struct Gathering {
 }
 
 impl Gathering {
-    pub fn with(watcher: Option<Watcher>) -> Self {
-        Self { watcher, ..Self::default() }
+    pub fn with(watcher: Option<Watcher>, lists_all_tests: bool) -> Self {
+        Self { watcher, tests: testing::Watcher::new(lists_all_tests), ..Self::default() }
     }
 
     /// Takes `row`, which is at `index` of `rows`, with its `body` and what the readers said of it.
@@ -28,8 +28,11 @@ impl Gathering {
             note.role = Role::Mark;
         }
         self.notes.push(note);
-        if !matches!(note.role, Role::Echo | Role::Aside) {
-            self.tests.row(row.place.index(), body);
+        match note.role {
+            Role::Echo => {}
+            Role::Exit => self.tests.end_command(),
+            _ if row.kind == RowKind::Piece || row.kind == RowKind::Wrapper => {}
+            _ => self.tests.row(row.place, note.source, body),
         }
         if row.kind == RowKind::Piece {
             self.folds.piece(row.place.index(), rows.get(index.saturating_sub(1)).text);

@@ -42,7 +42,7 @@ pub(crate) struct FirstPass {
 pub(crate) struct Outline {
     pub build: Build,
     pub notes: Notes,
-    pub tests: testing::Watcher,
+    pub tests: Vec<testing::Run>,
     /// The rows that no producer's word covers. A success stands only if they hold no failure.
     pub unvouched: Vec<Range<RowIndex>>,
     /// The unvouched rows that stand above the first line of a host's log.
@@ -56,8 +56,8 @@ pub(crate) struct Outline {
 }
 
 impl FirstPass {
-    pub fn new(text: Rc<LogText>, watcher: Option<Watcher>) -> Self {
-        Self { text, gathering: Gathering::with(watcher), ..Self::default() }
+    pub fn new(text: Rc<LogText>, watcher: Option<Watcher>, lists_all_tests: bool) -> Self {
+        Self { text, gathering: Gathering::with(watcher, lists_all_tests), ..Self::default() }
     }
 
     pub fn tree(&mut self) -> &mut Tree {
@@ -99,6 +99,7 @@ impl FirstPass {
         let unvouched =
             ended.into_iter().flat_map(|job| [job.preamble, job.unvouched]).filter(|rows| !rows.is_empty()).collect();
         let Gathering { notes, tests, watcher, .. } = self.gathering;
+        let tests = tests.finish(&build);
         Ok(Outline { build, notes, tests, unvouched, preambles, has_host, known, parts, watcher })
     }
 

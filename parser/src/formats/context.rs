@@ -171,7 +171,9 @@ impl<'a> Cx<'a> {
         let (Some(ms), now) = (ms, self.tree.now) else { return };
         let step = self.step(id);
         step.duration_ms = Some(ms);
-        step.start_ms = step.start_ms.or(now.and_then(|now| now.checked_sub_unsigned(ms)));
+        // Some tools name a step only with its result, so it began before its first row.
+        let latest_start = now.and_then(|now| now.checked_sub_unsigned(ms));
+        step.start_ms = step.start_ms.into_iter().chain(latest_start).min();
     }
 
     pub fn retitle(&mut self, id: Id, title: &str) {

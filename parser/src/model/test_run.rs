@@ -10,12 +10,14 @@ use super::{Place, words};
 pub struct Tests {
     /// How many passed, if a runner said.
     pub passed: Option<u64>,
-    /// How many distinct tests finally failed, errors included.
+    /// How many tests finally failed, errors included. It is the runner's own total, where it gives one.
     pub failed: u64,
     /// How many did not run, if a runner said.
     pub skipped: Option<u64>,
     /// How many failed, and then passed a retry.
     pub flaky: u64,
+    /// Those of them that the log names.
+    pub flaky_tests: Vec<FailedTest>,
     /// A shell command that runs just the failed tests.
     pub rerun: Option<String>,
     /// The failed tests that the log names, by their reason. The largest group comes first.
@@ -39,16 +41,23 @@ pub struct TestGroup {
     pub count: u64,
     /// The tests, in the order of the log.
     pub tests: Vec<FailedTest>,
+    /// A hash that is the same for the same reason in another build.
+    pub fingerprint: String,
 }
 
 /// A test that failed for good.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FailedTest {
-    /// Its name, as the runner gave it.
+    /// Its name, as the runner gave it. If another failed test has that name too, its file or package stands first.
     pub name: String,
     /// The most informative row of the test's output.
     pub output: Place,
+    /// The test report that it is from, if several were opened. Otherwise this is empty.
+    pub report: String,
+    /// Its name with its project, package or file, which is the same in every build.
+    #[doc(hidden)]
+    pub id: String,
 }
 
 impl Tests {
@@ -63,6 +72,15 @@ impl Tests {
         parts.extend((self.failed > 1 && causes > 0).then(|| words::count(causes, "cause")));
         parts.extend((self.flaky > 0).then(|| format!("{} flaky", words::number(self.flaky))));
         parts.join(", ")
+    }
+
+    /// Says so if the log counts more failed tests than it names.
+    #[doc(hidden)]
+    pub fn shortfall(&self) -> Option<String> {
+        let named: u64 = self.groups.iter().map(|group| group.count).sum();
+        let verb = if named == 1 { "is" } else { "are" };
+        (named < self.failed)
+            .then(|| format!("{} of {} {verb} named in the log", words::number(named), words::number(self.failed)))
     }
 }
 

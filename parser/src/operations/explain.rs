@@ -23,6 +23,8 @@ pub struct Options {
     pub found_rules: Option<String>,
     pub known: Known,
     pub hashing: Hashing,
+    /// Whether tests that simply passed get records too.
+    pub lists_all_tests: bool,
     /// An earlier run, whose lines count for less.
     pub baseline: Option<Rc<Baseline>>,
     /// Collects the blocks on which the model is fitted.
@@ -105,7 +107,7 @@ async fn read(
     let text = Rc::new(LogText::default());
     text.set_source(store.clone());
     let mut hasher = (options.hashing != Hashing::Never).then(blake3::Hasher::new);
-    let mut pass = FirstPass::new(text.clone(), watcher);
+    let mut pass = FirstPass::new(text.clone(), watcher, options.lists_all_tests);
     while let Some(event) = reading.next()? {
         match event {
             Event::PartBegins(kind) => pass.begin_part(kind)?,

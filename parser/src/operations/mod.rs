@@ -9,4 +9,4 @@ mod triage;
 pub use compare::{Compared, Side, Work, compare, read_expectation};
 pub use explain::{Growth, Hashing, Options, Progress, explain, explain_now, learn};
 pub use share::{SavedPreview, Shareable, preview_saved, save, share, survey, survey_all};
-pub use triage::{SharedTriage, Sightings};
+pub use triage::{SharedTriage, Sighted, Sightings};

@@ -10,7 +10,7 @@ use crate::input::Input;
 use crate::model::{Build, Redaction};
 use crate::redact::{Redactor, Secrets};
 use crate::share::triage_markdown;
-use crate::triage::{Sighting, Triage};
+use crate::triage::{Cause, Sighting, Triage};
 
 /// What has been read for a triage so far.
 #[derive(Clone, Default)]
@@ -25,6 +25,13 @@ pub struct Sightings {
     pub skipped: u64,
     /// Why each file that may be a log was not read.
     pub unread: Vec<String>,
+}
+
+/// What one input came to.
+pub struct Sighted {
+    pub build: Result<Build, Error>,
+    pub is_log: bool,
+    pub cause: Option<Cause>,
 }
 
 /// A triage that has been redacted.
@@ -45,16 +52,24 @@ impl Sightings {
         Self { rules, redaction: Some(redaction), secrets: outside, ..Self::default() }
     }
 
-    /// Reads `input`, and gives its build whether or not that is a log's.
-    pub async fn add(&mut self, input: Input, pause: impl AsyncFnMut()) -> Result<Build, Error> {
+    /// Reads `input`. What cannot be read is noted among the sightings.
+    pub async fn add(&mut self, input: Input, pause: impl AsyncFnMut()) -> Sighted {
         let name = input.name.clone();
-        let read = self.read(input, pause).await;
-        match Sighting::of(&name, read.as_ref()) {
-            Some(Ok(sighting)) => self.logs.push(sighting),
+        let build = self.read(input, pause).await;
+        let sighting = Sighting::of(&name, build.as_ref());
+        match &sighting {
+            Some(Ok(sighting)) => self.logs.push(sighting.clone()),
             Some(Err(why)) => self.unread.push(format!("{name}: {why}")),
             None => self.skipped += 1,
         }
-        read
+        Sighted { build, is_log: sighting.is_some(), cause: sighting.and_then(|it| it.ok()?.cause) }
+    }
+
+    /// Gives the triage so far, to hold a later one against, and starts anew. The secrets stay known.
+    pub fn take_earlier(&mut self) -> Result<Triage, Error> {
+        let triage = self.redacted(None)?.map_or_else(|| self.triage(None), |(triage, _)| triage);
+        (self.logs, self.skipped, self.unread) = Default::default();
+        Ok(triage)
     }
 
     /// Adds what another thread has read.
@@ -73,19 +88,30 @@ impl Sightings {
 
     /// The triage, redacted. It is `None` unless these sightings were made [to share](Self::to_share).
     pub fn share(&self, earlier: Option<&Triage>) -> Result<Option<SharedTriage>, Error> {
+        let shared = |(triage, redactor): (Triage, Redactor)| SharedTriage {
+            json: triage.to_json(),
+            markdown: triage_markdown(&triage, redactor.notice()),
+        };
+        Ok(self.redacted(earlier)?.map(shared))
+    }
+
+    fn redacted(&self, earlier: Option<&Triage>) -> Result<Option<(Triage, Redactor<'_>)>, Error> {
         let Some(redaction) = &self.redaction else { return Ok(None) };
         let (redactor, mut triage) = (Redactor::new(&self.secrets, redaction)?, self.triage(earlier));
         let of_causes = triage.causes.iter_mut().flat_map(|cause| [&mut cause.title, &mut cause.summary]);
         for text in of_causes.chain(triage.logs.iter_mut().map(|log| &mut log.name)) {
             *text = redactor.text(text);
         }
-        Ok(Some(SharedTriage { json: triage.to_json(), markdown: triage_markdown(&triage, redactor.notice()) }))
+        Ok(Some((triage, redactor)))
     }
 
     /// A file that is no log is surveyed too, since it may name a secret all the same.
     async fn read(&mut self, input: Input, mut pause: impl AsyncFnMut()) -> Result<Build, Error> {
         let options = Options { rules: self.rules.clone(), hashing: Hashing::Never, ..Options::default() };
         let mut log = explain(input, options, async |_| pause().await).await?;
+        if log.received.cause.is_some() {
+            log.build = log.shown()?.into_owned();
+        }
         if let Some(redaction) = &self.redaction {
             let own = survey(&log, &Secrets::default(), pause).await?;
             self.secrets.learn_values_of(&own)?;

@@ -19,7 +19,7 @@ pub(super) enum Secrecy {
 /// Every name that is not [`Secrecy::Open`] holds one of these, in any case.
 pub(super) const CUES: &str = concat!(
     "(?i)pass|pw|psw|secret|token|key|cred|auth|cookie|jwt|bearer|salt|pepper|mnemonic|dsn|webhook|session|signature",
-    r"|connection[_-]?string|[_.-]pat\b|[_.-]pin\b|stringData",
+    r"|connection[_-]?string|[_.-]pat\b|(?:\b|_)pin\b|stringData",
     "|kennwort|contrase|senha|wachtwoord|senord|salasana|has(?:l|ł)o|heslo|jelsz|parola|adgangskode",
     "|(?:п|П)ароль|ПАРОЛЬ|密码|密碼|口令|パスワード|비밀번호"
 );
@@ -74,10 +74,15 @@ pub(super) fn secrecy(name: &str) -> Secrecy {
     if is_test || is_identifier || after.len() > 2 { strongest.min(Secrecy::Maybe) } else { strongest }
 }
 
-/// Whether `word`, a space and `name` are one name of two words.
-pub(super) fn qualifies(word: &str, name: &str) -> bool {
+/// How many bytes at the end of `before`, which a space parts from `name`, are further words of that name.
+pub(super) fn qualifier_length(before: &str, name: &str) -> Option<usize> {
+    let word = before.rsplit(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c)).next()?;
     let is_one_word = name.bytes().all(|byte| byte.is_ascii_alphabetic());
-    is_one_word && (is_among(SECRET_KEYS, word) || is_among(OWNERS, word) && !name.eq_ignore_ascii_case("key"))
+    if name.eq_ignore_ascii_case("passe") && before.to_ascii_lowercase().ends_with("mot de") {
+        return Some("mot de".len());
+    }
+    let qualifies = is_among(SECRET_KEYS, word) || is_among(OWNERS, word) && !name.eq_ignore_ascii_case("key");
+    (is_one_word && qualifies).then_some(word.len())
 }
 
 /// Whether `value` must be redacted, given that it is plainly the value of a name with this `secrecy`.
@@ -99,7 +104,7 @@ fn secrecy_of_word(word: &str, before: Option<&str>, is_shouted: bool) -> Secrec
         (Some(_), "key") if is_shouted => Secrecy::Secret,
         (Some(_), "key" | "keys") => Secrecy::Maybe,
         (Some("connection"), "string") => Secrecy::Secret,
-        (Some(_), "pat" | "pin" | "auth") if is_shouted => Secrecy::Secret,
+        (Some(_), "pat" | "auth") | (_, "pin") if is_shouted => Secrecy::Secret,
         (Some(_), "pat") => Secrecy::Maybe,
         // Test runners and compilers count passes, and so `pass` needs more than a number after it.
         (Some(_), "pass") if is_shouted => Secrecy::Password,
@@ -115,7 +120,7 @@ fn secrecy_of_word(word: &str, before: Option<&str>, is_shouted: bool) -> Secrec
 }
 
 fn is_foreign_password(name: &str) -> bool {
-    let name = name.to_lowercase();
+    let name = name.to_lowercase().replace([' ', '-'], "_");
     let is_last_word = |word: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(word);
     FOREIGN_PASSWORDS.split(' ').any(|word| is_last_word(word) || name.starts_with(&format!("{word}_")))
 }

@@ -54,9 +54,8 @@ fn name_around(text: &str, cue: Range<usize>) -> Range<usize> {
     let end = cue.end + text[cue.end..].chars().take_while(is_name).map(char::len_utf8).sum::<usize>();
     // The letter of an escaped line break or tab is no part of the name after it.
     let is_escape = text[..start].ends_with('\\') && text[start..].starts_with(['n', 't']) && start < cue.start;
-    let first_word = line_before(text, start).strip_suffix(' ').and_then(|it| it.rsplit(|c| !is_name(&c)).next());
-    match first_word.filter(|word| names::qualifies(word, &text[start..end])) {
-        Some(word) => start - word.len() - 1..end,
+    match line_before(text, start).strip_suffix(' ').and_then(|it| names::qualifier_length(it, &text[start..end])) {
+        Some(length) => start - length - 1..end,
         None => start + usize::from(is_escape)..end,
     }
 }
@@ -298,8 +297,9 @@ impl Name<'_> {
             let is_sql = self.secrecy == Secrecy::Password && value.is_quoted && (is_shouted || word_before == "with");
             is_sql || is_among(SETTERS, word_before) && self.is_last(&value) && !judge::is_ordinary(self.name())
         };
+        let is_marked_off = value.is_quoted || link == Some("is ") && self.is_last(&value);
         let is_likely =
-            self.secrecy == Secrecy::Password && value.is_quoted && judge::is_distinct(shown) && !shown.contains(' ');
+            self.secrecy == Secrecy::Password && is_marked_off && judge::is_distinct(shown) && !shown.contains(' ');
         // Without a `=` or `:` after it, a doubtful name is too little to go on.
         (self.secrecy > Secrecy::Maybe)
             .then_some((value, if is_given || is_likely { self.secrecy } else { Secrecy::Maybe }))

@@ -110,21 +110,27 @@ fn is_harmless(text: &str, token: &Range<usize>) -> bool {
 
 /// A commit, the last part of a UUID, a labelled checksum, or a hash that names a file or a folder on a disk.
 fn is_harmless_hash(hash: &str, before: &str, after: &str) -> bool {
-    static LABEL: Pattern = Pattern::new(
-        r"(?i)(?:sha-?(?:\d|sum|\b)|md5|blake\d|checksum|digest|hash|etag|fingerprint|commit|revision|build.?id|container|objectid).{0,100}$",
-    );
+    static LABEL: Pattern = Pattern::new(concat!(
+        r"(?i)(?:sha-?(?:\d|sum|\b)|md5|blake\d|(?:checksum|digest|hash|etag|fingerprint|commit|revision|build.?id|objectid)",
+        r"(?:e?[sd])?(?:\b|_|id)).{0,100}$|container(?:.?id)?\W{1,4}$|\b(?:ami|i|sg|subnet|vpc|vol|snap|eni)-$",
+    ));
+    static REQUEST: Pattern =
+        Pattern::new(r"(?:\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) +\S*|/(?:api|(?:web)?hooks?)/\S*)$");
     let word_before = before.rsplit([' ', '\t', '"', '\'', '=']).next().unwrap_or_default();
-    let is_in_path = word_before.matches(['/', '\\']).count() > 1 && !word_before.contains("://");
+    let is_in_path =
+        word_before.matches(['/', '\\']).count() > 1 && !word_before.contains("://") && !REQUEST.is_match(before);
     let is_in_name = hash.len() <= HASH_IN_NAME && before.ends_with(['-', '_', '.']);
     // This is how `sha256sum` and its like list a file.
     let is_listed = word_before.is_empty() && after.strip_prefix("  ").is_some_and(|name| name.contains(['.', '/']));
     hash.len() <= SHORT_HASH || hash.len() == COMMIT || is_in_name || is_in_path || is_listed || LABEL.is_match(before)
 }
 
-/// An address in memory, a time, or a commit as a version names it.
+/// An address in memory, a time, a commit as a version names it, or a name with a width in bits, such as `avx512vbmi2`.
 fn is_number_or_commit(token: &str) -> bool {
-    static SHAPE: Pattern =
-        Pattern::new(r"^(?:0[xX][\da-fA-F]{1,16}|\d{8}T\d+Z?|\d*(?:g|git)[\da-f]{7,12}|\d+[a-z]{2,8}\d+)$");
+    static SHAPE: Pattern = Pattern::new(concat!(
+        r"^(?:0[xX][\da-fA-F]{1,16}|\d{8}T\d+Z?|\d*(?:g|git)[\da-f]{7,12}|\d+[a-z]{2,8}\d+",
+        r"|[a-z]{2,8}(?:(?:128|256|512)[a-z]{1,10}\d{0,2}|(?:16|32|64)x\d\d?))$",
+    ));
     SHAPE.is_match(token)
 }
 

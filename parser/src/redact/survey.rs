@@ -7,7 +7,7 @@ use super::{judge, names, shapes, wrapped};
 use crate::error::Error;
 use crate::limits;
 use crate::model::{RowIndex, words};
-use crate::text::{LogText, Row, Rows};
+use crate::text::{LogText, Row, Rows, plain};
 
 /// This much of the text before a block is read again with it, for a secret whose name or header stands there.
 const LEAD_IN: usize = 8 << 10;
@@ -82,6 +82,11 @@ impl Secrets {
             }
             self.learn_from(&value);
         }
+    }
+
+    /// Learns the values of the secrets in a program's `output`, which no log holds.
+    pub fn learn_from_output(&mut self, output: &[u8]) {
+        self.learn_from(&output.split(|&byte| byte == b'\n').map(|line| plain(line) + "\n").collect::<String>());
     }
 
     /// Adds the values that are secret in `other`, which may be of another log.

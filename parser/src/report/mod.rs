@@ -99,10 +99,11 @@ fn annotation(annotation: &Annotation) -> Value {
 fn tests(tests: &Tests) -> Value {
     let group = |group: &TestGroup| {
         let names: Vec<&String> = group.tests.iter().map(|test| &test.name).collect();
-        json!({"summary": group.summary, "place": group.place, "finding": group.finding, "count": group.count, "tests": names})
+        json!({"summary": group.summary, "place": group.place, "finding": group.finding, "count": group.count, "fingerprint": group.fingerprint, "tests": names})
     };
     json!({
         "passed": tests.passed, "failed": tests.failed, "skipped": tests.skipped, "flaky": tests.flaky,
+        "flaky_tests": tests.flaky_tests.iter().map(|test| &test.name).collect::<Vec<_>>(),
         "rerun": tests.rerun, "groups": tests.groups.iter().map(group).collect::<Vec<_>>(),
     })
 }

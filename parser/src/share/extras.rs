@@ -108,7 +108,14 @@ impl Digest {
             TestGroup { summary, place, count, tests, ..TestGroup::default() }
         };
         let groups = groups.into_iter().take(GROUPS).map(group).collect();
-        build.tests =
-            tests.map(|(passed, failed, skipped, flaky)| Tests { passed, failed, skipped, flaky, rerun, groups });
+        build.tests = tests.map(|(passed, failed, skipped, flaky)| Tests {
+            passed,
+            failed,
+            skipped,
+            flaky,
+            rerun,
+            groups,
+            ..Tests::default()
+        });
     }
 }

@@ -39,7 +39,7 @@ impl Counts {
         Self { passed: self.passed.or(rest), total: None, ..self }
     }
 
-    pub(super) fn plus(self, other: Self) -> Self {
+    pub(crate) fn plus(self, other: Self) -> Self {
         Self {
             passed: self.passed.into_iter().chain(other.passed).reduce(|a, b| a + b),
             failed: self.failed + other.failed,
@@ -52,7 +52,8 @@ impl Counts {
     fn add(&mut self, words: &str, number: u64) {
         match words.rsplit(' ').next().unwrap_or(words) {
             _ if words.starts_with("expected ") => self.skipped += number,
-            "fail" | "failed" | "failing" | "failure" | "failures" | "error" | "errors" | "errored" => {
+            _ if words == "unexpected successes" => self.failed += number,
+            "fail" | "failed" | "failing" | "failure" | "failures" | "error" | "errors" | "errored" | "cancelled" => {
                 self.failed += number
             }
             "pass" | "passed" | "passing" | "succeeded" | "successes" => self.passed = Some(number),

@@ -26,7 +26,7 @@ fn every_choice_arrives_by_every_path() {
         let (name, packed, manifest) = log.pack(&made);
         let with_rules = open(vec![(&name, packed), ("manifest", manifest.into())], &other_rules).remove(0).unwrap();
         let unredacted = log.share(&choosing(received.clone())).digest;
-        let of_log = |log: &Log| (log.received.clone(), log.shown(None).unwrap().into_owned());
+        let of_log = |log: &Log| (log.received.clone(), log.shown().unwrap().into_owned());
         let of_link = |sent: Sent| (sent.digest.choices(), sent.digest.build);
         assert!(!(format!("{:?}", linked.digest) + &saved_text).to_lowercase().contains("orion"));
         for (path, (choices, build)) in [
@@ -76,7 +76,7 @@ fn a_saved_log_leads_with_the_chosen_cause_although_redaction_has_moved_it() {
     let lines = ["one", "two", "three", "four", "five", "a.c:1:1: error: first", message];
     let log = open_one("a.log", lines.map(|text| format!("{{\"log\":\"{text}\"}}\n")).concat());
     let (_, saved) = log.save(&Choices { cause: Some(log.build.findings[1].as_choice()), ..Choices::default() });
-    let first = &saved.shown(None).unwrap().findings[0];
+    let first = &saved.shown().unwrap().findings[0];
     assert_eq!((&*first.title, &*first.text), ("Compile error, chosen by the sender", "b.c:2:2: error: second"));
 }
 
@@ -103,7 +103,7 @@ fn the_saved_pages_of_earlier_releases_open_whole() {
     assert_eq!((received.note.as_str(), received.selection), ("Again tonight", Some([(2, 0), (3, 0)])));
 
     let second = open_one("a.html", text_of("tests/fixtures/stored/saved-page-2.html"));
-    let shown = second.shown(None).unwrap();
+    let shown = second.shown().unwrap();
     assert_eq!((second.received.note.as_str(), shown.verdict.word.as_deref()), ("Again tonight", Some("exit code 3")));
     let titles: Vec<&str> = shown.findings.iter().map(|finding| finding.title.as_str()).collect();
     assert_eq!(titles, ["Compile error, chosen by the sender", "Lunar"]);

@@ -169,7 +169,7 @@ fn what_cannot_be_compared_says_why() {
         "cannot compare old and new: neither holds a recipe expectation; for folders of logs, use a triage"
     );
     let broken = folders([one("a.expected/b.json", &recipe), one("a.expected/b.json", "[{\"cmd\": [")]);
-    assert!(broken.unwrap_err().starts_with("a.expected/b.json in new: the JSON"));
+    assert!(broken.unwrap_err().starts_with("cannot compare a.expected/b.json in new: the JSON"));
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn the_first_error_outranks_later_ones_and_summaries() {
     let build = job(&[("a.c:1:1: error: first\nb.c:1:1: error: second\nmake: *** [all] Error 1", true)]);
     assert_eq!(
         build.findings.iter().map(|it| (it.anchor.line, it.consequence_of)).collect::<Vec<_>>(),
-        [(4, None), (5, None), (6, Some(0))]
+        [(5, None), (6, None), (7, Some(0))]
     );
 }
 
@@ -133,7 +133,7 @@ fn an_excerpt_is_the_whole_block_and_a_long_trace_keeps_each_cause() {
         true,
     )]);
     let cause = &build.findings[0];
-    assert_eq!((cause.first.line, cause.last.line), (4, 206));
+    assert_eq!((cause.first.line, cause.last.line), (5, 207));
     assert!(cause.excerpt.len() < 60 && cause.excerpt.iter().any(|row| row.text == "Caused by: a.Inner"));
 }
 

@@ -3,7 +3,7 @@
 use whyred_parser::internal::UserRules;
 use whyred_parser::{Status, Tests};
 
-use crate::support::{Sharing, behind, fixture, labels, open, open_one, parse, shared, text_of};
+use crate::support::{Sharing, behind, failed_corpus_logs, fixture, labels, open, open_one, parse, shared, text_of};
 
 fn tests_of(bytes: impl Into<Vec<u8>>) -> Tests {
     parse(bytes).tests.unwrap()
@@ -44,12 +44,15 @@ fn a_rerun_line_gives_a_shell_each_name_as_it_is() {
 }
 
 #[test]
-fn a_runners_own_line_is_used_with_its_seed() {
+fn a_rerun_line_has_the_runs_seed() {
     let log = "Failures:\n\n  1) Cart adds\n     Failure/Error: expect(1).to eq(2)\n       expected: 2\n            got: 1\n\n\
         Finished in 0.1 seconds\n3 examples, 1 failure\n\nFailed examples:\n\nrspec ./spec/cart_spec.rb:4 # Cart adds\n\n\
         Randomized with seed 4711\n";
     let rerun = tests_of(log).rerun.unwrap();
-    assert!(rerun.contains("rspec ./spec/cart_spec.rb:4") && rerun.contains("--seed=4711"), "{rerun}");
+    assert!(
+        shlex::split(&rerun).unwrap().ends_with(&["--seed=4711".into(), "./spec/cart_spec.rb:4".into()]),
+        "{rerun}"
+    );
 }
 
 fn report(cases: &str) -> Vec<u8> {
@@ -104,7 +107,7 @@ fn a_report_that_tells_of_any_failure_has_not_passed() {
         <RunInfos><RunInfo outcome="Error"><Text>Test host process crashed</Text></RunInfo></RunInfos></ResultSummary></TestRun>"#;
     let reports = [
         (vec![report(failed), report(passed)], Status::Failure, "boom"),
-        (vec![report(&format!("{failed}{passed}"))], Status::Unknown, "does not say that it was a retry"),
+        (vec![report(&format!("{failed}{passed}"))], Status::Failure, "boom"),
         (vec![report(&format!(r#"{passed}<error message="setup died"/>"#))], Status::Failure, "setup died"),
         (vec![format!(r#"<testsuite errors="1">{passed}</testsuite>"#).into()], Status::Unknown, "names no test"),
         (vec![crashed.into()], Status::Failure, "process crashed"),
@@ -133,4 +136,16 @@ fn a_tests_name_may_hold_the_dash_before_its_reason() {
         "=== test session starts ===\n=== short test summary info ===\nFAILED t.py::test_a[a - b] - KeyError: 'x'\nFAILED t.py::test_b - KeyError: 'x'\n=== 2 failed in 0.1s ===\n",
     );
     assert_eq!((tests.groups.len(), tests.rerun.as_deref()), (1, Some("pytest 't.py::test_a[a - b]' t.py::test_b")));
+}
+
+#[test]
+fn the_corpus_lists_the_tests_that_it_counts() {
+    let (mut with_tests, mut whole) = (0, 0);
+    for (name, text) in failed_corpus_logs() {
+        let Some(tests) = parse(text).tests.filter(|tests| tests.failed > 0) else { continue };
+        let listed: u64 = tests.groups.iter().map(|group| group.count).sum();
+        assert!(listed <= tests.failed, "{name}");
+        (with_tests, whole) = (with_tests + 1, whole + u32::from(listed == tests.failed));
+    }
+    assert!(whole * 10 >= with_tests * 9, "{whole} of {with_tests}");
 }

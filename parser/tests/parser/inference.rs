@@ -73,7 +73,7 @@ fn an_issue_that_speaks_of_errors_is_no_build() {
 #[test]
 fn no_document_or_source_file_of_this_project_is_a_build() {
     fn check(path: &Path) {
-        if path.is_dir() {
+        if path.is_dir() && !path.ends_with("test-results") {
             path.read_dir().unwrap().for_each(|entry| check(&entry.unwrap().path()));
         } else if path.extension().is_some_and(|end| ["md", "rs", "js", "mjs"].iter().any(|known| end == *known)) {
             assert_is_no_build(&path.display().to_string(), std::fs::read(path).unwrap());

@@ -85,6 +85,14 @@ fn redacted(text: &str, choices: &Redaction) -> String {
 }
 
 #[test]
+fn a_hexadecimal_token_needs_a_real_label_to_stay() {
+    let token = &blake3::hash(b"token").to_hex()[..32];
+    for before in ["hashicorp login with ", "starting container app with ", "POST /v1/deploy/"] {
+        assert_eq!(redacted(&format!("{before}{token}"), &Redaction::default()), format!("{before}[redacted]"));
+    }
+}
+
+#[test]
 fn an_ordinary_word_goes_only_beside_its_name() {
     let [link, _, saved] = ways_out("POSTGRES_PASSWORD=postgres\nDB_PW=1\nerror: role postgres failed 1 time\n");
     for out in [link, saved] {

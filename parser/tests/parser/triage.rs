@@ -49,7 +49,7 @@ fn two_red_runs_say_which_tests_are_the_same() {
 fn sightings(logs: impl IntoIterator<Item = (String, String)>) -> Sightings {
     let mut all = Sightings::to_share(UserRules::default(), Redaction::default(), Secrets::default());
     for input in logs.into_iter().flat_map(|(name, text)| builds_in(file(&name, text))) {
-        pollster::block_on(all.add(input, async || {})).unwrap();
+        pollster::block_on(all.add(input, async || {})).build.unwrap();
     }
     all
 }

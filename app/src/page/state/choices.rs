@@ -30,7 +30,22 @@ impl Session {
     /// What to redact is the same for all documents, so that stays as it is.
     pub(super) fn adopt_all_but_selection(self, Choices { note, cause, selection: _, redaction: _ }: Choices) {
         self.note.set(note);
+        self.set_cause(cause);
+    }
+
+    /// A log that leads with its sender's cause goes on to lead with the reader's, as what is shared does.
+    fn set_cause(self, cause: Option<LineSpan>) {
         self.cause.set(cause);
+        let leading = self.locator.read_value().received.cause;
+        if leading.is_some() && leading != cause && !self.is_digest() {
+            self.change_locator(|source| source.received.cause = cause);
+            self.ask(Request::Lead(cause), move |response| {
+                if let Response::Ready(build, _) = response {
+                    self.focus.finding.set(0);
+                    self.build.set(*build);
+                }
+            });
+        }
     }
 
     pub fn selected_span(self) -> Option<LineSpan> {
@@ -41,7 +56,7 @@ impl Session {
     /// Makes `choice` the cause in what is shared, or takes that back if it is so already.
     pub fn toggle_cause(self, choice: LineSpan) {
         let chosen = Some(choice).filter(|_| self.cause.get_untracked() != Some(choice));
-        self.cause.set(chosen);
+        self.set_cause(chosen);
         self.app.say(if chosen.is_some() {
             "What you share now leads with this."
         } else {

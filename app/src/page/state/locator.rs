@@ -77,7 +77,8 @@ impl Locator {
     /// The files to read, and how they make up the sides.
     pub fn sides(&self) -> (Vec<Blob>, Vec<Given>) {
         let sides = || self.before.iter().chain([&self.origin]);
-        let given = |side: &Origin| Given { name: side.name.clone(), file_count: side.files_to_read().len(), pick: side.pick };
+        let given =
+            |side: &Origin| Given { name: side.name.clone(), file_count: side.files_to_read().len(), pick: side.pick };
         (sides().flat_map(Origin::files_to_read).cloned().collect(), sides().map(given).collect())
     }
 

@@ -162,7 +162,12 @@ impl App {
 
     fn leave(self, index: u32, shown: Shown) {
         if let Some(session) = shown.document().and_then(|id| self.session(id)) {
-            self.remembered.write_value().bookmarks.insert(index, (session.id, session.bookmark()));
+            let (latest, bookmarks) = (session.bookmark(), &mut self.remembered.write_value().bookmarks);
+            // The note and the cause belong to the document, so Back must not undo them.
+            for (_, earlier) in bookmarks.values_mut().filter(|(id, _)| *id == session.id) {
+                (earlier.choices.note, earlier.choices.cause) = (latest.choices.note.clone(), latest.choices.cause);
+            }
+            bookmarks.insert(index, (session.id, latest));
         }
     }
 
@@ -175,6 +180,10 @@ impl App {
             // A new selection makes a new entry, so the entry that was left has it in its bookmark but not its address.
             if !session.locator.read_value().is_only_link() {
                 bookmark.choices.selection = addressed;
+                // Without the log, nothing knows the secrets in the note. The kept digest has it redacted.
+                if session.is_digest() {
+                    bookmark.choices.note = session.note.get_untracked();
+                }
             }
             session.resume(bookmark)
         });

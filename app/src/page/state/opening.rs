@@ -59,11 +59,16 @@ impl App {
         self.apply(Event::Began(id, reason));
     }
 
-    /// Reads what is open again, since the rules have changed.
+    /// Reads what is loading, or else what is open, again, since the rules have changed.
     pub(super) fn reopen(self) {
         self.apply(Event::ListOutdated);
-        if let Some(session) = untrack(|| self.open()).filter(|session| !session.is_linked()) {
-            self.load(session.locator.get_value(), Reason::Replacing);
+        match untrack(|| (self.loading(), self.open())) {
+            (Some(loading), _) if loading.has_worker() => {
+                loading.close();
+                self.read(loading.id);
+            }
+            (None, Some(open)) if !open.is_linked() => self.load(open.locator.get_value(), Reason::Replacing),
+            _ => {}
         }
     }
 
@@ -202,7 +207,7 @@ impl App {
             self.say("This is the log that the link was made from.");
         };
         let Some(cause) = cause else { return show() };
-        log.ask(Request::Lead(cause), move |response| {
+        log.ask(Request::Lead(Some(cause)), move |response| {
             if let Response::Ready(build, _) = response {
                 log.build.set(*build);
             }
@@ -214,9 +219,10 @@ impl App {
         session.content.set(match opened {
             Opened::Build(digest) => {
                 session.build.set(digest.build.clone());
-                if session.locator.read_value().is_only_link() {
-                    session.change_locator(|source| source.received = digest.choices());
-                }
+                session.change_locator(|source| match source.is_only_link() {
+                    true => source.received = digest.choices(),
+                    false => source.received.note = digest.choices().note,
+                });
                 Content::Digest(link.into(), digest.into())
             }
             Opened::Comparison(comparison) => Content::LinkedComparison(link.into(), comparison.into()),
@@ -286,8 +292,11 @@ impl App {
         browser::prepare_worker();
     }
 
-    fn keep_digest(self, session: Session) {
-        let options = ShareOptions { base: String::new(), max_length: TAB_DIGEST_LENGTH, ..ShareOptions::default() };
+    /// Keeps a link to `session` with its note, for when the browser cannot give the files back.
+    pub fn keep_digest(self, session: Session) {
+        let choices = Choices { note: session.note.get_untracked(), ..Choices::default() };
+        let options =
+            ShareOptions { base: String::new(), max_length: TAB_DIGEST_LENGTH, choices, ..ShareOptions::default() };
         session.share(options, session.only_compares(), move |response| {
             if let Response::Shared(shared) = response {
                 self.remembered.write_value().digests.insert(session.id, shared.url);

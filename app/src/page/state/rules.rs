@@ -51,14 +51,7 @@ impl App {
         self.check_rules(json, move |checked| match checked {
             Ok(rules) => {
                 self.found_rules.set_value(Some(rules));
-                match untrack(|| self.loading()) {
-                    Some(session) if session.has_worker() => {
-                        session.close();
-                        self.read(session.id);
-                    }
-                    Some(_) => {}
-                    None => self.reopen(),
-                }
+                self.reopen();
             }
             Err(why) => self.fail(format!("The rules in {} cannot be used: {why}.", UserRules::SHARED_FILE)),
         });

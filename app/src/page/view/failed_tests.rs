@@ -1,37 +1,28 @@
-//! The Tests tab: the failed tests by their reason, and the command that reruns them.
+//! The Tests tab: the failed tests by their reason, the flaky ones, and the command that reruns them.
 
 use leptos::prelude::*;
 use whyred_parser::internal::words;
-use whyred_parser::{FailedTest, Status, TestGroup};
+use whyred_parser::{FailedTest, Status, Tests};
 
 use super::icon::status_icon;
-use super::scroller::Scroller;
-use super::virtual_list::virtual_list;
 use crate::page::state::Session;
 
-#[derive(Clone, PartialEq)]
-enum TestItem {
-    /// A heading: how many tests failed, and the reason that they share.
-    Group(u64, String),
-    Test(FailedTest),
+/// The list grows by this many rows at a time. Its rows differ in height, so all that it has are in the document.
+const ROWS_AT_ONCE: usize = 300;
+
+#[derive(Clone)]
+enum Item {
+    Heading(String),
+    Test(FailedTest, Status),
 }
 
 pub fn failed_tests(session: Session) -> impl IntoView {
     let tests = session.build.read_untracked().tests.clone().unwrap_or_default();
-    let lines_of = |group: &TestGroup| {
-        [TestItem::Group(group.count, group.reason())]
-            .into_iter()
-            .chain(group.tests.clone().into_iter().map(TestItem::Test))
-    };
-    let lines = StoredValue::new(tests.groups.iter().flat_map(lines_of).collect::<Vec<_>>());
-    let row = move |index: usize| {
-        lines.read_value().get(index).cloned().map(|line| match line {
-            TestItem::Group(count, reason) => {
-                let said = format!("{} with {reason}", words::number(count));
-                view! { <div class="test-group" title=said.clone()>{said.clone()}</div> }.into_any()
-            }
-            TestItem::Test(it) => test(session, it).into_any(),
-        })
+    let (items, shown) = (StoredValue::new(items_of(&tests)), RwSignal::new(ROWS_AT_ONCE));
+    let (total, clicked) = (items.read_value().len(), RwSignal::new(None));
+    let row = move |index: usize| match items.read_value()[index].clone() {
+        Item::Heading(said) => view! { <div class="test-group">{said}</div> }.into_any(),
+        Item::Test(it, status) => test(session, it, status, index, clicked).into_any(),
     };
     let rerun = tests.rerun.clone().map(|line| {
         let copied = line.clone();
@@ -39,15 +30,53 @@ pub fn failed_tests(session: Session) -> impl IntoView {
     });
     view! {
         <div class="tools"><strong class="spacer">{tests.summary()}</strong> {rerun}</div>
-        {virtual_list(Scroller::new(Signal::stored(lines.read_value().len() as u64), 26.0), "Failed tests", row)}
+        <div class="list tests" role="group" aria-label="Failed tests">
+            <p class="test-counts">{counts(&tests)}</p>
+            <For each=move || 0..total.min(shown.get()) key=|index| *index children=row />
+            <Show when=move || { shown.get() < total }>
+                <button class="annotation" on:click=move |_| *shown.write() += ROWS_AT_ONCE>"Show more"</button>
+            </Show>
+        </div>
     }
 }
 
-fn test(session: Session, test: FailedTest) -> impl IntoView {
+fn items_of(tests: &Tests) -> Vec<Item> {
+    let mut items = Vec::new();
+    for group in &tests.groups {
+        items.push(Item::Heading(format!("{} with {}", words::number(group.count), group.reason())));
+        items.extend(group.tests.iter().map(|test| Item::Test(test.clone(), Status::Failure)));
+    }
+    if !tests.flaky_tests.is_empty() {
+        items.push(Item::Heading(format!("{} failed, and passed a retry", words::number(tests.flaky))));
+        items.extend(tests.flaky_tests.iter().map(|test| Item::Test(test.clone(), Status::Warning)));
+    }
+    items
+}
+
+fn counts(tests: &Tests) -> String {
+    let counts = [(tests.passed, "passed"), (tests.skipped, "skipped"), (Some(tests.flaky), "flaky")];
+    let said = counts.into_iter().filter_map(|(count, word)| Some(format!("{} {word}", words::number(count?))));
+    said.chain(tests.shortfall()).collect::<Vec<_>>().join(" · ")
+}
+
+/// Tests may share the row of their error, so the one that was `clicked` is marked, while that row is selected.
+fn test(
+    session: Session,
+    test: FailedTest,
+    status: Status,
+    index: usize,
+    clicked: RwSignal<Option<usize>>,
+) -> impl IntoView {
     let at = (test.output.line, test.output.column);
+    let is_chosen = move || clicked.get() == Some(index) && session.selected_span().is_some_and(|lines| lines[0] == at);
+    let choose = move |_| {
+        clicked.set(Some(index));
+        session.go_to_lines([at; 2], false);
+    };
+    let report = (!test.report.is_empty()).then(|| view! { <span class="test-report">{test.report.clone()}</span> });
     view! {
-        <button class="annotation" title=test.name.clone() on:click=move |_| session.go_to_lines([at; 2], false)>
-            {status_icon(Status::Failure)} <span class="title test-name"><bdi>{test.name.clone()}</bdi></span>
+        <button class="annotation" title=test.name.clone() aria-current=move || is_chosen().then_some("true") on:click=choose>
+            {status_icon(status)} <span class="title test-name"><bdi>{test.name.clone()}</bdi></span> {report}
         </button>
     }
 }

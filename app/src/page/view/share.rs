@@ -30,7 +30,7 @@ pub fn share(session: Session) -> impl IntoView {
             .unwrap_or_else(browser::own_address)
     });
     let chosen = Memo::new(move |_| session.choices());
-    let asked = StoredValue::new(0);
+    let (asked, noted) = (StoredValue::new(0), StoredValue::new(String::new()));
     Effect::new(move || {
         let options = ShareOptions {
             base: base.get(),
@@ -42,6 +42,10 @@ pub fn share(session: Session) -> impl IntoView {
         made.set(None);
         asked.update_value(|number| *number += 1);
         let number = asked.get_value();
+        if !session.is_linked() && !compares && noted.get_value() != options.choices.note {
+            noted.set_value(options.choices.note.clone());
+            app.keep_digest(session);
+        }
         session.share(options, compares, move |response| match response {
             _ if asked.try_get_value() != Some(number) => {}
             Response::Shared(shared) => made.set(Some(Ok(*shared))),

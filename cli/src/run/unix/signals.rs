@@ -22,15 +22,20 @@ pub const NO_MORE: Signal = Signal::SIGPROF;
 /// Some senders, such as `timeout`, signal a process and then its group. We wait this long for the second half.
 const SETTLING: Duration = Duration::from_millis(40);
 
-/// Rust ignores `SIGPIPE` before `main` starts, so what we inherited has to be noted before that.
-static INHERITS_IGNORED_PIPE: OnceLock<bool> = OnceLock::new();
+/// The signals that we were told to ignore, a bit for each. Rust ignores `SIGPIPE` before `main` starts, so they have to
+/// be noted before that.
+static IGNORED: OnceLock<u64> = OnceLock::new();
 
 #[cfg(target_os = "linux")]
 #[ctor::ctor(unsafe)]
-fn note_ignored_pipe() {
+fn note_ignored() {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    INHERITS_IGNORED_PIPE.get_or_init(|| ignored.is_some_and(|mask| mask >> (Signal::SIGPIPE as u32 - 1) & 1 == 1));
+    IGNORED.get_or_init(|| ignored.unwrap_or(0));
+}
+
+fn is_ignored(signal: Signal) -> bool {
+    IGNORED.get().is_some_and(|mask| mask >> (signal as u32 - 1) & 1 == 1)
 }
 
 pub struct Signals {
@@ -59,12 +64,16 @@ pub fn watched() -> SigSet {
 impl Signals {
     /// Blocks the signals. This must happen before any thread starts, so that all of them inherit it.
     pub fn hold() -> Self {
+        if is_ignored(Signal::SIGCHLD) {
+            // Otherwise the kernel would throw the command's exit code away.
+            let _ = signal_hook::flag::register(Signal::SIGCHLD as i32, Arc::default());
+        }
         let blocked_before = (watched() | Signal::SIGXFSZ).thread_swap_mask(SigmaskHow::SIG_BLOCK);
         Self { blocked_before: blocked_before.unwrap_or(SigSet::empty()), state: Arc::default() }
     }
 
     pub fn inherited(&self) -> Inherited {
-        Inherited { blocked: self.blocked_before, ignores_pipe: INHERITS_IGNORED_PIPE.get() == Some(&true) }
+        Inherited { blocked: self.blocked_before, ignores_pipe: is_ignored(Signal::SIGPIPE) }
     }
 
     pub fn forward_to(&self, child: &Child, mut witness: Option<Witness>) {
@@ -73,7 +82,7 @@ impl Signals {
             while let Ok(first) = watched().wait() {
                 if lock(&state).has_ended {
                     return act_on_us(first);
-                } else if STOPPING.contains(&first) {
+                } else if STOPPING.contains(&first) && !is_ignored(first) {
                     lock(&state).received.get_or_insert(first);
                 }
                 thread::sleep(SETTLING);

@@ -50,7 +50,7 @@ struct Chosen {
 /// Weighs what was found, infers a failure where the log has no verdict, and gives `build` its findings.
 pub(crate) fn judge_and_add(build: &mut Build, found: Found, material: &Material) {
     let Found { evidence, is_thinned, is_cut_short, .. } = found;
-    let last_words = LastWords::of(build, &evidence, material.has_host);
+    let last_words = LastWords::of(build, &evidence, material);
     let mut all = weigh(build, evidence);
     if build.verdict.status == Status::Unknown {
         inference::infer_failure(build, &all, &last_words);

@@ -19,7 +19,11 @@ pub(crate) fn name_what_ran(build: &mut Build) {
     let is_last = |silence: &&Silence| silence.after < end && end.row - silence.after.row <= ROWS_WHILE_STOPPING;
     let silence = build.silences.iter().filter(is_last).max_by_key(|silence| silence.duration_ms);
     let is_command = |step: &&Step| step.kind != StepKind::Group;
-    let innermost = silence.and_then(|silence| silence.step).or(cause.step).or(stopped);
+    // A step whose result was the last row before the silence did not hang.
+    let had_passed = |&at: &usize| {
+        build.steps[at].status == Status::Success && silence.is_some_and(|it| build.steps[at].last == it.after)
+    };
+    let innermost = silence.and_then(|silence| silence.step).filter(|at| !had_passed(at)).or(cause.step).or(stopped);
     let running = build.lineage(innermost).map(|step| &build.steps[step]).find(is_command);
     let name = running.map(|step| format!("\"{}\"", words::shorten(step.title(), 60)));
     let said = match (name, silence.map(|silence| words::duration(silence.duration_ms))) {

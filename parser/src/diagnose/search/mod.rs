@@ -16,7 +16,6 @@ use crate::diagnose::blocks::cutter::Cutter;
 use crate::diagnose::blocks::evidence::Evidence;
 use crate::diagnose::blocks::matched_row::MatchedRow;
 use crate::diagnose::blocks::setting::Setting;
-use crate::diagnose::failed_tests::FailedTests;
 use crate::diagnose::material::Material;
 use crate::diagnose::rules::Strength;
 use crate::diagnose::rules::book::{Matcher, exhaustion_cues};
@@ -30,7 +29,6 @@ pub(crate) struct Found {
     pub evidence: Vec<Evidence>,
     /// The user has silenced these blocks. They are no findings, but a success still has to explain them.
     pub silenced: Vec<Evidence>,
-    pub failed_tests: FailedTests,
     /// There was more evidence than could be kept.
     pub is_thinned: bool,
     /// Rows of failed steps were searched only for an exhausted resource, since a sure cause had been found and the budget was spent.
@@ -43,13 +41,7 @@ pub(crate) async fn search(
     material: &Material<'_>,
     pause: &mut impl AsyncFnMut(),
 ) -> io::Result<Found> {
-    let collector = Collector {
-        build,
-        shortlist: Shortlist::default(),
-        failed_tests: FailedTests::default(),
-        has_sure_cause: false,
-        has_root_cause: false,
-    };
+    let collector = Collector { build, shortlist: Shortlist::default(), has_sure_cause: false, has_root_cause: false };
     let matcher = Matcher::new(material.book);
     let mut search =
         Search { material, matcher, cutters: BTreeMap::new(), collector, prompts: BTreeMap::new(), rows_read: 0 };
@@ -76,12 +68,12 @@ pub(crate) async fn search(
         }
         search.finish_commands_before(RowIndex::END);
     }
-    let Collector { shortlist, failed_tests, .. } = search.collector;
+    let Collector { shortlist, .. } = search.collector;
     let (is_thinned, (mut evidence, silenced)) = (shortlist.is_thinned, shortlist.finish());
     for it in &mut evidence {
         it.is_left_behind = search.prompts.get(&it.setting.command) > Some(&it.latest);
     }
-    Ok(Found { is_thinned, evidence, silenced, failed_tests, is_cut_short })
+    Ok(Found { is_thinned, evidence, silenced, is_cut_short })
 }
 
 struct Search<'a> {
@@ -98,7 +90,6 @@ struct Search<'a> {
 struct Collector<'a> {
     build: &'a Build,
     shortlist: Shortlist,
-    failed_tests: FailedTests,
     has_sure_cause: bool,
     /// Whether that cause is a resource that ran out.
     has_root_cause: bool,
@@ -152,7 +143,6 @@ impl Collector<'_> {
         let counts = !is_excused && !evidence.setting.is_harmless();
         self.has_sure_cause |= counts && evidence.strength() >= Strength::Strong;
         self.has_root_cause |= counts && evidence.strength() == Strength::Root;
-        self.failed_tests.take(block, &evidence, self.build);
         self.shortlist.add(evidence, self.build);
     }
 }

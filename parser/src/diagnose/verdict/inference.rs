@@ -2,6 +2,7 @@
 //! failed tests, an uncaught exception or a closing "build failed" makes it a failure, unless something recovers after it.
 
 use crate::diagnose::blocks::evidence::Evidence;
+use crate::diagnose::material::Material;
 use crate::diagnose::rules::kinds::Class;
 use crate::diagnose::rules::{Origin, Strength};
 use crate::diagnose::scoring::features::Feature;
@@ -29,13 +30,14 @@ pub(crate) struct LastWords {
 }
 
 impl LastWords {
-    pub fn of(build: &Build, evidence: &[Evidence], has_host: bool) -> Self {
+    pub fn of(build: &Build, evidence: &[Evidence], material: &Material) -> Self {
         let last_output = evidence.iter().rfind(|it| it.strength() == Strength::Tail);
         // Some runners count the tests that passed on a row of their own, after those that failed.
         let follows_failure = |row: RowIndex| {
-            evidence.iter().any(|it| {
-                it.strength() == Strength::Summary && it.latest < row && row.since(it.latest) <= ROWS_OF_COUNTS
-            })
+            material.tests.iter().any(|run| run.counts_failure_around(row))
+                || evidence.iter().any(|it| {
+                    it.strength() == Strength::Summary && it.latest < row && row.since(it.latest) <= ROWS_OF_COUNTS
+                })
         };
         let last_success = |of_tests: bool| {
             let successes =
@@ -46,7 +48,7 @@ impl LastWords {
             end: last_output.map_or(RowIndex(build.source.rows), |it| it.latest),
             build_passed: last_success(false),
             tests_passed: last_success(true),
-            has_host,
+            has_host: material.has_host,
         }
     }
 }

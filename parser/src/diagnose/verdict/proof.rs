@@ -53,7 +53,7 @@ pub(crate) fn withhold_if_partial(build: &mut Build) {
 pub(crate) fn mark_if_cut_off(build: &mut Build, material: &Material) -> io::Result<()> {
     static ANNOUNCES: Pattern = Pattern::new(concat!(
         r"^\W*(?:\w+\W+)?(?:[A-Z][a-z]+ing|running|building|compiling|testing)\b|(?:\.\.\.|…)$",
-        r"|^ *Finished (?:`(?:test|bench)`|test|bench) "
+        r"|^\$ \S|^ *Finished (?:`(?:test|bench)`|test|bench) "
     ));
     static HAS_RESULT: Pattern = Pattern::new(
         r"(?i)^\W*(?:warning|nothing)\b|\b(?:success\w*|succeeded|passed|done|completed?|finished|ok)\b[^`]*$",

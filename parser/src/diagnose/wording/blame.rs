@@ -7,16 +7,21 @@ use crate::diagnose::rules::kinds::{Class, Kind};
 use crate::model::Blame;
 use crate::text::Pattern;
 
+/// These are signs of the network, of a service, or of the machine and what is installed on it.
+static OUTSIDE: Pattern = Pattern::new(concat!(
+    r"(?i)connection ?(?:refused|reset|closed|error|timed)|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|ERR_CONNECTION|net::ERR",
+    r"|i/o timeout|timed out|unreachable|could not (?:connect|resolve host|reach)|(?:failed|unable) to (?:connect|download|fetch|launch|install)",
+    r"|dial tcp|unknown ?host|name resolution|\b(?:50[234]|429)\b.{0,3}(?:bad|serv|gate|too)|service unavailable|rate limit|quota",
+    r"|\block\b.*(?:held|acquir)|acquir.*\block\b|certificate|permission denied|access is denied|being used by another",
+    r"|\bkilled\b|SIGKILL|not enough memory|no space|not installed|find a device|simulator|\bcache path|module ?cache|daemon",
+));
+
+pub(crate) fn of_test(reason: &str) -> Blame {
+    if OUTSIDE.is_match(reason) { Blame::Unknown } else { Blame::Code }
+}
+
 /// `is_infra_step` says that the producer blames the infrastructure for the step.
 pub(crate) fn of(evidence: &Evidence, kind: &Kind, is_infra_step: bool) -> Blame {
-    // These are signs of the network, of a service, or of the machine and what is installed on it.
-    static OUTSIDE: Pattern = Pattern::new(concat!(
-        r"(?i)connection ?(?:refused|reset|closed|error|timed)|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|ERR_CONNECTION|net::ERR",
-        r"|i/o timeout|timed out|unreachable|could not (?:connect|resolve host|reach)|(?:failed|unable) to (?:connect|download|fetch|launch|install)",
-        r"|dial tcp|unknown ?host|name resolution|\b(?:50[234]|429)\b.{0,3}(?:bad|serv|gate|too)|service unavailable|rate limit|quota",
-        r"|\block\b.*(?:held|acquir)|acquir.*\block\b|certificate|permission denied|access is denied|being used by another",
-        r"|\bkilled\b|SIGKILL|not enough memory|no space|not installed|find a device|simulator|\bcache path|module ?cache|daemon",
-    ));
     let anchor = evidence.anchor().place;
     let near =
         evidence.excerpt.iter().filter(|row| row.place.row.abs_diff(anchor.row) <= 6 || row.text.contains("Caused by"));

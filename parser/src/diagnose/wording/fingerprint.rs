@@ -1,7 +1,9 @@
 //! What stays the same of a cause from one build to the next. People store fingerprints, so a change here makes every
 //! known cause look new.
 
-use crate::model::{Blame, Build};
+use std::collections::HashSet;
+
+use crate::model::{Blame, Build, Finding};
 use crate::text::Pattern;
 
 /// Any test can fail with these words.
@@ -11,9 +13,8 @@ const PLAIN_WORDS: &str = "a an the to be is was not of in at but got and or for
     asserting strictly deeply org opentest4j junit java lang e exit exited code status command process returned non zero \
     completed script make";
 
-/// Gives each finding its fingerprint. Tests may fail in any order, so if the first finding is a failed test, its
-/// fingerprint is made from the essences of all the groups of failed tests.
-pub(crate) fn add_fingerprints(build: &mut Build, essences_of_tests: Vec<String>) {
+/// Gives each finding its fingerprint. One that stands for a group of failed tests has that group's.
+pub(crate) fn add_fingerprints(build: &mut Build) {
     for finding in &mut build.findings {
         let (message, subject) = finding.summary_parts();
         let step = finding.step.map(|step| build.steps[step].title());
@@ -22,12 +23,36 @@ pub(crate) fn add_fingerprints(build: &mut Build, essences_of_tests: Vec<String>
         own.extend(
             finding.file.iter().filter(|_| finding.blame == Blame::Code).map(|file| format!("\n{}", shape(file))),
         );
-        finding.fingerprint = of(vec![own]);
+        finding.fingerprint = of(&own);
     }
-    let is_of_test = build.tests.iter().flat_map(|tests| &tests.groups).any(|group| group.finding == Some(0));
-    if let Some(cause) = build.findings.first_mut().filter(|cause| is_of_test && cause.blame != Blame::Infra) {
-        cause.fingerprint = of(essences_of_tests);
+    for group in build.tests.iter().flat_map(|tests| &tests.groups) {
+        if let Some(finding) = group.finding.map(|at| &mut build.findings[at]).filter(|it| it.blame != Blame::Infra) {
+            finding.fingerprint.clone_from(&group.fingerprint);
+        }
     }
+}
+
+/// The fingerprint of tests that failed for `reason`, of which `name` is the first by the alphabet.
+pub(crate) fn of_test(reason: &str, name: &str) -> String {
+    of(&essence(reason, name))
+}
+
+/// Whether two summaries tell of the same failed test, although they may quote different parts of its message.
+pub(crate) fn is_same_failure(a: &str, b: &str) -> bool {
+    let parts = |summary: &str| {
+        let (message, subject) = summary.rsplit_once(Finding::SUBJECT_SEPARATOR).unwrap_or((summary, ""));
+        (shape(message), subject.split(", ").next().unwrap_or_default().to_string())
+    };
+    let ((a, of_a), (b, of_b)) = (parts(a), parts(b));
+    let is_same_test = of_a.ends_with(&of_b) || of_b.ends_with(&of_a);
+    if is_same_test { overlap(&a, &b) >= 0.7 } else { overlap(&a, &b) == 1.0 && !is_bare(&a) && !is_bare(&b) }
+}
+
+/// The share of the words of the text that has fewer that the other has too.
+pub(crate) fn overlap(a: &str, b: &str) -> f32 {
+    let [a, b] = [a, b]
+        .map(|text| text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect::<HashSet<_>>());
+    a.intersection(&b).count() as f32 / a.len().min(b.len()).max(1) as f32
 }
 
 /// Gives `text` without its times, ids, numbers and folders.
@@ -61,15 +86,9 @@ pub(crate) fn essence(message: &str, subject: &str) -> String {
     if is_bare(message) { format!("{}\n{}", shape(message), shape(subject)) } else { shape(message) }
 }
 
-/// The first 16 hexadecimal digits of the BLAKE3 hash of the distinct `essences`, sorted, each with a NUL after it.
-fn of(mut essences: Vec<String>) -> String {
-    essences.sort();
-    essences.dedup();
-    let mut hasher = blake3::Hasher::new();
-    for essence in essences {
-        hasher.update(essence.as_bytes()).update(b"\0");
-    }
-    hasher.finalize().to_hex()[..16].into()
+/// The first 16 hexadecimal digits of the BLAKE3 hash of `essence` and a NUL.
+fn of(essence: &str) -> String {
+    blake3::Hasher::new().update(essence.as_bytes()).update(b"\0").finalize().to_hex()[..16].into()
 }
 
 #[cfg(test)]

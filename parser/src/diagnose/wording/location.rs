@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::diagnose::blocks::evidence::Evidence;
-use crate::model::{Build, Commit, RowIndex};
+use crate::model::{Build, Commit, ExcerptRow, RowIndex};
 use crate::text::Pattern;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +20,17 @@ impl Location {
         let is_python = frames.first().is_some_and(|frame| frame.file.ends_with(".py"));
         let named = place.and_then(Self::in_text).or_else(|| Self::in_text(&evidence.anchor().text));
         named.or_else(|| if is_python { frames.last() } else { frames.first() }.cloned())
+    }
+
+    /// Gives the place in the project at which the error in the `anchor` of a test's `rows` was raised.
+    pub fn in_rows(rows: &[ExcerptRow], anchor: &ExcerptRow) -> Option<Self> {
+        // What the test printed follows its trace.
+        let rows = rows.iter().take_while(|row| !row.text.contains("- Captured "));
+        let frames: Vec<(&ExcerptRow, Self)> = rows.filter_map(|row| Some((row, Self::in_text(&row.text)?))).collect();
+        let is_python = frames.first().is_some_and(|(_, frame)| frame.file.ends_with(".py"));
+        // Rust names the place in the row above the message.
+        let from_anchor = frames.iter().find(|(row, _)| row.place.row + 1 >= anchor.place.row);
+        if is_python { frames.last() } else { from_anchor.or(frames.last()) }.map(|(_, frame)| frame.clone())
     }
 
     /// Makes a relative path absolute, if `row` was printed in a known directory below the checkout's root. A bare file
@@ -76,11 +87,11 @@ impl Location {
 
     fn in_text(text: &str) -> Option<Self> {
         static PLACE: Pattern = Pattern::new(concat!(
-            r#"(?:^|[\s('"`]|file://)((?:[A-Z]:)?[\w.@+~/\\-]*[\w-]\.[a-zA-Z][a-zA-Z+]{0,6})"#,
+            r#"(?:^|[\s('"`\[]|file://)((?:[A-Z]:)?(?:[\w.@+~/\\-]|[/\\][(\[][\w.-]+[)\]])*[\w-]\.[a-zA-Z][a-zA-Z+]{0,6})"#,
             r#"(?:", line | line |:line |:\[?|\()(\d{1,7})\b"#
         ));
         static FOREIGN: Pattern = Pattern::new(concat!(
-            r"node_modules|node:|-packages|[/\\]lib[/\\]python\d|/gems/|/rustc/|\.cargo[/\\]|/vendor/|/pkg/mod/|^/usr/|/hostedtoolcache/",
+            r"node_modules|node:|-packages|[/\\]lib[/\\]python\d|/gems/|/rustc/|\.cargo[/\\]|/vendor/|/pkg/mod/|/src/(?:testing|runtime|reflect)/\w+\.go|^/usr/|/hostedtoolcache/",
             r"|\.(?:com|org|net|io|local)$|^\d|(?:^|/)(?:target|build|dist)/(?:debug|release|generated)"
         ));
         static FOREIGN_FRAME: Pattern = Pattern::new(

@@ -4,7 +4,11 @@
 use crate::formats::prelude::*;
 
 pub(super) const HOST: Host = Host {
-    signs: &[("\nTest report\nSuite: ", 1000), ("\nTest report\nTests reported: ", 1000)],
+    signs: &[
+        ("\nTest report\nSuite: ", 1000),
+        ("\nTest report\nReport: ", 1000),
+        ("\nTest report\nTests reported: ", 1000),
+    ],
     ..Host::new::<TestReport>("test-report", &[])
 };
 

@@ -17,6 +17,8 @@ struct Pytest {
     failed: HashMap<String, Id>,
     /// Whether the reader is in what a test printed or logged.
     captured: bool,
+    /// How many sessions that a test has started are still open.
+    inner_sessions: u32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -50,7 +52,11 @@ impl Reader for Pytest {
             None if section.is_some() || ending.is_some() => *self.root.insert(cx.open("pytest", StepKind::Tool)),
             None => return,
         };
-        if let Some(section) = section {
+        if self.captured && section == Some(Section::Progress) || self.inner_sessions > 0 {
+            self.inner_sessions += u32::from(section == Some(Section::Progress));
+            self.inner_sessions -= u32::from(ending.is_some());
+            row.role = Role::Aside;
+        } else if let Some(section) = section {
             (self.section, self.captured, row.role) = (section, false, Role::Mark);
             cx.enter(root);
         } else if let Some([counts, time]) = ending {
@@ -99,7 +105,10 @@ impl Pytest {
                 }
                 None => row.role = Role::Aside,
             },
-            Section::Other => row.role = Role::Aside,
+            Section::Other => {
+                self.captured |= text.starts_with("---") && text.contains(" Captured ");
+                row.role = Role::Aside;
+            }
         }
     }
 

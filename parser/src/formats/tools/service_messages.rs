@@ -8,6 +8,9 @@ pub(super) const TOOL: Tool = Tool::new::<Messages>("teamcity-messages", &["^##t
 
 #[derive(Default)]
 struct Messages {
+    /// Whether a test that runs again replaces its earlier tries, and those that failed so far.
+    allows_retries: bool,
+    failed_tries: HashMap<String, Vec<Id>>,
     /// The open steps of each flow, outermost first.
     flows: HashMap<String, Vec<Id>>,
 }
@@ -26,6 +29,7 @@ impl Reader for Messages {
         let (name, open) = (get("name") + &get("compiler"), flow.last().copied());
         row.role = Role::Mark;
         match word {
+            "testRetrySupport" => self.allows_retries = get("enabled") == "true",
             "flowStarted" => flow.extend(inherited),
             "blockOpened" | "compilationStarted" | "testSuiteStarted" | "testStarted" => {
                 let step =
@@ -44,6 +48,14 @@ impl Reader for Messages {
                 cx.took(step, get("duration").parse().ok().filter(|&ms| ms < 1 << 40).or(spanned));
                 flow.drain(flow.len() - 1 - back..).for_each(|step| cx.tree.close(step, Status::Success));
                 cx.own(step);
+                if word == "testFinished" && self.allows_retries {
+                    let earlier = self.failed_tries.entry(name).or_default();
+                    if cx.status(step).is_failure() {
+                        earlier.push(step);
+                    } else {
+                        earlier.drain(..).for_each(|failed| cx.tolerate(failed, "flaky"));
+                    }
+                }
                 cx.cursor = flow.last().copied();
             }
             // A test that is ignored need not have been started.
@@ -73,6 +85,10 @@ impl Reader for Messages {
             }
             _ => {}
         }
+    }
+
+    fn lingers(&self) -> bool {
+        self.allows_retries
     }
 
     fn finish(&mut self, cx: &mut Cx) {

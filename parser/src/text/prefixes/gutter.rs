@@ -133,7 +133,7 @@ impl Gutter {
 
     /// Whether a prefix can end with `parts`, as opposed to a phrase that many lines start with.
     fn can_end(&self, parts: &[Part], lines: &[Agreeing]) -> bool {
-        let is_spaced = lines.iter().all(|line| line.rest.is_empty() || line.rest.starts_with([' ', '\x1b']));
+        let is_spaced = lines.iter().all(|line| matches!(without_colours(line.rest.as_bytes()), [] | [b' ', ..]));
         let has_name = parts.iter().any(|part| matches!(part, Part::Word(_) | Part::Number));
         match parts {
             [Part::Spaces] => true,

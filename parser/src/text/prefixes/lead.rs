@@ -97,6 +97,10 @@ pub(crate) fn label(text: &str) -> Option<Label<'_>> {
         None => text,
         Some(_) => return None,
     };
+    // In Playwright's `[project] › file › title`, the project is a part of the test's name.
+    if text[whole.len()..].starts_with("› ") {
+        return None;
+    }
     let first_word = whole.trim_start_matches([' ', '[']).split(|c: char| !c.is_ascii_alphabetic()).next()?;
     (!is_outcome_word(first_word) && Level::named(first_word.as_bytes()).is_none())
         .then_some(Label { whole, is_certain })

@@ -1,0 +1,81 @@
+//! The spec reporter of `node --test`. After the totals it lists each failed test with its place.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::*;
+
+pub(super) static RUNNER: Runner = Runner {
+    reason: tap::reason,
+    rerun,
+    ..Runner::new::<Node>("node", &["^✖ ", "^ℹ tests ", "^ℹ pass ", "^ℹ fail "], |row| {
+        row.starts_with('ℹ') || RESULT.is_match(row)
+    })
+};
+
+static RESULT: Pattern = Pattern::new(r"^(✖|✔) (.+) \(([\d.]+ms)\)( # .*)?$");
+/// A file that does not load prints its error at most this many rows above its result.
+pub(super) const LOAD_ROWS: u64 = 25;
+
+#[derive(Default)]
+struct Node {
+    /// The rows above each failed result of the progress.
+    above: HashMap<String, Range<RowIndex>>,
+    since: RowIndex,
+    is_listing: bool,
+    file: String,
+}
+
+impl Reader for Node {
+    fn row(&mut self, row: &str, run: &mut Run) {
+        let text = row.trim_start();
+        if let Some([mark, name, took, directive]) = captures_if(text.starts_with(['✖', '✔']), &RESULT, text) {
+            let above = self.since.max(run.row().back(LOAD_ROWS))..run.row();
+            self.since = run.row() + 1;
+            if mark == "✔" {
+                run.pass("", name, time::duration(took), false);
+            } else if !directive.is_empty() {
+                run.totals_rows.extend(self.is_listing.then_some(run.row()));
+                run.stop_reading();
+            } else if !self.is_listing {
+                self.above.insert(name.into(), above);
+            } else {
+                let record = run.fail(&self.file, name);
+                record
+                    .output
+                    .extend(self.above.remove(name).filter(|_| name.ends_with(&self.file) && !self.file.is_empty()));
+                record.duration_ms = time::duration(took);
+            }
+        } else if let Some(total) = text.strip_prefix("ℹ ") {
+            count(total, run);
+        } else if let Some(place) = text.strip_prefix("test at ") {
+            self.file = place.rsplitn(3, ':').last().unwrap_or_default().into();
+            run.stop_reading();
+        } else if text == "✖ failing tests:" {
+            self.is_listing = true;
+        } else if run.has_totals() && !text.is_empty() && (!self.is_listing || row == text && run.names_all()) {
+            run.stop_reading();
+            run.is_over = true;
+        }
+    }
+}
+
+/// Takes one of the totals, such as `fail 3`.
+pub(super) fn count(total: &str, run: &mut Run) {
+    if let Some((word @ ("pass" | "fail" | "cancelled" | "skipped" | "skip" | "todo"), number)) = total.split_once(' ')
+    {
+        run.count(Counts::of(&format!("{} {word}", number.trim())));
+    }
+}
+
+/// Node takes its files as globs since version 21, and as paths before, so only plain ones are given.
+pub(super) fn rerun(tests: &[&Record], _: Option<&str>) -> Option<Command> {
+    let titles = tests.iter().filter(|it| !it.id.name.ends_with(&it.id.scope)).map(|it| literal(&it.id.name));
+    let command = Command::new("node --test").with("--test-name-pattern", any_of(titles));
+    let is_plain = |file: &str| !file.starts_with('/') && !file.contains(['[', '(', '{', '*', ':']);
+    match scopes(tests).all(|file| file.ends_with("js")) {
+        true if scopes(tests).all(is_plain) => command.naming(scopes(tests)),
+        is_javascript => is_javascript.then_some(command),
+    }
+}

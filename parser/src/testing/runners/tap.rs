@@ -1,0 +1,81 @@
+//! The Test Anything Protocol, as Node, Mocha, Bats and Perl write it.
+
+use super::*;
+
+pub(super) static RUNNER: Runner = Runner {
+    reason,
+    rerun: node::rerun,
+    ..Runner::new::<Tap>("tap", &["^not ok 0", "^TAP version ", "^# pass ", "^# fail "], |_| true)
+};
+
+#[derive(Default)]
+struct Tap {
+    since: RowIndex,
+    /// The comments above the last failed result.
+    above: std::ops::Range<RowIndex>,
+}
+
+impl Reader for Tap {
+    fn row(&mut self, row: &str, run: &mut Run) {
+        static RESULT: Pattern =
+            Pattern::new(r"^(not )?ok \d+(?: -)? ?(.*?)(?: # ((?i)todo|skip).*| # time=.*| in \d+m?s(?:ec)?)?$");
+        let text = row.trim_start();
+        if let Some([not, name, directive]) =
+            captures_if(text.starts_with("ok ") || text.starts_with("not ok "), &RESULT, text)
+        {
+            let name = name.replace("\\#", "#").replace("\\\\", "\\");
+            self.above = self.since.max(run.row().back(node::LOAD_ROWS))..run.row();
+            self.since = run.row() + 1;
+            match (not, directive) {
+                ("", "") => run.pass("", &name, None, false),
+                (_, "") => _ = run.fail("", &name),
+                _ => run.skip("", &name),
+            }
+        } else if text.starts_with("# ")
+            && text.ends_with(|c: char| c.is_ascii_digit())
+            && text.split_whitespace().count() == 3
+        {
+            node::count(&text[2..], run);
+        } else if run.has_totals() {
+            run.is_over = true;
+        } else if text == "..." || text.starts_with("# Subtest: ") {
+            self.since = if text == "..." { run.row() + 1 } else { self.since };
+            run.stop_reading();
+        } else if self.since == run.row() && !text.starts_with('#') && text != "---" {
+            // Only comments or a block of YAML can tell more of a result.
+            run.stop_reading();
+        } else if run.is_reading() {
+            self.detail(text, run);
+        }
+    }
+}
+
+impl Tap {
+    /// Reads a row of the YAML that Node adds to a failed result.
+    fn detail(&self, text: &str, run: &mut Run) {
+        let last = run.records.len() - 1;
+        if text == "type: 'suite'" {
+            run.records[last].outcome = Outcome::Superseded;
+        } else if let Some(place) = text.strip_prefix("location: '") {
+            run.records[last].id.scope = place.rsplitn(3, ':').last().unwrap_or_default().into();
+        } else if text.starts_with("exitCode: ") {
+            run.records[last].output = vec![self.above.clone()];
+            run.stop_reading();
+        }
+    }
+}
+
+pub(super) fn reason(rows: &[&str]) -> Option<Reason> {
+    static FIELD: Pattern =
+        Pattern::new(r#"^\s*(?:error|message): ['"]?(.*?)['"]?$|^(?:# |\s*cause: )?([\w.]*Error(?: \[\w+\])?: .*)"#);
+    let is_node = |row: &&str| row.contains("failureType: ") || row.contains("Node.js v") || row.trim() == "---";
+    let (at, [field, thrown]) = rows
+        .iter()
+        .enumerate()
+        .find_map(|(at, row)| Some((at, FIELD.captures(row)?)))
+        .filter(|_| rows.iter().any(is_node))?;
+    Some(match rows.get(at + 1) {
+        Some(next) if field.starts_with(['|', '>']) => Reason::new(at + 1, next).completed(rows),
+        _ => Reason::new(at, &[field, thrown].concat()),
+    })
+}
