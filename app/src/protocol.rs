@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
 use whyred_parser::internal::{
-    Cause, Choices, Comparison, Growth, LineSpan, Redaction, SavedPreview, ShareOptions, Shared, SharedTriage,
-    ShownRow, Triage, View,
+    Cause, Choices, Comparison, Growth, LineSpan, Overview, Redaction, SavedPreview, ShareOptions, Shared,
+    SharedHistory, SharedTriage, ShownRow, Sighting, Triage, View,
 };
 use whyred_parser::{Build, Place, Status};
 
@@ -20,10 +20,14 @@ pub enum Request {
     Open(Opening),
     /// Finds the listed cases that have a step which matches this query.
     SearchEntries(String),
-    /// Stops adding builds to the list.
+    /// Stops adding builds to the list, or runs to its history.
     StopListing,
     /// Redacts the list's triage, marked against an earlier one if that is given.
     ShareTriage(Redaction, Option<Triage>),
+    /// Reads the list's files as runs of one job. It tells the overview as it grows.
+    History,
+    /// Does that again, and redacts it.
+    ShareHistory(Redaction),
     /// Gives the open log's build, leading with these rows.
     Lead(Option<LineSpan>),
     /// Makes a triage from the files that come with the message, which are a saved triage or logs. The string is the
@@ -70,6 +74,21 @@ pub enum Request {
     CheckRules(String),
 }
 
+impl Request {
+    /// Whether it has one response, which may take long, and nothing else shows that it is under way.
+    pub fn keeps_user_waiting(&self) -> bool {
+        matches!(
+            self,
+            Self::Filter { .. }
+                | Self::Text { .. }
+                | Self::Save(_)
+                | Self::ShareTriage(..)
+                | Self::ShareHistory(_)
+                | Self::SearchEntries(_)
+        )
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Opening {
     pub rules: String,
@@ -94,8 +113,7 @@ pub struct Given {
 #[derive(Serialize, Deserialize)]
 pub enum Response {
     Listed(Listed),
-    /// For each entry that matches: its index, the name of its first matching step, and how many more steps match.
-    Entries(Vec<(usize, String, u64)>),
+    Entries(Vec<EntryMatch>),
     /// The amount done and the total, for work of which nothing can be shown yet.
     Working(u64, u64, Unit),
     /// The result of a comparison. If it is of two logs, `Ready` follows.
@@ -126,6 +144,9 @@ pub enum Response {
     SavedPreview(SavedPreview),
     Triage(Triage),
     SharedTriage(SharedTriage),
+    /// The history so far, and how many of how many files it is made of.
+    History(Overview, u64, u64),
+    SharedHistory(SharedHistory),
     /// The request is done. Its result, if it has one, is the blob that comes with this message.
     Done,
     Failed(String),
@@ -139,6 +160,16 @@ pub enum Unit {
     Downloaded,
 }
 
+/// An entry that a search has found.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct EntryMatch {
+    pub entry: usize,
+    /// The index and the name of its first step that matches, and how many more do.
+    pub step: usize,
+    pub name: String,
+    pub more: u64,
+}
+
 /// Some more entries of a list of builds.
 #[derive(Serialize, Deserialize)]
 pub struct Listed {
@@ -149,6 +180,8 @@ pub struct Listed {
     pub skipped: u64,
     /// Whether the list is a folder of recipe expectations.
     pub recipes: bool,
+    /// Whether one of the files is a stored history.
+    pub has_history: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -163,7 +196,14 @@ pub struct Entry {
     pub status: Option<Status>,
     pub steps: u64,
     pub said: String,
-    pub cause: Option<Cause>,
+    pub sighting: Option<Sighting>,
+}
+
+impl Entry {
+    /// The cause that ranks highest.
+    pub fn cause(&self) -> Option<&Cause> {
+        self.sighting.as_ref()?.causes.first()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -17,7 +17,8 @@ const EXAMPLES: &str = "Examples:
   whyred build.log --markdown          a summary and a link, for a pull request
   whyred build.log --brief             the whole failure as plain text, for an assistant
   whyred triage logs/                  many logs, grouped by cause
-  whyred red.log --baseline green.log  rank by what the passing run does not have
+  whyred history runs/                 what is new, broken or flaky in many runs
+  whyred red.log --baseline main/      lead with what earlier runs do not have
   whyred diff old/ new/                what a change did to recipe expectations
   whyred link build.log --base https://example.com/whyred/
   whyred open 'https://example.com/whyred/#d=1b...'";
@@ -60,6 +61,9 @@ pub struct Command {
     /// Exit with 1 if a build did not succeed
     #[arg(long)]
     pub exit_status: bool,
+    /// Exit with 0 only if the build passed, or every failure in it is known from the baseline
+    #[arg(long, requires = "baseline", conflicts_with = "exit_status")]
+    pub fail_on_new: bool,
     #[command(flatten)]
     pub sharing: Sharing,
 }
@@ -80,6 +84,8 @@ pub enum Action {
     Diff(Diff),
     /// Group many logs by their causes
     Triage(Triage),
+    /// Say of each failure in many runs of a job whether it is new, broken or flaky
+    History(History),
     /// Show the digest inside a permalink
     Open {
         /// The link; - for standard input
@@ -105,6 +111,12 @@ pub struct Run {
     /// Your own rules, as the page exports them
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
+    /// An earlier run of the same command, a folder of runs or a history: what is new comes first
+    #[arg(long, value_name = "OLD")]
+    pub baseline: Option<PathBuf>,
+    /// Exit with 0 if every failure is known from the baseline
+    #[arg(long, requires = "baseline")]
+    pub fail_on_new: bool,
     #[command(flatten)]
     pub viewing: Viewing,
     #[command(flatten)]
@@ -169,6 +181,24 @@ pub struct Triage {
 }
 
 #[derive(Args)]
+pub struct History {
+    /// Runs, each a log, a report, an archive or a folder; a folder of runs; or a history's JSON
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Your own rules, as the page exports them
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+    /// Print it as redacted JSON, which can be given as a PATH later
+    #[arg(long)]
+    pub json: bool,
+    /// Print it as a redacted table
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    #[command(flatten)]
+    pub redacting: Redacting,
+}
+
+#[derive(Args)]
 pub struct Input {
     /// Build logs or recipe expectations, compressed or not; - for standard input
     #[arg(value_name = "FILE", required = true)]
@@ -176,8 +206,8 @@ pub struct Input {
     /// Your own rules, as the page exports them
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
-    /// A passing run of the same job: what it has too ranks lower
-    #[arg(long, value_name = "GOOD")]
+    /// An earlier run of the same job, a folder of runs or a history: what is new comes first
+    #[arg(long, value_name = "OLD")]
     pub baseline: Option<PathBuf>,
     /// The status that the log's command ended with; it decides the verdict
     #[arg(long, value_name = "N", allow_negative_numbers = true)]

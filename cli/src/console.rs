@@ -11,6 +11,8 @@ pub struct Console {
     pub has_complained: bool,
     /// A build was read that did not succeed.
     pub any_red: bool,
+    /// One of those has a failure that its baseline does not account for.
+    pub any_unexcused: bool,
 }
 
 /// Writes a line to standard error.
@@ -22,7 +24,13 @@ impl Console {
     /// Output that has no colours is not searched for some to take out, which would cost as much as writing it.
     pub fn new(has_colours: bool) -> Self {
         let out = if has_colours { anstream::stdout() } else { anstream::AutoStream::always_ansi(io::stdout()) };
-        Self { out: BufWriter::with_capacity(1 << 16, out), has_printed: false, has_complained: false, any_red: false }
+        Self {
+            out: BufWriter::with_capacity(1 << 16, out),
+            has_printed: false,
+            has_complained: false,
+            any_red: false,
+            any_unexcused: false,
+        }
     }
 
     /// A blank line stands between two outputs. A reader that has left, as `head` does, is no fault.

@@ -18,12 +18,13 @@ pub fn report(diff: &Diff) -> Result<String, String> {
     }
     diff.sharing.check_base()?;
     let compared = compared([side(&diff.before)?, side(&diff.after)?])?;
-    let comparison = compared.comparison();
+    let comparison =
+        compared.comparison().ok_or(format!("{} holds several runs; give it as --baseline", diff.before.display()))?;
     if !diff.link && !diff.markdown {
         return Ok(if diff.json { comparison.to_json() } else { terminal::comparison::render(comparison) });
     }
     let secrets = match &compared {
-        Compared::Builds(log) => sharing::secrets_of(log, &sharing::secrets_at_hand())?,
+        Compared::Builds(log) | Compared::Judged(log) => sharing::secrets_of(log, &sharing::secrets_at_hand())?,
         Compared::Folders(_) => sharing::secrets_at_hand(),
     };
     let shared = share(Shareable::Comparison(comparison), &secrets, &diff.sharing.options());

@@ -1,12 +1,11 @@
 //! `whyred FILE...`: reads each build, and prints it in one of its forms.
 
-use std::rc::Rc;
-
 use whyred_parser::Status;
 use whyred_parser::internal::{Hashing, Known, Log, Options, Secrets, survey_all};
 
 use crate::arguments::{Input, Viewing};
 use crate::console::Console;
+use crate::history::Earlier;
 use crate::rules::Rules;
 use crate::sharing::{self, Outgoing, Sharing};
 use crate::terminal::Extent;
@@ -47,8 +46,7 @@ pub fn each_build(
         )?;
     }
     let rules = Rules::read(input.rules.as_deref())?;
-    let baseline = input.baseline.as_deref().map(|path| reading::baseline(files::only_input(files::open(path)?)?));
-    let baseline = baseline.transpose()?.map(Rc::new);
+    let earlier = Earlier::at(input.baseline.as_deref(), &rules)?;
     let opened = input.files.iter().filter_map(|path| files::open(path).map_err(|why| console.complain(&why)).ok());
     let known = Known { exit_code: input.exit_code, ..Known::default() };
     let inputs = files::inputs(opened.collect())?;
@@ -60,9 +58,11 @@ pub fn each_build(
     let outside = outside.map_err(|error| error.to_string())?;
     for input in inputs {
         let hashing = if has_link || form == Form::Json { Hashing::Always } else { Hashing::Never };
-        let options = Options { known: known.clone(), hashing, baseline: baseline.clone(), ..rules.options() };
+        let options = Options { known: known.clone(), hashing, ..earlier.options(&rules) };
         let told = reading::log(input, options).and_then(|log| {
-            console.any_red |= log.build.verdict.status != Status::Success;
+            let is_red = log.build.verdict.status != Status::Success;
+            console.any_red |= is_red;
+            console.any_unexcused |= is_red && !log.build.standing.as_ref().is_some_and(|it| it.is_excused);
             tell(&log, form, sharing, viewing, &outside, console)
                 .map_err(|why| format!("{}: {why}", log.build.source.name))
         });

@@ -1,13 +1,14 @@
 //! Gives the parser files and standard input.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use tempfile::SpooledTempFile;
-use whyred_parser::internal::{Bytes, Input, NamedFile, gather, limits};
+use whyred_parser::internal::{Bytes, Input, NamedFile, gather, limits, words};
 
 /// A pipe is held in memory up to this size, and past it in a temporary file.
 const PIPE_IN_MEMORY: usize = 32 << 20;
@@ -34,6 +35,19 @@ pub fn at(path: &Path) -> Result<Vec<Found>, String> {
         }
         _ => Err(format!("{}: it is neither a file nor a folder", path.display())),
     }
+}
+
+/// The files at all of `paths`, each once.
+pub fn at_all(paths: &[PathBuf]) -> Result<Vec<Found>, String> {
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    for path in paths {
+        found.extend(at(path)?);
+    }
+    found.retain(|file| seen.insert(fs::canonicalize(&file.path).unwrap_or(file.path.clone())));
+    if found.len() > limits::FILES {
+        return Err(format!("there are more than {}", words::count(limits::FILES as u64, "file")));
+    }
+    Ok(found)
 }
 
 /// All files in and below `folder`, in order. Each is named by its path, starting with the folder's own name.

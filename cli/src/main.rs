@@ -5,6 +5,7 @@ mod console;
 mod diff;
 mod explain;
 mod files;
+mod history;
 mod html;
 mod outputs;
 mod progress;
@@ -21,7 +22,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use whyred_parser::internal::{Opened, open_link};
 
-use crate::arguments::{Action, Command, Diff, Triage, Viewing};
+use crate::arguments::{Action, Command, Diff, History, Triage, Viewing};
 use crate::console::Console;
 use crate::explain::{Form, each_build};
 use crate::terminal::Extent;
@@ -33,7 +34,11 @@ fn main() -> ExitCode {
     if let Err(complaint) = act(&command, &mut console) {
         console.complain(&complaint);
     }
-    ExitCode::from(if console.has_complained { 2 } else { u8::from(command.exit_status && console.any_red) })
+    ExitCode::from(if console.has_complained {
+        2
+    } else {
+        u8::from(command.exit_status && console.any_red || command.fail_on_new && console.any_unexcused)
+    })
 }
 
 fn act(command: &Command, console: &mut Console) -> Result<(), String> {
@@ -44,6 +49,7 @@ fn act(command: &Command, console: &mut Console) -> Result<(), String> {
         }
         Some(Action::Diff(diff)) => diff::report(diff)?,
         Some(Action::Triage(asked)) => triage::report(asked, console)?,
+        Some(Action::History(asked)) => history::report(asked, console)?,
         Some(Action::Open { link, json }) => open(link, *json)?,
         Some(Action::Completions { shell }) => {
             let mut script = Vec::new();
@@ -73,9 +79,12 @@ fn act(command: &Command, console: &mut Console) -> Result<(), String> {
         None => return each_build(input, sharing, &command.viewing, form(command), console),
     };
     let is_for_people = match &command.action {
-        Some(Action::Diff(Diff { json, .. }) | Action::Triage(Triage { json, .. }) | Action::Open { json, .. }) => {
-            !json
-        }
+        Some(
+            Action::Diff(Diff { json, .. })
+            | Action::Triage(Triage { json, .. })
+            | Action::History(History { json, .. })
+            | Action::Open { json, .. },
+        ) => !json,
         Some(_) => false,
         None => !json,
     };

@@ -37,7 +37,7 @@ pub fn check_for_run(asked: &Run) -> Result<(), String> {
 pub fn inputs_of_run(asked: &Run) -> Vec<PathBuf> {
     let program = which::which(&asked.command[0]).ok();
     let arguments = asked.command.iter().map(OsString::clone).map(PathBuf::from);
-    program.into_iter().chain(arguments).chain(asked.rules.clone()).collect()
+    program.into_iter().chain(arguments).chain(asked.rules.clone()).chain(asked.baseline.clone()).collect()
 }
 
 /// Complains unless a page may be written to `page`.

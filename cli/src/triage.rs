@@ -1,12 +1,10 @@
 //! `whyred triage`: has the library read many logs on every core.
 
-use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use rayon::prelude::*;
-use whyred_parser::internal::{Sightings, Triage, builds_in, limits, words};
+use whyred_parser::internal::{Sightings, Triage, builds_in};
 
 use crate::console::{Console, tell};
 use crate::progress::Progress;
@@ -37,7 +35,8 @@ fn earlier(path: &Path, blank: &mut Sightings, console: &mut Console) -> Result<
     match files::open(path).ok().and_then(|(_, file)| Triage::saved_in(&*file)) {
         Some(saved) => Ok(saved),
         None => {
-            *blank = read(&[path.into()], blank, console)?;
+            *blank = read(&[path.into()], blank, console)
+                .map_err(|why| format!("--since takes a triage's JSON or logs, but {why}"))?;
             blank.take_earlier().map_err(|error| error.to_string())
         }
     }
@@ -45,15 +44,7 @@ fn earlier(path: &Path, blank: &mut Sightings, console: &mut Console) -> Result<
 
 /// Reads the files at `paths` into copies of `blank`.
 fn read(paths: &[PathBuf], blank: &Sightings, console: &mut Console) -> Result<Sightings, String> {
-    let mut found = Vec::new();
-    for path in paths {
-        found.extend(files::at(path)?);
-    }
-    let mut seen = HashSet::new();
-    found.retain(|file| seen.insert(fs::canonicalize(&file.path).unwrap_or(file.path.clone())));
-    if found.len() > limits::FILES {
-        return Err(format!("there are more than {}", words::count(limits::FILES as u64, "file")));
-    }
+    let found = files::at_all(paths)?;
     let progress = Mutex::new((Progress::of_files(), 0));
     let read_one = |file: &files::Found| {
         let mut sightings = blank.clone();

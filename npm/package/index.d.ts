@@ -25,6 +25,7 @@ export interface Report {
   job: Record<"name" | "number" | "url" | "started_by" | "machine", string | null>;
   commit: { repository: string | null; sha: string | null; branch: string | null; pull_request: number | null } | null;
   tests: Tests | null;
+  news: string | null;
   /** The long gaps between stamped rows. */
   silences: { line: number; duration_ms: number; step: number | null }[];
   /** Best first; empty for a build that passed. */
@@ -64,7 +65,11 @@ export interface Finding {
   /** An index into the report's findings. */
   consequence_of: number | null;
   tentative: boolean;
+  novelty: Novelty | null;
 }
+
+/** What a baseline says of a failure. Only the command and the page take a baseline. */
+export type Novelty = "new" | "broken" | "flaky" | "unknown";
 
 export interface Tests {
   passed: number | null;
@@ -84,6 +89,7 @@ export interface Tests {
     count: number;
     tests: string[];
     fingerprint: string;
+    novelty: Novelty | null;
   }[];
 }
 

@@ -21,6 +21,7 @@ mod diagnose;
 mod error;
 mod first_pass;
 mod formats;
+mod history;
 mod input;
 mod known;
 mod limits;
@@ -42,7 +43,8 @@ use std::rc::Rc;
 pub use error::Error;
 pub use model::{
     Annotation, Blame, Build, Commit, CrateFeatures, Details, ExcerptRow, FailedTest, Field, Finding, Job, Link,
-    NamedLog, Notice, NoticeKind, Place, Severity, Silence, Source, Status, Step, StepKind, TestGroup, Tests, Verdict,
+    NamedLog, Notice, NoticeKind, Novelty, Place, Severity, Silence, Source, Standing, Status, Step, StepKind,
+    TestGroup, Tests, Verdict,
 };
 
 /// The operations that the page and the command call, and their types. All of it may change in any release.
@@ -51,12 +53,13 @@ pub mod internal {
     pub use crate::baseline::Baseline;
     pub use crate::compare::Contrast;
     pub use crate::diagnose::{UserRule, UserRules};
+    pub use crate::history::{History, Overview, Row, RowState, RunSummary};
     pub use crate::input::{Folder, Input, NamedFile, Store, builds_in, gather, is_binary_byte};
     pub use crate::known::Known;
     pub use crate::log::Log;
     pub use crate::model::{
         Case, Change, Choices, Comparison, Edit, Fold, FoldKind, Group, Headline, LineSpan, News, Position, Redaction,
-        RowIndex, Run, Sign, StepPair, Subject, Word, words,
+        RowIndex, Run, Sign, StepPair, Subject, Word, marking, words,
     };
     pub use crate::operations::*;
     pub use crate::provenance::web_address;

@@ -45,3 +45,5 @@ pub const SECRET_VALUES_TOGETHER: usize = 200_000;
 pub const RULES: usize = 1000;
 /// Rows that a saved page remembers one of those rules to have matched.
 pub const ROWS_OF_RULE: usize = 200_000;
+/// The size of a history's JSON.
+pub const HISTORY_BYTES: u64 = 256 << 20;

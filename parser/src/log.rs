@@ -10,6 +10,7 @@ use crate::formats::{Notes, Role};
 use crate::input::PartKind;
 use crate::known::Known;
 use crate::model::{Build, Choices, LineSpan, Notice, RowIndex, RuleEffects};
+use crate::testing;
 use crate::text::{LogText, ShownRow};
 
 pub struct Log {
@@ -27,6 +28,7 @@ pub struct Log {
     /// The notices that tell of the input rather than of its text.
     pub(crate) input_notices: Vec<Notice>,
     pub(crate) notes: Notes,
+    pub(crate) tests: Vec<testing::Run>,
 }
 
 impl Log {

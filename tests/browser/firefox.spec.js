@@ -4,6 +4,7 @@ import { expect, test } from "@playwright/test";
 import puppeteer from "puppeteer-core";
 import { firefoxPath } from "../../script/lib/firefox.mjs";
 import { example } from "./support.js";
+import { failedLogs, isCauseInSight } from "./sweep.js";
 
 test("in Firefox: open, search, share, open the link, go Back, reload, wrap", async ({ baseURL }) => {
   const browser = await puppeteer.launch({ browser: "firefox", executablePath: firefoxPath, timeout: 90_000 });
@@ -38,6 +39,23 @@ test("in Firefox: open, search, share, open the link, go Back, reload, wrap", as
     await page.reload();
     // Firefox gives the file back, or else the tab has its digest.
     await expect.poll(() => read(page, "[data-verdict]")).toContain("test_discount_rounds_to_cents");
+  } finally {
+    await browser.close();
+  }
+});
+
+test("in Firefox, the cause is in sight on a narrow screen and on a wide one", async ({ baseURL }) => {
+  test.setTimeout(process.env.WHYRED_SWEEP ? 0 : 240_000);
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath: firefoxPath, timeout: 90_000 });
+  try {
+    const page = await browser.newPage();
+    for (const [at, path] of failedLogs(6).entries()) {
+      await page.setViewport(at % 2 ? { width: 1280, height: 800 } : { width: 360, height: 640 });
+      await page.goto(`${baseURL}?${at}`);
+      await (await page.waitForSelector("input[type=file]")).uploadFile(path);
+      await page.waitForSelector("main[data-state=ready] [data-verdict]");
+      await expect.poll(() => page.evaluate(isCauseInSight), { message: path }).not.toBe(false);
+    }
   } finally {
     await browser.close();
   }

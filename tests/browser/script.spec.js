@@ -30,7 +30,7 @@ test("a recipe opens on its script, which follows the tree and unfolds in place"
 
 test("a failing case opens on its failed step", async ({ page }) => {
   await open(page, fixture("recipe/current-failure.json"));
-  await expect(page.locator(".stanza.chosen .statement").getByRole("img", { name: /fail/ })).toBeInViewport();
+  await expect(page.locator(".stanza.chosen .statement .ended", { hasText: /fail/ })).toBeInViewport();
 });
 
 test("a search finds a command as it is shown or copied, and step text keeps every character", async ({ page }) => {

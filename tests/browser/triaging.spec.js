@@ -33,7 +33,9 @@ test("a folder opens on its causes, and a key goes to the next log", async ({ pa
   await page.getByLabel("Since a report").setInputFiles(info.outputPath("report.json"));
   await expect(causes.filter({ hasText: "still" })).toHaveCount(4);
   await page.getByLabel("Since a report").setInputFiles(example("many-tests.log"));
-  await expect(page.getByRole("heading", { level: 2 })).toHaveText(/4 new, 1 fixed/);
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText(/4 new, 4 unseen/);
+  await button(page, "Stop comparing with it").click();
+  await expect(page.getByRole("heading", { level: 2 })).not.toHaveText(/new/);
   await page.getByLabel("Order").selectOption("By file name");
   await expect(causes).toHaveCount(0);
   await page.getByLabel(/^Filter by/).fill("space left");
@@ -77,4 +79,34 @@ test.describe(() => {
     await expect(page.getByRole("link", { name: "Known issue" })).toHaveAttribute("href", rule.link);
     await expect(page.getByText("The rules in whyred.rules.json were used.")).toBeVisible();
   });
+});
+
+test("a folder of runs is a history, whose cells open their logs, and which is a baseline", async ({ page }, info) => {
+  await page.getByRole("button", { name: "Twenty runs of a job" }).click();
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText("20 runs, 12 red");
+  await expect(page.locator(".run-row .chip")).toHaveText(["broken", "flaky", "fixed", "slower"]);
+  await button(page, "Copy as Markdown").click();
+  await expect.poll(() => clipboard(page)).toMatch(/\| broken \|.*since run 14/);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Save history").click()]);
+  const saved = info.outputPath("history.json");
+  await download.saveAs(saved);
+
+  await page.locator(".run-row", { hasText: "test_discount" }).getByRole("button").last().focus();
+  for (const key of ["ArrowDown", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
+  await expect(page.locator(".source")).toContainText("run19.log");
+  await expect(page.locator(".row.selected")).toContainText("gateway closed the connection");
+  await page.goBack();
+  await expect(page.locator(".run-row .chip")).toHaveCount(4);
+
+  await page.goto("./");
+  await open(page, saved);
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText("20 runs, 12 red");
+  await button(page, "Compare").click();
+  await page
+    .getByRole("group", { name: /Before/ })
+    .locator("input")
+    .first()
+    .setInputFiles(saved);
+  await page.getByRole("group", { name: /After/ }).locator("input").first().setInputFiles(example("many-tests.log"));
+  await expect(page.locator("[data-verdict] .news")).toHaveText("30 new failures");
 });

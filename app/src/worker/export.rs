@@ -17,9 +17,6 @@ use super::pace::Pace;
 use super::store::{FileBytes, Parts};
 use crate::protocol::Response;
 
-/// The number of rows that are copied between two pauses.
-const ROWS_AT_ONCE: u64 = 20_000;
-
 #[derive(Default)]
 pub struct Exporter {
     /// The document is read for its secrets when it is first shared.
@@ -85,19 +82,10 @@ fn shared(what: Shareable, secrets: &Secrets, options: &ShareOptions) -> Result<
 /// The text of the rows in `ranges`. It ends with a line break.
 pub async fn copy(text: &LogText, ranges: Vec<Range<u64>>, view: View) -> Result<Blob, String> {
     let (mut parts, mut pace) = (Parts::default(), Pace::new());
-    for range in ranges {
-        let mut ends_line = false;
-        for start in range.clone().step_by(ROWS_AT_ONCE as usize) {
-            let rows = RowIndex(start)..RowIndex(range.end.min(start + ROWS_AT_ONCE));
-            let copied = if view == View::Raw { text.copy_raw(rows) } else { text.copy(rows) };
-            let copied = copied.map_err(|error| error.to_string())?;
-            let has_leading_break =
-                view == View::Drawn && start == range.start && start > 0 && copied.starts_with('\n');
-            parts.push(&copied.as_bytes()[usize::from(has_leading_break)..])?;
-            ends_line = view == View::Raw && copied.ends_with('\n');
-            pace.yield_if_due().await;
-        }
-        parts.push(if ends_line { b"" } else { b"\n" })?;
+    let ranges = ranges.into_iter().map(|rows| RowIndex(rows.start)..RowIndex(rows.end)).collect();
+    for part in text.copy_in_parts(ranges, view) {
+        parts.push(part.map_err(|error| error.to_string())?.as_bytes())?;
+        pace.yield_if_due().await;
     }
     parts.blob()
 }

@@ -5,22 +5,24 @@ use std::collections::HashMap;
 
 use web_sys::Blob;
 use whyred_parser::internal::{
-    Folder, Input, Query, Redaction, ScriptLine, Secrets, Sighted, Sightings, Triage, UserRules, builds_in,
-    read_expectation, script,
+    Folder, History, Input, Redaction, RunReader, Runs, Secrets, Sighted, Sightings, Triage, UserRules, builds_in,
+    read_expectation,
 };
 use whyred_parser::{Build, Error, NoticeKind, Status};
 
 use super::files::Files;
 use super::pace::{Pace, Reports};
 use super::reply::Reply;
-use crate::protocol::{Entry, Listed, Response};
+use super::step_search::{SoughtStep, StepSearch};
+use crate::protocol::{Entry, EntryMatch, Listed, Response};
 
 #[derive(Default)]
 pub struct List {
-    /// For each entry, this has each step's name, and its command as it is, as it is copied and as the script shows it.
-    steps: RefCell<Vec<Vec<(String, String)>>>,
+    /// The steps of each entry.
+    steps: RefCell<Vec<Vec<SoughtStep>>>,
     /// The inputs that were read, which are read again to be shared, and the names of those that were not reached.
     inputs: RefCell<(Vec<Input>, Vec<String>)>,
+    files: RefCell<Files>,
     rules: RefCell<UserRules>,
     is_stopped: Cell<bool>,
 }
@@ -33,11 +35,15 @@ impl List {
     /// the last of them.
     pub async fn read(&self, expectations: Option<Folder>, files: &Files, rules: UserRules, reply: Reply) -> Response {
         let (recipes, skipped) = (expectations.is_some(), expectations.as_ref().map_or(0, |folder| folder.skipped));
+        self.files.replace(files.clone());
+        let has_history = files.0.iter().any(|(_, file)| History::is_stored_in(&**file));
         let builds = expectations.map_or_else(|| logs_in(files), |folder| cases_in(folder, files));
-        let mut batch = Listed { entries: Vec::new(), done: 0, total: builds.len() as u64, skipped, recipes };
+        let mut batch =
+            Listed { entries: Vec::new(), done: 0, total: builds.len() as u64, skipped, recipes, has_history };
         let (mut sightings, mut pace, mut reports) =
             (Sightings::new(rules.clone()), Pace::new(), Reports::starting_now());
         self.rules.replace(rules);
+        let mut names = HashMap::new();
         for (file, index, input) in builds {
             if self.is_stopped.get() {
                 self.inputs.borrow_mut().1.push(input.name);
@@ -51,7 +57,7 @@ impl List {
             }
             batch.done += 1;
             batch.skipped += u64::from(entry.is_none());
-            batch.entries.extend(entry.map(|entry| Entry { file, index, ..entry }));
+            batch.entries.extend(entry.map(|it| Entry { file, index, name: distinct(it.name, &mut names), ..it }));
             if reports.is_due() {
                 reply.tell(Response::Listed(Listed { entries: std::mem::take(&mut batch.entries), ..batch }));
             }
@@ -74,17 +80,31 @@ impl List {
         Ok(sightings.share(earlier).map_err(|error| error.to_string())?.map_or(Response::Done, Response::SharedTriage))
     }
 
+    /// Reads the files as runs, until it is stopped. With a `redaction` the last response is the shared history.
+    pub async fn history(&self, redaction: Option<Redaction>, reply: Reply) -> Result<Response, String> {
+        let (files, reader) =
+            (self.files.borrow().clone(), RunReader { rules: self.rules.borrow().clone(), redaction });
+        let (mut runs, mut pace, mut reports) = (Runs::default(), Pace::new(), Reports::starting_now());
+        let (total, mut done) = (files.0.len() as u64, 0);
+        self.is_stopped.set(false);
+        for (source, (_, file)) in files.sources().into_iter().zip(&files.0).take_while(|_| !self.is_stopped.get()) {
+            runs.add(reader.read(source, async || pace.yield_if_due().await).await)?;
+            file.rest();
+            done += 1;
+            // Judging all the runs so far takes ever longer, so it is done ever less often.
+            if reader.redaction.is_none() && done % (done / 20 + 1) == 0 && reports.is_due() {
+                reply.tell(Response::History(runs.history().overview(), done, total));
+            }
+        }
+        match &reader.redaction {
+            Some(redaction) => runs.share(redaction).map(Response::SharedHistory).map_err(|error| error.to_string()),
+            None => Ok(Response::History(runs.history().overview(), done, total)),
+        }
+    }
+
     fn case(&self, input: Input) -> Option<Entry> {
         let (name, read) = (input.name.clone(), read_expectation(input).transpose()?);
-        let commands = |build: &Build| {
-            let of_line = |line: ScriptLine| {
-                let step = &build.steps[line.step];
-                let exact = step.details.iter().flat_map(|it| [it.command.join(" "), it.shell_line()]);
-                (step.name.clone(), exact.chain([line.command]).collect::<Vec<_>>().join("\n"))
-            };
-            script(build).into_iter().map(of_line).collect()
-        };
-        self.steps.borrow_mut().push(read.as_ref().map(commands).unwrap_or_default());
+        self.steps.borrow_mut().push(read.as_ref().map(SoughtStep::all_of).unwrap_or_default());
         Some(entry(name, read.as_ref()))
     }
 }
@@ -116,11 +136,20 @@ async fn sight(inputs: Vec<Input>, mut sightings: Sightings) -> Sightings {
     sightings
 }
 
+/// Numbers a name that an earlier entry has too. `seen` counts the names so far.
+fn distinct(name: String, seen: &mut HashMap<String, u32>) -> String {
+    match *seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+        1 => name,
+        count => format!("{name} ({count})"),
+    }
+}
+
 fn logs_in(files: &Files) -> Vec<Placed> {
     let of_file =
         |(file, source)| builds_in(source).into_iter().zip(0..).map(move |(input, at)| (Some(file), at, input));
     let mut sources: Vec<_> = files.sources().into_iter().enumerate().collect();
     // A browser gives a folder's files in no order.
+    sources.retain(|(_, (_, file))| !History::is_stored_in(&**file));
     sources.sort_by_key(|(_, (name, _))| name.contains('/').then(|| name.clone()));
     sources.into_iter().flat_map(of_file).collect()
 }
@@ -137,8 +166,8 @@ fn cases_in(folder: Folder, files: &Files) -> Vec<Placed> {
 /// What is no log is passed over, unless the user chose that very file.
 async fn log(input: Input, is_chosen: bool, sightings: &mut Sightings, pace: &mut Pace) -> Option<Entry> {
     let name = input.name.clone();
-    let Sighted { build, is_log, cause } = sightings.add(input, async || pace.yield_if_due().await).await;
-    (is_log || is_chosen).then(|| Entry { is_log, cause, ..entry(name, build.as_ref()) })
+    let Sighted { build, is_log, sighting } = sightings.add(input, async || pace.yield_if_due().await).await;
+    (is_log || is_chosen).then(|| Entry { is_log, sighting, ..entry(name, build.as_ref()) })
 }
 
 fn entry(name: String, read: Result<&Build, &Error>) -> Entry {
@@ -150,7 +179,7 @@ fn entry(name: String, read: Result<&Build, &Error>) -> Entry {
         status: read.ok().map(|build| build.verdict.status),
         steps: read.map_or(0, |build| build.steps.len() as u64),
         said: read.map_or_else(|why| format!("Cannot be opened: {why}."), said),
-        cause: None,
+        sighting: None,
     }
 }
 
@@ -167,16 +196,13 @@ fn said(build: &Build) -> String {
 }
 
 impl List {
-    /// The entries with a step whose name and command hold each word that was typed, or match it as a pattern.
+    /// The entries with a step that matches what was typed.
     pub fn search(&self, typed: &str) -> Result<Response, String> {
-        let is_pattern = Query::between_slashes(typed).is_some();
-        let words: Vec<&str> = if is_pattern { vec![typed] } else { typed.split_whitespace().collect() };
-        let queries = words.into_iter().map(Query::new).collect::<Result<Vec<_>, _>>()?;
-        let matches =
-            |(name, command): &&(String, String)| queries.iter().all(|it| it.is_in(name) || it.is_in(command));
-        let found = |(entry, steps): (usize, &Vec<(String, String)>)| {
-            let mut matching = steps.iter().filter(matches);
-            Some((entry, matching.next()?.0.clone(), matching.count() as u64))
+        let search = StepSearch::new(typed)?;
+        let found = |(entry, steps): (usize, &Vec<SoughtStep>)| {
+            let mut matching = steps.iter().filter(|step| search.matches(step));
+            let first = matching.next()?;
+            Some(EntryMatch { entry, step: first.index, name: first.name.clone(), more: matching.count() as u64 })
         };
         Ok(Response::Entries(self.steps.borrow().iter().enumerate().filter_map(found).collect()))
     }

@@ -11,6 +11,7 @@ mod pace;
 mod read;
 mod reply;
 mod search;
+mod step_search;
 mod store;
 
 use gloo_events::EventListener;
@@ -61,6 +62,8 @@ impl Worker {
             Request::StopListing => list.stop(),
             Request::ShareTriage(redaction, earlier) => list.share(redaction, earlier.as_ref()).await?,
             Request::Triage(rules) => Response::Triage(list::earlier_triage(blobs, &rules).await?),
+            Request::History => list.history(None, reply).await?,
+            Request::ShareHistory(redaction) => list.history(Some(redaction), reply).await?,
             Request::Lead(cause) => read::ready(&*document.log()?, cause)?,
             Request::Rows { ranges, view } => {
                 Response::Rows(document.show(&ranges, search.query().as_ref(), view).map_err(reason)?)

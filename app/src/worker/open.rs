@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use web_sys::Blob;
 use whyred_parser::internal::{
-    Compared, Folder, Hashing, Known, Options, Side, UserRules, Work, compare, explain, gather,
+    Compared, Folder, Hashing, History, Known, Options, Side, UserRules, Work, builds_in, compare, explain, gather,
 };
 
 use super::Worker;
@@ -32,9 +32,13 @@ pub async fn open(worker: &Worker, opening: Opening, blobs: &[Blob], reply: Repl
             let expectations = Folder::recognise(&files.sources()).map_err(failed)?;
             let inputs = match &expectations {
                 Some(folder) => folder.inputs.clone(),
+                // A list has picked the build, from among those of one file.
+                None if files.0.len() == 1 && sides[0].pick.is_some() => builds_in(files.sources().remove(0)),
                 None => gather(files.sources()).map_err(failed)?,
             };
-            let is_alone = inputs.len() == 1 && expectations.as_ref().is_none_or(|folder| folder.skipped == 0);
+            let has_history = files.0.iter().any(|(_, file)| History::is_stored_in(&**file));
+            let is_alone =
+                inputs.len() == 1 && !has_history && expectations.as_ref().is_none_or(|folder| folder.skipped == 0);
             let pick = sides.first().and_then(|side| side.pick).or(is_alone.then_some(0));
             let Some(input) = pick.and_then(|pick| inputs.into_iter().nth(pick)) else {
                 return Ok(worker.list.read(expectations, &files, options.rules, reply).await);
@@ -63,9 +67,9 @@ async fn compare_sides(
         Work::Later(progress) => reader.show_rows(progress, &after.name).await,
     };
     let compared = compare([side(before, earlier), side(after, later)], options, show).await.map_err(complaint)?;
-    reader.tell_comparison(compared.comparison());
+    compared.comparison().inspect(|comparison| reader.tell_comparison(comparison));
     match compared {
-        Compared::Builds(log) => reader.finish(*log).await,
+        Compared::Builds(log) | Compared::Judged(log) => reader.finish(*log).await,
         Compared::Folders(_) => Ok(Response::Done),
     }
 }

@@ -1,6 +1,7 @@
 //! Searches and filters over the whole log.
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use whyred_parser::Build;
@@ -48,7 +49,7 @@ impl Search {
         }
     }
 
-    /// Finds the rows that match, first those from the row `from` on.
+    /// Finds the lines that match, first those from the row `from` on.
     pub async fn find(
         &self,
         document: &Document,
@@ -67,6 +68,7 @@ impl Search {
         let query = query_for(sought)?;
         self.query.replace(Some(query.clone()));
         let (mut reports, mut has_first) = (Reports::starting_now(), false);
+        let from = document.text().start_of_line(from).map_err(|error| error.to_string())?;
         for rows in [from..RowIndex::END, START..from] {
             let each = |plain: &PlainText| {
                 query.find(plain, &mut self.matches.borrow_mut());
@@ -100,7 +102,7 @@ impl Search {
         row.map_or(Response::Done, |row| Response::Match(row.0, matches.count(START..row + 1)))
     }
 
-    /// The rows to hide. A row stays if it matches any filter that includes, or none does, and no filter that excludes.
+    /// The rows to hide. A line stays if it matches any filter that includes, or none does, and no filter that excludes.
     pub async fn filter(
         &self,
         document: &Document,
@@ -113,26 +115,32 @@ impl Search {
         self.filters.set(number);
         let query = |filter: &Filter| query_for(&filter.sought).map_err(|why| format!("{}: {why}", filter.sought.text));
         let queries = filters.iter().map(query).collect::<Result<Vec<_>, _>>()?;
-        let (mut included, mut excluded) = (RowSet::default(), RowSet::default());
+        let [mut included, mut excluded, mut pieces] = <[RowSet; 3]>::default();
         let each = |plain: &PlainText| {
+            plain.pieces.iter().for_each(|&(row, _)| pieces.insert(row));
             for (filter, query) in filters.iter().zip(&queries) {
                 query.find(plain, if filter.exclude { &mut excluded } else { &mut included });
             }
         };
-        if !filters.is_empty()
-            && !self.scan(document, RowIndex::ALL, view, || self.filters.get() == number, each).await?
-        {
+        let is_filtering = !filters.is_empty() || only_new;
+        if is_filtering && !self.scan(document, RowIndex::ALL, view, || self.filters.get() == number, each).await? {
             return Ok(Response::Done);
         }
         let includes = filters.iter().any(|filter| !filter.exclude);
         let log = document.log().ok().filter(|_| only_new);
         let contrast = log.as_ref().and_then(|log| log.contrast.as_ref());
-        let is_picked = |row: RowIndex| {
-            let is_new = contrast.is_none_or(|contrast| contrast.new_rows.contains(row));
-            (!includes || included.contains(row)) && !excluded.contains(row) && is_new
+        let judge = |line: &Range<RowIndex>| {
+            let is_in = |set: &RowSet| set.first(line.clone()).is_some();
+            match is_in(&excluded) {
+                true => Judged::Excluded,
+                false if (!includes || is_in(&included)) && contrast.is_none_or(|it| is_in(&it.new_rows)) => {
+                    Judged::Picked
+                }
+                false => Judged::Other,
+            }
         };
-        let rows = if filters.is_empty() && !only_new { 0 } else { document.text().rows() };
-        let hidden = hidden_rows(rows, is_picked, |row| excluded.contains(row), context)?;
+        let end = RowIndex(if is_filtering { document.text().rows() } else { 0 });
+        let hidden = hidden_rows(lines(&pieces, end).map(|line| (judge(&line), line.start.0..line.end.0)), context)?;
         self.hidden.replace(hidden.clone());
         Ok(Response::Hidden(hidden))
     }
@@ -218,27 +226,47 @@ fn query_for(sought: &Sought) -> Result<Query, String> {
     if sought.is_regex { Query::regex(&sought.text) } else { Query::literal(&sought.text) }
 }
 
-/// The stretches of a log of so many `rows` that are hidden. A row stays if it is picked, or lies within `context` rows of
-/// one that is and is not excluded.
-fn hidden_rows(
-    rows: u64,
-    is_picked: impl Fn(RowIndex) -> bool,
-    is_excluded: impl Fn(RowIndex) -> bool,
-    context: u64,
-) -> Result<Vec<Range<u64>>, String> {
-    let (mut hidden, mut seen_until, mut shown_until) = (Vec::new(), 0, 0);
-    for picked in (0..rows).filter(|&row| is_picked(RowIndex(row))) {
-        let around = picked.saturating_sub(context).max(seen_until)..rows.min(picked + context + 1);
-        seen_until = around.end;
-        for row in around.filter(|&row| !is_excluded(RowIndex(row))) {
-            hidden.extend(Some(shown_until..row).filter(|gap| !gap.is_empty()));
-            shown_until = row + 1;
+/// What the filters make of a line.
+#[derive(Clone, Copy, PartialEq)]
+enum Judged {
+    Picked,
+    Excluded,
+    Other,
+}
+
+/// The rows of each line before `end`, given the `pieces` that go on with a line.
+fn lines(pieces: &RowSet, end: RowIndex) -> impl Iterator<Item = Range<RowIndex>> {
+    let mut next = START;
+    std::iter::from_fn(move || {
+        let start = Some(next).filter(|&start| start < end)?;
+        next = start + 1 + (1..).take_while(|&after| pieces.contains(start + after)).count() as u64;
+        Some(start..next)
+    })
+}
+
+/// The stretches of rows that are hidden. A line stays if it is picked, or lies within `context` lines of one that is
+/// and is not excluded.
+fn hidden_rows(lines: impl Iterator<Item = (Judged, Range<u64>)>, context: u64) -> Result<Vec<Range<u64>>, String> {
+    let (mut hidden, mut waiting) = (Vec::new(), VecDeque::new());
+    let (mut shown_until, mut lines_to_show, mut end) = (0, 0, 0);
+    for (judged, rows) in lines {
+        end = rows.end;
+        waiting.push_back((judged, rows));
+        lines_to_show = if judged == Judged::Picked { context + 1 } else { lines_to_show };
+        if lines_to_show > 0 {
+            lines_to_show -= 1;
+            for (_, rows) in waiting.drain(..).filter(|line| line.0 != Judged::Excluded) {
+                hidden.extend(Some(shown_until..rows.start).filter(|gap| !gap.is_empty()));
+                shown_until = rows.end;
+            }
+        } else if waiting.len() as u64 > context {
+            waiting.pop_front();
         }
         if hidden.len() > MOST_HIDDEN_RUNS {
             return Err("the filters leave over a million separate stretches; narrow them".into());
         }
     }
-    hidden.extend(Some(shown_until..rows).filter(|gap| !gap.is_empty()));
+    hidden.extend(Some(shown_until..end).filter(|gap| !gap.is_empty()));
     Ok(hidden)
 }
 
@@ -263,7 +291,10 @@ mod tests {
 
     #[test]
     fn context_does_not_bring_back_an_excluded_row() {
-        let hidden = hidden_rows(10, |row| row.0 == 4, |row| row.0 == 5, 2);
+        let judged = |row| {
+            [(4, Judged::Picked), (5, Judged::Excluded)].iter().find(|it| it.0 == row).map_or(Judged::Other, |it| it.1)
+        };
+        let hidden = hidden_rows((0..10).map(|row| (judged(row), row..row + 1)), 2);
         assert_eq!(hidden, Ok(vec![0..2, 5..6, 7..10]));
     }
 }

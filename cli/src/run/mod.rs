@@ -47,13 +47,15 @@ pub fn run(asked: &Run) -> Result<String, String> {
         journal.add_own_line(&line);
     }
     let log = journal.finish(&known);
+    let mut is_excused = false;
     if ending.is_worth_explaining() {
         // A panic has printed its own message.
-        if let Ok(Err(why)) = catch_unwind(AssertUnwindSafe(|| report::explain(asked, log, known))) {
+        if let Ok(Err(why)) = catch_unwind(AssertUnwindSafe(|| report::explain(asked, log, known, &mut is_excused))) {
             tell(&why);
         }
     }
-    system::exit_as(&ending)
+    let is_forgiven = asked.fail_on_new && is_excused && ending.signal.is_none();
+    system::exit_as(&if is_forgiven { Ending::default() } else { ending })
 }
 
 /// Runs the command until it has ended and its output has been passed on.

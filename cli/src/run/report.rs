@@ -14,6 +14,7 @@ use super::ci::{Ci, variable};
 use super::spool::Spool;
 use crate::arguments::Run;
 use crate::console::tell;
+use crate::history::Earlier;
 use crate::rules::Rules;
 use crate::sharing::{Outgoing, with_secrets_at_hand};
 use crate::terminal::{self, Extent, defused, part};
@@ -23,16 +24,18 @@ use crate::{files, html, outputs, reading};
 const ANNOTATIONS: usize = 10;
 const PAGE_FOR_JENKINS: &str = "whyred.html";
 
-/// `output` is the command's log.
-pub fn explain(asked: &Run, mut output: Spool, known: Known) -> Result<(), String> {
+/// `output` is the command's log. `is_excused` is set as soon as it is known whether the baseline accounts for it.
+pub fn explain(asked: &Run, mut output: Spool, known: Known, is_excused: &mut bool) -> Result<(), String> {
     let outside = with_secrets_at_hand(std::mem::take(&mut output.dropped_secrets));
     let rules = Rules::read(asked.rules.as_deref()).inspect_err(|why| tell(why)).unwrap_or_default();
+    let earlier = Earlier::at(asked.baseline.as_deref(), &rules).inspect_err(|why| tell(why)).unwrap_or_default();
     let read = |source: Rc<dyn Bytes>| {
-        let options = Options { known: known.clone(), hashing: Hashing::Always, ..rules.options() };
+        let options = Options { known: known.clone(), hashing: Hashing::Always, ..earlier.options(&rules) };
         reading::log(files::only_input((asked.program(), source))?, options)
     };
     // A failure is reported even if its log cannot be read, with the reason for that in the log's place.
     let log = read(Rc::new(output)).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
+    *is_excused = log.build.standing.as_ref().is_some_and(|standing| standing.is_excused);
     let mut sharing = asked.sharing.clone();
     if let Err(why) = sharing.check_base() {
         tell(&why);

@@ -1,8 +1,7 @@
 //! A comparison as text for a terminal.
 
-use std::ops::Range;
-
 use anstyle::{AnsiColor, Style};
+use whyred_parser::internal::marking;
 use whyred_parser::internal::words::{self, printable};
 use whyred_parser::internal::{Case, Change, Comparison, Edit, Sign, StepPair, Subject, Word};
 
@@ -106,20 +105,22 @@ fn line_of(step: &StepPair, subject: Subject) -> String {
 }
 
 fn edit(edit: &Edit, indent: &str) -> Vec<String> {
-    let edit = edit.shortened(160);
-    let line = |((sign, text), difference): (&(Sign, String), Option<Range<usize>>)| {
+    let line = |((sign, _), marked): (&(Sign, String), marking::Marked)| {
         let style = match sign {
             Sign::Added => AnsiColor::Green.on_default(),
             Sign::Removed => AnsiColor::Red.on_default(),
             _ => DIM,
         };
-        let (Range { start, end }, marked) = (difference.unwrap_or(0..0), style.invert());
-        let [head, middle, tail] = [&text[..start], &text[start..end], &text[end..]].map(printable);
-        format!("{indent}  {style}{} {head}{marked}{middle}{marked:#}{style}{tail}{style:#}", sign.mark())
+        let stretch = |(text, differs): &(String, bool)| {
+            let style = if *differs { style.invert() } else { style };
+            format!("{style}{}{style:#}", printable(text))
+        };
+        let text: String = marking::folded(&marked, 160).iter().map(stretch).collect();
+        format!("{indent}  {style}{}{style:#} {text}", sign.mark())
     };
     let more = (edit.lines.len() > EDIT_LINES).then(|| format!("{indent}  {DIM}… more in --json{DIM:#}"));
     let head = format!("{indent}{}", sentence(edit.subject()));
-    [head].into_iter().chain(edit.lines.iter().zip(edit.differences()).take(EDIT_LINES).map(line)).chain(more).collect()
+    [head].into_iter().chain(edit.lines.iter().zip(edit.marked()).take(EDIT_LINES).map(line)).chain(more).collect()
 }
 
 fn news(comparison: &Comparison) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! A build as text for a terminal. All that comes from the log passes through `printable`.
 
 pub mod comparison;
+pub mod history;
 pub mod part;
 pub mod script;
 mod test_run;
@@ -92,6 +93,7 @@ fn head(build: &Build) -> Vec<String> {
             .into(),
         format!("  {DIM}{}{DIM:#}", printable(facts.join("  ").trim_end())),
     ];
+    lines.splice(1..1, build.news().map(|news| format!("  {BOLD}{}{BOLD:#}", printable(news))));
     let provenance = build.provenance();
     lines.extend((!provenance.is_empty()).then(|| format!("  {DIM}{}{DIM:#}", printable(&provenance.join(", ")))));
     let reason = build.verdict.reason.iter().flat_map(|reason| reason.lines().take(12));
@@ -214,13 +216,13 @@ fn costliest(build: &Build, steps: &[usize]) -> Option<String> {
 }
 
 fn look(status: Status) -> (char, Style) {
-    match status {
-        Status::Success => ('✓', AnsiColor::Green.on_default()),
-        Status::Failure => ('✗', AnsiColor::Red.on_default()),
-        Status::InfraFailure => ('✗', AnsiColor::Magenta.on_default()),
-        Status::Canceled => ('⊘', AnsiColor::Blue.on_default()),
-        Status::Warning => ('!', AnsiColor::Yellow.on_default()),
-        Status::Skipped => ('-', DIM),
-        _ => ('?', DIM),
-    }
+    let style = match status {
+        Status::Success => AnsiColor::Green.on_default(),
+        Status::Failure => AnsiColor::Red.on_default(),
+        Status::InfraFailure => AnsiColor::Magenta.on_default(),
+        Status::Canceled => AnsiColor::Blue.on_default(),
+        Status::Warning => AnsiColor::Yellow.on_default(),
+        _ => DIM,
+    };
+    (status.sign(), style)
 }

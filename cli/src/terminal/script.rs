@@ -1,8 +1,8 @@
 //! A recipe as a script.
 
+use whyred_parser::Build;
 use whyred_parser::internal::script;
 use whyred_parser::internal::words::printable;
-use whyred_parser::{Build, Status};
 
 use super::{BOLD, DIM, head, look};
 
@@ -14,10 +14,9 @@ pub fn render(build: &Build) -> Result<String, String> {
     lines.push(String::new());
     for line in script(build) {
         let step = &build.steps[line.step];
-        let (indent, (icon, color)) = ("  ".repeat(step.depth), look(step.status));
+        let (indent, (_, color)) = ("  ".repeat(step.depth), look(step.status));
         let style = if step.details.as_ref().is_some_and(|details| details.infra) { DIM } else { BOLD };
-        let status =
-            (step.status != Status::Success).then(|| format!("  {color}{icon} {}{color:#}", step.status.word()));
+        let status = (!line.outcome.is_empty()).then(|| format!("  {color}{}{color:#}", line.outcome));
         lines.extend(line.changes.iter().map(|change| format!("{indent}{DIM}{}{DIM:#}", printable(change))));
         let title = printable(step.title());
         lines.push(match line.command.as_str() {

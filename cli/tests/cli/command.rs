@@ -216,7 +216,7 @@ fn triage_groups_an_archive_and_holds_it_against_an_earlier_day() {
     let earlier = folder.path().join("monday.json");
     std::fs::write(&earlier, printed(&["triage", MANY_TESTS, "../tests/fixtures/formats/make", "--json"])).unwrap();
     let markdown = printed(&["triage", NIGHTLY, "--since", earlier.to_str().unwrap(), "--markdown"]);
-    assert!(markdown.starts_with("**8 logs: 7 failed, 4 causes, 3 new, 1 fixed, 1 passed**"), "{markdown}");
+    assert!(markdown.starts_with("**8 logs: 7 failed, 4 causes, 3 new, 4 unseen, 1 passed**"), "{markdown}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 use std::rc::Rc;
 
 use self::versions::Versions;
+use crate::history::History;
 use crate::limits;
 use crate::model::{Build, LineNumber, News, NoticeKind, Place, words};
 use crate::text::{LineSet, LogText, Pattern, RowSet, fingerprint};
@@ -15,6 +16,8 @@ use crate::text::{LineSet, LogText, Pattern, RowSet, fingerprint};
 pub struct Baseline {
     pub build: Build,
     pub text: Rc<LogText>,
+    /// This has that one run.
+    pub(crate) history: Rc<History>,
     lines: Lines,
 }
 
@@ -41,9 +44,9 @@ pub(crate) struct Novelty {
 }
 
 impl Baseline {
-    pub(crate) fn new(build: Build, text: Rc<LogText>, watcher: Option<Watcher>) -> Self {
+    pub(crate) fn new(build: Build, text: Rc<LogText>, history: History, watcher: Option<Watcher>) -> Self {
         let lines = if let Some(Watcher::Learning(lines)) = watcher { lines } else { Lines::default() };
-        Self { build, text, lines }
+        Self { build, text, history: history.into(), lines }
     }
 }
 
@@ -160,7 +163,7 @@ fn how_causes_relate(earlier: &Build, later: &Build) -> Option<String> {
         _ if still == 0 => "The cause is new".into(),
         0 if new == 0 && still == 1 => "In both, the same test failed".into(),
         0 if new == 0 => format!("In both, the same {} failed", words::count(still, "test")),
-        fixed => format!("Of the failed tests, {new} new, {still} still failing, {fixed} fixed"),
+        fixed => format!("Of the failed tests, {new} new, {still} still failing, {fixed} no longer named"),
     })
 }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use imara_diff::{Algorithm, Diff, Token};
 
 /// Finds a long common subsequence, and gives each of its keys as a pair of indexes into `before` and `after`.
-pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<(usize, usize)> {
+pub(crate) fn common(before: &[u64], after: &[u64]) -> Vec<(usize, usize)> {
     let mut known = HashMap::default();
     let mut tokens = |keys: &[u64]| -> Vec<Token> {
         let token = |key: &u64| {
@@ -22,14 +22,14 @@ pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<(usize, usize)> {
     kept.zip((0..after.len()).filter(|&at| !diff.is_added(at as u32))).collect()
 }
 
-pub(super) fn key(value: impl Hash) -> u64 {
+pub(crate) fn key(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
 }
 
 /// Gives the fraction of their keys, from 0 to 1, that two sorted lists have in common.
-pub(super) fn likeness(a: &[u64], b: &[u64]) -> f32 {
+pub(crate) fn likeness(a: &[u64], b: &[u64]) -> f32 {
     let shared = a.iter().filter(|key| b.binary_search(key).is_ok()).count();
     shared as f32 / a.len().max(b.len()).max(1) as f32
 }

@@ -25,7 +25,7 @@ use self::search::plan;
 use self::test_findings::add_tests;
 use self::verdict::{proof, prose};
 use self::wording::fingerprint::add_fingerprints;
-pub(crate) use self::wording::fingerprint::is_same_failure;
+pub(crate) use self::wording::fingerprint::{Gist, exact_shape, is_bare_ending, overlap};
 use crate::error::Error;
 use crate::model::{Build, RowIndex, Status};
 

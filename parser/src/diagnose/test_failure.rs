@@ -8,15 +8,18 @@ use super::rules::kinds;
 use super::wording::headline::Headline;
 use super::wording::location::{Location, source_url};
 use super::wording::{blame, fingerprint, message};
+use crate::history::key_of;
 use crate::limits;
 use crate::model::{Build, ExcerptRow, FailedTest, Finding, RowIndex, words};
-use crate::testing::{Reason, Record, Run, reason_in};
+use crate::testing::{AFTER_LOGGING, Reason, Record, Run, reason_in};
 
 /// Of a long output, this many rows at each end are searched for the reason.
 const ROWS_AT_EACH_END: u64 = 200;
 /// A finding's excerpt has this many rows on either side of the reason, of at most `LONGEST_ROW` bytes.
 const ROWS_AROUND: usize = 20;
 const LONGEST_ROW: usize = 400;
+/// Output that tests share is read whole for this many of them.
+const WHOLE_COPIES: usize = 100;
 
 /// A failed test, with its reason.
 pub(super) struct Failure<'a> {
@@ -43,6 +46,14 @@ pub(super) fn failures<'a>(material: &Material<'a>) -> io::Result<Vec<Failure<'a
         .map(|(run, record, is_counted)| (run, record, is_counted, rows_to_read(record)))
         .collect();
     waiting.sort_by_key(|(.., rows)| rows.first().map(|rows| rows.start));
+    // Tests that are stacked above one error share its rows. Past the first few, only the error's start is read.
+    for stack in waiting.chunk_by_mut(|a, b| !a.1.output.is_empty() && a.1.output == b.1.output) {
+        for (_, record, _, rows) in stack.iter_mut().skip(WHOLE_COPIES) {
+            let end = record.output[0].start + ROWS_AROUND as u64;
+            rows.retain(|rows| rows.start < end);
+            rows.iter_mut().for_each(|rows| rows.end = rows.end.min(end));
+        }
+    }
     let mut wanted: Vec<(Range<RowIndex>, usize)> =
         waiting.iter().zip(0..).flat_map(|((.., rows), at)| rows.iter().map(move |rows| (rows.clone(), at))).collect();
     wanted.sort_by_key(|(rows, _)| rows.start);
@@ -145,6 +156,7 @@ impl<'a> Failure<'a> {
             output: self.anchor.place,
             report: self.record.report.clone(),
             id: self.record.id.to_string(),
+            reason: key_of("reason", &fingerprint::exact_shape(&self.reason)),
         }
     }
 
@@ -156,7 +168,12 @@ impl<'a> Failure<'a> {
         let is_inner =
             self.run.runs_programs() && !test.is_empty() && self.excerpt.iter().any(|row| row.text.contains(test));
         let names_it = (is_inner || fingerprint::overlap(test, &self.name) == 1.0) && !finding.tentative;
-        names_it && self.record.has_row(finding.anchor.index()) && fingerprint::overlap(message, &self.reason) == 1.0
+        let is_there = self.location.as_ref().is_none_or(|own| finding.file_line.is_none_or(|line| line == own.line));
+        let lacks_nothing = is_there && !self.reason.contains(AFTER_LOGGING);
+        names_it
+            && lacks_nothing
+            && self.record.has_row(finding.anchor.index())
+            && fingerprint::overlap(message, &self.reason) == 1.0
     }
 
     /// This failure's finding, with the rank of the `ranked` one, and with its block if the reason stands there.

@@ -40,6 +40,7 @@ pub(super) fn add_tests(build: &mut Build, material: &Material, silenced: &[RowI
             place: place(group[0]).filter(|_| group.iter().all(|it| place(it) == place(group[0]))),
             finding: groups_of_findings.iter().position(|&own| own == Some(at)),
             count: group.len() as u64,
+            novelty: None,
             tests: group.iter().map(|it| it.as_test()).collect(),
             fingerprint: fingerprint::of_test(
                 &group[0].reason,

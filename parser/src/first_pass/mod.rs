@@ -93,6 +93,7 @@ impl FirstPass {
         tree.build.verdict = verdict.unwrap_or_default();
         let (mut build, end) = (tree.finish(), self.text.end().place);
         (build.source.lines, build.source.rows) = (end.line - u64::from(end.column == 0), end.row);
+        build.has_jobs = ended.iter().any(|job| job.root.is_some());
         let known = self.gathering.add_to(&mut build);
         let has_host = ended.iter().any(|job| job.has_host);
         let preambles = ended.iter().map(|job| job.preamble.clone()).filter(|rows| !rows.is_empty()).collect();

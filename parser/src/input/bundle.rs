@@ -16,20 +16,24 @@ const DEEPEST_CONTAINER: usize = 3;
 /// A file's name, which in a folder is its path, and its content.
 pub type NamedFile = (String, Rc<dyn Bytes>);
 
-/// The builds in one file, apart from any other file. If it cannot be opened, reading its one input says why.
+/// The builds in one file, apart from any other file, with each test report as one. If it cannot be opened, reading its
+/// one input says why.
 pub fn builds_in(file: NamedFile) -> Vec<Input> {
-    let name = file.0.clone();
-    gather(vec![file]).unwrap_or_else(|error| vec![Input::new(name, Err(error), Vec::new())])
+    let (name, found) = (file.0.clone(), Found { keeps_reports_apart: true, ..Found::default() });
+    gather_into(found, vec![file]).unwrap_or_else(|error| vec![Input::new(name, Err(error), Vec::new())])
 }
 
 /// Makes one input for each build in `files`, which were opened together.
 pub fn gather(files: Vec<NamedFile>) -> Result<Vec<Input>, Error> {
+    gather_into(Found::default(), files)
+}
+
+fn gather_into(mut found: Found, files: Vec<NamedFile>) -> Result<Vec<Input>, Error> {
     if files.len() > limits::FILES {
         return Err(archive::too_many());
     }
     let mut members: Vec<Member> = files.into_iter().map(|(name, source)| Member::given(name, source)).collect();
     members.retain(|member| !member.name.contains('/') || !archive::is_clutter(&member.name));
-    let mut found = Found::default();
     found.add_all(members, &[], 0);
     if found.inputs.len() + found.companions.len() > limits::FILES {
         return Err(archive::too_many());
@@ -62,6 +66,7 @@ fn joined(mut reports: test_report::Reports) -> Option<Input> {
 #[derive(Default)]
 struct Found {
     reports: test_report::Reports,
+    keeps_reports_apart: bool,
     inputs: Vec<Input>,
     companions: Vec<Part>,
     /// How many bytes of mails and packed zips have been read into memory.
@@ -100,6 +105,9 @@ impl Found {
             self.hold(bytes.len() as u64)?;
             self.reports.notices.append(notices);
             self.reports.add(&member.name, &bytes);
+            if self.keeps_reports_apart {
+                self.inputs.extend(joined(std::mem::take(&mut self.reports)));
+            }
         } else if is_metrics_file(&head) {
             let file_name = member.name.rsplit('/').next().unwrap_or_default().into();
             self.companions.push(Part { kind: PartKind::Companion(file_name), members: vec![member] });

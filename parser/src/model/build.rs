@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Annotation, Field, Finding, Fold, Imprints, RowIndex, Run, Silence, Status, Step, Tests};
+use super::{Annotation, Field, Finding, Fold, Imprints, RowIndex, Run, Silence, Standing, Status, Step, Tests};
 use crate::limits;
 
 /// Everything that was learned from one input.
@@ -26,6 +26,11 @@ pub struct Build {
     pub(crate) directories: Directories,
     /// What its test runners reported, if any ran.
     pub tests: Option<Tests>,
+    /// How its failures stand against the baseline, if it was read with one.
+    pub standing: Option<Standing>,
+    /// Whether each top-level step is a job.
+    #[serde(skip)]
+    pub(crate) has_jobs: bool,
     /// The steps, in order of first appearance. A parent comes before its children.
     pub steps: Vec<Step>,
     /// The findings, the best first. A successful build has none.

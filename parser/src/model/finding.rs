@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, RowIndex};
+use super::{Novelty, Place, RowIndex};
 
 /// One cause of a failure, or a consequence of one. Repeats are one finding.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,8 @@ pub struct Finding {
     pub link: Option<String>,
     /// A hash that is the same for the same cause in another build.
     pub fingerprint: String,
+    /// What the baseline says of it, if there is one.
+    pub novelty: Option<Novelty>,
     /// The project's source file in which the failure lies, relative to the checkout if that is known.
     pub file: Option<String>,
     /// The line in that file.

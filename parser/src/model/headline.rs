@@ -115,6 +115,7 @@ impl Finding {
             Blame::Infra => Some("a fault of the infrastructure"),
             Blame::Unknown => None,
         };
-        times.into_iter().chain(blame.map(String::from)).collect()
+        let novelty = self.novelty.map(|it| it.words().to_string());
+        novelty.into_iter().chain(times).chain(blame.map(String::from)).collect()
     }
 }

@@ -1,13 +1,14 @@
 //! Plain data that every stage and both shells share. Nothing here reads a log.
 
 mod build;
+mod causes;
 mod choices;
 mod comparison;
 mod details;
 mod finding;
 mod headline;
 mod imprint;
-mod marking;
+pub mod marking;
 mod phrases;
 mod place;
 mod rule_effects;
@@ -16,6 +17,8 @@ mod test_run;
 pub mod words;
 
 pub use build::{Build, Commit, CrateFeatures, Job, Notice, NoticeKind, Source, Verdict};
+pub(crate) use causes::Independent;
+pub use causes::{Novelty, Standing};
 pub use choices::{Choices, LineSpan, Position, Redaction};
 pub(crate) use comparison::unnumbered;
 pub use comparison::{Case, Change, Comparison, Edit, Group, News, Sign, StepPair, Subject, Tally};

@@ -113,6 +113,19 @@ pub enum Status {
 }
 
 impl Status {
+    /// The character that stands for it in plain text.
+    #[doc(hidden)]
+    pub fn sign(self) -> char {
+        match self {
+            Self::Success => '✓',
+            Self::Failure | Self::InfraFailure => '✗',
+            Self::Canceled => '⊘',
+            Self::Warning => '!',
+            Self::Skipped => '-',
+            _ => '?',
+        }
+    }
+
     /// True for both kinds of failure.
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Failure | Self::InfraFailure)

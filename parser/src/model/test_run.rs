@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, words};
+use super::{Novelty, Place, words};
 
 /// The tests of a build, over all its runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,8 @@ pub struct TestGroup {
     pub tests: Vec<FailedTest>,
     /// A hash that is the same for the same reason in another build.
     pub fingerprint: String,
+    /// What the baseline says of the newest of them, if there is one.
+    pub novelty: Option<Novelty>,
 }
 
 /// A test that failed for good.
@@ -58,6 +60,9 @@ pub struct FailedTest {
     /// Its name with its project, package or file, which is the same in every build.
     #[doc(hidden)]
     pub id: String,
+    /// A hash of its own reason, which tells more reasons apart than its group does.
+    #[serde(skip)]
+    pub(crate) reason: u64,
 }
 
 impl Tests {
@@ -88,6 +93,11 @@ impl TestGroup {
     /// Gives the reason and its place, as in "KeyError: 'currency' at shop/cart.py:12".
     #[doc(hidden)]
     pub fn reason(&self) -> String {
+        let novelty = self.novelty.map(|it| format!(" ({})", it.words())).unwrap_or_default();
+        self.bare_reason() + &novelty
+    }
+
+    fn bare_reason(&self) -> String {
         match &self.place {
             _ if self.summary.is_empty() => "no reason in the log".into(),
             Some(place) if !self.summary.contains(place) => format!("{} at {place}", self.summary),

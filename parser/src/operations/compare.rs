@@ -3,9 +3,11 @@
 use std::rc::Rc;
 
 use super::explain::{Options, Progress, explain, explain_now, learn};
+use super::history::read_history;
 use crate::compare::FolderComparer;
 use crate::error::Error;
-use crate::input::{Folder, Input, NamedFile, gather};
+use crate::history::History;
+use crate::input::{Folder, Input, NamedFile, builds_in, gather};
 use crate::log::Log;
 use crate::model::{Build, Comparison};
 
@@ -25,6 +27,8 @@ pub enum Compared {
     Folders(Box<Comparison>),
     /// The later build, which has its contrast.
     Builds(Box<Log>),
+    /// The later build, held against a folder of runs or a stored history.
+    Judged(Box<Log>),
 }
 
 /// How far a comparison has come.
@@ -46,7 +50,17 @@ pub async fn compare(
     options: Options,
     mut pause: impl AsyncFnMut(Work),
 ) -> Result<Compared, String> {
-    let (old, new) = (before.open()?, after.open()?);
+    let new = after.open()?;
+    if let Given::One(input) = &new
+        && before.holds_runs()
+    {
+        let show = async |done| pause(Work::Files(done, before.files.len() as u64)).await;
+        let history = read_history(&before.files, options.rules.clone(), show).await;
+        let history = Some(Rc::new(history.map_err(|why| format!("cannot compare with {}: {why}", before.name))?));
+        let log = explain(input.clone(), Options { history, ..options }, async |it| pause(Work::Later(it)).await).await;
+        return Ok(Compared::Judged(log.map_err(|error| error.about(&after.name))?.into()));
+    }
+    let old = before.open()?;
     let (old_name, new_name) = (before.name, after.name);
     match (old, new) {
         (Given::Folder(old), Given::Folder(new)) => {
@@ -90,15 +104,22 @@ pub fn read_expectation(input: Input) -> Result<Option<Build>, Error> {
 }
 
 impl Compared {
-    pub fn comparison(&self) -> &Comparison {
+    pub fn comparison(&self) -> Option<&Comparison> {
         match self {
-            Self::Folders(comparison) => comparison,
-            Self::Builds(log) => &log.contrast.as_ref().expect("it was read against a baseline").comparison,
+            Self::Folders(comparison) => Some(comparison),
+            Self::Builds(log) | Self::Judged(log) => log.contrast.as_ref().map(|it| &it.comparison),
         }
     }
 }
 
 impl Side {
+    /// Whether it is a stored history, or a folder or an archive of logs.
+    pub fn holds_runs(&self) -> bool {
+        let has_several = || self.is_folder || gather(self.files.clone()).is_ok_and(|inputs| inputs.len() > 1);
+        let is_stored = self.files.iter().any(|(_, file)| History::is_stored_in(&**file));
+        self.pick.is_none() && (is_stored || has_several() && matches!(Folder::recognise(&self.files), Ok(None)))
+    }
+
     fn open(&self) -> Result<Given, String> {
         let failed = |error: Error| error.about(&self.name);
         let mut inputs = match (Folder::recognise(&self.files).map_err(failed)?, self.pick) {
@@ -107,6 +128,7 @@ impl Side {
                 return Folder::new(&self.files).map(Given::Folder).map_err(failed);
             }
             (Some(folder), Some(_)) => folder.inputs,
+            (None, Some(_)) if self.files.len() == 1 => builds_in(self.files[0].clone()),
             (None, _) => gather(self.files.clone()).map_err(failed)?,
         };
         let only = (inputs.len() == 1).then_some(0);

@@ -8,6 +8,7 @@ use crate::diagnose::{self, Material, Study, UserRules};
 use crate::error::Error;
 use crate::first_pass::{FirstPass, Outline};
 use crate::formats::Tree;
+use crate::history::{self, Collection, History, Observation};
 use crate::input::{Event, Input, Reading, Replay, Store};
 use crate::known::Known;
 use crate::log::Log;
@@ -27,6 +28,8 @@ pub struct Options {
     pub lists_all_tests: bool,
     /// An earlier run, whose lines count for less.
     pub baseline: Option<Rc<Baseline>>,
+    /// Earlier runs, against which each failure is new or known. Without this, the baseline is the only one.
+    pub history: Option<Rc<History>>,
     /// Collects the blocks on which the model is fitted.
     pub study: Option<Rc<Study>>,
     /// The page keeps text that it unpacks here, up to a limit. Without a store, such text is unpacked again.
@@ -72,7 +75,11 @@ pub fn explain_now(input: Input, options: Options) -> Result<Log, Error> {
 /// Reads `input`. After each chunk it awaits `pause`, in which a shell can show progress and answer requests.
 pub async fn explain(input: Input, options: Options, mut pause: impl AsyncFnMut(Progress)) -> Result<Log, Error> {
     let watcher = options.baseline.clone().map(Watcher::comparing);
+    let history = options.history.clone().or(options.baseline.as_ref().map(|it| it.history.clone()));
     let (mut log, watcher) = read(input, options, watcher, &mut pause).await?;
+    if let Some(history) = history.filter(|_| !log.build.is_document()) {
+        history::judge(&mut log, &history);
+    }
     if let Some(Watcher::Comparing(novelty)) = watcher {
         log.contrast = Some(Contrast::of(*novelty, &mut log.build)?);
     }
@@ -83,7 +90,9 @@ pub async fn explain(input: Input, options: Options, mut pause: impl AsyncFnMut(
 pub async fn learn(input: Input, mut pause: impl AsyncFnMut(Progress)) -> Result<Baseline, Error> {
     let options = Options { hashing: Hashing::Never, ..Options::default() };
     let (log, watcher) = read(input, options, Some(Watcher::learning()), &mut pause).await?;
-    Ok(Baseline::new(log.build, log.text, watcher))
+    let mut only_run = Collection::default();
+    only_run.add(log.build.source.name.clone(), Observation::of(&log));
+    Ok(Baseline::new(log.build, log.text, only_run.history(), watcher))
 }
 
 async fn read(
@@ -165,7 +174,10 @@ async fn read(
     }
     diagnose::withhold_if_partial(&mut build);
     let (received, rule_effects, input_notices) = (enclosure.choices, book.effects(), reading.notices);
-    Ok((Log { build, text, contrast: None, received, known, rule_effects, parts, input_notices, notes }, watcher))
+    Ok((
+        Log { build, text, contrast: None, received, known, rule_effects, parts, input_notices, notes, tests },
+        watcher,
+    ))
 }
 
 impl Progress<'_> {

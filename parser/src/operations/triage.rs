@@ -3,14 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::explain::{Hashing, Options, explain};
-use super::share::survey;
+use super::history::hide_secrets;
 use crate::diagnose::UserRules;
 use crate::error::Error;
 use crate::input::Input;
+use crate::log::Log;
 use crate::model::{Build, Redaction};
 use crate::redact::{Redactor, Secrets};
 use crate::share::triage_markdown;
-use crate::triage::{Cause, Sighting, Triage};
+use crate::triage::{Sighting, Triage, is_log};
 
 /// What has been read for a triage so far.
 #[derive(Clone, Default)]
@@ -31,7 +32,7 @@ pub struct Sightings {
 pub struct Sighted {
     pub build: Result<Build, Error>,
     pub is_log: bool,
-    pub cause: Option<Cause>,
+    pub sighting: Option<Sighting>,
 }
 
 /// A triage that has been redacted.
@@ -55,14 +56,15 @@ impl Sightings {
     /// Reads `input`. What cannot be read is noted among the sightings.
     pub async fn add(&mut self, input: Input, pause: impl AsyncFnMut()) -> Sighted {
         let name = input.name.clone();
-        let build = self.read(input, pause).await;
-        let sighting = Sighting::of(&name, build.as_ref());
-        match &sighting {
-            Some(Ok(sighting)) => self.logs.push(sighting.clone()),
-            Some(Err(why)) => self.unread.push(format!("{name}: {why}")),
-            None => self.skipped += 1,
+        let log = self.read(input, pause).await;
+        let is_log = is_log(&name, log.as_ref().map(|log| &log.build));
+        let sighting = log.as_ref().ok().filter(|_| is_log).map(Sighting::of);
+        match &log {
+            _ if !is_log => self.skipped += 1,
+            Ok(_) => self.logs.extend(sighting.clone()),
+            Err(why) => self.unread.push(format!("{name}: {why}")),
         }
-        Sighted { build, is_log: sighting.is_some(), cause: sighting.and_then(|it| it.ok()?.cause) }
+        Sighted { build: log.map(|log| log.build), is_log, sighting }
     }
 
     /// Gives the triage so far, to hold a later one against, and starts anew. The secrets stay known.
@@ -106,20 +108,15 @@ impl Sightings {
     }
 
     /// A file that is no log is surveyed too, since it may name a secret all the same.
-    async fn read(&mut self, input: Input, mut pause: impl AsyncFnMut()) -> Result<Build, Error> {
+    async fn read(&mut self, input: Input, mut pause: impl AsyncFnMut()) -> Result<Log, Error> {
         let options = Options { rules: self.rules.clone(), hashing: Hashing::Never, ..Options::default() };
         let mut log = explain(input, options, async |_| pause().await).await?;
         if log.received.cause.is_some() {
             log.build = log.shown()?.into_owned();
         }
         if let Some(redaction) = &self.redaction {
-            let own = survey(&log, &Secrets::default(), pause).await?;
-            self.secrets.learn_values_of(&own)?;
-            // Only the finding's own row tells some of the secrets in its summary.
-            if let Some(cause) = log.build.findings.first_mut() {
-                cause.summary = Redactor::new(&own, redaction)?.summary(cause);
-            }
+            hide_secrets(&mut log, redaction, &mut self.secrets, pause).await?;
         }
-        Ok(log.build)
+        Ok(log)
     }
 }

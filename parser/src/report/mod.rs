@@ -58,6 +58,7 @@ impl Build {
         report.list("silences", self.silences.iter().map(silence))?;
         report.value("digest", digest)?;
         report.value("baseline", baseline)?;
+        report.value("news", self.news())?;
         report.end()
     }
 }
@@ -85,7 +86,7 @@ fn finding(finding: &Finding) -> Value {
         "count": finding.count, "step": finding.step, "reasons": finding.reasons, "advice": finding.advice,
         "fingerprint": Some(&finding.fingerprint).filter(|it| !it.is_empty()), "link": finding.link,
         "file": finding.file, "file_line": finding.file_line, "source_url": finding.source_url,
-        "consequence_of": finding.consequence_of, "tentative": finding.tentative,
+        "consequence_of": finding.consequence_of, "tentative": finding.tentative, "novelty": finding.novelty,
     })
 }
 
@@ -99,7 +100,7 @@ fn annotation(annotation: &Annotation) -> Value {
 fn tests(tests: &Tests) -> Value {
     let group = |group: &TestGroup| {
         let names: Vec<&String> = group.tests.iter().map(|test| &test.name).collect();
-        json!({"summary": group.summary, "place": group.place, "finding": group.finding, "count": group.count, "fingerprint": group.fingerprint, "tests": names})
+        json!({"summary": group.summary, "place": group.place, "finding": group.finding, "count": group.count, "fingerprint": group.fingerprint, "novelty": group.novelty, "tests": names})
     };
     json!({
         "passed": tests.passed, "failed": tests.failed, "skipped": tests.skipped, "flaky": tests.flaky,

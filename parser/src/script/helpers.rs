@@ -18,9 +18,9 @@ pub(super) fn readable(command: &[String]) -> Option<String> {
     let file_helper = command.iter().take(4).position(|word| program(word) == "fileutil.py");
     let after = |at: usize, flags: &[&str]| without(flags, &command[at + 1..]);
     match (file_helper, program(&command[0]).as_str()) {
-        (Some(at), _) => file_operation(&after(at, &["--json-output", "--mode"])),
-        (_, "cipd") => Some(cipd(&after(0, &["-json-output", "-max-threads", "-hash-algo"]))),
-        (_, "cas") => Some(cas(&after(0, &["-cas-instance", "-dump-digest", "-log-level"]))),
+        (Some(at), _) => file_operation(&after(at, &["--json-output"])),
+        (_, "cipd") => Some(cipd(&after(0, &["-json-output", "-max-threads"]))),
+        (_, "cas") => Some(format!("cas {}", joined(&after(0, &["-dump-digest", "-log-level"])))),
         _ => None,
     }
 }
@@ -50,6 +50,9 @@ fn file_operation(words: &[&str]) -> Option<String> {
         ("rmcontents", [folder]) => return Some(format!("rm -rf {}/*", quoted(folder))),
         ("copy", _) => "cp",
         ("copytree", _) => "cp -r",
+        ("ensure-directory", ["--mode", "0o777" | "0777", folder]) => {
+            return Some(format!("mkdir -p {}", quoted(folder)));
+        }
         ("ensure-directory", _) => "mkdir -p",
         ("remove", _) => "rm -f",
         ("rmtree", _) => "rm -rf",
@@ -62,22 +65,24 @@ fn file_operation(words: &[&str]) -> Option<String> {
 }
 
 fn cipd(words: &[&str]) -> String {
-    match words {
-        ["ensure", "-root", root, "-ensure-file", packages] => {
-            let packages: Vec<String> =
-                packages.lines().filter(|line| !line.is_empty()).map(|line| line.replacen(' ', "@", 1)).collect();
-            format!("cipd install {} → {}", packages.join(" "), quoted(root))
+    let ["ensure", "-root", root, "-ensure-file", file, flags @ ..] = words else {
+        return format!("cipd {}", joined(words));
+    };
+    // The file lists packages with their versions. `@Subdir` gives the folder of those below it, and `$` a setting.
+    let (mut folder, mut installs, mut settings) = (root.to_string(), Vec::new(), flags.to_vec());
+    for line in file.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        match line.strip_prefix("@Subdir") {
+            Some(below) => folder = format!("{root}/{}", below.trim()).trim_end_matches('/').into(),
+            None if line.starts_with(['$', '@']) => settings.push(line),
+            None => installs.push((folder.clone(), line.replacen(' ', "@", 1))),
         }
-        _ => format!("cipd {}", joined(words)),
     }
-}
-
-fn cas(words: &[&str]) -> String {
-    match words {
-        ["download", "-digest", digest, "-dir", folder] => {
-            format!("cas download {}… → {}", digest.chars().take(12).collect::<String>(), quoted(folder))
-        }
-        ["archive", "-paths", paths] => format!("cas upload {}", quoted(paths.trim_end_matches(":."))),
-        _ => format!("cas {}", joined(words)),
+    let of_folder = |same: &[(String, String)]| {
+        format!("{} → {}", same.iter().map(|it| it.1.as_str()).collect::<Vec<_>>().join(" "), quoted(&same[0].0))
+    };
+    let installs: Vec<String> = installs.chunk_by(|a, b| a.0 == b.0).map(of_folder).collect();
+    match installs.is_empty() {
+        true => format!("cipd {}", joined(words)),
+        false => format!("cipd install {} {}", installs.join(", "), joined(&settings)).trim_end().into(),
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::model::{Build, Details};
+use crate::model::{Build, Details, Status};
 
 /// A step without a directory of its own runs here.
 const START: &str = "[START_DIR]";
@@ -15,10 +15,12 @@ const START: &str = "[START_DIR]";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ScriptLine {
     pub step: usize,
-    /// These lines of `cd`, `export` and `unset` say what differs from the command before.
+    /// These lines of `cd`, `export`, `unset` and `inherit` say what differs from the command before.
     pub changes: Vec<String>,
     /// The step's command, with a common helper rewritten as what it does. It is empty if the step runs nothing.
     pub command: String,
+    /// How the step ended, as in `✗ failed`. It is empty if it passed.
+    pub outcome: String,
     /// The lines of its standard input. JSON has a line for each value.
     pub input: Vec<String>,
 }
@@ -28,7 +30,9 @@ pub fn script(build: &Build) -> Vec<ScriptLine> {
     let (mut directory, mut variables) = (START, BTreeMap::new());
     let mut lines = Vec::new();
     for step in in_tree_order(build) {
-        let mut line = ScriptLine { step, ..ScriptLine::default() };
+        let status = Some(build.steps[step].status).filter(|&status| status != Status::Success);
+        let outcome = status.map(|status| format!("{} {}", status.sign(), status.word())).unwrap_or_default();
+        let mut line = ScriptLine { step, outcome, ..ScriptLine::default() };
         if let Some(details) = build.steps[step].details.as_deref().filter(|details| !details.command.is_empty()) {
             let here = details.directory.as_deref().unwrap_or(START);
             if std::mem::replace(&mut directory, here) != here {
@@ -73,9 +77,9 @@ fn variables_of(details: &Details) -> BTreeMap<String, Option<String>> {
     let mut variables: BTreeMap<_, _> = details.environment.iter().cloned().collect();
     for field in details.other.iter().filter(|field| matches!(field.name.as_str(), "env_prefixes" | "env_suffixes")) {
         for (name, paths) in serde_json::from_str::<BTreeMap<String, Vec<String>>>(&field.value).unwrap_or_default() {
-            let (own, paths) = (variables.remove(&name).flatten().unwrap_or(format!("${name}")), paths.join(":"));
-            let value = if field.name == "env_prefixes" { format!("{paths}:{own}") } else { format!("{own}:{paths}") };
-            variables.insert(name, Some(value));
+            let own = Vec::from_iter(variables.remove(&name).unwrap_or(Some(format!("${name}"))));
+            let parts = if field.name == "env_prefixes" { [paths, own] } else { [own, paths] };
+            variables.insert(name, Some(parts.concat().join(":")));
         }
     }
     variables
@@ -85,12 +89,13 @@ fn changed_variables(
     earlier: &BTreeMap<String, Option<String>>,
     now: &BTreeMap<String, Option<String>>,
 ) -> Vec<String> {
-    let gone = earlier.iter().filter(|(name, value)| value.is_some() && !now.contains_key(*name)).map(|(name, _)| name);
     let changed = || now.iter().filter(|&(name, value)| earlier.get(name) != Some(value));
-    let unset: Vec<&str> =
-        gone.chain(changed().filter(|it| it.1.is_none()).map(|it| it.0)).map(String::as_str).collect();
+    let naming = |word: &str, names: Vec<&str>| (!names.is_empty()).then(|| format!("{word} {}", names.join(" ")));
+    // A step that says nothing of a variable gets the machine's own value.
+    let inherited = naming("inherit", earlier.keys().filter(|it| !now.contains_key(*it)).map(String::as_str).collect());
+    let unset = naming("unset", changed().filter(|it| it.1.is_none()).map(|it| it.0.as_str()).collect());
     let set = changed().filter_map(|(name, value)| Some(format!("export {name}={}", quoted(value.as_ref()?))));
-    (!unset.is_empty()).then(|| format!("unset {}", unset.join(" "))).into_iter().chain(set).collect()
+    inherited.into_iter().chain(unset).chain(set).collect()
 }
 
 fn input_lines(text: &str) -> Vec<String> {

@@ -61,6 +61,7 @@ fn opening(digest: &Digest) -> Vec<String> {
     let (build, headline) = (&digest.build, digest.build.headline());
     let mut lines =
         vec![format!("{}: {}", [vec![headline.outcome], headline.qualifiers].concat().join(", "), build.source.name)];
+    lines.extend(build.news().map(String::from));
     lines.extend(headline.caveat);
     lines.extend(digest.note.iter().map(|note| format!("Note: {note}")));
     lines.extend(build.commit.iter().map(|commit| format!("Commit: {}", commit.facts(40).join(", "))));

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Digest;
-use crate::model::{Build, Commit, FailedTest, TestGroup, Tests, words};
+use crate::model::{Build, Commit, FailedTest, Novelty, Standing, TestGroup, Tests, words};
 use crate::redact::Redactor;
 
 /// A link has at most `GROUPS` groups of tests, and `NAMES` names in each.
@@ -35,11 +35,15 @@ pub(super) struct Extras {
     groups: Vec<(u64, String, Option<String>, Vec<String>)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rerun: Option<String>,
+    /// What is new against the baseline, and the novelty of each finding and of each group.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    news: Option<(Standing, [Vec<Option<Novelty>>; 2])>,
 }
 
 /// The parts of the extras, each of which goes into a link if there is room.
 #[derive(Clone, Copy)]
 pub(super) enum Extra {
+    News,
     KnownIssues,
     Provenance,
     Tests,
@@ -52,6 +56,13 @@ impl Extras {
         // An address or a command that is partly redacted is of no use, so it is left out.
         let intact = |text: &Option<String>| text.clone().filter(|text| redactor.text(text) == *text);
         match (extra, &build.tests) {
+            (Extra::News, tests) => {
+                let of_findings = build.findings.iter().map(|finding| finding.novelty).collect();
+                let of_groups =
+                    tests.iter().flat_map(|tests| &tests.groups).take(GROUPS).map(|it| it.novelty).collect();
+                let standing = build.standing.as_ref().map(|it| Standing { said: redactor.text(&it.said), ..*it });
+                self.news = standing.map(|standing| (standing, [of_findings, of_groups]));
+            }
             (Extra::KnownIssues, _) => {
                 self.issues =
                     build.findings.iter().enumerate().filter_map(|(at, it)| Some((at, intact(&it.link)?))).collect();
@@ -90,7 +101,7 @@ impl Extras {
 impl Digest {
     /// Takes up the extras in `json`, which may be empty or forged.
     pub(super) fn add_extras(&mut self, json: &[u8]) {
-        let Extras { commit, job, source, issues, tests, groups, rerun } =
+        let Extras { commit, job, source, issues, tests, groups, rerun, news } =
             serde_json::from_slice(json).unwrap_or_default();
         let build = &mut self.build;
         build.commit = commit;
@@ -117,5 +128,9 @@ impl Digest {
             groups,
             ..Tests::default()
         });
+        let Some((standing, [of_findings, of_groups])) = news else { return };
+        build.standing = Some(standing);
+        build.findings.iter_mut().zip(of_findings).for_each(|(finding, novelty)| finding.novelty = novelty);
+        build.tests.iter_mut().flat_map(|it| &mut it.groups).zip(of_groups).for_each(|(group, it)| group.novelty = it);
     }
 }

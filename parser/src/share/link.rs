@@ -42,7 +42,7 @@ pub(crate) fn of_build(
     if let Some(cause) = choices.cause {
         build.to_mut().lead_with(cause, rows.redacted(rows.range_of(cause, Build::MOST_CHOSEN_ROWS)?, &redactor)?);
     }
-    let rows_at_hand = RedactedRows::read(rows, &build, choices.selection, &redactor)?;
+    let rows_at_hand = RedactedRows::read(rows, &build, options, &redactor)?;
     let selection = Selection::new(&build, choices, &rows_at_hand, &redactor);
     let attempt = |count: usize, longest: usize| {
         let (body, extras) = selection.body(count, longest);

@@ -19,6 +19,7 @@ pub(super) fn markdown(digest: &Digest, url: &str) -> String {
         headline.outcome,
         code(if job.is_empty() { &build.source.name } else { &job })
     )];
+    blocks.extend(build.news().map(|news| format!("**{}**", escaped(news))));
     blocks.extend(Some(build.provenance().join(" · ")).filter(|facts| !facts.is_empty()).map(|facts| code(&facts)));
     blocks.extend(digest.note.iter().map(|note| format!("> {}", escaped(note))));
     blocks.extend(headline.caveat.as_deref().map(escaped));

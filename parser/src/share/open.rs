@@ -15,23 +15,48 @@ pub enum Opened {
     Comparison(Box<Comparison>),
 }
 
-/// Opens the link in `text`. It may be only the fragment, be percent-encoded or wrapped over lines, or have text after
-/// it.
+/// Opens the link in `text`. It may be only the fragment, be percent-encoded or quoted-printable, be wrapped over lines,
+/// or have text after it.
 pub fn open_link(text: &str) -> Result<Opened, LinkError> {
+    let digits = digits_of(text).ok_or(LinkError::NoDigest)?;
+    match &digits[..] {
+        [] | [VERSION] => Err(LinkError::CutShort),
+        [VERSION, KIND_BUILD, rest @ ..] => Ok(Opened::Build(Box::new(link::open(Frames::new(rest))?))),
+        [VERSION, KIND_COMPARISON, rest @ ..] => Ok(Opened::Comparison(Box::new(comparison::open(Frames::new(rest))?))),
+        _ if is_headless(text.trim().as_bytes()) => Err(LinkError::NoStart),
+        [VERSION, b'a'..=b'z', ..] | [b'2'..=b'9', ..] => Err(LinkError::Newer),
+        _ => Err(LinkError::Damaged),
+    }
+}
+
+/// The fragment of the link in `text`, as it was before any of that happened to it.
+pub fn fragment_of(text: &str) -> Option<String> {
+    Some(format!("{MARK}{}", String::from_utf8_lossy(&digits_of(text)?)))
+}
+
+fn digits_of(text: &str) -> Option<Vec<u8>> {
     let mut text = text.as_bytes()[..text.len().min(2 * limits::LINK_BYTES)].to_vec();
     for _ in 0..3 {
         text = percent_encoding::percent_decode(&text).collect();
     }
     text.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'>');
-    let start = memchr::memmem::find(&text, MARK.as_bytes()).ok_or(LinkError::NoDigest)? + MARK.len();
-    let digits: Vec<u8> = text[start..].iter().copied().filter(u8::is_ascii_alphanumeric).collect();
-    match &digits[..] {
-        [] | [VERSION] => Err(LinkError::CutShort),
-        [VERSION, KIND_BUILD, rest @ ..] => Ok(Opened::Build(Box::new(link::open(Frames::new(rest))?))),
-        [VERSION, KIND_COMPARISON, rest @ ..] => Ok(Opened::Comparison(Box::new(comparison::open(Frames::new(rest))?))),
-        [VERSION, b'a'..=b'z', ..] | [b'2'..=b'9', ..] => Err(LinkError::Newer),
-        _ => Err(LinkError::Damaged),
-    }
+    let rest = match memchr::memmem::find(&text, MARK.as_bytes()) {
+        Some(at) => &text[at + MARK.len()..],
+        None if is_headless(&text) => text.strip_prefix(b"d=").unwrap_or(&text),
+        None => return None,
+    };
+    // Quoted-printable writes the mark's `=` as `=3D`.
+    Some(rest.strip_prefix(b"3D").unwrap_or(rest).iter().copied().filter(u8::is_ascii_alphanumeric).collect())
+}
+
+/// Whether `text` looks like a link that has lost its start. No log is one long word.
+pub(super) fn is_headless(text: &[u8]) -> bool {
+    let word = text.strip_prefix(b"d=").unwrap_or(text);
+    let has = |test: fn(&u8) -> bool| word.iter().any(test);
+    word.len() > 100
+        && word.iter().all(u8::is_ascii_alphanumeric)
+        && has(u8::is_ascii_digit)
+        && has(u8::is_ascii_uppercase)
 }
 
 /// Takes an undamaged link apart into its kind and its frames, as [`forge`] takes them.

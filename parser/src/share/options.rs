@@ -1,6 +1,7 @@
 //! What the sender of a link chooses.
 
 use std::net::IpAddr;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,8 @@ pub struct ShareOptions {
     /// This limits the brief.
     pub brief_bytes: usize,
     pub choices: Choices,
+    /// The rows of the selection that filters leave, sorted, if any are hidden.
+    pub shown_rows: Option<Vec<Range<u64>>>,
 }
 
 impl Default for ShareOptions {
@@ -36,6 +39,7 @@ impl Default for ShareOptions {
             max_length: Budget::DEFAULT,
             brief_bytes: BRIEF_BYTES,
             choices: Choices::default(),
+            shown_rows: None,
         }
     }
 }

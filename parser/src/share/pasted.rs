@@ -1,6 +1,6 @@
 //! Tells a pasted link from a pasted log.
 
-use super::open::open_link;
+use super::open::{is_headless, open_link};
 
 /// A message around a link has no more words than this. Our own Markdown, with its excerpt, has far fewer.
 const MOST_WORDS: usize = 1000;
@@ -15,6 +15,9 @@ pub fn pasted_link(text: &str) -> Option<&str> {
     let words = || text.split_whitespace();
     if text.len() > LONGEST_TEXT || words().filter(|word| word.len() <= LONGEST_WORD).count() > MOST_WORDS {
         return None;
+    }
+    if is_headless(text.trim().as_bytes()) {
+        return Some(text.trim());
     }
     let starts = MARKS.iter().flat_map(|mark| text.match_indices(mark)).take(20);
     let mut links = starts.map(|(at, _)| text[at..].split([')', ']', '"', '<']).next().unwrap_or_default());
@@ -36,6 +39,17 @@ mod tests {
             assert_eq!(open_link(pasted_link(&message).unwrap()), open_link(LINK));
         }
         assert_eq!(pasted_link("https://example.com/#d=1bcut"), Some("#d=1bcut"));
+    }
+
+    #[test]
+    fn a_mangled_link_opens_or_explains_itself() {
+        let (fragment, digits) = (super::super::fragment_of(LINK).unwrap(), LINK.trim().split_once("#d=").unwrap().1);
+        let quoted = format!("https://example.com/#d=3D{}=\n{}", &digits[..50], &digits[50..]);
+        for mangled in [quoted, format!("https://example.com/%23d%3D{digits}"), format!("d={digits}"), digits.into()] {
+            let link = pasted_link(&mangled).unwrap();
+            assert_eq!((open_link(link), super::super::fragment_of(link)), (open_link(LINK), Some(fragment.clone())));
+        }
+        assert!(open_link(pasted_link(&digits[9..]).unwrap()).unwrap_err().to_string().contains("its start"));
     }
 
     #[test]

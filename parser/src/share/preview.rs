@@ -13,6 +13,7 @@ pub(super) fn of_digest(digest: &Digest) -> String {
         format!("{} {}", headline.outcome, headline.qualifiers.join(", ")),
         format!("{}, {}", build.source.name, words::size(build.source.bytes)),
     ];
+    lines.extend(build.news().map(String::from));
     lines.extend(build.provenance());
     lines.extend(digest.note.clone());
     lines.extend(build.notices.iter().map(|notice| notice.text.clone()));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
 
-use super::{Digest, Omitted};
+use super::{Digest, Omitted, ShareOptions};
 use crate::model::{Build, ExcerptRow, LineSpan, RowIndex, words};
 use crate::redact::Redactor;
 use crate::text::LogText;
@@ -33,19 +33,21 @@ pub(super) struct RedactedRows {
 }
 
 impl RedactedRows {
-    pub fn read(
-        source: RowSource,
-        build: &Build,
-        selection: Option<LineSpan>,
-        redactor: &Redactor,
-    ) -> io::Result<Self> {
-        let selection = selection.map(|span| source.range_of(span, SELECTED_ROWS)).transpose()?;
+    pub fn read(source: RowSource, build: &Build, options: &ShareOptions, redactor: &Redactor) -> io::Result<Self> {
+        let selection = options.choices.selection.map(|span| source.range_of(span, u64::from(u32::MAX))).transpose()?;
         let cause = build.findings.first().map(|cause| cause.anchor.index());
         let centre = selection.as_ref().map(|rows| rows.start).or(cause).unwrap_or(RowIndex(build.source.rows));
         let around =
             if build.is_document() { centre..centre } else { centre.back(CONTEXT_ROWS)..centre + CONTEXT_ROWS };
-        let selected = source.redacted(selection.unwrap_or_default(), redactor)?;
-        let context = source.redacted(around, redactor)?;
+        let (selection, mut selected) = (selection.unwrap_or_default(), Vec::new());
+        let all = selection.start.0..selection.end.0;
+        for rows in options.shown_rows.as_deref().unwrap_or(std::slice::from_ref(&all)) {
+            let room = SELECTED_ROWS - selected.len() as u64;
+            selected
+                .extend(source.redacted(RowIndex(rows.start)..RowIndex(rows.end.min(rows.start + room)), redactor)?);
+        }
+        let mut context = source.redacted(around, redactor)?;
+        context.retain(|row| options.shown_rows.is_none() || !selection.contains(&row.place.index()));
 
         let mut texts: BTreeMap<RowIndex, String> =
             selected.iter().chain(&context).map(|row| (row.place.index(), row.text.clone())).collect();

@@ -64,7 +64,8 @@ impl<'a> Selection<'a> {
         by_depth.truncate(MOST_ITEMS / 3);
         let detailed = || by_depth.iter().copied().filter(|&step| steps[step].details.is_some());
 
-        let mut items: Vec<Item> = selected.iter().map(Item::Row).collect();
+        let mut items: Vec<Item> = build.standing.iter().map(|_| Item::Extra(Extra::News)).collect();
+        items.extend(selected.iter().map(Item::Row));
         items.extend(cause.and_then(anchor));
         items.push(Item::Extra(Extra::KnownIssues));
         items.extend(start.iter().map(Item::Row));

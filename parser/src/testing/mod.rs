@@ -12,7 +12,7 @@ mod run;
 mod runners;
 mod watcher;
 
-pub(crate) use self::reason::{Reason, reason_in};
+pub(crate) use self::reason::{AFTER_LOGGING, Reason, reason_in};
 pub(crate) use self::record::{Outcome, Record};
 pub(crate) use self::rerun::rerun_line;
 pub(crate) use self::run::Run;

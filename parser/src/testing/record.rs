@@ -32,8 +32,6 @@ pub(crate) enum Outcome {
 pub(crate) struct Record {
     pub id: TestId,
     pub outcome: Outcome,
-    /// How often the runner tried it again.
-    pub retries: u32,
     pub duration_ms: Option<u64>,
     /// The rows that name it, in order.
     pub mentions: Vec<Place>,

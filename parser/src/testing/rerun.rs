@@ -61,5 +61,6 @@ pub(super) fn any_of(patterns: impl IntoIterator<Item = String>) -> Option<Strin
 
 /// `text` as a regular expression that JavaScript, Go and PHP read alike.
 pub(super) fn literal(text: &str) -> String {
-    text.chars().flat_map(|c| [r"\^$.|?*+()[]{}".contains(c).then_some('\\'), Some(c)]).flatten().collect()
+    let escaped = text.chars().flat_map(|c| [r"\^$.|?*+()[]{}".contains(c).then_some('\\'), Some(c)]);
+    escaped.flatten().collect::<String>().replace('\n', r"\n")
 }

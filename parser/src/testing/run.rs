@@ -22,6 +22,10 @@ pub(crate) struct Run {
     pub(super) totals: Option<Counts>,
     pub(super) totals_rows: Vec<RowIndex>,
     pub(super) seed: Option<String>,
+    /// The runner gave up before it had run all its tests.
+    pub was_cut_short: bool,
+    /// Each package that has ended, and whether all its tests ran. Only a runner without totals has these.
+    pub ended_scopes: Vec<(String, bool)>,
     /// The row that is being read.
     pub(super) place: Place,
     /// While this is set, the rows are what a test printed, and no other runner's.
@@ -32,6 +36,9 @@ pub(crate) struct Run {
     /// The records whose output is being read, and the row that named the last of them.
     reading: Vec<usize>,
     reading_since: RowIndex,
+    /// How many failed tests have no record, since there are too many.
+    unlisted: u64,
+    spare: Option<usize>,
     /// The latest record of each test that has failed.
     failed: HashMap<TestId, usize>,
 }
@@ -51,6 +58,10 @@ impl Run {
             encloses,
             is_over,
             lists_all,
+            unlisted: 0,
+            spare: None,
+            was_cut_short: false,
+            ended_scopes: Vec::new(),
             reading,
             reading_since,
             failed,
@@ -67,7 +78,7 @@ impl Run {
         let (named, flaky) = (count(Record::has_failed), count(|it| it.outcome == Outcome::Flaky));
         let mut counts = self.totals.unwrap_or_default();
         if counts.failed == 0 {
-            counts.failed = named;
+            counts.failed = named + self.unlisted;
         }
         // Most runners count a flaky test as passed.
         if counts.flaky == 0 {
@@ -78,6 +89,15 @@ impl Run {
 
     pub fn runs_programs(&self) -> bool {
         self.runner.runs_others
+    }
+
+    pub fn counts_by_scope(&self) -> bool {
+        !self.ended_scopes.is_empty()
+    }
+
+    /// A row near its end.
+    pub fn last_place(&self) -> Place {
+        self.totals_rows.last().map_or(self.place, |row| Place { row: row.0, ..self.place })
     }
 
     pub fn has_totals(&self) -> bool {
@@ -120,11 +140,12 @@ impl Run {
     /// Does that for a test that shares its output with the one named before.
     pub(super) fn fail_too(&mut self, scope: &str, name: &str) -> &mut Record {
         let id = TestId::new(scope, name);
-        // Past the limit, the last record is written over.
-        if self.failed.len() > limits::FAILED_TESTS || self.records.len() >= limits::STEPS {
-            self.records.pop();
-        } else {
+        // Past the limit, one spare record is written over again and again.
+        if self.failed.len() < limits::FAILED_TESTS && self.records.len() < limits::STEPS {
             self.failed.insert(id.clone(), self.records.len());
+        } else if self.spare.replace(self.records.len()) == Some(self.records.len() - 1) {
+            self.unlisted += u64::from(self.records.pop().is_some_and(|it| it.has_failed()));
+            self.spare = Some(self.records.len());
         }
         self.records.push(Record { id, ..Record::default() });
         self.read_too(self.records.len() - 1)
@@ -138,10 +159,9 @@ impl Run {
         &mut self.records[at]
     }
 
-    /// Records a try of a test that the runner says may be tried several times.
+    /// Records a failure of a test that the runner may have named before, for another try or in another list.
     pub(super) fn fail_again(&mut self, scope: &str, name: &str) -> &mut Record {
         let Some(at) = self.find(scope, name) else { return self.fail(scope, name) };
-        self.records[at].retries += 1;
         self.read(at)
     }
 
@@ -180,6 +200,14 @@ impl Run {
         self.reading.clear();
         self.records[index].mentions.push(self.place);
         &mut self.records[index]
+    }
+
+    /// This row is a further line of the last record's name.
+    pub(super) fn continue_name(&mut self, line: &str) {
+        self.reading_since = self.row();
+        if let Some(record) = self.records.last_mut() {
+            record.id.name.extend(["\n", line]);
+        }
     }
 
     pub(super) fn stop_reading(&mut self) {

@@ -68,11 +68,13 @@ impl Watcher {
         self.end_command();
         self.ended.sort_by_key(|run| run.place);
         let mut runs = Vec::<Run>::new();
+        let job_of =
+            |run: &Run| build.lineage(build.step_at(run.last_place().index())).last().filter(|_| build.has_jobs);
         for mut run in self.ended {
             let forgiven =
                 |place: Place| build.lineage(build.step_at(place.index())).find(|&at| build.steps[at].tolerated);
             // A command that was given another try, or was allowed to fail, has no say.
-            let last = run.totals_rows.last().map_or(run.place, |row| Place { row: row.0, ..run.place });
+            let last = run.last_place();
             let first = run.records.iter().find(|it| it.has_failed()).and_then(|it| it.mentions.first());
             let telling = if run.has_totals() { last } else { first.copied().unwrap_or(last) };
             if forgiven(telling).is_some_and(|at| build.steps[at].kind != StepKind::Test) {
@@ -83,7 +85,7 @@ impl Watcher {
             if !runs
                 .iter()
                 .rfind(|earlier| earlier.runner.name == run.runner.name)
-                .is_some_and(|earlier| repeats(&run, earlier))
+                .is_some_and(|earlier| job_of(earlier) == job_of(&run) && repeats(&run, earlier))
             {
                 runs.push(run);
             }

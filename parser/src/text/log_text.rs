@@ -181,9 +181,20 @@ impl LogText {
         Ok(())
     }
 
+    /// The first time stamp, if the first block has one.
+    pub(crate) fn first_time(&self) -> Option<i64> {
+        let mut time = None;
+        self.each_block(0..self.block_count().min(1), |rows| time = rows.iter().find_map(|row| row.time)).ok()?;
+        time
+    }
+
     /// The latest time stamp before `block`.
     pub(super) fn time_before(&self, block: usize) -> Option<i64> {
         self.checkpoints.borrow()[block].time
+    }
+
+    pub(super) fn starts_within_line(&self, block: usize) -> bool {
+        self.checkpoints.borrow()[block].place.column > 0
     }
 
     pub(super) fn block_count(&self) -> usize {

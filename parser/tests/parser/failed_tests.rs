@@ -149,3 +149,25 @@ fn the_corpus_lists_the_tests_that_it_counts() {
     }
     assert!(whole * 10 >= with_tests * 9, "{whole} of {with_tests}");
 }
+
+#[test]
+fn awkward_output_keeps_each_test_with_its_own_reason() {
+    let session = |rest: &str| format!("=== test session starts ===\n=== FAILURES ===\n{rest}");
+    for (log, expected) in [
+        ("FAIL ./a.test.js\n  ● parses a\nb\n\n    too long\n\nTests:       1 failed, 1 total\n".into(), "parses a\nb: too long"),
+        ("--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/s (0.00s)\n        a_test.go:5: child\n    a_test.go:6: parent\nFAIL\n".into(), "TestA/s: child"),
+        (session("___ test_a ___\nE   KeyError: 1\n--- Captured stdout call ---\n=== 3 failed in 0.1s ===\n=== 1 failed in 0.1s ===\n"), "test_a: KeyError: 1"),
+        (session("___ [doctest] a.b ___\n030 \nExpected:\n    3\nGot:\n    2\n=== 1 failed in 0.1s ===\n"), "[doctest] a.b: Expected: 3; Got: 2"),
+        (r#"<testsuite tests="1"><testcase name="a"><error type="KeyError"/></testcase><testcase name="a"><skipped/></testcase></testsuite>"#.into(), "a: KeyError"),
+    ] {
+        let tests = tests_of(log);
+        let said: Vec<String> = tests.groups.iter().map(|it| format!("{}: {}", it.tests[0].name, it.summary)).collect();
+        assert_eq!((tests.failed, said), (1, vec![expected.to_string()]));
+    }
+}
+
+#[test]
+fn tests_past_the_limit_are_counted() {
+    let log: String = (0..12_000).map(|at| format!("--- FAIL: Test{at} (0.00s)\n")).collect();
+    assert_eq!(tests_of(log).shortfall().unwrap(), "10,000 of 12,000 are named in the log");
+}

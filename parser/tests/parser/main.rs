@@ -7,6 +7,7 @@ mod diagnosis;
 mod failed_tests;
 mod fixtures;
 mod hand_off;
+mod history;
 mod inference;
 mod inputs;
 mod limits;

@@ -39,7 +39,7 @@ fn a_script_says_what_changes_and_what_helpers_do() {
         "cd [CACHE]/out",
         "export CC=clang",
         "printf 'two words' > [CACHE]/note",
-        "unset CC",
+        "inherit CC",
         "cipd install a/ninja@latest → [CACHE]/t",
         "prpc call",
         "jobs.job: nightly",
@@ -160,4 +160,38 @@ fn a_wrapper_with_another_title_does_not_unpair_the_steps_below_it() {
     let comparison = against(log("./gradlew build"), log("ci/with-cache")).1.comparison;
     let changes: Vec<Change> = comparison.cases[0].steps.iter().filter_map(|step| step.change()).collect();
     assert!(comparison.cases[0].steps.len() >= 3 && changes.is_empty(), "{comparison:?}");
+}
+
+/// The oracle is the expectation's JSON. The script's lines about variables are played as a shell would.
+#[test]
+fn the_script_of_each_recipe_of_the_corpus_tells_the_truth() {
+    let Some(path) = shared("corpus/recipes/expected.jsonl") else { return };
+    for label in labels(path.clone()) {
+        let name = label["path"].as_str().unwrap();
+        let Ok(build) = whyred_parser::parse(name, std::fs::read(path.with_file_name(name)).unwrap()) else { continue };
+        let mut unset = std::collections::BTreeSet::new();
+        for line in script(&build).into_iter().filter(|line| !line.command.is_empty()) {
+            for (word, names) in line.changes.iter().filter_map(|change| change.split_once(' ')) {
+                for name in names.split('=').next().unwrap().split(' ') {
+                    _ = if word == "unset" { unset.insert(name.to_string()) } else { unset.remove(name) };
+                }
+            }
+            let details = build.steps[line.step].details.as_ref().unwrap();
+            let is_null = |name: &String| details.environment.contains(&(name.clone(), None));
+            assert!(unset.iter().all(is_null), "{name}: {unset:?}");
+            // Only a helper's name, its operation and the flags that say where its results go may be missing.
+            let from = details.command.iter().position(|word| word.ends_with("fileutil.py")).map_or(2, |at| at + 4);
+            for word in details.command.iter().skip(from).flat_map(|word| word.split_whitespace()) {
+                let is_routine = word.starts_with(['-', '@'])
+                    || word.contains("/path/to/tmp/")
+                    || word.contains("777")
+                    || word == "0";
+                assert!(
+                    is_routine || line.command.contains(word) || details.command.contains(&"-log-level".into()),
+                    "{name}: {word} in {}",
+                    line.command
+                );
+            }
+        }
+    }
 }

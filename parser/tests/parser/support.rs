@@ -87,7 +87,7 @@ pub fn compare(before: impl Into<Vec<u8>>, after: impl Into<Vec<u8>>) -> Compari
 
 pub fn compare_folders([old, new]: [Vec<NamedFile>; 2]) -> Result<Comparison, String> {
     let side = |(name, files): (&str, _)| Side { name: name.into(), files, is_folder: true, ..Side::default() };
-    Ok(compare_sides([("old", old), ("new", new)].map(side))?.comparison().clone())
+    Ok(compare_sides([("old", old), ("new", new)].map(side))?.comparison().unwrap().clone())
 }
 
 /// What is shared of `comparison`, and what its link gives.

@@ -43,7 +43,7 @@ fn two_red_runs_say_which_tests_are_the_same() {
         against(minitest(before).into(), minitest(after).into()).1.comparison.news.cause.unwrap()
     };
     assert!(lead(&["test_a", "test_b"], &["test_b", "test_a"]).starts_with("In both, the same 2 tests failed"));
-    assert!(lead(&["test_a", "test_b"], &["test_b", "test_c"]).contains("1 new, 1 still failing, 1 fixed"));
+    assert!(lead(&["test_a", "test_b"], &["test_b", "test_c"]).contains("1 new, 1 still failing, 1 no longer named"));
 }
 
 fn sightings(logs: impl IntoIterator<Item = (String, String)>) -> Sightings {
@@ -76,12 +76,12 @@ fn the_causes_of_a_stored_triage_are_still_there_in_the_same_logs() {
 }
 
 #[test]
-fn causes_are_new_still_or_fixed() {
+fn causes_are_new_still_or_unseen() {
     let monday = failing_with(&["unknown type cart", "too few arguments"]).share(None).unwrap().unwrap().json;
     let monday = Triage::saved_in(&monday.into_bytes()).unwrap();
     let tuesday = failing_with(&["unknown type cart", "label is missing", "label is missing"]).triage(Some(&monday));
     let causes: Vec<_> = tuesday.causes.iter().map(|cause| (cause.logs.clone(), cause.state.unwrap())).collect();
-    assert_eq!(causes, [(vec![1, 2], State::New), (vec![0], State::Still), (vec![], State::Fixed)]);
+    assert_eq!(causes, [(vec![1, 2], State::New), (vec![0], State::Still), (vec![], State::Unseen)]);
     assert_eq!(tuesday.logs.iter().map(|log| log.cause.unwrap()).collect::<Vec<_>>(), [1, 0, 0]);
 }
 
@@ -122,4 +122,17 @@ fn logs_with_the_same_labelled_words_share_a_fingerprint_and_unlike_ones_do_not(
         unlike.len()
     );
     assert!(share(&alike) >= 0.9 && share(&unlike) >= 0.95);
+}
+
+#[test]
+fn a_cause_is_fixed_only_if_what_failed_has_passed() {
+    let before = sightings([("a.log".into(), minitest(&["test_adds"])), ("b.log".into(), minitest(&[]))]).triage(None);
+    for (name, text, state) in [
+        ("a.log", minitest(&[]), State::Fixed),
+        ("b.log", minitest(&[]), State::Unseen),
+        ("a.log", minitest(&[]).replace("9 runs", "8 runs"), State::Unseen),
+        ("a.log", "a.c:1:1: error: too few arguments\n".into(), State::Unseen),
+    ] {
+        assert_eq!(sightings([(name.into(), text)]).triage(Some(&before)).causes.last().unwrap().state, Some(state));
+    }
 }

@@ -59,13 +59,6 @@ pub fn of(source: Option<&str>, lines: Option<(Place, Place)>) -> String {
     if parts.is_empty() { String::new() } else { format!("#{}", parts.join("&")) }
 }
 
-/// Takes the fragment out of a link that may have been wrapped over lines. It is empty if the link was percent-encoded.
-pub fn of_link(link: &str) -> String {
-    let digits =
-        link.split_once("#d=").map(|(_, rest)| rest.matches(|c: char| c.is_ascii_alphanumeric()).collect::<String>());
-    digits.map(|digits| format!("#d={digits}")).unwrap_or_default()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use whyred_parser::Status;
-use whyred_parser::internal::{Cause, Sighting, Triage, words};
+use whyred_parser::internal::{Cause, Triage, words};
 
 use super::sought::has_words;
 use crate::protocol::Entry;
@@ -31,8 +31,7 @@ pub enum Order {
 
 /// Groups by cause those `entries` that are logs and could be read. The triage's log indexes count only those entries.
 pub fn triage(entries: &[Entry], skipped: u64, earlier: Option<&Triage>) -> Triage {
-    let sighting = |it: &Entry| Some(Sighting { name: it.name.clone(), status: it.status?, cause: it.cause.clone() });
-    Triage::new(&entries.iter().filter(|it| it.is_log).filter_map(sighting).collect::<Vec<_>>(), skipped, earlier)
+    Triage::new(&entries.iter().filter_map(|entry| entry.sighting.clone()).collect::<Vec<_>>(), skipped, earlier)
 }
 
 /// Gives the rows of a list of logs. Only logs and causes that match every word of `filter` are shown.
@@ -40,9 +39,9 @@ pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -
     let row = |&at: &usize| ListItem::Entry(at, None);
     let mut shown: Vec<usize> = (0..entries.len()).collect();
     if order == Order::Name {
-        shown.retain(|&at| passes(&entries[at], entries[at].cause.as_ref(), filter));
+        shown.retain(|&at| passes(&entries[at], entries[at].cause(), filter));
         shown.sort_by_key(|&at| &entries[at].name);
-        return shown.iter().map(|&at| ListItem::Entry(at, entries[at].cause.as_ref().map(headline))).collect();
+        return shown.iter().map(|&at| ListItem::Entry(at, entries[at].cause().map(headline))).collect();
     }
     let readable: Vec<usize> =
         shown.iter().copied().filter(|&at| entries[at].is_log && entries[at].status.is_some()).collect();
@@ -61,7 +60,7 @@ pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -
             rows.extend(logs.iter().map(row));
         }
     }
-    shown.retain(|&at| entries[at].cause.is_none() && passes(&entries[at], None, filter));
+    shown.retain(|&at| entries[at].cause().is_none() && passes(&entries[at], None, filter));
     let kind = |at: usize| match entries[at].status {
         None => "Cannot be opened",
         Some(Status::Success) => "Passed",
@@ -133,11 +132,16 @@ pub fn counts(entries: &[Entry]) -> Vec<(String, String)> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
-    fn log(name: &str, status: Option<Status>, cause: Option<&str>) -> Entry {
-        let cause = cause.map(|it| Cause { fingerprint: it.into(), summary: it.into(), ..Cause::default() });
-        Entry { name: name.into(), index: 0, file: None, is_log: true, status, steps: 0, said: String::new(), cause }
+    fn log(name: &str, status: Option<Status>, summary: Option<&str>) -> Entry {
+        let cause = |it| json!({"fingerprint": it, "title": "", "summary": it, "blame": "unknown", "logs": []});
+        let causes = Vec::from_iter(summary.map(cause));
+        let sighting =
+            serde_json::from_value(json!({"name": name, "status": status, "causes": causes, "proofs": []})).ok();
+        Entry { name: name.into(), index: 0, file: None, is_log: true, status, steps: 0, said: String::new(), sighting }
     }
 
     fn drawn(filter: &str, order: Order) -> Vec<String> {

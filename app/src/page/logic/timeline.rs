@@ -1,5 +1,7 @@
 //! Where the time went: the bars of the timeline, the part of it that is in view, and the biggest costs.
 
+use serde::{Deserialize, Serialize};
+use whyred_parser::internal::words;
 use whyred_parser::{Build, Step};
 
 /// A window is never narrower than this many milliseconds.
@@ -25,7 +27,7 @@ pub struct Timeline {
 }
 
 /// The part of a timeline that is in view.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     pub start: f64,
     pub width: f64,
@@ -63,6 +65,14 @@ impl Window {
         Self { start: self.start + (self.width - width) * pivot, width }.panned(0.0, length)
     }
 
+    /// The labels of the axis, from the left edge to the right. They are as exact as it takes to tell them apart.
+    pub fn labels(self) -> [String; 5] {
+        let times = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| (self.start + share * self.width) as u64);
+        let labels = times.map(words::duration);
+        let exact = |ms: u64| format!("{}:{:02}.{:03}", ms / 60_000, ms / 1000 % 60, ms % 1000);
+        if labels.windows(2).any(|pair| pair[0] == pair[1]) { times.map(exact) } else { labels }
+    }
+
     /// Moves the window by `share` of its width.
     pub fn panned(self, share: f64, length: f64) -> Self {
         Self { start: (self.start + share * self.width).min(length - self.width).max(0.0), ..self }
@@ -91,6 +101,21 @@ pub fn costs(build: &Build, count: usize) -> Vec<(Cost, u64)> {
     costs
 }
 
+/// A name for the step at `index` that no other of `costs` has.
+pub fn name_among(costs: &[(Cost, u64)], index: usize, build: &Build) -> String {
+    let names = |step: &Step| {
+        let parent = step.parent.map(|parent| format!(" in {}", build.steps[parent].title())).unwrap_or_default();
+        let at_line = format!("{}, from line {}", step.title(), words::number(step.first.line));
+        [step.title().to_string(), format!("{}{parent}", step.title()), at_line]
+    };
+    let other = |(cost, _): &(Cost, u64)| match *cost {
+        Cost::Step(step) if step != index => Some(names(&build.steps[step])),
+        _ => None,
+    };
+    let (own, others): (_, Vec<_>) = (names(&build.steps[index]), costs.iter().filter_map(other).collect());
+    own[(0..2).find(|&form| others.iter().all(|other| other[form] != own[form])).unwrap_or(2)].clone()
+}
+
 /// Makes a bar for each step that took time. A step with a duration but no start follows its previous sibling.
 fn bars(steps: &[Step], origin: i64) -> Vec<Bar> {
     // This holds where the next child of the root, and of each step, would start.
@@ -112,12 +137,15 @@ fn bars(steps: &[Step], origin: i64) -> Vec<Bar> {
 fn assign_lanes(bars: &mut [Bar], steps: &[Step]) -> usize {
     /// If more bars than this overlap at one depth, the rest share the last lane.
     const MOST_LANES: usize = 32;
+    const ROUNDING_MS: f64 = 1000.0;
     bars.sort_by(|a, b| steps[a.step].depth.cmp(&steps[b.step].depth).then(a.start.total_cmp(&b.start)));
     let mut lanes = 0;
     for level in bars.chunk_by_mut(|a, b| steps[a.step].depth == steps[b.step].depth) {
         let mut ends = Vec::<f64>::new();
         for bar in level {
-            let lane = ends.iter().position(|&end| end <= bar.start).unwrap_or(ends.len().min(MOST_LANES - 1));
+            // Tools round their times, so a step may seem to start just before the last has ended.
+            let start = bar.start + ((bar.end - bar.start) / 4.0).min(ROUNDING_MS);
+            let lane = ends.iter().position(|&end| end <= start).unwrap_or(ends.len().min(MOST_LANES - 1));
             ends.resize(ends.len().max(lane + 1), 0.0);
             (ends[lane], bar.lane) = (bar.end, lanes + lane);
         }

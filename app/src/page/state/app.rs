@@ -40,6 +40,8 @@ pub struct App {
     pub(super) is_storage_in_step: StoredValue<bool>,
     /// The texts that the sender wants redacted, separated by commas.
     pub named_texts: RwSignal<String>,
+    /// The next list opens on its history.
+    pub wants_history: StoredValue<bool>,
 }
 
 /// What went wrong, and what "Try again" would read.
@@ -74,6 +76,7 @@ impl App {
             settings: RwSignal::new(Settings::load().unwrap_or_default()),
             rules: RwSignal::new(settings::load_rules().unwrap_or_default()),
             found_rules: StoredValue::default(),
+            wants_history: StoredValue::new(false),
             is_storage_in_step: StoredValue::new(true),
             named_texts: RwSignal::new(Memory::Tab.get(settings::NAMED_TEXTS_KEY).unwrap_or_default()),
         }

@@ -1,6 +1,6 @@
 //! The reader's place in a document, which each entry of the history remembers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use leptos::prelude::*;
@@ -10,6 +10,7 @@ use whyred_parser::internal::{Choices, Triage};
 use super::{Align, Pane, Session, Tab};
 use crate::page::logic::list_rows::Order;
 use crate::page::logic::outline::Openness;
+use crate::page::logic::timeline::Window;
 use crate::protocol::Filter;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -21,6 +22,10 @@ pub struct Bookmark {
     /// document of this size.
     size: (u64, usize),
     top_row: u64,
+    #[serde(default)]
+    anchor: Option<(u64, Align)>,
+    #[serde(default)]
+    places: PlacesMark,
     current_match: Option<(u64, u64)>,
     folded: BTreeSet<usize>,
     revealed: Vec<Range<u64>>,
@@ -42,6 +47,14 @@ struct SearchMark {
     is_raw: bool,
 }
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct PlacesMark {
+    numbers: BTreeMap<String, f64>,
+    step_filter: String,
+    change_filter: String,
+    zoom: Option<Window>,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 struct ListMark {
     filter: String,
@@ -50,11 +63,17 @@ struct ListMark {
     order: Order,
     earlier: Option<Triage>,
     top: f64,
+    #[serde(default)]
+    last_read: Option<usize>,
+    #[serde(default)]
+    earlier_name: String,
+    #[serde(default)]
+    shows_runs: bool,
 }
 
 impl Session {
     pub(super) fn bookmark(self) -> Bookmark {
-        let Self { search, log, focus, .. } = self;
+        let Self { search, log, focus, places, .. } = self;
         untrack(|| Bookmark {
             search: SearchMark {
                 typed: search.typed.get(),
@@ -71,10 +90,20 @@ impl Session {
                 order: list.order.get(),
                 earlier: list.earlier.get(),
                 top: list.top.get_value(),
+                last_read: list.last_read.get(),
+                earlier_name: list.earlier_name.get(),
+                shows_runs: list.runs.is_shown.get(),
             }),
             choices: self.choices(),
             size: self.size(),
             top_row: log.top_row.get_value(),
+            anchor: log.anchor.get_value(),
+            places: PlacesMark {
+                numbers: places.numbers.get_value(),
+                step_filter: places.step_filter.get(),
+                change_filter: places.change_filter.get(),
+                zoom: places.zoom.get(),
+            },
             current_match: search.current.get(),
             folded: log.folded.get(),
             revealed: log.revealed.get(),
@@ -98,6 +127,9 @@ impl Session {
             list.order.set(mark.order);
             list.earlier.set(mark.earlier);
             list.top.set_value(mark.top);
+            list.last_read.update(|last| *last = last.or(mark.last_read));
+            list.earlier_name.set(mark.earlier_name);
+            list.show_runs(mark.shows_runs);
             list.search(mark.query);
             return;
         }
@@ -119,11 +151,16 @@ impl Session {
         if mark.size != self.size() {
             return false;
         }
-        let Self { search, log, focus, .. } = self;
+        let Self { search, log, focus, places, .. } = self;
         log.folded.set(mark.folded);
         log.revealed.set(mark.revealed);
         log.top_row.set_value(mark.top_row);
-        log.target.set(Some((mark.top_row, Align::Top)));
+        log.target.set(mark.anchor.or(Some((mark.top_row, Align::Top))));
+        places.numbers.set_value(mark.places.numbers);
+        places.step_filter.set(mark.places.step_filter);
+        places.change_filter.set(mark.places.change_filter);
+        places.zoom.set(mark.places.zoom);
+        places.restored.notify();
         search.current.set(mark.current_match);
         focus.finding.set(mark.finding.min(self.build.read_untracked().findings.len().saturating_sub(1)));
         focus.step.set(mark.step);

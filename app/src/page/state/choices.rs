@@ -34,7 +34,7 @@ impl Session {
     }
 
     /// A log that leads with its sender's cause goes on to lead with the reader's, as what is shared does.
-    fn set_cause(self, cause: Option<LineSpan>) {
+    pub fn set_cause(self, cause: Option<LineSpan>) {
         self.cause.set(cause);
         let leading = self.locator.read_value().received.cause;
         if leading.is_some() && leading != cause && !self.is_digest() {

@@ -165,6 +165,7 @@ impl Session {
 
     /// Opens or closes a step, in the tree and in the log alike.
     pub fn set_open(self, step: usize, open: bool) {
+        self.log.anchor.set_value(None);
         self.focus.openness.update(|openness| openness.set(step, open));
         self.log.folded.update(|folded| _ = if open { folded.remove(&step) } else { folded.insert(step) });
     }

@@ -3,16 +3,14 @@
 use leptos::prelude::*;
 
 use web_sys::File;
-use whyred_parser::internal::{SharedTriage, Triage, words};
+use whyred_parser::internal::{Choices, SharedTriage, Triage, words};
 
+use super::runs::Runs;
 use super::session::Content;
 use super::{App, Locator, Origin, Phase, Session};
 use crate::page::logic::history::Reason;
 use crate::page::logic::list_rows::{self, ListItem, Order};
-use crate::protocol::{Entry, Listed, Request, Response, Unit};
-
-/// For each entry that matches a search: its index, the name of its first matching step, and how many more steps match.
-pub type Matches = Vec<(usize, String, u64)>;
+use crate::protocol::{Entry, EntryMatch, Listed, Request, Response, Unit};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Listing {
@@ -22,7 +20,7 @@ pub struct Listing {
     /// `filter` is typed to narrow the list by name, and `query` to search the steps.
     pub filter: RwSignal<String>,
     pub query: RwSignal<String>,
-    pub matches: RwSignal<Option<Result<Matches, String>>>,
+    pub matches: RwSignal<Option<Result<Vec<EntryMatch>, String>>>,
     pub order: RwSignal<Order>,
     /// An earlier triage, against which each cause is marked as new, still there or fixed.
     pub earlier: RwSignal<Option<Triage>>,
@@ -32,6 +30,11 @@ pub struct Listing {
     pub unread: RwSignal<u64>,
     /// The row at the top of the screen.
     pub top: StoredValue<f64>,
+    /// The entry that was opened last.
+    pub last_read: RwSignal<Option<usize>>,
+    /// The name of what `earlier` was read from.
+    pub earlier_name: RwSignal<String>,
+    pub runs: Runs,
     /// The session that reads all the entries, and holds their files.
     pub reader: Session,
 }
@@ -39,9 +42,25 @@ pub struct Listing {
 impl Listing {
     /// Makes `reader` show a list, which is empty so far.
     pub(super) fn new(reader: Session, has_recipes: bool) -> Self {
-        let (entries, skipped, filter, query, matches, chosen, order, earlier, unread, top) = Default::default();
-        let listing =
-            Self { entries, skipped, has_recipes, filter, query, matches, chosen, order, earlier, unread, top, reader };
+        let (entries, skipped, filter, query, matches, chosen, order) = Default::default();
+        let (earlier, earlier_name, unread, top, last_read, runs) = Default::default();
+        let listing = Self {
+            entries,
+            skipped,
+            has_recipes,
+            filter,
+            query,
+            matches,
+            chosen,
+            order,
+            earlier,
+            earlier_name,
+            unread,
+            top,
+            last_read,
+            runs,
+            reader,
+        };
         reader.content.set(Content::List(listing.into()));
         listing
     }
@@ -53,6 +72,9 @@ impl Listing {
         self.reader.advance(listed.done, listed.total, Unit::Files);
         if listed.done == listed.total {
             self.reader.phase.set(Phase::Ready);
+            if listed.has_history || self.reader.app.wants_history.try_update_value(std::mem::take) == Some(true) {
+                self.show_runs(true);
+            }
         }
         self.entries.update(|entries| entries.extend(listed.entries));
         self.skipped.set(listed.skipped);
@@ -84,8 +106,8 @@ impl Listing {
         if !self.has_recipes {
             return list_rows::of_logs(&entries, &self.triage(), &filter, self.order.get());
         }
-        let said = |(entry, step, more): &(usize, String, u64)| {
-            (*entry, Some(if *more == 0 { step.clone() } else { format!("{step}, and {} more", words::number(*more)) }))
+        let said = |EntryMatch { entry, name, more, .. }: &EntryMatch| {
+            (*entry, Some(if *more == 0 { name.clone() } else { format!("{name}, and {} more", words::number(*more)) }))
         };
         let found = match &*self.matches.read() {
             Some(Ok(found)) => found.iter().map(said).collect(),
@@ -98,8 +120,12 @@ impl Listing {
     pub fn hold_against(self, files: Vec<File>) {
         let (app, earlier) = (self.reader.app, Origin::of(files));
         app.say(format!("Reading {}…", earlier.name));
+        let name = earlier.name.clone();
         app.ask_once(Request::Triage(app.all_rules().to_json()), &earlier.files, move |response| match response {
-            Response::Triage(triage) => self.earlier.set(Some(triage)),
+            Response::Triage(triage) => {
+                self.earlier.set(Some(triage));
+                self.earlier_name.set(name.clone());
+            }
             Response::Failed(why) => app.fail(why),
             _ => {}
         });
@@ -123,10 +149,9 @@ impl Listing {
         let (entries, matches) = (self.entries.read_untracked(), self.matches.read_untracked());
         let is_opened =
             |entry: usize| entries.get(entry).is_some_and(|it| it.name == case.locator.read_value().origin.name);
-        let found = matches.iter().flatten().flatten().find(|found| is_opened(found.0));
-        let step =
-            found.and_then(|found| case.build.read_untracked().steps.iter().position(|step| step.name == found.1));
-        step.into_iter().for_each(|step| case.go_to_step(step));
+        if let Some(found) = matches.iter().flatten().flatten().find(|found| is_opened(found.entry)) {
+            case.go_to_step(found.step);
+        }
     }
 
     pub fn choose(self, entry: usize, is_chosen: bool) {
@@ -152,9 +177,12 @@ impl Listing {
         Some(pair)
     }
 
-    pub fn open(self, entry: usize) {
+    /// Opens `entry` at its cause, or else at the `line` that is given.
+    pub fn open(self, entry: usize, line: Option<u64>) {
         if let Some(origin) = self.origin(entry) {
-            self.reader.app.load(Locator::of(origin, None), Reason::Listed);
+            self.last_read.set(Some(entry));
+            let received = Choices { selection: line.map(|line| [(line, 0); 2]), ..Choices::default() };
+            self.reader.app.load(Locator { received, ..Locator::of(origin, None) }, Reason::Listed);
         }
     }
 
@@ -202,7 +230,7 @@ impl App {
         let is_open =
             |at: &usize| listing.origin(*at).is_some_and(|it| (it.name, it.pick) == (origin.name.clone(), origin.pick));
         match shown.into_iter().skip_while(|at| !is_open(at)).skip(1).find(|&at| entries[at].status.is_some()) {
-            Some(at) => listing.open(at),
+            Some(at) => listing.open(at, None),
             None => self.say(if backward { "This is the first of the list." } else { "This is the last of the list." }),
         }
     }

@@ -69,9 +69,20 @@ impl Locator {
         self.link.is_some() && self.origin.name.is_empty()
     }
 
-    /// The files of the earlier side, and then its own.
-    pub fn files(&self) -> Vec<Blob> {
-        self.before.iter().chain([&self.origin]).flat_map(|side| side.files.clone()).collect()
+    /// The files of the earlier side and then its own, and how many the former are. Files that were fetched, or came
+    /// with the page, can be read from there again and need not be kept.
+    pub fn files_to_keep(&self) -> (Vec<Blob>, usize) {
+        let sides = self.before.iter().chain([&self.origin]).filter(|_| self.path.is_none() && !self.is_embedded);
+        (sides.flat_map(|side| side.files.clone()).collect(), self.before.as_ref().map_or(0, |it| it.files.len()))
+    }
+
+    /// Takes back what [`Self::files_to_keep`] gave.
+    pub fn with_files(mut self, mut files: Vec<Blob>, earlier: usize) -> Self {
+        self.origin.files = files.split_off(earlier.min(files.len()));
+        if let Some(before) = &mut self.before {
+            before.files = files;
+        }
+        self
     }
 
     /// The files to read, and how they make up the sides.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 use whyred_parser::Place;
 use whyred_parser::internal::{DigestRow, Fold, FoldKind, ShownRow, View, words};
 
@@ -34,12 +35,16 @@ pub struct LogState {
     pub selection: RwSignal<Option<(Place, Place)>>,
     /// A row to scroll to.
     pub target: RwSignal<Option<(u64, Align)>>,
+    /// The last such row. It keeps its place on screen, however rows wrap, until the reader scrolls or unfolds.
+    pub anchor: StoredValue<Option<(u64, Align)>>,
+    /// The first row on screen, and the last.
     pub top_row: StoredValue<u64>,
+    pub bottom_row: StoredValue<u64>,
     /// This is the selected step while any of it is on screen, and otherwise the step at the top of the screen.
     pub top_step: RwSignal<Option<usize>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Align {
     Top,
     Middle,
@@ -48,6 +53,12 @@ pub enum Align {
 }
 
 impl LogState {
+    /// Whether `row` is on screen, or is about to be.
+    pub fn shows(self, row: u64) -> bool {
+        let is_sought = self.target.get_untracked().or(self.anchor.get_value()).is_some_and(|it| it.0 == row);
+        is_sought || (self.top_row.get_value()..=self.bottom_row.get_value()).contains(&row)
+    }
+
     pub fn view(self) -> View {
         if self.is_raw.get() { View::Raw } else { View::Drawn }
     }

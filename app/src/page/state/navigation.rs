@@ -17,6 +17,9 @@ const TAB_KEY: &str = "whyred.history";
 /// Browsers keep no more entries than this.
 const MOST_ENTRIES: usize = 50;
 
+/// An entry holds no more files than this for other documents, the latest first.
+const MOST_OTHER_FILES: usize = 500;
+
 /// What the tab remembers over a reload, besides what its entries hold.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Remembered {
@@ -33,6 +36,10 @@ struct Stored {
     source: Option<Locator>,
     /// How many of the entry's files, counted from the first, belong to the earlier side of a comparison.
     earlier_files: usize,
+    /// After a reload, Chromium gives back the files of the current entry alone. So that holds those of other documents
+    /// too, after its own. Each has the number of its files, and of those that belong to an earlier side.
+    #[serde(default)]
+    others: Vec<(DocumentId, Locator, [usize; 2])>,
 }
 
 impl App {
@@ -200,31 +207,39 @@ impl App {
         let Some(session) = untrack(|| self.open()) else { return String::new() };
         let source = session.locator.read_value();
         match &source.link {
-            Some(link) if source.is_only_link() => address::of_link(link),
+            Some(link) if source.is_only_link() => whyred_parser::internal::fragment_of(link).unwrap_or_default(),
             _ => address::of(source.addressed_path(), session.selected_places()),
         }
     }
 
     fn write_entry(self, entry: Entry, fragment: &str, is_new: bool) {
         let source = entry.document.and_then(|id| self.sources.read_value().get(&id).cloned());
-        // Files that were fetched, or came with the page, can be read from there again and need not be stored.
-        let given = source.as_ref().filter(|source| source.path.is_none() && !source.is_embedded);
-        let files = given.map(Locator::files).unwrap_or_default();
-        let earlier_files = given.and_then(|source| source.before.as_ref()).map_or(0, |before| before.files.len());
-        let json = serde_json::to_string(&Stored { entry, source, earlier_files }).unwrap_or_default();
+        let (mut files, earlier_files) = source.as_ref().map(Locator::files_to_keep).unwrap_or_default();
+        let (sources, mut others, room) = (self.sources.read_value(), Vec::new(), files.len() + MOST_OTHER_FILES);
+        let mut ids: Vec<DocumentId> = sources.keys().copied().filter(|&id| Some(id) != entry.document).collect();
+        ids.sort();
+        for id in ids.into_iter().rev() {
+            let (own, earlier) = sources[&id].files_to_keep();
+            if !own.is_empty() && files.len() + own.len() <= room {
+                others.push((id, sources[&id].clone(), [own.len(), earlier]));
+                files.extend(own);
+            }
+        }
+        let json = serde_json::to_string(&Stored { entry, source, earlier_files, others }).unwrap_or_default();
         browser::write_entry(&json, files, fragment, is_new);
     }
 
     /// Reads the current entry, if this page wrote it. Also records the source of its document, unless that is known.
     fn read_entry(self) -> Option<Entry> {
         let (json, mut files) = browser::read_entry()?;
-        let Stored { entry, source, earlier_files } = serde_json::from_str(&json).ok()?;
-        if let Some((id, mut source)) = entry.document.zip(source) {
-            source.origin.files = files.split_off(earlier_files.min(files.len()));
-            if let Some(before) = &mut source.before {
-                before.files = files;
-            }
-            self.sources.write_value().entry(id).or_insert(source);
+        let Stored { entry, source, earlier_files, others } = serde_json::from_str(&json).ok()?;
+        let mut sources = self.sources.write_value();
+        for (id, other, [count, earlier]) in others.into_iter().rev() {
+            let own = files.split_off(files.len().saturating_sub(count));
+            sources.entry(id).or_insert(other.with_files(own, earlier));
+        }
+        if let Some((id, source)) = entry.document.zip(source) {
+            sources.entry(id).or_insert(source.with_files(files, earlier_files));
         }
         Some(entry)
     }

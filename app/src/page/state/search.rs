@@ -1,4 +1,4 @@
-//! The search and the filters. A search finds only the rows that the filters leave.
+//! The search and the filters. A search finds only the lines that the filters leave.
 
 use std::ops::Range;
 
@@ -27,6 +27,8 @@ pub struct SearchState {
     pub filter_fault: RwSignal<Option<String>>,
     /// The steps of a script that match the search, in the script's order.
     steps: StoredValue<Vec<usize>>,
+    /// The source is shown only because the script had no match, so the next search starts in the script again.
+    has_left_script: StoredValue<bool>,
     /// These count the searches and the changes of the filters, so that a late answer to an earlier one can be dropped.
     searches: StoredValue<u32>,
     filterings: StoredValue<u32>,
@@ -54,7 +56,7 @@ impl SearchState {
         pieces.into_iter().map(|(range, found)| Span { text: text[range].into(), found, ..Span::default() }).collect()
     }
 
-    fn literal_matches(self, text: &str) -> Vec<Range<usize>> {
+    pub fn literal_matches(self, text: &str) -> Vec<Range<usize>> {
         let typed = self.typed.read_untracked();
         let text = if typed.contains(char::is_uppercase) { text.into() } else { text.to_ascii_lowercase() };
         text.match_indices(typed.as_str()).filter(|_| !typed.is_empty()).map(|(at, _)| at..at + typed.len()).collect()
@@ -73,6 +75,9 @@ impl Session {
         if typed.is_empty() {
             self.search.is_regex.set(None);
         }
+        if self.search.has_left_script.get_value() {
+            self.focus.pane.set(Pane::Details);
+        }
         self.search.typed.set(typed);
         self.run_search(Then::GoThere);
     }
@@ -85,6 +90,7 @@ impl Session {
     /// Shows another pane. For a recipe the search runs again, since its script and its source have different matches.
     pub fn switch_pane(self, pane: Pane) {
         self.focus.pane.set(pane);
+        self.search.has_left_script.set_value(false);
         if self.build.read_untracked().is_recipe() {
             self.search.current.set(None);
             self.run_search(Then::Stay);
@@ -101,7 +107,9 @@ impl Session {
                 .map_or(0, |(_, ordinal)| ordinal as usize + if backward { 2 * count - 2 } else { 0 });
             return self.go_to_found_step(next % count);
         }
-        let from = self.search.current.get_untracked().map_or(self.log.top_row.get_value(), |(row, _)| row);
+        // As in less, the search goes on from the view if the reader has left the current match.
+        let current = self.search.current.get_untracked().map(|(row, _)| row).filter(|&row| self.log.shows(row));
+        let from = current.unwrap_or(self.log.top_row.get_value());
         let go = move |row, ordinal| {
             self.search.current.set(Some((row, ordinal)));
             self.go_to_row(row);
@@ -138,7 +146,8 @@ impl Session {
     pub fn toggle_raw(self) {
         self.log.is_raw.update(|is_raw| *is_raw = !*is_raw);
         self.log.generation.update(|generation| *generation += 1);
-        self.change_filters(|_| {});
+        self.search.current.set(None);
+        self.apply_filters();
     }
 
     /// Filters the log as the state says, and then searches what is left.
@@ -203,6 +212,9 @@ impl Session {
         if let Some((row, ordinal)) = found.first.filter(|first| current.is_none_or(|current| current.0 == first.0)) {
             self.search.current.set(Some((row, ordinal)));
             if current.is_none() && then == Then::GoThere {
+                let is_in_script =
+                    self.build.read_untracked().is_recipe() && self.focus.pane.get_untracked() == Pane::Details;
+                *self.search.has_left_script.write_value() |= is_in_script;
                 self.go_to_row(row);
             }
         }

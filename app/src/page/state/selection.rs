@@ -102,6 +102,11 @@ impl Session {
         });
     }
 
+    /// Those rows of the selection, if a filter hides others.
+    pub fn filtered_selection(self) -> Option<Vec<Range<u64>>> {
+        Some(self.selected_rows()).filter(|rows| !rows.is_empty() && !self.search.hidden.read().is_empty())
+    }
+
     /// The rows of the selection that no filter or redraw hides. Those in a fold count, since they are only tucked away.
     fn selected_rows(self) -> Vec<Range<u64>> {
         let Some((first, last)) = self.selected_places() else { return Vec::new() };

@@ -10,6 +10,7 @@ use whyred_parser::{Build, Step};
 
 use super::app::Fault;
 use super::focus::Focus;
+use super::places::Places;
 use super::search::SearchState;
 use super::{App, Listing, Locator, LogState};
 use crate::page::client::Client;
@@ -23,6 +24,8 @@ pub struct Session {
     pub locator: StoredValue<Locator, LocalStorage>,
     client: StoredValue<Option<Rc<Client>>, LocalStorage>,
     pub phase: RwSignal<Phase>,
+    /// How many requests that keep the user waiting have no answer yet.
+    pub awaited_answers: RwSignal<u32>,
 
     /// The build of a log, as far as it has been read, or of a digest. Anything else has an empty one.
     pub build: RwSignal<Build>,
@@ -32,6 +35,7 @@ pub struct Session {
     pub focus: Focus,
     pub log: LogState,
     pub search: SearchState,
+    pub places: Places,
     /// These are the parts of [`Self::choices`] that have no other home.
     pub note: RwSignal<String>,
     pub cause: RwSignal<Option<LineSpan>>,
@@ -86,11 +90,13 @@ impl Session {
             locator: StoredValue::new_local(source),
             client: StoredValue::new_local(None),
             phase: RwSignal::new(Phase::Loading { done: 0, total: 0, unit: Unit::Bytes, since: js_sys::Date::now() }),
+            awaited_answers: RwSignal::default(),
             build: RwSignal::default(),
             content: RwSignal::default(),
             focus: Focus::default(),
             log: LogState::default(),
             search: SearchState::default(),
+            places: Places::default(),
             note: RwSignal::default(),
             cause: RwSignal::default(),
         }
@@ -99,6 +105,7 @@ impl Session {
     pub(super) fn start_worker(self) {
         let on_death = move |why: String| {
             self.client.set_value(None);
+            self.awaited_answers.set(0);
             let message = format!(
                 "The log reader stopped ({why}). It may have run out of memory: close other tabs and try again."
             );
@@ -181,9 +188,14 @@ impl Session {
     }
 
     pub fn ask_with(self, request: Request, blobs: &[Blob], handler: impl Fn(Response, Option<Blob>) + 'static) {
-        if let Some(client) = self.client.get_value() {
-            client.ask(request, blobs, Rc::new(handler));
-        }
+        let Some(client) = self.client.get_value() else { return };
+        let waits = u32::from(request.keeps_user_waiting());
+        self.awaited_answers.maybe_update(|count| std::mem::replace(count, *count + waits) != *count);
+        let handler = move |response, blob| {
+            self.awaited_answers.maybe_update(|count| std::mem::replace(count, *count - waits) != *count);
+            handler(response, blob);
+        };
+        client.ask(request, blobs, Rc::new(handler));
     }
 
     /// Reports that the log's text can no longer be read.

@@ -1,31 +1,37 @@
 //! Draws a comparison: its summary, its changes with the rarest first, and the steps of both sides as one tree.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use whyred_parser::internal::{Case, Change, Comparison, Edit, Group, Sign, StepPair, Subject, Word, words};
+use whyred_parser::internal::{Case, Change, Comparison, Edit, Group, StepPair, Subject, Word, words};
 
+use super::edit::edit;
 use super::icon::status_icon;
-use super::paged::{lazy_fold, paged};
+use super::paged::{lazy_fold, paged, paged_by};
 use super::text::with_placeholders;
 use crate::page::logic::sought::has_words;
 use crate::page::state::Session;
 
 /// If no more than this many steps have changed, their edits start open.
 const FEW: usize = 8;
-const LONGEST_LINE: usize = 600;
 
 /// The state that all parts of a comparison's view share.
 #[derive(Clone)]
 struct Scene {
     session: Session,
     comparison: Arc<Comparison>,
+    /// This names the part that is being drawn, so that what is unfolded in it can be kept.
+    path: String,
 }
 
 pub fn comparison(session: Session) -> Option<impl IntoView> {
-    let scene = Scene { session, comparison: untrack(|| session.comparison())? };
+    let scene = Scene { session, comparison: untrack(|| session.comparison())?, path: "comparison".into() };
     let comparison = &*scene.comparison;
-    let [before, after] = comparison.names.clone();
+    let [before, after] = match comparison.names.clone() {
+        [before, after] if before == after => [format!("{before} (before)"), format!("{after} (after)")],
+        names => names,
+    };
     let is_linked = session.is_linked();
     let provenance = match session.has_lost_its_files() {
         true => {
@@ -34,11 +40,11 @@ pub fn comparison(session: Session) -> Option<impl IntoView> {
         false => "This is the sender's excerpt, not proof.".into(),
     };
     let (news, filter, is_folders) =
-        (&comparison.news, RwSignal::new(String::new()), comparison.subject == Subject::Folders);
+        (&comparison.news, session.places.change_filter, comparison.subject == Subject::Folders);
     let filtered = scene.clone();
     let body = move || if is_folders { filtered.of_folders(&filter.read()) } else { filtered.of_files() };
     Some(view! {
-        <div class="comparison" tabindex="0" role="region" aria-label="Comparison">
+        <div class="comparison" tabindex="0" role="region" aria-label="Comparison" node_ref=session.scrolled("comparison")>
             <div class="overview">
                 <h2 data-comparison>{comparison.summary()}</h2>
                 <p>
@@ -91,11 +97,11 @@ impl Scene {
         if leading.len() + others.len() + groups.len() == 0 && !filter.is_empty() {
             return vec![Some(view! { <h3>"No change has those words."</h3> }.into_any())];
         }
-        let cases = |shown: Vec<usize>| self.list(shown.len(), move |scene, at| scene.case(shown[at]));
+        let cases = |name, shown: Vec<usize>| self.list(name, shown.len(), move |scene, at| scene.case(shown[at]));
         vec![
-            section("Added, removed, renamed, or with another result", leading.len(), cases(leading)),
+            section("Added, removed, renamed, or with another result", leading.len(), cases("leading", leading)),
             section("Changes to steps, the rarest first", groups.len(), self.groups(groups)),
-            section("Other cases that changed", others.len(), cases(others)),
+            section("Other cases that changed", others.len(), cases("others", others)),
         ]
     }
 
@@ -104,8 +110,12 @@ impl Scene {
         let groups: Vec<Group> = comparison.telling_groups().cloned().collect();
         vec![
             section("The same change in several steps", groups.len(), self.groups(groups)),
-            section("Changed versions", news.versions.len(), self.list(news.versions.len(), Scene::version)),
-            section("New warnings", news.warnings.len(), self.list(news.warnings.len(), Scene::warning)),
+            section(
+                "Changed versions",
+                news.versions.len(),
+                self.list("versions", news.versions.len(), Scene::version),
+            ),
+            section("New warnings", news.warnings.len(), self.list("warnings", news.warnings.len(), Scene::warning)),
             comparison
                 .cases
                 .first()
@@ -113,21 +123,47 @@ impl Scene {
         ]
     }
 
-    fn list(&self, count: usize, item: impl Fn(&Self, usize) -> AnyView + Send + Sync + 'static) -> AnyView {
+    fn within(&self, part: impl Display) -> Self {
+        Self { path: format!("{}/{part}", self.path), ..self.clone() }
+    }
+
+    fn list(
+        &self,
+        name: &str,
+        count: usize,
+        item: impl Fn(&Self, usize) -> AnyView + Send + Sync + 'static,
+    ) -> AnyView {
+        let scene = self.within(name);
+        paged_by(self.session.kept(scene.path.clone(), 1.0), count, move |at| item(&scene, at))
+    }
+
+    /// A fold for the part that this scene names.
+    fn fold(&self, head: AnyView, is_open: bool, content: impl Fn(&Self) -> AnyView + Send + 'static) -> AnyView {
         let scene = self.clone();
-        paged(count, move |at| item(&scene, at))
+        lazy_fold(head, self.session.kept(self.path.clone(), is_open.into()), move || content(&scene))
+    }
+
+    fn with_edits(&self, head: AnyView, edits: Vec<Edit>, is_open: bool) -> AnyView {
+        if edits.is_empty() {
+            return view! { <div class="leaf">{head}</div> }.into_any();
+        }
+        self.fold(head, is_open, move |_| {
+            let edits = edits.clone();
+            view! { <div class="within">{paged(edits.len(), move |at| edit(&edits[at]))}</div> }.into_any()
+        })
     }
 
     fn groups(&self, groups: Vec<Group>) -> AnyView {
-        self.list(groups.len(), move |scene, at| {
-            let (scene, group) = (scene.clone(), groups[at].clone());
+        self.list("groups", groups.len(), move |scene, at| {
+            let group = groups[at].clone();
+            let scene = scene.within(scene.comparison.groups.iter().position(|it| *it == group).unwrap_or(at));
             let is_rare = scene.comparison.subject == Subject::Folders && group.case_count == 1;
             let only =
                 group.cases.first().filter(|_| is_rare).map(|&case| scene.comparison.cases[case as usize].path());
             let only = only.map(|path| view! { <span class="muted">{path.to_string()}</span> });
             let said = view! { {sentence(group.sentence(scene.comparison.subject))} " " {only} };
             let head = row(Some(group.change), 0, said.into_any(), ().into_any());
-            lazy_fold(head, false, move || {
+            scene.fold(head, false, move |scene| {
                 let titles = (group.title_count > 2).then(|| format!("In {}", group.titles.join(", ")));
                 let more = (group.title_count as usize > group.titles.len().max(2)).then_some(" and more");
                 let cases = if scene.comparison.subject == Subject::Folders { group.cases.clone() } else { Vec::new() };
@@ -135,7 +171,7 @@ impl Scene {
                     <div class="within">
                         {group.edit.as_ref().map(edit)}
                         {titles.map(|titles| view! { <p class="muted">{titles} {more}</p> })}
-                        {scene.list(cases.len(), move |scene, at| scene.case(cases[at] as usize))}
+                        {scene.list("cases", cases.len(), move |scene, at| scene.case(cases[at] as usize))}
                     </div>
                 }
                 .into_any()
@@ -144,14 +180,14 @@ impl Scene {
     }
 
     fn case(&self, index: usize) -> AnyView {
-        let (scene, case) = (self.clone(), &self.comparison.cases[index]);
+        let (scene, case) = (self.within(index), &self.comparison.cases[index]);
         let title = view! { <span class="title">{case.path().to_string()}</span> " " <span class="said">{sentence(case.sentence())}</span> };
         let head = row(case.change(), 0, title.into_any(), both(case.status, [None; 2]));
         match case.steps.is_empty() && case.result.is_empty() {
             true => view! { <div class="leaf">{head}</div> }.into_any(),
-            false => {
-                lazy_fold(head, false, move || view! { <div class="within sheet">{scene.tree(index)}</div> }.into_any())
-            }
+            false => scene.fold(head, false, move |scene| {
+                view! { <div class="within sheet">{scene.tree(index)}</div> }.into_any()
+            }),
         }
     }
 
@@ -174,20 +210,20 @@ impl Scene {
         let result = case.has_new_result().then(|| {
             let title = view! { <span class="title">"The build's result"</span> " " <span class="said">{sentence(case.sentence())}</span> };
             let head = row(Some(Change::Changed), 0, title.into_any(), both(case.status, [None; 2]));
-            with_edits(head, case.result.clone(), true)
+            self.within("result").with_edits(head, case.result.clone(), true)
         });
-        let steps = self.list(runs.len(), move |scene, at| {
+        let steps = self.list("steps", runs.len(), move |scene, at| {
             let (run, is_shown) = runs[at].clone();
             let steps = &scene.comparison.cases[index].steps[run.clone()];
             let count = steps.iter().map(|step| u64::from(step.left_out.max(1))).sum();
             let said = view! { <span class="muted">{words::count(count, "unchanged step")}</span> }.into_any();
-            let (head, scene) = (row(None, steps[0].depth, said, ().into_any()), scene.clone());
+            let (head, scene) = (row(None, steps[0].depth, said, ().into_any()), scene.within(at));
             match (is_shown, steps[0].left_out) {
                 (true, _) => scene.step(&steps[0], is_open),
                 (false, 1..) => view! { <div class="leaf">{head}</div> }.into_any(),
-                (false, 0) => lazy_fold(head, false, move || {
-                    scene.list(run.len(), move |scene, at| {
-                        scene.step(&scene.comparison.cases[index].steps[run.start + at], false)
+                (false, 0) => scene.fold(head, false, move |scene| {
+                    scene.list("run", run.len(), move |scene, at| {
+                        scene.within(at).step(&scene.comparison.cases[index].steps[run.start + at], false)
                     })
                 }),
             }
@@ -213,7 +249,7 @@ impl Scene {
             row(step.change(), step.depth, view! { {title} {command} }.into_any(), both(step.status, step.duration_ms));
         let head =
             if step.is_new_and_failed() { view! { <span class="failed-anew">{head}</span> }.into_any() } else { head };
-        with_edits(head, step.listed_edits().cloned().collect(), is_open && has_telling_edits(step))
+        self.with_edits(head, step.listed_edits().cloned().collect(), is_open && has_telling_edits(step))
     }
 
     fn version(&self, at: usize) -> AnyView {
@@ -258,45 +294,7 @@ fn both(status: [Option<whyred_parser::Status>; 2], duration_ms: [Option<u64>; 2
     [0, 1].map(side).into_any()
 }
 
-fn with_edits(head: AnyView, edits: Vec<Edit>, is_open: bool) -> AnyView {
-    if edits.is_empty() {
-        return view! { <div class="leaf">{head}</div> }.into_any();
-    }
-    lazy_fold(head, is_open, move || {
-        let edits = edits.clone();
-        view! { <div class="within">{paged(edits.len(), move |at| edit(&edits[at]))}</div> }.into_any()
-    })
-}
-
-fn edit(edit: &Edit) -> AnyView {
-    let edit = &edit.shortened(LONGEST_LINE);
-    let (lines, differences) = (edit.lines.clone(), edit.differences());
-    let line = move |at: usize| {
-        let (sign, text) = &lines[at];
-        let marked = || match differences[at].clone().filter(|range| !range.is_empty()) {
-            Some(range) => {
-                let (head, tail) = (with_placeholders(&text[..range.start]), with_placeholders(&text[range.end..]));
-                view! { {head} <b>{text[range].to_string()}</b> {tail} }.into_any()
-            }
-            None => with_placeholders(text).into_any(),
-        };
-        match sign {
-            Sign::Added => view! { <ins>{marked()}</ins> }.into_any(),
-            Sign::Removed => view! { <del>{marked()}</del> }.into_any(),
-            Sign::Same => view! { <div>{marked()}</div> }.into_any(),
-            Sign::Gap => view! { <div>"…"</div> }.into_any(),
-        }
-    };
-    let remark = match edit.present {
-        [false, _] => " (new)",
-        [_, false] => " (gone)",
-        _ if edit.is_white_space => " (form only)",
-        _ => "",
-    };
-    view! { <div class="edit"><p>{sentence(edit.subject())} {remark}</p> <div class="code">{paged(edit.lines.len(), line)}</div></div> }.into_any()
-}
-
-fn sentence(words: Vec<Word>) -> AnyView {
+pub(super) fn sentence(words: Vec<Word>) -> AnyView {
     let word = |word| match word {
         Word::Plain(text) => text.into_any(),
         Word::Quoted(text) => view! { <code>{text}</code> }.into_any(),

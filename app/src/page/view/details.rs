@@ -140,7 +140,11 @@ fn fields(fields: &[Field], open: bool) -> Vec<AnyView> {
 }
 
 fn fold(name: String, about: String, text: String, open: bool) -> AnyView {
-    lazy_fold(view! { {name} " " <span class="muted">{about}</span> }.into_any(), open, move || content(text.clone()))
+    lazy_fold(
+        view! { {name} " " <span class="muted">{about}</span> }.into_any(),
+        RwSignal::new(open.into()),
+        move || content(text.clone()),
+    )
 }
 
 fn content(text: String) -> AnyView {

@@ -8,7 +8,7 @@ use super::icon::status_icon;
 use crate::page::state::Session;
 
 /// The list grows by this many rows at a time. Its rows differ in height, so all that it has are in the document.
-const ROWS_AT_ONCE: usize = 300;
+const ROWS_AT_ONCE: f64 = 300.0;
 
 #[derive(Clone)]
 enum Item {
@@ -18,7 +18,7 @@ enum Item {
 
 pub fn failed_tests(session: Session) -> impl IntoView {
     let tests = session.build.read_untracked().tests.clone().unwrap_or_default();
-    let (items, shown) = (StoredValue::new(items_of(&tests)), RwSignal::new(ROWS_AT_ONCE));
+    let (items, shown) = (StoredValue::new(items_of(&tests)), session.kept("tests shown".into(), ROWS_AT_ONCE));
     let (total, clicked) = (items.read_value().len(), RwSignal::new(None));
     let row = move |index: usize| match items.read_value()[index].clone() {
         Item::Heading(said) => view! { <div class="test-group">{said}</div> }.into_any(),
@@ -30,10 +30,10 @@ pub fn failed_tests(session: Session) -> impl IntoView {
     });
     view! {
         <div class="tools"><strong class="spacer">{tests.summary()}</strong> {rerun}</div>
-        <div class="list tests" role="group" aria-label="Failed tests">
+        <div class="list tests" role="group" aria-label="Failed tests" node_ref=session.scrolled("tests")>
             <p class="test-counts">{counts(&tests)}</p>
-            <For each=move || 0..total.min(shown.get()) key=|index| *index children=row />
-            <Show when=move || { shown.get() < total }>
+            <For each=move || 0..total.min(shown.get() as usize) key=|index| *index children=row />
+            <Show when=move || { shown.get() < total as f64 }>
                 <button class="annotation" on:click=move |_| *shown.write() += ROWS_AT_ONCE>"Show more"</button>
             </Show>
         </div>

@@ -126,6 +126,9 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
     let (key, session) = (event.key(), untrack(|| app.on_screen()));
     let has_modifier = event.ctrl_key() || event.meta_key();
     let is_find = has_modifier && key == "f" && !event.alt_key();
+    if key == "Escape" && is_typing(event) {
+        let _ = event_target::<web_sys::HtmlElement>(event).blur();
+    }
     if !is_find && (has_modifier || event.alt_key() || is_typing(event)) {
         return false;
     }

@@ -5,8 +5,9 @@ use web_sys::{Event, HtmlInputElement};
 use whyred_parser::Status;
 use whyred_parser::internal::{Cause, State, words};
 
-use super::icon::{self, icon, status_icon};
+use super::icon::{self, icon, icon_button, status_icon};
 use super::input;
+use super::runs;
 use super::scroller::Scroller;
 use super::virtual_list::virtual_list;
 use crate::page::browser;
@@ -22,6 +23,21 @@ const ORDERS: [(Order, &str); 4] = [
 ];
 
 pub fn listing(listing: Listing) -> impl IntoView {
+    let shows_runs = Memo::new(move |_| listing.runs.is_shown.get());
+    move || if shows_runs.get() { runs::runs(listing).into_any() } else { entries(listing).into_any() }
+}
+
+/// The switch between a list's triage and its history.
+pub fn views(listing: Listing) -> impl IntoView {
+    let view = move |name: &'static str, shows_runs: bool| {
+        let is_shown = move || (listing.runs.is_shown.get() == shows_runs).to_string();
+        view! { <button class="quiet" aria-pressed=is_shown on:click=move |_| listing.show_runs(shows_runs)>{name}</button> }
+    };
+    let has_logs = move || !listing.has_recipes && !listing.entries.read().is_empty();
+    view! { <Show when=has_logs><div class="segments">{view("Causes", false)} {view("History", true)}</div></Show> }
+}
+
+fn entries(listing: Listing) -> impl IntoView {
     let rows = Memo::new(move |_| listing.rows());
     let heading = move || {
         if !listing.has_recipes {
@@ -63,9 +79,23 @@ pub fn listing(listing: Listing) -> impl IntoView {
     let scroller = Scroller::new(Signal::derive(move || rows.read().len() as u64), 30.0);
     scroller.top.set(listing.top.get_value());
     Effect::new(move || listing.top.set_value(scroller.top.get()));
+    // The log that was read last gets the focus back, as soon as the list has it.
+    let last_row = Memo::new(move |_| {
+        let last = listing.last_read.get()?;
+        rows.read().iter().position(|row| matches!(row, ListItem::Entry(at, _) if *at == last))
+    });
+    Effect::new(move |is_done: Option<bool>| {
+        let row = last_row.get().filter(|_| is_done != Some(true) && scroller.page() > 0.0);
+        if let Some(row) = row {
+            scroller.show(row as u64);
+            request_animation_frame(|| browser::focus(".entry[aria-current]"));
+        }
+        row.is_some() || is_done == Some(true)
+    });
     view! {
         <section class="listing" aria-label="Files">
             <div class="tools">
+                {views(listing)}
                 <h2>{heading}</h2>
                 {move || listing.has_recipes.then(|| counts(&listing.entries.read()).into_iter().map(count).collect_view())}
                 <span class="muted spacer">{skipped} {unread}</span>
@@ -113,9 +143,12 @@ fn triage_tools(listing: Listing) -> impl IntoView {
     view! {
         <select aria-label="Order" on:change=sort>{ORDERS.map(option)}</select>
         <span class="since">
-            <label class="button" title="Mark each cause new, still or fixed, against a saved report or earlier logs">"Since a report" <input type="file" class="unseen" multiple on:change=since /></label>
+            <label class="button" title="Mark each cause new, still, fixed or unseen, against a saved report or earlier logs">"Since a report" <input type="file" class="unseen" multiple on:change=since /></label>
             <label class="button">"or a folder" {view! { <input type="file" class="unseen" on:change=since /> }.attr("webkitdirectory", "")}</label>
         </span>
+        <Show when=move || listing.earlier.read().is_some()>
+            <span class="filter earlier">"Since " {move || listing.earlier_name.get()} {icon_button(icon::CLOSE, "Stop comparing with it", move || listing.earlier.set(None))}</span>
+        </Show>
         <button title="To hold a later day against" on:click=save>"Save report"</button>
         <button on:click=copy>"Copy as Markdown"</button>
     }
@@ -124,8 +157,9 @@ fn triage_tools(listing: Listing) -> impl IntoView {
 fn cause(cause: Cause) -> impl IntoView {
     let state =
         cause.state.map(|state| view! { <span class="chip" class:cause=state == State::New>{state.word()}</span> });
+    let is_fixed = cause.state == Some(State::Fixed);
     view! {
-        <div class="triaged" class:fixed=cause.logs.is_empty() title=cause.summary.clone()>
+        <div class="triaged" class:fixed=is_fixed title=cause.summary.clone()>
             <span class="times">{words::number(cause.logs.len() as u64)} "×"</span>
             <span class="said"><strong>{cause.title} ":"</strong> " " {cause.summary.clone()}</span>
             {state}
@@ -136,7 +170,7 @@ fn cause(cause: Cause) -> impl IntoView {
 
 fn entry(listing: Listing, at: usize, entry: Entry, found: Option<String>) -> impl IntoView {
     let name = if listing.has_recipes { split(&entry.name).1 } else { &entry.name }.to_string();
-    let open = move |_| listing.open(at);
+    let open = move |_| listing.open(at, None);
     let (is_broken, steps) = (entry.status.is_none(), listing.has_recipes.then(|| words::count(entry.steps, "step")));
     view! {
         <div class="listed">
@@ -147,7 +181,7 @@ fn entry(listing: Listing, at: usize, entry: Entry, found: Option<String>) -> im
                 prop:checked=move || listing.chosen.read().contains(&at)
                 on:change=move |event| listing.choose(at, event_target_checked(&event))
             />
-            <button class="entry" disabled=is_broken on:click=open>
+            <button class="entry" disabled=is_broken aria-current=move || (listing.last_read.get() == Some(at)).then_some("true") on:click=open>
                 {status_icon(entry.status.unwrap_or(Status::Skipped))} <strong>{name}</strong> <span>{found.unwrap_or(entry.said)}</span>
                 {steps.filter(|_| !is_broken).map(|steps| view! { <span class="duration">{steps}</span> })}
             </button>

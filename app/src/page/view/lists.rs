@@ -23,7 +23,7 @@ pub fn findings(session: Session) -> impl IntoView {
             </button>
         }
     };
-    view! { <div class="cards">{move || session.build.read().findings.iter().enumerate().map(card).collect_view()}</div> }
+    view! { <div class="cards" node_ref=session.scrolled("findings")>{move || session.build.read().findings.iter().enumerate().map(card).collect_view()}</div> }
 }
 
 #[derive(Clone, PartialEq)]
@@ -58,7 +58,9 @@ pub fn annotations(session: Session) -> impl IntoView {
         }
         }
     };
-    virtual_list(Scroller::new(Signal::derive(move || lines.read().len() as u64), 26.0), "Annotations", row)
+    let scroller = Scroller::new(Signal::derive(move || lines.read().len() as u64), 26.0);
+    scroller.keep_place(session, "annotations");
+    virtual_list(scroller, "Annotations", row)
 }
 
 fn annotation(session: Session, it: Annotation) -> impl IntoView {

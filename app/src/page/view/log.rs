@@ -6,8 +6,8 @@ use std::ops::Range;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
-use whyred_parser::Place;
 use whyred_parser::internal::ShownRow;
+use whyred_parser::{Place, Silence};
 
 use super::scroller::Scroller;
 use crate::page::logic::slots::{Slot, Slots};
@@ -38,6 +38,11 @@ fn whole_rows(session: Session) -> Vec<u64> {
     let build = session.build.read();
     let anchor = build.findings.get(session.focus.finding.get()).filter(|_| !build.is_document());
     anchor.map(|it| it.anchor.row).into_iter().chain(session.search.current.get().map(|(row, _)| row)).collect()
+}
+
+/// How long nothing was printed before `row`, if that is worth a line of its own.
+pub fn silence_before(row: &ShownRow) -> Option<u64> {
+    row.gap.filter(|&gap| gap >= Silence::SHORTEST_MS).map(|gap| gap as u64)
 }
 
 impl Log {
@@ -80,26 +85,28 @@ impl Log {
         self.session.log.rows.read_untracked().get(&row).map(|known| known.1.place).filter(|place| place.line > 0)
     }
 
-    /// Scrolls to the row that the session asks for, and keeps the same row at the top when folds change.
+    /// Scrolls to the row that the session asks for, and holds it there. Once the reader has scrolled, it keeps the same
+    /// row at the top instead.
     fn follow_target(self) {
         let (Self { session, slots, scroller, .. }, state) = (self, self.session.log);
         let is_visible = Memo::new(move |_| scroller.page() > 0.0 && session.focus.pane.get() == Pane::Log);
-        // As the rows around a target arrive, their heights become known, so the target has to be placed again. That
-        // stops once the reader scrolls or the number of slots changes.
-        let pinned = StoredValue::new(None::<((u64, Align), (f64, u64))>);
+        scroller.on_move.set_value(Some(Callback::new(move |()| state.anchor.set_value(None))));
+        // The heights of rows become known as they arrive, and change with the pane, so the anchor is placed again.
         Effect::new(move || {
             state.rows.track();
+            slots.track();
             self.measured.track();
-            let view = (scroller.top.get_untracked(), slots.read().total());
-            let again = pinned.get_value().filter(|&(_, then)| then == view).map(|(target, _)| target);
+            self.wraps.track();
+            scroller.size.track();
             let target = state.target.get().filter(|_| is_visible.get());
-            untrack(|| match target.or(again) {
+            untrack(|| match target.or(state.anchor.get_value()) {
                 Some((row, align)) => {
                     self.go_to(row, align);
-                    pinned.set_value(Some(((row, align), (scroller.top.get(), view.1))));
+                    state.anchor.set_value(Some((row, align)));
                     if target.is_some() {
                         state.target.update_untracked(|asked| *asked = None);
                         self.seeks_mark.set_value(session.search.current.get().is_some_and(|current| current.0 == row));
+                        self.scroll_to_left_edge();
                         request_animation_frame(move || self.measure());
                     }
                 }
@@ -114,6 +121,11 @@ impl Log {
         });
     }
 
+    fn scroll_to_left_edge(self) {
+        let viewport = self.scroller.node.get().and_then(|node| node.first_element_child());
+        viewport.inspect(|viewport| viewport.set_scroll_left(0));
+    }
+
     /// Tells the session which row is at the top, and which step is in view.
     fn report_place(self) {
         let (Self { session, slots, scroller, .. }, state) = (self, self.session.log);
@@ -122,6 +134,7 @@ impl Log {
             let row_at = |slot: f64| slots.at(slot as u64).row();
             state.top_row.set_value(row_at(top));
             let (first, last, build) = (row_at(top.round()), row_at(top + scroller.page()), session.build.read());
+            state.bottom_row.set_value(last);
             let is_in_view =
                 |&step: &usize| build.steps.get(step).is_some_and(|it| it.first.row < last && first <= it.last.row);
             let step = session.focus.step.get().filter(is_in_view).or(build.step_at(first.into()));
@@ -151,10 +164,14 @@ impl Log {
     fn lines_of(self, slot: u64) -> f64 {
         let Slot::Row(row) = self.slots.read().at(slot) else { return 1.0 };
         let rows = self.session.log.rows.read();
-        let Some((_, shown)) = rows.get(&row).filter(|(_, shown)| self.is_wrapped(shown)) else { return 1.0 };
+        let Some((_, shown)) = rows.get(&row) else { return 1.0 };
+        let above = if silence_before(shown).is_some() { 1.0 } else { 0.0 };
+        if !self.is_wrapped(shown) {
+            return above + 1.0;
+        }
         let columns = (self.scroller.size.get().0 / CHARACTER_WIDTH - 10.0).max(10.0);
         let guess = || (shown.text().chars().count() as f64 / columns).ceil().max(1.0);
-        self.measured.read().get(&row).copied().unwrap_or_else(guess)
+        above + self.measured.read().get(&row).copied().unwrap_or_else(guess)
     }
 
     /// Measures the rows again when a signal that `track_rows` reads has changed, or when their wrapping may have.

@@ -4,14 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use whyred_parser::Silence;
 use whyred_parser::internal::{ShownRow, words};
 
 use super::icon::{self, icon};
-use super::log::Log;
+use super::log::{Log, silence_before};
 use super::text;
 use crate::page::logic::gutter::TimeMode;
-use crate::page::logic::slots::{Reason, Slot};
+use crate::page::logic::slots::{self, Reason, Slot};
 use crate::page::state::Session;
 
 pub fn slot(log: Log, slot: Slot) -> AnyView {
@@ -28,6 +27,7 @@ pub fn slot(log: Log, slot: Slot) -> AnyView {
 }
 
 pub fn unfold(session: Session, rows: Range<u64>, reason: Reason) {
+    session.log.anchor.set_value(None);
     match reason {
         Reason::Step(step) => session.set_open(step, true),
         _ => session.reveal(rows),
@@ -35,7 +35,7 @@ pub fn unfold(session: Session, rows: Range<u64>, reason: Reason) {
 }
 
 fn hidden(session: Session, rows: Range<u64>, reason: Reason) -> impl IntoView {
-    let count = rows.end - rows.start;
+    let count = slots::count_lines(std::slice::from_ref(&rows), &session.build.read_untracked().folds);
     let label = match reason {
         Reason::Frames => format!("{} of stack trace", words::count(count, "more line")),
         Reason::Command => "The rest of this command".into(),
@@ -47,7 +47,7 @@ fn hidden(session: Session, rows: Range<u64>, reason: Reason) -> impl IntoView {
 fn row(log: Log, shown: Arc<ShownRow>) -> impl IntoView {
     let (session, ShownRow { place, time, gap, .. }) = (log.session, &*shown);
     let (place, time, gap) = (*place, *time, *gap);
-    let silence = gap.filter(|&gap| gap >= Silence::SHORTEST_MS).map(|gap| words::duration(gap as u64));
+    let silence = silence_before(&shown).map(words::duration);
     let (prefix, spans, follows_silence) = (text::spans(&shown.prefix), text::spans(&shown.spans), silence.is_some());
     let step = Memo::new(move |_| session.build.read().step_at(place.index()));
     let class = move || {
@@ -106,10 +106,10 @@ fn row(log: Log, shown: Arc<ShownRow>) -> impl IntoView {
     };
     let number = if place.column == 0 { place.line.to_string() } else { "·".into() };
     view! {
+        {silence.map(|time| view! { <div class="row silent"><span class="gap">"after " {time} " of silence"</span></div> })}
         <div class=class data-line=place.line data-row=place.row>
             <span class="gutter"><span class="number" title=(place.column > 0).then(|| format!("Line {}, column {}", place.line, place.column))>{number}</span> {time} <span class="handle">{handle}</span></span>
             <span class="content">{(!prefix.is_empty()).then(|| view! { <span class="prefix">{prefix}</span> })}{spans}</span>
-            {silence.map(|time| view! { <span class="pause"><span>"after " {time} " of silence"</span></span> })}
         </div>
     }
 }

@@ -3,6 +3,7 @@
 mod comparison;
 mod details;
 mod dialogs;
+mod edit;
 mod failed_tests;
 mod header;
 mod icon;
@@ -18,6 +19,7 @@ mod log_row;
 mod markdown;
 mod paged;
 mod rules;
+mod runs;
 mod script;
 mod scroller;
 mod share;

@@ -10,6 +10,8 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{ResizeObserver, WheelEvent};
 
+use crate::page::state::Session;
+
 const TALLEST: f64 = 6_000_000.0;
 
 #[derive(Clone, Copy)]
@@ -29,6 +31,10 @@ pub struct Scroller {
     last_top: Memo<f64>,
     /// The scroll position that this code set last. A scroll event at that position does not come from the user.
     expected: StoredValue<f64>,
+    /// The reader has asked for the end, so the list stays there although its last slots turn out taller.
+    wants_end: StoredValue<bool>,
+    /// This is told of each move that does not merely follow a change of size.
+    pub on_move: StoredValue<Option<Callback<()>>>,
 }
 
 impl Scroller {
@@ -37,18 +43,18 @@ impl Scroller {
             (NodeRef::new(), NodeRef::new(), RwSignal::new(0.0), RwSignal::new((0.0, 0.0f64)));
         let (lines_of, expected) = (RwSignal::new(None), StoredValue::new(0.0));
         let last_top = Memo::new(move |_| top_for(total.get(), size.get().1 / line_height - 1.0, lines_of.get()));
-        let scroller = Self { node, spacer, top, size, total, line_height, lines_of, last_top, expected };
+        let (wants_end, on_move) = Default::default();
+        let scroller =
+            Self { node, spacer, top, size, total, line_height, lines_of, last_top, expected, wants_end, on_move };
         scroller.watch_size();
-        Effect::new(move |before: Option<(u64, f64)>| {
-            let (now, height) = ((total.get(), last_top.get()), scroller.travel());
-            // The last slots turn out taller once they are drawn. A list that was at its end stays there.
-            let was_at_end =
-                before.is_some_and(|(total, last)| total == now.0 && last > 0.0 && top.get_untracked() >= last);
+        Effect::new(move |total_before: Option<u64>| {
+            let height = scroller.travel();
+            *wants_end.write_value() &= total_before == Some(total.get());
             if let Some(spacer) = spacer.get() {
                 let _ = web_sys::HtmlElement::style(&spacer).set_property("height", &format!("{height}px"));
-                scroller.scroll_to(if was_at_end { now.1 } else { top.get_untracked() });
+                scroller.place(if wants_end.get_value() { f64::MAX } else { top.get_untracked() });
             }
-            now
+            total.get()
         });
         scroller
     }
@@ -64,7 +70,30 @@ impl Scroller {
         top.min(total)..total.min(top + self.page() as u64 + 2)
     }
 
+    /// `f64::MAX` asks for the end.
     pub fn scroll_to(self, top: f64) {
+        self.note_move(top == f64::MAX);
+        self.place(top);
+    }
+
+    /// Keeps the list's position under `key`, for when it is drawn again.
+    pub fn keep_place(self, session: Session, key: &'static str) {
+        let kept = session.kept(key.into(), 0.0);
+        Effect::new(move || {
+            session.places.restored.track();
+            if self.node.get().is_some() {
+                self.place(session.places.get(key).unwrap_or(0.0));
+            }
+        });
+        Effect::watch(move || self.top.get(), move |&top, _, _| kept.set(top), false);
+    }
+
+    fn note_move(self, is_to_end: bool) {
+        self.wants_end.set_value(is_to_end);
+        self.on_move.get_value().inspect(|told| told.run(()));
+    }
+
+    fn place(self, top: f64) {
         untrack(|| {
             let last = self.last_top.get();
             self.top.set(top.clamp(0.0, last));
@@ -111,7 +140,9 @@ impl Scroller {
             if position != self.expected.get_value() {
                 self.expected.set_value(position);
                 untrack(|| {
-                    self.top.set((position / self.travel().floor().max(1.0)).clamp(0.0, 1.0) * self.last_top.get())
+                    let share = (position / self.travel().floor().max(1.0)).clamp(0.0, 1.0);
+                    self.note_move(share == 1.0);
+                    self.top.set(share * self.last_top.get());
                 });
             }
         };
@@ -151,7 +182,7 @@ impl Scroller {
                 // A hidden pane measures zero, so it keeps the size that it had.
                 if let Some(node) = self.node.try_get_untracked().flatten().filter(|node| node.client_height() > 0) {
                     self.size.set((node.client_width().into(), node.client_height().into()));
-                    self.scroll_to(self.top.get_untracked());
+                    self.place(self.top.get_untracked());
                 }
             };
             measure();

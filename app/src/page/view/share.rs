@@ -1,5 +1,7 @@
 //! The share panel: the link, exactly what it holds, and the other ways to pass a failure on.
 
+use std::collections::BTreeSet;
+
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use whyred_parser::internal::{Budget, Choices, Opened, SavedPreview, ShareOptions, Shared, is_private, words};
@@ -36,6 +38,7 @@ pub fn share(session: Session) -> impl IntoView {
             base: base.get(),
             max_length: app.settings.read().link_length,
             choices: chosen.get(),
+            shown_rows: session.filtered_selection(),
             ..ShareOptions::default()
         };
         // The old link was made with other options, and must not be copied while the new one is being made.
@@ -71,8 +74,9 @@ pub fn share(session: Session) -> impl IntoView {
     view! {
         <div class="fields">{link} <button class="primary" disabled=move || ready().is_none() on:click=copy(|made| made.url)>"Copy link"</button></div>
         {move || last.get().and_then(|made| selection_warning(session, &made.opened))}
+        {move || last.get().and_then(|made| note_warning(&note.read_untracked(), &made.opened))}
         <Show when=move || session.cause.read().is_some() && !compares>
-            <p class="fields"><span>"It leads with the cause that you chose."</span> <button class="quiet" on:click=move |_| session.cause.set(None)>"Undo"</button></p>
+            <p class="fields"><span>"It leads with the cause that you chose."</span> <button class="quiet" on:click=move |_| session.set_cause(None)>"Undo"</button></p>
         </Show>
         {is_local.then(|| public_address(session, base))}
         {choices(session, (!compares).then_some(note), texts)}
@@ -93,15 +97,30 @@ pub fn share(session: Session) -> impl IntoView {
 
 /// Tells the sender if the link lacks some of the selection.
 fn selection_warning(session: Session, opened: &Opened) -> Option<impl IntoView + use<>> {
-    let (Opened::Build(digest), Some((first, last))) = (opened, session.selected_places()) else { return None };
-    let (held, selected) = (digest.selected().count() as u64, last.row - first.row + 1);
-    let said = format!(
-        "Only {} of the {} selected lines fit this link. Select fewer, choose a longer link, or save the HTML file.",
-        words::number(held),
-        words::number(selected)
-    );
-    (held < selected && !session.is_linked())
-        .then(|| view! { <p class="field address warning" role="status">{said}</p> })
+    let Opened::Build(digest) = opened else { return None };
+    let held = digest.selected().map(|row| row.place.line).collect::<BTreeSet<_>>().len() as u64;
+    let selected = untrack(|| session.selected_lines());
+    let said = if digest.selected().count() as u64 != selected && held < selected {
+        format!(
+            "Only {} of the {} selected lines fit this link. Select fewer, choose a longer link, or save the HTML file.",
+            words::number(held),
+            words::number(selected)
+        )
+    } else {
+        digest.selected().find(|row| row.text.ends_with('…'))?;
+        "The link cuts long lines short. The HTML file has them whole.".into()
+    };
+    (!session.is_linked()).then(|| warning(said))
+}
+
+fn note_warning(note: &str, opened: &Opened) -> Option<impl IntoView + use<>> {
+    let Opened::Build(digest) = opened else { return None };
+    let is_cut = digest.note.as_ref().is_some_and(|held| held.ends_with('…') && !note.ends_with('…'));
+    is_cut.then(|| warning("Only the start of the note fits this link.".into()))
+}
+
+fn warning(said: String) -> impl IntoView {
+    view! { <p class="field address warning" role="status">{said}</p> }
 }
 
 fn public_address(session: Session, base: Memo<String>) -> impl IntoView {
@@ -133,7 +152,7 @@ fn choices(session: Session, note: Option<RwSignal<String>>, texts: RwSignal<Str
             <div role="radiogroup" aria-labelledby="fits">{Budget::ALL.map(length)}</div>
             {note.map(|note| view! {
                 <label for="note">"Note"</label>
-                <input id="note" type="text" maxlength="240" placeholder="Optional" bind:value=note />
+                <input id="note" type="text" placeholder="Optional" bind:value=note />
             })}
             <span id="redact">"Also redact"</span>
             <div role="group" aria-labelledby="redact">

@@ -62,6 +62,7 @@ pub fn Shell() -> impl IntoView {
             <Show when=is_empty>{welcome::welcome(app)}</Show>
             {dialogs::dialogs(app)}
             <p class="unseen" aria-live="polite">{move || open.get().map(announcement)}</p>
+            <Show when=move || on_screen.get().is_some_and(|it| it.awaited_answers.get() > 0)><div class="working" role="status">"Working…"</div></Show>
             <div class="toast" role="status">{move || app.toast.get()}</div>
             <div class="drop" hidden=move || !is_dragging.get() || app.dialog.read().is_some()>{icon(icon::DROP)} "Drop to open"</div>
         </main>

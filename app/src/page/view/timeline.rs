@@ -32,14 +32,11 @@ struct Chart {
 pub fn timeline(session: Session) -> impl IntoView {
     let timeline = Memo::new(move |_| Timeline::of(&session.build.read()));
     let chart =
-        Chart { session, timeline, zoom: RwSignal::new(None), node: NodeRef::new(), drag: StoredValue::new(None) };
-    let tick = move |share: f64| {
-        let time = move || chart.window().start + share * chart.window().width;
-        view! { <span>{move || words::duration(time() as u64)}</span> }
-    };
+        Chart { session, timeline, zoom: session.places.zoom, node: NodeRef::new(), drag: StoredValue::new(None) };
     let costs = move || {
         let build = session.build.read();
-        timeline::costs(&build, LISTED_COSTS).into_iter().map(|(cost, ms)| chart.cost(&build, cost, ms)).collect_view()
+        let all = timeline::costs(&build, LISTED_COSTS);
+        all.iter().map(|&cost| chart.cost(&build, cost, &all)).collect_view()
     };
     view! {
         <div class="tools">
@@ -48,7 +45,7 @@ pub fn timeline(session: Session) -> impl IntoView {
             {icon_button(icon::PLUS, "Zoom in", move || chart.zoom_by(0.5, 0.5))}
             <button class="quiet" disabled=move || chart.zoom.read().is_none() on:click=move |_| chart.zoom.set(None)>"All"</button>
         </div>
-        <div class="axis">{[0.0, 0.25, 0.5, 0.75, 1.0].map(tick)}</div>
+        <div class="axis">{move || chart.window().labels().map(|label| view! { <span>{label}</span> })}</div>
         <div
             class="chart"
             role="group"
@@ -65,7 +62,7 @@ pub fn timeline(session: Session) -> impl IntoView {
             </div>
         </div>
         <h3 class="costs-title">"Where the time went"</h3>
-        <div class="cards costs">{costs}</div>
+        <div class="cards costs" node_ref=session.scrolled("costs")>{costs}</div>
     }
 }
 
@@ -106,10 +103,10 @@ impl Chart {
             .collect_view()
     }
 
-    fn cost(self, build: &Build, cost: Cost, ms: u64) -> impl IntoView + use<> {
+    fn cost(self, build: &Build, (cost, ms): (Cost, u64), all: &[(Cost, u64)]) -> impl IntoView + use<> {
         let session = self.session;
         let (status, name, row) = match cost {
-            Cost::Step(step) => (build.steps[step].status, build.steps[step].title().to_string(), 0),
+            Cost::Step(step) => (build.steps[step].status, timeline::name_among(all, step, build), 0),
             Cost::Silence(at) => {
                 let after = build.silences[at].after;
                 (Status::Running, format!("Nothing printed after line {}", words::number(after.line)), after.row)

@@ -23,7 +23,7 @@ struct Tree {
 }
 
 pub fn tree(session: Session) -> impl IntoView {
-    let filter = RwSignal::new(String::new());
+    let filter = session.places.step_filter;
     let children = Memo::new(move |_| outline::children(&session.build.read().steps));
     let items = Memo::new(move |_| {
         let build = session.build.read();
@@ -38,6 +38,7 @@ pub fn tree(session: Session) -> impl IntoView {
         selected: Memo::new(move |_| row_of(session.focus.step.get())),
         here: Memo::new(move |_| row_of(session.log.top_step.get())),
     };
+    tree.scroller.keep_place(session, "steps");
     let is_measured = Memo::new(move |_| tree.scroller.page() > 0.0);
     let follow = move |step: RwSignal<Option<usize>>, row: Memo<Option<usize>>| {
         Effect::new(move || {

@@ -54,6 +54,7 @@ fn headline(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
     view! {
         <div class="headline" data-verdict=build.verdict.status.name()>
             <span class="outcome">{status_icon(build.verdict.status)} <strong>{headline.outcome}</strong> " " <span>{headline.qualifiers.join(", ")}</span></span>
+            {build.news().map(|news| view! { " " <strong class="news">{news.to_string()}</strong> })}
             {headline.caveat.map(|caveat| view! { " " <span class="cause"><strong>{caveat}</strong> " " {build.job.url.clone().map(|url| text::link("Open the build".into(), url))}</span> })}
             {cause}
             {nothing.filter(|_| build.features.is_empty()).map(|said| view! { " " <span class="muted">{said}</span> })}

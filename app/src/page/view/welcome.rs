@@ -8,19 +8,25 @@ use super::input;
 use crate::page::browser;
 use crate::page::state::App;
 
-const EXAMPLES: [(&str, Status, &str, &str); 6] = [
+const RUNS: &str = "runs.zip";
+const EXAMPLES: [(&str, Status, &str, &str); 7] = [
     ("github-actions.log", Status::Failure, "GitHub Actions", "One failed test among much noise"),
     ("jenkins-pipeline.log", Status::Failure, "Jenkins Pipeline", "A retry, then a compile error in Docker"),
     ("jenkins-mail.txt", Status::Failure, "A Jenkins e-mail", "The real cause is in an ignored task"),
     ("many-tests.log", Status::Failure, "Many failed tests", "Grouped by their reasons"),
     ("nightly.zip", Status::Failure, "A night's failures", "A folder of logs, by cause"),
+    (RUNS, Status::Failure, "Twenty runs of a job", "What is broken, flaky or slower"),
     ("recipe.json", Status::Success, "A LUCI recipe", "What each step would run"),
 ];
 
 pub fn welcome(app: App) -> impl IntoView {
     let example = move |(file, status, name, about): (&'static str, Status, &'static str, &'static str)| {
+        let open = move |_| {
+            app.wants_history.set_value(file == RUNS);
+            app.open_example(format!("examples/{file}"));
+        };
         view! {
-            <button on:click=move |_| app.open_example(format!("examples/{file}"))>
+            <button on:click=open>
                 {status_icon(status)} <strong>{name}</strong> <span>{about}</span>
             </button>
         }

@@ -255,6 +255,12 @@ fn finding(
     let failed_test = test_of(build, &it).filter(|test| test.status.is_failure());
     let Weighed { mut evidence, setting, score, .. } = it;
     let mut reasons = score.reasons();
+    let resources = [("disk-full", "disk space"), ("out-of-memory", "memory")];
+    if let Some((_, resource)) = resources.into_iter().find(|it| it.0 == evidence.rule.kind.name) {
+        for reason in &mut reasons {
+            *reason = reason.replace("what ran out", resource).replace("what the build needs", resource);
+        }
+    }
     if consequence_of.is_some() {
         reasons.insert(0, "It follows from the first finding.".into());
     }
@@ -298,6 +304,7 @@ fn finding(
         count: evidence.count,
         step: setting.step,
         reasons,
+        novelty: None,
         advice: known.and_then(|rule| rule.advice.clone()).or(kind.advice.map(String::from)),
         link: known.and_then(|rule| rule.link.clone()),
         fingerprint: String::new(),

@@ -21,7 +21,7 @@ macro_rules! features {
 features! {
     // These describe the block's message. A block that no rule is sure of is scored by the fitted model instead.
     UsersRule = 12.0, "It matches one of your own rules.";
-    Exhaustion = 8.0, "Running out of this makes whatever comes next fail.";
+    Exhaustion = 8.0, "Running out of what the build needs makes whatever comes next fail.";
     ToolReport = 6.0, "This is how a tool reports a failure.";
     NoReport = -1.0, "No rule is sure of it, so it ranks below a tool's own report.";
     OnlySumsUp = -2.0, "It says that something failed, but not why.";

@@ -3,6 +3,9 @@
 
 use std::collections::HashSet;
 
+use regex::bytes::Captures;
+use serde::{Deserialize, Serialize};
+
 use crate::model::{Blame, Build, Finding};
 use crate::text::Pattern;
 
@@ -37,15 +40,34 @@ pub(crate) fn of_test(reason: &str, name: &str) -> String {
     of(&essence(reason, name))
 }
 
-/// Whether two summaries tell of the same failed test, although they may quote different parts of its message.
-pub(crate) fn is_same_failure(a: &str, b: &str) -> bool {
-    let parts = |summary: &str| {
-        let (message, subject) = summary.rsplit_once(Finding::SUBJECT_SEPARATOR).unwrap_or((summary, ""));
-        (shape(message), subject.split(", ").next().unwrap_or_default().to_string())
-    };
-    let ((a, of_a), (b, of_b)) = (parts(a), parts(b));
-    let is_same_test = of_a.ends_with(&of_b) || of_b.ends_with(&of_a);
-    if is_same_test { overlap(&a, &b) >= 0.7 } else { overlap(&a, &b) == 1.0 && !is_bare(&a) && !is_bare(&b) }
+/// A summary without what varies from run to run. Two are compared without a regular expression, which the page lacks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Gist {
+    whole: String,
+    message: String,
+    first_subject: String,
+    is_bare: bool,
+}
+
+impl Gist {
+    pub fn of(summary: &str) -> Self {
+        let (message, subjects) = summary.rsplit_once(Finding::SUBJECT_SEPARATOR).unwrap_or((summary, ""));
+        let (message, first_subject) = (shape(message), subjects.split(", ").next().unwrap_or_default().into());
+        Self { whole: shape(summary), is_bare: is_bare(&message), message, first_subject }
+    }
+
+    /// Whether both tell of the same failed test, although they may quote different parts of its message.
+    pub fn is_same_failure(&self, other: &Self) -> bool {
+        let is_same_test =
+            self.first_subject == other.first_subject || overlap(&self.first_subject, &other.first_subject) == 1.0;
+        let shared = overlap(&self.message, &other.message);
+        if is_same_test { shared >= 0.7 } else { shared == 1.0 && !self.is_bare && !other.is_bare }
+    }
+
+    /// Whether both tell of the same cause outside tests.
+    pub fn is_same_cause(&self, other: &Self, blame: Blame) -> bool {
+        self.whole == other.whole || blame != Blame::Code && self.message == other.message && !self.is_bare
+    }
 }
 
 /// The share of the words of the text that has fewer that the other has too.
@@ -55,6 +77,42 @@ pub(crate) fn overlap(a: &str, b: &str) -> f32 {
     a.intersection(&b).count() as f32 / a.len().min(b.len()).max(1) as f32
 }
 
+/// Like [`shape`], but it keeps the numbers that a check for equality compares. Other numbers make it another failure.
+pub(crate) fn exact_shape(text: &str) -> String {
+    static EQUALITY: Pattern = Pattern::new(r"(?i)==|!=|\b(?:expected|received|actual|want|got|left|equal|to be)\b");
+    static VARIES: Pattern = Pattern::new(r"(?i) [<>]=? |\b(?:less|greater|within|time\w*)\b|\d ?(?:ms|s|seconds)\b");
+    static NUMBER: Pattern = Pattern::new(r"(?:^|[ (\[<'\x22=])-?\d{1,7}(?:\.\d+)?\b");
+    if !EQUALITY.is_match(text) || VARIES.is_match(text) {
+        return shape(text);
+    }
+    shape(&String::from_utf8_lossy(&NUMBER.regex().replace_all(text.as_bytes(), spelled)))
+}
+
+/// Whether `summary` says nothing, or only that something ran out of time or ended with an exit code.
+pub(crate) fn is_bare_ending(summary: &str) -> bool {
+    static ENDING: Pattern = Pattern::new(
+        r"(?i)^$|timed? ?out|deadline exceeded|\bexit(?:ed)?(?: with)?(?: exit)? (?:code|status)|non-zero exit",
+    );
+    ENDING.is_match(summary)
+}
+
+/// These numbers tell causes apart: an HTTP status, an exit code, a well-known port, and those within a quoted name.
+static TELLING_NUMBER: Pattern = Pattern::new(concat!(
+    r"(?i:\b(?:http(?:/[\d.]+)?|status|code|error|returned|responded with|exited with)[: =]+\d{1,3}(?:$|[^\w.:]|[.:](?:$| )))|\b[45]\d\d [A-Z][a-z]",
+    r"|(?:localhost:|\d\.\d+:|\]:|port )(?:22|80|443|1433|3306|5432|5672|6379|8080|9092|9200|11211|27017)\b|['`\x22][A-Za-z_-]{3,}\d{1,2}[A-Za-z_-]*['`\x22]",
+));
+
+/// Writes the digits of the last number in `found` as letters, so that they stay.
+fn spelled(found: &Captures) -> Vec<u8> {
+    let start = found[0]
+        .iter()
+        .rposition(|byte| b": =".contains(byte))
+        .filter(|&at| found[0].get(at + 1).is_some_and(u8::is_ascii_digit));
+    let letter =
+        |(at, &byte): (usize, &u8)| if byte.is_ascii_digit() && Some(at) > start { byte - b'0' + b'g' } else { byte };
+    found[0].iter().enumerate().map(letter).collect()
+}
+
 /// Gives `text` without its times, ids, numbers and folders.
 pub(crate) fn shape(text: &str) -> String {
     static FOLDERS: Pattern = Pattern::new(r#"(?:…|[A-Za-z]:)?[/\\]?(?:[^\s/\\'"`(:]+[/\\])+"#);
@@ -62,11 +120,22 @@ pub(crate) fn shape(text: &str) -> String {
     static VARYING: Pattern = Pattern::new(
         r"\b[A-Z]{1,6}\d{3,5}\b|(\b(?:0x)?[\da-fA-F]*\d[\da-fA-F]*\b|\w*\d\w*\d\w*[a-zA-Z]\w*|\d+)(?:[.:,-]\w*\d\w*)*",
     );
-    let text = TEMPORARY.regex().replace_all(text.as_bytes(), b"#");
+    // These are UUIDs, the suffixes of Kubernetes' pods, and the hashes in bundles' names.
+    static GENERATED: Pattern = Pattern::new(concat!(
+        r"\b[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}\b|(?:-[b-df-hj-np-tv-z\d]{8,10})?-[b-df-hj-np-tv-xz24-9]{5}\b",
+        r"|[.-](?:[\w-]{8}|[\da-f]{8,20})\.(?:chunk\.)?(?:m?js|css)\b",
+    ));
+    let is_word = |name: &[u8]| {
+        name[1..].iter().all(|byte| byte.is_ascii_lowercase() || b".-".contains(byte)) && name.contains(&b'.')
+    };
+    let text = GENERATED
+        .regex()
+        .replace_all(text.as_bytes(), |it: &Captures| if is_word(&it[0]) { it[0].to_vec() } else { b"#".into() });
+    let text = TELLING_NUMBER.regex().replace_all(&text, spelled);
+    let text = TEMPORARY.regex().replace_all(&text, b"#");
     let text = FOLDERS.regex().replace_all(&text, b"");
     // An error's code, such as `E0308`, is no varying number.
-    let keep_codes =
-        |found: &regex::bytes::Captures| if found.get(1).is_some() { b"#".to_vec() } else { found[0].to_vec() };
+    let keep_codes = |found: &Captures| if found.get(1).is_some() { b"#".to_vec() } else { found[0].to_vec() };
     String::from_utf8_lossy(&VARYING.regex().replace_all(&text, keep_codes))
         .split_whitespace()
         .collect::<Vec<_>>()
@@ -75,7 +144,7 @@ pub(crate) fn shape(text: &str) -> String {
 
 /// Whether `message` is too plain to tell one cause from another, as "Expected false to be truthy" is.
 pub(crate) fn is_bare(message: &str) -> bool {
-    let shape = shape(message).to_lowercase();
+    let shape = shape(&message.replace(|c: char| c.is_ascii_digit(), "")).to_lowercase();
     let words = shape.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.filter(|word| !PLAIN_WORDS.split(' ').any(|plain| plain == *word)).count() < 2
 }

@@ -29,6 +29,8 @@ struct Azure {
     /// Whether an outermost section that held steps has ended.
     has_ended: bool,
     any_finished: bool,
+    /// The next row is a script of one line, which the agent echoes.
+    awaits_script: bool,
     /// The worst status of the sections that have ended, and of errors outside any.
     worst: Option<Status>,
 }
@@ -44,6 +46,7 @@ struct Section {
 impl HostReader for Azure {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static BANNER: Pattern = Pattern::new(r"^(Task|Description|Version|Author|Help) +: ");
+        let follows_heading_of_script = std::mem::take(&mut self.awaits_script);
         let Some((word, text)) = runner_commands::split(row.text).filter(|_| row.kind == RowKind::Line) else {
             if row.text.starts_with("Skipping step due to condition evaluation") {
                 if let Some(section) = self.sections.last() {
@@ -52,7 +55,12 @@ impl HostReader for Azure {
                 row.role = Role::Mark;
             } else if row.text.get(13..15) == Some(": ") && BANNER.is_match(row.text) {
                 row.role = Role::Mark;
+            } else if row.text == "Script contents:" {
+                row.role = Role::Mark;
+            } else if follows_heading_of_script {
+                row.role = Role::Echo;
             }
+            self.awaits_script = row.text == "Script contents:";
             return;
         };
         let within = self.sections.last().map(|section| section.attempts.current.unwrap_or(section.step));

@@ -17,6 +17,8 @@ pub(super) struct Contents {
     pub properties: Vec<String>,
     /// How many tests its suites say that they have.
     pub counted: Option<usize>,
+    /// How many failures its suites count among tests that they do not list.
+    pub unnamed_failures: usize,
     /// The totals of the run or of a suite say that something failed, and no test of it did.
     pub has_unexplained_failure: bool,
 }
@@ -93,6 +95,11 @@ impl Contents {
             // Mocha lists failed hooks besides the tests that it counts.
             let (own, is_mocha) = (self.cases.len() - first_case, suite.get("name") == "Mocha Tests");
             let counted = suite.get("tests").parse().ok().filter(|&count| count > 0 && !is_mocha).unwrap_or(own);
+            let number = |key| suite.get(key).parse::<u32>().unwrap_or(0) as usize;
+            let failed = self.cases[first_case..].iter().filter(|case| case.outcome == Outcome::Failed).count();
+            let unlisted = if suite.get("name") == "pytest" || failed == 0 { 0 } else { counted.saturating_sub(own) };
+            self.unnamed_failures +=
+                number("failures").saturating_add(number("errors")).saturating_sub(failed).min(unlisted);
             // pytest counts each subtest, and lists a retry without its failure.
             let subtests: usize =
                 suite.named(&["testcase"]).map(|case| case.named(&["failure"]).count().saturating_sub(1)).sum();

@@ -82,6 +82,8 @@ impl Element {
     /// Its message, its text and those of all that it holds, each on lines of its own.
     pub fn said(&self) -> String {
         let message = Some(self.get("message")).filter(|message| !self.text.trim_start().starts_with(message));
+        let is_mute = self.get("message").is_empty() && self.text.trim().is_empty() && self.children.is_empty();
+        let message = if is_mute { Some(self.get("type")) } else { message };
         let own = message.into_iter().chain([self.text.trim_matches('\n')]).map(String::from);
         own.chain(self.children.iter().map(Self::said)).collect::<Vec<_>>().join("\n")
     }

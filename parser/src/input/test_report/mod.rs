@@ -19,6 +19,7 @@ pub(super) struct Reports {
     pub notices: Vec<Notice>,
     /// The cases of each file, and how its run or a suite failed outside any test.
     files: Vec<(Vec<Case>, Vec<String>)>,
+    unnamed_failures: usize,
     /// The reports' properties. They are put into the text so that the redactor learns any secret that one names.
     properties: BTreeSet<String>,
 }
@@ -34,7 +35,9 @@ pub(super) fn is_report(head: &[u8]) -> bool {
 impl Reports {
     pub fn add(&mut self, name: &str, bytes: &[u8]) {
         let (root, damage) = element::parse(bytes);
-        let Contents { cases, faults, properties, counted, has_unexplained_failure } = Contents::of(&root);
+        let Contents { cases, faults, properties, counted, unnamed_failures, has_unexplained_failure } =
+            Contents::of(&root);
+        self.unnamed_failures += unnamed_failures;
         let cases = with_attempts_joined(cases, counted);
         let is_explained = !faults.is_empty() || cases.iter().any(|case| case.outcome == Outcome::Failed);
         if has_unexplained_failure && !is_explained {
@@ -62,7 +65,9 @@ impl Reports {
                 let _ = writeln!(text, "Suite: {}", words::printable(&suite[0].suite));
                 for case in suite {
                     let word = ["Passed", "Failed", "Skipped", "Flaky"][case.outcome as usize];
-                    let time = case.duration_ms.map(|ms| format!(" [{ms} ms]")).unwrap_or_default();
+                    // A name that ends like a time must not be taken for one.
+                    let ms = case.duration_ms.or(case.name.ends_with(" ms]").then_some(0));
+                    let time = ms.map(|ms| format!(" [{ms} ms]")).unwrap_or_default();
                     let _ =
                         writeln!(text, "  {word} test: {}{time}", words::shorten(&words::printable(&case.name), 1000));
                     if case.outcome != Outcome::Passed {
@@ -78,6 +83,7 @@ impl Reports {
         }
         let [passed, failed, skipped, flaky] = [Outcome::Passed, Outcome::Failed, Outcome::Skipped, Outcome::Flaky]
             .map(|outcome| self.files.iter().flat_map(|file| &file.0).filter(|case| case.outcome == outcome).count());
+        let failed = failed.saturating_add(self.unnamed_failures);
         let _ = writeln!(text, "Tests reported: {passed} passed, {failed} failed, {skipped} skipped, {flaky} flaky");
         text.extend(self.properties.iter().map(|property| format!("Property: {}\n", words::printable(property))));
         text
@@ -94,7 +100,10 @@ fn with_attempts_joined(cases: Vec<Case>, counted: Option<usize>) -> Vec<Case> {
             Some(earlier) => {
                 surplus -= 1;
                 match (earlier.outcome, case.outcome) {
-                    (_, Outcome::Passed) => earlier.outcome = Outcome::Flaky,
+                    (Outcome::Failed, Outcome::Skipped) => {}
+                    (Outcome::Failed, Outcome::Passed) => earlier.outcome = Outcome::Flaky,
+                    // pytest lists a try that failed and was repeated as if it had passed.
+                    (_, Outcome::Passed) if case.suite == "pytest" => earlier.outcome = Outcome::Flaky,
                     (Outcome::Failed, Outcome::Failed) => earlier.report += &format!("\n{}", case.report),
                     _ => *earlier = case,
                 }

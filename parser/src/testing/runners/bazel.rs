@@ -37,7 +37,7 @@ impl Reader for Bazel {
                 return run.pass("", target, time::duration(took), word == "FLAKY");
             }
             let record = run.fail_again("", target);
-            (record.outcome, record.retries, record.duration_ms) = (Outcome::Failed, 0, time::duration(took));
+            (record.outcome, record.duration_ms) = (Outcome::Failed, time::duration(took));
             record.stated = if word == "FAILED" { String::new() } else { word.to_lowercase() };
             run.stop_reading();
         } else if let Some([passed]) = captures_if(row.starts_with("Executed "), &TOTALS, row) {

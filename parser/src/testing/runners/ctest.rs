@@ -62,8 +62,7 @@ impl Reader for CTest {
             });
             (run.is_over, run.encloses) = (run.counts().failed == 0, false);
         } else if let Some([name, word]) = captures_if(run.has_totals(), &LISTED, row) {
-            let record = run.fail_again("", name);
-            (record.retries, record.stated) = (record.retries.saturating_sub(1), word.into());
+            run.fail_again("", name).stated = word.into();
             run.stop_reading();
             self.since = RowIndex::END;
         } else {

@@ -40,6 +40,7 @@ struct Go {
     /// The row of a panic that no test has been blamed for yet.
     panic: Option<RowIndex>,
     is_listing_hung: bool,
+    result_indent: usize,
 }
 
 impl Reader for Go {
@@ -49,7 +50,11 @@ impl Reader for Go {
         static REPEAT: Pattern =
             Pattern::new(r"^(=== FAIL:|FAIL|PASS) (\S+?)[ .]((?:Test|Example|Fuzz)\S*)( \(re-run \d+\))? \(");
         static HUNG: Pattern = Pattern::new(r"^((?:Test|Example|Fuzz)\S*) \(\w+\)$");
-        let row = row.trim_start();
+        let (indent, row) = (row.len() - row.trim_start().len(), row.trim_start());
+        if (1..=self.result_indent).contains(&indent) {
+            // The subtest's output has ended, and this is its parent's.
+            run.stop_reading();
+        }
         if let Some(name) =
             ["=== RUN ", "=== CONT ", "=== NAME ", "=== PAUSE "].iter().find_map(|mark| row.strip_prefix(mark))
         {
@@ -57,6 +62,7 @@ impl Reader for Go {
             self.printing = Some((name.trim_start().into(), run.row() + 1));
         } else if let Some([word, name, seconds]) = captures_if(row.ends_with("s)"), &RESULT, row) {
             self.pause(run);
+            self.result_indent = indent;
             let output = self.running.remove(name).unwrap_or_default();
             match word {
                 "PASS" => run.pass("", name, time::duration(seconds), false),
@@ -116,6 +122,7 @@ impl Reader for Go {
 impl Go {
     /// The test that was printing has stopped.
     fn pause(&mut self, run: &mut Run) {
+        self.result_indent = 0;
         run.stop_reading();
         if let Some((name, since)) = self.printing.take().filter(|(_, since)| *since < run.row()) {
             self.running.entry(name).or_default().push(since..run.row());
@@ -136,6 +143,9 @@ impl Go {
         for record in run.records[self.first_record..].iter_mut().filter(|it| it.id.scope.is_empty()) {
             record.id.scope = package.into();
         }
+        let has_stopped = self.panic.is_some()
+            || run.records[self.first_record..].iter().any(|it| it.outcome == Outcome::FailedOutside);
+        run.ended_scopes.push((package.into(), !has_failed || !has_stopped && !is_known));
         if !has_failed {
             run.pass(package, package, None, false);
         }
@@ -157,7 +167,6 @@ fn repeat(has_passed: bool, package: &str, name: &str, is_rerun: bool, run: &mut
         (None, true) => run.pass(package, name, None, false),
         (Some(at), false) => {
             let record = run.read(at);
-            record.retries += u32::from(is_rerun);
             if record.id.scope.is_empty() {
                 (record.id.scope, record.selector) = (package.into(), folder);
             }

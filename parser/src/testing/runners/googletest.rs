@@ -28,7 +28,7 @@ impl Reader for GoogleTest {
             ("OK", ..) => run.pass("", name, time::duration(took), false),
             ("FAILED", _, Some((_, since))) => run.fail_after("", name, since).duration_ms = time::duration(took),
             ("FAILED", ..) => {
-                run.fail_again("", name).retries = 0;
+                run.fail_again("", name);
                 run.stop_reading();
             }
             _ => {}

@@ -17,14 +17,23 @@ const UNLOADED: &str = "Test suite failed to run";
 struct Jest {
     file: String,
     has_passed: bool,
+    is_in_heading: bool,
+    /// Otherwise that heading stands above what was logged.
+    has_test_named_console: bool,
     /// With many files, all failures are printed once more at the end.
     is_repeating: bool,
 }
 
 impl Reader for Jest {
     fn row(&mut self, row: &str, run: &mut Run) {
-        let row = row.trim_start();
-        if let Some([word, file]) = captures_if(row.starts_with(['P', 'F']), &FILE, row) {
+        // A title's further lines stand right below its heading, where a blank row would.
+        let goes_on = std::mem::take(&mut self.is_in_heading) && row.starts_with(|c| c != ' ' && c != '●');
+        let (is_indented, row) = (row.starts_with(' '), row.trim_start());
+        self.has_test_named_console |= row == "✕ Console" || row.starts_with("✕ Console (");
+        if goes_on {
+            self.is_in_heading = true;
+            run.continue_name(row);
+        } else if let Some([word, file]) = captures_if(row.starts_with(['P', 'F']), &FILE, row) {
             (self.file, self.has_passed) = (file.into(), word == "PASS");
             run.stop_reading();
             if self.has_passed {
@@ -35,7 +44,7 @@ impl Reader for Jest {
             let name = if is_load && !self.file.is_empty() { &self.file } else { name };
             match run.find(&self.file, name) {
                 _ if self.has_passed
-                    || name == "Console"
+                    || name == "Console" && !self.has_test_named_console
                     || name.starts_with("Cannot log after")
                     || name.starts_with("process.exit") =>
                 {
@@ -43,7 +52,8 @@ impl Reader for Jest {
                 }
                 Some(at) if self.is_repeating || is_load => _ = run.read(at),
                 _ => {
-                    run.fail(&self.file, name).outcome = if is_load { Outcome::FailedOutside } else { Outcome::Failed }
+                    run.fail(&self.file, name).outcome = if is_load { Outcome::FailedOutside } else { Outcome::Failed };
+                    self.is_in_heading = is_indented && !is_load;
                 }
             }
         } else if row == "Summary of all failing tests" {

@@ -40,10 +40,10 @@ impl Reader for Libtest {
         } else if let Some(name) = text.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
             (self.is_in_list, run.encloses) = (false, true);
             if !self.is_in_successes {
-                run.fail_again("", name).retries = 0;
+                run.fail_again("", name);
             }
         } else if self.is_in_list && !self.is_in_successes && row.starts_with("    ") {
-            run.fail_again("", text).retries = 0;
+            run.fail_again("", text);
             run.stop_reading();
         } else if !run.encloses {
             self.progress(text, run);

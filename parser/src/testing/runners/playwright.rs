@@ -54,8 +54,6 @@ impl Reader for Playwright {
                 (record.outcome, record.id.name, record.selector) = (outcome, title.into(), selector);
                 run.stop_reading();
             }
-        } else if row.starts_with("Retry #") && run.is_reading() {
-            run.records.last_mut().into_iter().for_each(|record| record.retries += 1);
         } else {
             run.is_over = run.has_totals() && !row.is_empty();
         }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::*;
 use crate::model::Place;
+use crate::testing::AFTER_LOGGING;
 
 pub(super) static RUNNER: Runner = Runner {
     reason,
@@ -60,9 +61,12 @@ impl Reader for Pytest {
     fn row(&mut self, row: &str, run: &mut Run) {
         let row = row.trim_start();
         let is_last = (row.starts_with('=') || starts_with_digit(row)) && TOTALS.is_match(row);
+        run.was_cut_short |= row.starts_with("!!!") && !run.encloses;
         match section(row) {
             Some(Section::Progress) if run.encloses => self.inner_sessions += 1,
             _ if self.inner_sessions > 0 => self.inner_sessions -= u32::from(is_last),
+            // A test has printed this, since it does not count the failures so far.
+            _ if is_last && run.encloses && !self.has_reruns && Counts::of(row).failed != run.records.len() as u64 => {}
             _ if is_last => {
                 let mut counts = Counts::of(row.split(" in ").next().unwrap_or(row));
                 (counts.flaky, counts.passed) =
@@ -106,6 +110,12 @@ impl Pytest {
                 self.is_rerunning = mark == 'R';
             }
         }
+        if run.lists_all()
+            && !self.has_reruns
+            && let Some((id, _)) = row.split_once(" PASSED").filter(|it| !it.0.contains(' ') && it.0.contains(".py::"))
+        {
+            return run.pass("", id, None, false);
+        }
         let is_plain = !run.lists_all() && !self.has_reruns && row.contains("PASSED");
         let Some([id, word, worker_word, worker_id]) = captures_if(!is_plain && row.contains("::"), &VERBOSE, row)
         else {
@@ -145,13 +155,16 @@ impl Pytest {
             && self.unnamed.keys().all(|key| key.0 != Section::Failures || key.1.is_empty())
         {
             // With `--tb=line` a failure has no heading, and ends with its place.
+            // An unexpected success has no place, and is printed twice.
+            let is_success = row.starts_with("[XPASS(strict)]");
+            let is_repeat = is_success && run.is_reading();
             if !run.is_reading() {
                 run.fail("", "");
                 self.unnamed.entry((self.section, String::new())).or_default().push_back(run.records.len() - 1);
             }
             let (at, index) = (run.records.len() - 1, run.row());
             run.records[at].add_output(index);
-            if ONE_LINE.is_match(row) {
+            if ONE_LINE.is_match(row) || is_repeat {
                 run.encloses = false;
                 run.stop_reading();
             }
@@ -193,9 +206,11 @@ impl Pytest {
 
 /// Splits `id - message`, where the id's parameters may hold ` - ` and brackets too.
 fn split_message(text: &str) -> (&str, &str) {
+    static ERROR: Pattern = Pattern::new(r"^(?:[\w.]*(?:Error|Exception): |assert |Failed: )");
     let mut splits = text.match_indices(" - ").map(|(at, _)| (&text[..at], &text[at + 3..]));
-    let closes_more =
-        |message: &str| message.split(" - ").next().is_some_and(|it| it.ends_with(']') && !it.contains('['));
+    let closes_more = |message: &str| {
+        message.split(" - ").next().is_some_and(|it| it.ends_with(']') && !it.contains('[') && !ERROR.is_match(it))
+    };
     let has_parameters = |id: &str| id.split_once("::").is_some_and(|(_, name)| name.contains('['));
     splits.find(|(id, message)| !has_parameters(id) || id.ends_with(']') && !closes_more(message)).unwrap_or((text, ""))
 }
@@ -207,7 +222,7 @@ fn reason(rows: &[&str]) -> Option<Reason> {
     let own =
         &rows[..rows.iter().position(|row| row.starts_with("--") && row.contains(" Captured ")).unwrap_or(rows.len())];
     let is_error = |row: &&str| row.starts_with("E  ") || *row == "E";
-    let Some(last) = own.iter().rposition(is_error) else { return unittest::reason(own) };
+    let Some(last) = own.iter().rposition(is_error) else { return reason_without_marks(own) };
     let first = own[..last].iter().rposition(|row| !is_error(row)).map_or(0, |before| before + 1);
     // A syntax error quotes its source first.
     let at = if own[first].contains("File \"") { last } else { first };
@@ -220,9 +235,21 @@ fn reason(rows: &[&str]) -> Option<Reason> {
     if let Some([logged]) =
         rows.iter().rev().find_map(|row| LOGGED.captures(row)).filter(|_| BARE.is_match(&reason.text))
     {
-        reason.text = format!("{}, after logging: {logged}", reason.text);
+        reason.text = [&reason.text, AFTER_LOGGING, logged].concat();
     }
     Some(reason)
+}
+
+/// A doctest, a group of exceptions and Python's own traceback have no `E` before their error.
+fn reason_without_marks(rows: &[&str]) -> Option<Reason> {
+    static GROUP: Pattern = Pattern::new(r"^\s*\| (\w*ExceptionGroup: .*)");
+    let after =
+        |heading: &str| rows.iter().position(|row| *row == heading).and_then(|at| Some((at, rows.get(at + 1)?.trim())));
+    if let Some(((at, expected), (_, got))) = after("Expected:").zip(after("Got:")) {
+        return Some(Reason::new(at, &format!("Expected: {expected}; Got: {got}")));
+    }
+    let group = rows.iter().enumerate().find_map(|(at, row)| Some(Reason::new(at, GROUP.captures::<1>(row)?[0])));
+    group.or_else(|| unittest::reason(rows))
 }
 
 /// pytest refuses a path with a bracket.

@@ -22,6 +22,8 @@ impl Reader for Report {
         } else if let Some(suite) = row.strip_prefix("Suite: ") {
             (self.suite, run.encloses) = (suite.into(), true);
             run.stop_reading();
+        } else if row == "  The run failed:" {
+            run.fail("", &self.suite).outcome = Outcome::FailedOutside;
         } else if row.starts_with("Tests reported: ") {
             run.end_with(row);
         } else if let Some([word, name, ms]) = captures_if(!row.starts_with("   "), &TEST, row) {

@@ -1,5 +1,7 @@
 //! Maven's Surefire and Failsafe. Each module is a run, which reports a failure once with its trace, and once in short.
 
+use foldhash::{HashMap, HashSet};
+
 use super::*;
 
 pub(super) static RUNNER: Runner = Runner {
@@ -25,7 +27,10 @@ struct Surefire {
     /// What the tests in the list of results came to.
     listed_as: Option<Outcome>,
     /// The records that a result has named.
-    named: Vec<usize>,
+    named: HashSet<usize>,
+    /// The records of each method, whatever their class, and how many records have been sorted into that.
+    by_method: HashMap<String, Vec<usize>>,
+    sorted: usize,
 }
 
 impl Reader for Surefire {
@@ -85,28 +90,36 @@ impl Surefire {
             return;
         };
         let (class, method) = if class.is_empty() { (old_class, old_method) } else { (class, method) };
-        let is_it = |at: &usize| {
-            let name = run.records[*at].id.name.split(['(', '[', ' ', '{']).next().unwrap_or_default();
-            let (own_class, own_method) =
-                if method.is_empty() { (name, "") } else { name.rsplit_once('.').unwrap_or((name, "")) };
-            own_method == method
-                && (own_class == class || own_class.strip_suffix(class).is_some_and(|rest| rest.ends_with(['.', '$'])))
+        for (at, record) in run.records.iter().enumerate().skip(self.sorted) {
+            let name = without_parameters(&record.id.name);
+            self.by_method.entry(name.rsplit_once('.').map_or("", |it| it.1).into()).or_default().push(at);
+        }
+        self.sorted = run.records.len();
+        // A class that failed as a whole looks like a method of its package.
+        let key = if method.is_empty() { class.rsplit('.').next().unwrap_or(class) } else { method };
+        let is_it = |&at: &usize| {
+            let name = without_parameters(&run.records[at].id.name);
+            let own_class = if method.is_empty() { name } else { name.rsplit_once('.').map_or(name, |it| it.0) };
+            own_class == class || own_class.strip_suffix(class).is_some_and(|rest| rest.ends_with(['.', '$']))
         };
-        let own: Vec<usize> = (0..run.records.len()).filter(is_it).collect();
+        let keys = [key].into_iter().chain(method.is_empty().then_some(""));
+        let candidates = keys.filter_map(|key| self.by_method.get(key)).flatten().copied();
         let has_reports =
             run.records.len() > self.named.len() || run.records.first().is_some_and(|it| !it.output.is_empty());
-        match own.iter().find(|at| !self.named.contains(at)).or(own.last()) {
+        let unnamed = candidates.clone().filter(|at| !self.named.contains(at)).find(is_it);
+        match unnamed.or_else(|| candidates.clone().rfind(is_it)) {
             Some(_) if outcome == Outcome::Flaky => {
+                let own: Vec<usize> = candidates.filter(is_it).collect();
                 own.iter().for_each(|&at| run.records[at].outcome = Outcome::Superseded);
                 run.mention(own[0]).outcome = outcome;
             }
-            Some(&at) if has_reports => {
+            Some(at) if has_reports => {
                 run.mention(at).stated = [message, old_message].concat();
-                self.named.push(at);
+                self.named.insert(at);
             }
             _ if has_reports || method.is_empty() && !text.contains('»') => {}
             _ => {
-                self.named.push(run.records.len());
+                self.named.insert(run.records.len());
                 let record = run.fail("", format!("{class}.{method}").trim_end_matches('.'));
                 (record.outcome, record.stated) = (outcome, [message, old_message].concat());
             }
@@ -126,4 +139,8 @@ fn rerun(tests: &[&Record], _: Option<&str>) -> Option<Command> {
     };
     let command = Command::new("mvn test -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false");
     Some(command.with("-Dtest", Some(distinct(names(tests).map(selector)).join(","))))
+}
+
+fn without_parameters(name: &str) -> &str {
+    name.split(['(', '[', ' ', '{']).next().unwrap_or_default()
 }

@@ -72,7 +72,6 @@ impl Reader for SwiftTesting {
             Some([name, event]) => {
                 let index = run.row();
                 let record = run.fail_again("", name);
-                record.retries = 0;
                 record.output.extend((event == "recorded an issue").then_some(index..index + 1));
                 run.stop_reading();
             }

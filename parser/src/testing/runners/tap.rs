@@ -41,8 +41,8 @@ impl Reader for Tap {
         } else if text == "..." || text.starts_with("# Subtest: ") {
             self.since = if text == "..." { run.row() + 1 } else { self.since };
             run.stop_reading();
-        } else if self.since == run.row() && !text.starts_with('#') && text != "---" {
-            // Only comments or a block of YAML can tell more of a result.
+        } else if self.since == run.row() && text.len() == row.len() && !text.starts_with('#') && text != "---" {
+            // Only comments or an indented block right below a result can tell more of it.
             run.stop_reading();
         } else if run.is_reading() {
             self.detail(text, run);

@@ -31,6 +31,10 @@ impl Reader for Vitest {
                 record.outcome = Outcome::FailedOutside;
             }
             self.follows_heading = true;
+        } else if is_stacked && !row.is_empty() && !row.contains([':', '❯', '⎯']) && !row.ends_with("Error") {
+            // An error starts with its class, so this is a further line of the title.
+            run.continue_name(row);
+            self.follows_heading = true;
         } else if row.starts_with('⎯') {
             self.is_in_suites = row.contains("Failed Suites") || self.is_in_suites && !row.contains("Failed Tests");
             run.stop_reading();

@@ -26,6 +26,7 @@ impl Level {
         Some(match word {
             b"DEBUG" | b"debug" | b"Debug" | b"TRACE" | b"trace" | b"DBG" | b"VERBOSE" => Self::Debug,
             b"INFO" | b"info" | b"Info" | b"INF" | b"NOTICE" | b"LOG" | b"stdout" | b"stderr" | b"OUT" => Self::Info,
+            b"STDOUT" | b"STDERR" => Self::Info,
             b"WARN" | b"WARNING" | b"warn" | b"Warn" | b"WRN" => Self::Warning,
             b"ERROR" | b"FATAL" | b"CRITICAL" | b"SEVERE" => Self::Error,
             _ => return None,
@@ -36,7 +37,7 @@ impl Level {
 impl<'a> Label<'a> {
     /// The name alone, such as `web-1`.
     pub fn name(&self) -> &'a str {
-        self.whole.trim_matches([' ', '[', ']', '|', '>', ':'])
+        self.whole.split("<std").next().unwrap_or_default().trim_matches([' ', '\t', '[', ']', '|', '>', ':'])
     }
 }
 
@@ -74,6 +75,10 @@ pub(crate) fn label(text: &str) -> Option<Label<'_>> {
     let name_end = indent + name_length(&bytes[indent..]);
     let name = &text[indent..name_end];
     let (end, is_certain) = match &bytes[name_end..] {
+        // MPI's `[0]<stdout>:`, which no space follows.
+        [b'[', b'0'..=b'9', ..] if name.is_empty() && rank_length(bytes).is_some() => {
+            return Some(Label { whole: &text[..rank_length(bytes)?], is_certain: true });
+        }
         // Ant's `[javac]`, and `[0]` or `[web]:` from tools that run commands side by side.
         [b'[', inner @ ..] if name.is_empty() => (name_end + 1 + bracketed_name(inner)?, false),
         _ if name.is_empty() => return None,
@@ -81,6 +86,10 @@ pub(crate) fn label(text: &str) -> Option<Label<'_>> {
         [b'>', ..] if is_number(name) => return Some(Label { whole: &text[..=name_end], is_certain: name.len() < 4 }),
         _ if indent > 0 || is_number(name) => return None,
         [b'>', ..] => (name_end + 1, false),
+        // A path and a tab, from `parallel --tag`.
+        [b'\t', ..] if name.contains('/') => return Some(Label { whole: &text[..=name_end], is_certain: false }),
+        // Lerna's `@scope/name:`.
+        [b':'] | [b':', b' ', ..] if name.starts_with('@') => (name_end + 1, false),
         // Turborepo's `web:build:`.
         [b':', task @ ..] => (name_end + 1 + task_name(task)?, false),
         // The `web[41]:` of syslog and of Heroku.
@@ -161,10 +170,22 @@ fn after_spaced_name(name: &str, rest: &[u8]) -> Option<(usize, bool)> {
         }
         // Cloud Build's `Step #1 - "test":`.
         [b'#', b'0'..=b'9', ..] if name == "Step" => Some((memchr::memchr(b':', rest)? + 1, true)),
-        // pnpm's `packages/web test:`.
-        script if padding == 1 && (name == "." || name.contains('/')) => Some((1 + task_name(script)?, false)),
+        // pnpm's `packages/web test:`, and Bun's `web test:`.
+        script if padding == 1 && (name == "." || name.contains('/') || is_usual_script(script)) => {
+            Some((1 + task_name(script)?, false))
+        }
         _ => None,
     }
+}
+
+fn is_usual_script(bytes: &[u8]) -> bool {
+    ["test:", "build:", "lint:", "typecheck:"].iter().any(|script| bytes.starts_with(script.as_bytes()))
+}
+
+/// The length of `[0]<stdout>:` or `[1,0]<stderr>:`.
+fn rank_length(bytes: &[u8]) -> Option<usize> {
+    let end = 1 + bytes.get(1..)?.iter().take_while(|byte| byte.is_ascii_digit() || **byte == b',').count();
+    matches!(bytes.get(end..end + 10)?, b"]<stdout>:" | b"]<stderr>:").then_some(end + 10)
 }
 
 /// The length of `build:` or `test:unit:`.
@@ -178,8 +199,9 @@ fn bracketed_name(bytes: &[u8]) -> Option<usize> {
     let length = name_length(bytes);
     let is_count = bytes[..length].contains(&b'/') && bytes[0].is_ascii_digit();
     let is_name = matches!(bytes.first()?, b'a'..=b'z' | b'0'..=b'9' | b'@') && !is_count;
-    (is_name && bytes.get(length) == Some(&b']'))
-        .then(|| length + 1 + usize::from(bytes.get(length + 1) == Some(&b':')))
+    // Terragrunt names the program that it runs, too.
+    let endings: [&[u8]; 4] = [b"] terraform:", b"] tofu:", b"]:", b"]"];
+    endings.iter().find(|ending| is_name && bytes[length..].starts_with(ending)).map(|ending| length + ending.len())
 }
 
 fn name_length(bytes: &[u8]) -> usize {
@@ -203,6 +225,11 @@ mod tests {
             "@shop/web:test:unit: ",
             "packages/ui test: ",
             "[0] ",
+            "[1,0]<stderr>:",
+            "@shop/web: ",
+            "web test: ",
+            "tests/web\t",
+            "[stacks/web] terraform: ",
             "[web]: ",
             "    [javac] ",
             "  3>",

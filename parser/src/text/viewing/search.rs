@@ -12,17 +12,20 @@ use crate::model::RowIndex;
 use crate::text::scanning::pattern::what_is_wrong;
 use crate::text::terminal::screen::Span;
 
-/// Rows as they are shown, each ended by LF. This is what a search runs over.
+/// Whole lines as they are shown, each ended by LF. This is what a search runs over.
 #[derive(Default)]
 pub struct PlainText {
     pub rows: Range<RowIndex>,
     pub text: Vec<u8>,
+    /// Each row that goes on with a long line, and where it starts in the text.
+    pub pieces: Vec<(RowIndex, usize)>,
 }
 
 /// A [`PlainText`] in about an eighth of the room.
 pub struct PackedText {
     pub rows: Range<RowIndex>,
     length: usize,
+    pieces: Vec<(RowIndex, usize)>,
     pub bytes: Box<[u8]>,
 }
 
@@ -30,7 +33,12 @@ impl PlainText {
     pub fn pack(&self) -> PackedText {
         let mut room = vec![0; lz4_flex::block::get_maximum_output_size(self.text.len())];
         let size = lz4_flex::block::compress_into(&self.text, &mut room).expect("there is room for the worst case");
-        PackedText { rows: self.rows.clone(), length: self.text.len(), bytes: room[..size].into() }
+        PackedText {
+            rows: self.rows.clone(),
+            length: self.text.len(),
+            pieces: self.pieces.clone(),
+            bytes: room[..size].into(),
+        }
     }
 }
 
@@ -38,6 +46,7 @@ impl PackedText {
     /// Reuses the memory of `plain`.
     pub fn unpack(&self, plain: &mut PlainText) {
         plain.rows = self.rows.clone();
+        plain.pieces.clone_from(&self.pieces);
         plain.text.resize(self.length, 0);
         lz4_flex::block::decompress_into(&self.bytes, &mut plain.text).expect("it was packed here");
     }
@@ -84,9 +93,9 @@ impl Query {
         self.regex.is_match(text.as_bytes())
     }
 
-    /// Adds the rows of `plain` that match.
+    /// Adds one row for each line of `plain` that matches: the one in which its first match starts.
     pub fn find(&self, plain: &PlainText, matches: &mut RowSet) {
-        let (text, mut at, mut row) = (&plain.text[..], 0, plain.rows.start);
+        let (text, mut at, mut lines) = (&plain.text[..], 0, 0);
         let lower = self.needle.as_ref().map(|_| text.to_ascii_lowercase()).unwrap_or_default();
         let next = |at: usize| match &self.needle {
             Some(needle) => needle.find(&lower[at..]).map(|found| at + found),
@@ -96,23 +105,29 @@ impl Query {
         while let Some(end) = next(at) {
             let start = memchr::memrchr(b'\n', &text[at..end]).map_or(at, |before| at + before + 1);
             let Some(length) = memchr::memchr(b'\n', &text[start..]) else { return };
-            row = row + memchr::memchr_iter(b'\n', &text[at..start]).count() as u64;
+            lines += memchr::memchr_iter(b'\n', &text[at..start]).count();
             // A pattern such as `a\sb` can match across a line break.
-            if self.regex.is_match(&text[start..start + length]) {
-                matches.insert(row);
+            if let Some(found) = self.regex.find(&text[start..start + length]) {
+                let pieces = plain.pieces.partition_point(|&(_, offset)| offset <= start + found.start());
+                matches.insert(plain.rows.start + (lines + pieces) as u64);
             }
-            (at, row) = (start + length + 1, row + 1);
+            (at, lines) = (start + length + 1, lines + 1);
         }
     }
 
-    /// `spans` with the matches as spans of their own.
-    pub fn mark(&self, spans: Vec<Span>) -> Vec<Span> {
-        let text: String = spans.iter().map(|span| span.text.as_str()).collect();
+    /// `spans` with the matches as spans of their own. `before` and `after` are what their line has around them.
+    pub fn mark(&self, before: &str, spans: Vec<Span>, after: &str) -> Vec<Span> {
+        let text: String = [before].into_iter().chain(spans.iter().map(|it| it.text.as_str())).chain([after]).collect();
         let whole =
             |found: regex::bytes::Match| text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end());
-        let mut matches =
-            self.regex.find_iter(text.as_bytes()).filter(|found| !found.is_empty()).take(200).map(whole).peekable();
-        let (mut marked, mut at) = (Vec::new(), 0);
+        let mut matches = self
+            .regex
+            .find_iter(text.as_bytes())
+            .filter(|it| !it.is_empty() && it.end() > before.len())
+            .take(200)
+            .map(whole)
+            .peekable();
+        let (mut marked, mut at) = (Vec::new(), before.len());
         for span in spans {
             let span_end = at + span.text.len();
             while at < span_end {
@@ -149,7 +164,7 @@ mod tests {
 
     fn rows(typed: &str, text: &str) -> Vec<u64> {
         let mut matches = RowSet::default();
-        Query::new(typed).unwrap().find(&PlainText { rows: Default::default(), text: text.into() }, &mut matches);
+        Query::new(typed).unwrap().find(&PlainText { text: text.into(), ..Default::default() }, &mut matches);
         (0..100).filter(|&row| matches.contains(RowIndex(row))).collect()
     }
 
@@ -166,7 +181,7 @@ mod tests {
 
     #[test]
     fn a_match_is_marked_across_colours() {
-        let marked = Query::new("rror").unwrap().mark(crate::text::styled("er\x1b[31mrors").remove(0));
+        let marked = Query::new("rror").unwrap().mark("", crate::text::styled("er\x1b[31mrors").remove(0), "");
         let parts: Vec<_> = marked.iter().map(|span| (span.text.as_str(), span.found)).collect();
         assert_eq!(parts, [("e", false), ("r", true), ("ror", true), ("s", false)]);
     }

@@ -1,5 +1,6 @@
 //! Rows as the page shows them. Only these pay for working out their colours.
 
+use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
@@ -15,6 +16,9 @@ use crate::text::rows::RowKind;
 use crate::text::rows::Rows;
 use crate::text::scanning::pattern::Pattern;
 use crate::text::terminal::screen::{Screen, Span};
+
+/// A line of more blocks than this, which have a megabyte each, is searched as several.
+const MOST_BLOCKS_OF_LINE: usize = 128;
 
 /// A row as the page shows it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,20 +54,55 @@ impl ShownRow {
 }
 
 impl LogText {
-    /// Makes `plain` the text of about a megabyte of rows from `first_row` on.
+    /// Makes `plain` the text of about a megabyte of whole lines from `first_row` on.
     pub fn plain_text(&self, first_row: RowIndex, view: View, plain: &mut PlainText) -> io::Result<()> {
         let first = self.blocks_of(&(first_row..first_row + 1)).start;
+        let mut end = self.block_count().min(first + BLOCKS_AT_ONCE);
+        while end < self.block_count().min(first + MOST_BLOCKS_OF_LINE) && self.starts_within_line(end) {
+            end += 1;
+        }
         plain.rows = first_row..first_row;
         plain.text.clear();
-        self.each_block(first..self.block_count().min(first + BLOCKS_AT_ONCE), |rows| {
+        plain.pieces.clear();
+        self.each_block(first..end, |rows| {
             for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.place.index() >= first_row) {
-                match view {
-                    View::Drawn => plain.text.extend_from_slice(row.text.as_bytes()),
-                    View::Raw => plain.text.extend_from_slice(spelled_out(rows, index).as_bytes()),
+                if row.kind == RowKind::Piece && plain.text.pop().is_some() {
+                    plain.pieces.push((row.place.index(), plain.text.len()));
                 }
+                plain.text.extend_from_slice(text_of(rows, index, view).as_bytes());
                 plain.text.push(b'\n');
                 plain.rows.end = row.place.index() + 1;
             }
+        })
+    }
+
+    /// The first row of the line that `row` is a part of.
+    pub fn start_of_line(&self, row: RowIndex) -> io::Result<RowIndex> {
+        let Some(own) = self.excerpt(row..row + 1)?.pop().filter(|it| it.place.column > 0) else { return Ok(row) };
+        Ok(self.locate(own.place.line_number(), 0)?.map_or(row, Place::index))
+    }
+
+    /// The text of the sorted `ranges` in parts, between which a long job can pause. Each line ends with a line break.
+    pub fn copy_in_parts(&self, ranges: Vec<Range<RowIndex>>, view: View) -> impl Iterator<Item = io::Result<String>> {
+        // `open` is the row after the last one that was copied, as long as that one's line lacks its break.
+        let (mut portions, mut open) = (self.portions_of(&ranges).into_iter(), None);
+        std::iter::from_fn(move || {
+            let Some(blocks) = portions.next() else { return open.take().map(|_| Ok("\n".into())) };
+            let mut text = String::new();
+            let copied = self.each_block(blocks, |rows| {
+                for (index, row) in rows.iter().enumerate() {
+                    let at = row.place.index();
+                    if ranges.get(ranges.partition_point(|it| it.end <= at)).is_none_or(|it| at < it.start) {
+                        continue;
+                    }
+                    let goes_on = view == View::Raw || row.kind == RowKind::Piece;
+                    text.extend(open.filter(|&next| next != at || !goes_on).map(|_| '\n'));
+                    let own = if view == View::Raw { rows.source_of(index) } else { row.text };
+                    text += own;
+                    open = (!own.ends_with('\n')).then_some(at + 1);
+                }
+            });
+            Some(copied.map(|()| text))
         })
     }
 
@@ -89,7 +128,11 @@ impl LogText {
                         spans = vec![Span { text: spelled_out(rows, index), ..Span::default() }];
                     }
                     if let Some(query) = query {
-                        spans = query.mark(spans);
+                        let goes_on = |at: &usize| *at < rows.len() && rows.get(*at).kind == RowKind::Piece;
+                        let before = index.checked_sub(1).filter(|_| goes_on(&index));
+                        let [before, after] = [before, Some(index + 1).filter(goes_on)]
+                            .map(|at| at.map(|at| text_of(rows, at, view)).unwrap_or_default());
+                        spans = query.mark(&before, spans, &after);
                     }
                     shown.push(ShownRow {
                         place: row.place,
@@ -120,6 +163,13 @@ impl ShownRow {
             bytes = bytes.saturating_sub(span.text.len());
             self.prefix.push(span);
         }
+    }
+}
+
+fn text_of(rows: &Rows, index: usize, view: View) -> Cow<'_, str> {
+    match view {
+        View::Drawn => rows.get(index).text.into(),
+        View::Raw => spelled_out(rows, index).into(),
     }
 }
 

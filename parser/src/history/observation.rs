@@ -1,0 +1,250 @@
+//! What one log says of its steps, its tests and its causes.
+
+use foldhash::HashMap;
+
+use super::{FAILED, Failure, Key, Kind, PASSED, PASSED_RETRY, SKIPPED, Subject, Suite};
+use crate::diagnose::exact_shape;
+use crate::log::Log;
+use crate::model::{Build, Independent, NoticeKind, Place, Status, Step};
+use crate::testing::{Outcome, Record, Run};
+
+/// An earlier time is a time of day, or counts from the start of its job.
+const FIRST_DATE_MS: i64 = 1_000_000_000_000;
+
+/// Unlike a log, this can be given to another thread.
+pub struct Observation {
+    pub(crate) name: String,
+    pub(super) is_report: bool,
+    pub(super) bytes: u64,
+    pub(super) start_ms: Option<i64>,
+    pub(super) duration_ms: Option<u64>,
+    pub(super) sha: Option<String>,
+    pub(super) branch: Option<String>,
+    /// What the host calls this run, if the log says.
+    pub(super) host_id: Option<String>,
+    pub(crate) jobs: Vec<ObservedJob>,
+}
+
+#[derive(Default)]
+pub(crate) struct ObservedJob {
+    pub name: Option<String>,
+    pub status: Status,
+    /// Each subject, with how it ended and how long it took.
+    pub facts: Vec<(Subject, u8, Option<u64>)>,
+    pub suites: Vec<Suite>,
+    /// Each failure, with the cause that it is a part of and, for a test, its place in that group.
+    pub failures: Vec<(Failure, Independent, usize)>,
+    pub has_unknown_failure: bool,
+}
+
+/// The key of the subject of this `kind` and `name`.
+pub(crate) fn key_of(kind: &str, name: &str) -> Key {
+    let hash = blake3::Hasher::new().update(kind.as_bytes()).update(b"\0").update(name.as_bytes()).finalize();
+    hash.as_bytes()[..6].iter().fold(0, |key, &byte| key << 8 | Key::from(byte))
+}
+
+impl Observation {
+    pub(crate) fn of(log: &Log) -> Self {
+        let build = &log.build;
+        let roots: Vec<usize> =
+            (0..build.steps.len()).filter(|&at| build.has_jobs && build.steps[at].parent.is_none()).collect();
+        let job = |name: Option<&String>, status| ObservedJob { name: name.cloned(), status, ..ObservedJob::default() };
+        let mut jobs: Vec<ObservedJob> =
+            roots.iter().map(|&at| job(Some(&build.steps[at].name), build.steps[at].status)).collect();
+        jobs.extend(roots.is_empty().then(|| job(build.job.name.as_ref(), build.verdict.status)));
+        let mut observer = Observer { build, roots, jobs, suites_of_tests: HashMap::default() };
+        let is_report = build.formats.iter().any(|format| format == "test-report");
+        // A report's steps are only its suites.
+        if !is_report {
+            observer.add_steps();
+        }
+        observer.add_tests(&log.tests);
+        observer.add_failures();
+        let commit = build.commit.clone().unwrap_or_default();
+        Self {
+            name: build.source.name.clone(),
+            is_report,
+            bytes: build.source.bytes,
+            start_ms: build
+                .steps
+                .iter()
+                .filter_map(|step| step.start_ms)
+                .min()
+                .or_else(|| log.text.first_time())
+                .filter(|&ms| ms > FIRST_DATE_MS),
+            duration_ms: build.verdict.duration_ms,
+            sha: commit.sha,
+            branch: commit.branch,
+            host_id: build.job.url.clone().or(build.job.number.clone()),
+            jobs: observer.jobs,
+        }
+    }
+}
+
+struct Observer<'a> {
+    build: &'a Build,
+    /// The step of each job, if the log has several.
+    roots: Vec<usize>,
+    jobs: Vec<ObservedJob>,
+    suites_of_tests: HashMap<Key, Key>,
+}
+
+impl<'a> Observer<'a> {
+    fn job_at(&self, place: Place) -> usize {
+        self.roots.partition_point(|&root| self.build.steps[root].first.row <= place.row).saturating_sub(1)
+    }
+
+    /// Whether `step` is one of a job's own, and not a part of one.
+    fn is_outer(&self, step: &Step) -> bool {
+        step.depth == usize::from(!self.roots.is_empty())
+    }
+
+    fn outer_step_at(&self, place: Place) -> Option<&'a Step> {
+        let build = self.build;
+        build.lineage(build.step_at(place.index())).map(|at| &build.steps[at]).find(|step| self.is_outer(step))
+    }
+
+    fn add_steps(&mut self) {
+        for step in self.build.steps.iter().filter(|step| self.is_outer(step)).collect::<Vec<_>>() {
+            let mark = match step.status {
+                Status::Success | Status::Warning => PASSED,
+                Status::Skipped => SKIPPED,
+                status if status.is_failure() => FAILED,
+                _ => continue,
+            };
+            let subject =
+                Subject { key: key_of("step", step.title()), kind: Kind::Step, id: step.title().into(), within: 0 };
+            let job = self.job_at(step.first);
+            self.jobs[job].facts.push((subject, mark, step.duration_ms.filter(|_| mark == PASSED)));
+        }
+    }
+
+    fn add_tests(&mut self, runs: &[Run]) {
+        // A suite that did not finish has `None`.
+        let mut suites = HashMap::<(usize, Key), Option<Suite>>::default();
+        for run in runs {
+            let (at, of_runner) = (self.job_at(run.last_place()), key_of("suite", run.runner_name()));
+            let suite_of = |it: &Record| if run.counts_by_scope() { key_of("suite", &it.id.scope) } else { of_runner };
+            for record in &run.records {
+                let mark = match record.outcome {
+                    Outcome::Failed | Outcome::FailedOutside => FAILED,
+                    Outcome::Flaky => PASSED_RETRY,
+                    Outcome::Passed => PASSED,
+                    Outcome::Skipped => SKIPPED,
+                    Outcome::Superseded => continue,
+                };
+                let id = record.id.to_string();
+                let subject = Subject { key: key_of("test", &id), kind: Kind::Test, id, within: suite_of(record) };
+                if mark == FAILED {
+                    // A failure gets its fact with its reason.
+                    self.suites_of_tests.insert(subject.key, subject.within);
+                } else {
+                    self.jobs[at].facts.push((subject, mark, record.duration_ms.filter(|_| mark == PASSED)));
+                }
+            }
+            for (key, suite) in suites_of(run, of_runner) {
+                let so_far =
+                    suites.entry((at, key)).or_insert(Some(Suite { key, names_passes: true, ..Suite::default() }));
+                *so_far = so_far.zip(suite).map(|(a, b)| Suite {
+                    key,
+                    ran: a.ran + b.ran,
+                    failed: a.failed + b.failed,
+                    skipped: a.skipped + b.skipped,
+                    names_passes: a.names_passes && b.names_passes,
+                });
+            }
+            self.jobs[at].has_unknown_failure |= !run.names_all();
+        }
+        for ((job, _), suite) in suites {
+            self.jobs[job].suites.extend(suite);
+        }
+        self.jobs.iter_mut().for_each(|job| job.suites.sort_by_key(|suite| suite.key));
+    }
+
+    fn add_failures(&mut self) {
+        let build = self.build;
+        let mut explained: Vec<Place> = Vec::new();
+        for cause in build.independent_causes() {
+            let failures: Vec<(Subject, &str, Key, Place)> = match cause {
+                Independent::Tests(at) => {
+                    let group = &build.tests.as_ref().expect("it has this group").groups[at];
+                    let of_test = |test: &crate::model::FailedTest| {
+                        let key = key_of("test", &test.id);
+                        let within = self.suites_of_tests.get(&key).copied().unwrap_or_default();
+                        (
+                            Subject { key, kind: Kind::Test, id: test.id.clone(), within },
+                            group.summary.as_str(),
+                            test.reason,
+                            test.output,
+                        )
+                    };
+                    group.tests.iter().map(of_test).collect()
+                }
+                Independent::Finding(at) => {
+                    let finding = &build.findings[at];
+                    let within = self.outer_step_at(finding.anchor).map_or(0, |step| key_of("step", step.title()));
+                    let subject = Subject {
+                        key: key_of("cause", &finding.fingerprint),
+                        kind: Kind::Cause,
+                        id: finding.summary.clone(),
+                        within,
+                    };
+                    vec![(
+                        subject,
+                        &finding.summary,
+                        key_of("reason", &exact_shape(finding.summary_parts().0)),
+                        finding.anchor,
+                    )]
+                }
+            };
+            for (index, (subject, summary, reason, place)) in failures.into_iter().enumerate() {
+                let failure = Failure {
+                    subject: subject.key,
+                    summary: summary.into(),
+                    reason,
+                    file: build.source.name.clone(),
+                    line: place.line,
+                };
+                let job = self.job_at(place);
+                self.jobs[job].failures.push((failure, cause, index));
+                self.jobs[job].facts.push((subject, FAILED, None));
+                explained.extend(self.outer_step_at(place).map(|step| step.first));
+            }
+        }
+        // A tool's steps may be its packages or its suites, whose failure the totals cover.
+        let is_unexplained = |step: &&Step| {
+            self.is_outer(step) && step.is_fatal() && !step.kind.is_tools_own() && !explained.contains(&step.first)
+        };
+        for job in build.steps.iter().filter(is_unexplained).map(|step| self.job_at(step.first)).collect::<Vec<_>>() {
+            self.jobs[job].has_unknown_failure = true;
+        }
+        let lacks_part = |kind| matches!(kind, NoticeKind::Truncated | NoticeKind::Damaged | NoticeKind::Skipped);
+        let is_cut = build.verdict.partial || build.notices.iter().any(|notice| lacks_part(notice.kind));
+        let lists_all = build.tests.as_ref().is_none_or(|tests| tests.shortfall().is_none());
+        for job in self.jobs.iter_mut().filter(|job| job.status != Status::Success) {
+            job.has_unknown_failure |= is_cut || !lists_all || job.failures.is_empty();
+        }
+    }
+}
+
+/// The suites of `run`. One that did not finish, or has failures that are not named, is `None`.
+fn suites_of(run: &Run, of_runner: Key) -> Vec<(Key, Option<Suite>)> {
+    if run.counts_by_scope() {
+        let of_scope = |(scope, is_whole): &(String, bool)| (key_of("suite", scope), is_whole.then(Suite::default));
+        return run.ended_scopes.iter().map(of_scope).collect();
+    }
+    let (counts, count) =
+        (run.counts(), |outcome| run.records.iter().filter(|it| it.outcome == outcome).count() as u64);
+    let passed = counts.passed.unwrap_or(0);
+    let is_whole = run.has_totals() && run.names_all() && !run.was_cut_short && count(Outcome::FailedOutside) == 0;
+    let named =
+        run.records.iter().filter(|it| it.outcome == Outcome::Passed && it.id.name != it.id.scope).count() as u64;
+    let suite = Suite {
+        key: of_runner,
+        ran: passed + counts.failed + counts.flaky,
+        failed: counts.failed,
+        skipped: counts.skipped,
+        names_passes: named >= passed && passed > 0,
+    };
+    vec![(of_runner, is_whole.then_some(suite))]
+}
