@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
 use whyred_parser::internal::{
-    Cause, Choices, Comparison, Growth, LineSpan, Overview, Redaction, SavedPreview, ShareOptions, Shared,
-    SharedHistory, SharedTriage, ShownRow, Sighting, Triage, View,
+    Choices, Comparison, Growth, LineSpan, Overview, Redaction, SavedPreview, ShareOptions, Shared, SharedHistory,
+    SharedTriage, ShownRow, Sighting, Triage, View,
 };
 use whyred_parser::{Build, Place, Status};
 
@@ -74,6 +74,7 @@ pub enum Request {
     CheckRules(String),
 }
 
+#[cfg(feature = "page")]
 impl Request {
     /// Whether it has one response, which may take long, and nothing else shows that it is under way.
     pub fn keeps_user_waiting(&self) -> bool {
@@ -199,9 +200,10 @@ pub struct Entry {
     pub sighting: Option<Sighting>,
 }
 
+#[cfg(feature = "page")]
 impl Entry {
     /// The cause that ranks highest.
-    pub fn cause(&self) -> Option<&Cause> {
+    pub fn cause(&self) -> Option<&whyred_parser::internal::Cause> {
         self.sighting.as_ref()?.causes.first()
     }
 }

@@ -19,7 +19,8 @@ const EXAMPLES: &str = "Examples:
   whyred triage logs/                  many logs, grouped by cause
   whyred history runs/                 what is new, broken or flaky in many runs
   whyred red.log --baseline main/      lead with what earlier runs do not have
-  whyred diff old/ new/                what a change did to recipe expectations
+  whyred pr                            the red jobs of this branch's pull request
+  whyred diff main..change             what a change did to recipe expectations
   whyred link build.log --base https://example.com/whyred/
   whyred open 'https://example.com/whyred/#d=1b...'";
 
@@ -39,15 +40,24 @@ pub struct Command {
     #[arg(long, group = "form")]
     pub markdown: bool,
     /// Print the whole failure as redacted plain text
-    #[arg(long, group = "form")]
+    #[arg(long, group = "redacted", conflicts_with_all = ["json", "markdown", "finding", "script", "all"])]
     pub brief: bool,
-    /// The longest brief, in bytes
-    #[arg(long, value_name = "N", requires = "brief", default_value_t = BRIEF_BYTES)]
+    /// Print these lines, redacted and numbered
+    #[arg(long, value_name = "A-B", groups = ["form", "redacted"], value_parser = line_range)]
+    pub lines: Option<(u64, u64)>,
+    /// Print the lines that match this regular expression, redacted and numbered
+    #[arg(long, value_name = "PATTERN", groups = ["form", "redacted"], allow_hyphen_values = true)]
+    pub grep: Option<String>,
+    /// Print this many lines around each match
+    #[arg(short = 'C', long, value_name = "N", requires = "grep", default_value_t = 0, hide_default_value = true)]
+    pub context: u64,
+    /// The most bytes that --brief, --lines or --grep prints
+    #[arg(long, value_name = "N", requires = "redacted", default_value_t = BRIEF_BYTES)]
     pub max_bytes: usize,
     /// Print one finding whole; the first is 1
     #[arg(long, value_name = "N", group = "form")]
     pub finding: Option<NonZeroUsize>,
-    /// Print the output of the step with this name, or with this in its name
+    /// Print the output of the step with this name, or with this in its name; with --brief, its end, redacted
     #[arg(long, value_name = "NAME", group = "form")]
     pub step: Option<String>,
     /// Print a recipe's steps and commands, in order
@@ -86,6 +96,8 @@ pub enum Action {
     Triage(Triage),
     /// Say of each failure in many runs of a job whether it is new, broken or flaky
     History(History),
+    /// Explain the red jobs of a pull request on GitHub, through gh
+    Pr(Pr),
     /// Show the digest inside a permalink
     Open {
         /// The link; - for standard input
@@ -105,6 +117,18 @@ pub struct Run {
     /// The command and its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     pub command: Vec<OsString>,
+    /// Do not pass the output on; print one line on success, and say where the log is kept
+    #[arg(long)]
+    pub quiet: bool,
+    /// Explain a failure as redacted plain text
+    #[arg(long)]
+    pub brief: bool,
+    /// The most bytes that --brief prints
+    #[arg(long, value_name = "N", requires = "brief", default_value_t = BRIEF_BYTES)]
+    pub max_bytes: usize,
+    /// Print the report as JSON
+    #[arg(long, requires = "quiet", conflicts_with = "brief")]
+    pub json: bool,
     /// Keep the log here, with a time for each line; it is not redacted
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
@@ -142,10 +166,10 @@ pub struct Viewing {
 
 #[derive(Args)]
 pub struct Diff {
-    /// The earlier file or folder, or the passing run
+    /// The earlier file or folder, or the passing run; or two revisions of git, as A..B or A...B
     pub before: PathBuf,
-    /// The later file or folder, or the failing run
-    pub after: PathBuf,
+    /// The later file or folder, or the failing run; after revisions, paths that narrow them
+    pub after: Vec<PathBuf>,
     /// Print the changes as JSON
     #[arg(long, group = "form")]
     pub json: bool,
@@ -183,8 +207,17 @@ pub struct Triage {
 #[derive(Args)]
 pub struct History {
     /// Runs, each a log, a report, an archive or a folder; a folder of runs; or a history's JSON
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH", required_unless_present = "github")]
     pub paths: Vec<PathBuf>,
+    /// Read the last runs of this workflow on the default branch, through gh
+    #[arg(long, value_name = "WORKFLOW")]
+    pub github: Option<String>,
+    /// How many of them
+    #[arg(long, value_name = "N", requires = "github", default_value_t = 20)]
+    pub runs: usize,
+    /// Neither use nor keep downloaded logs
+    #[arg(long, requires = "github")]
+    pub no_cache: bool,
     /// Your own rules, as the page exports them
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
@@ -196,6 +229,27 @@ pub struct History {
     pub markdown: bool,
     #[command(flatten)]
     pub redacting: Redacting,
+}
+
+#[derive(Args)]
+pub struct Pr {
+    /// A pull request's number, or the address of one, of a run or of a job; else that of the current branch
+    #[arg(value_name = "NUMBER | URL")]
+    pub target: Option<String>,
+    /// Take the open pull request whose head is this commit, and do nothing if there is none
+    #[arg(long, value_name = "SHA", conflicts_with = "target")]
+    pub commit: Option<String>,
+    /// Keep one redacted comment on the pull request up to date
+    #[arg(long)]
+    pub comment: bool,
+    /// Neither use nor keep downloaded logs
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Your own rules, as the page exports them
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+    #[command(flatten)]
+    pub sharing: Sharing,
 }
 
 #[derive(Args)]
@@ -212,4 +266,10 @@ pub struct Input {
     /// The status that the log's command ended with; it decides the verdict
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub exit_code: Option<i32>,
+}
+
+fn line_range(text: &str) -> Result<(u64, u64), &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let lines = first.parse().ok().zip(last.parse().ok());
+    lines.filter(|&(first, last)| 0 < first && first <= last).ok_or("give the first line and the last, as in 120-180")
 }

@@ -1,4 +1,4 @@
-//! `whyred diff`: two files or two folders.
+//! `whyred diff`: two files, two folders or two revisions.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use whyred_parser::internal::{Compared, Hashing, Options, Shareable, Side, Work,
 use crate::arguments::Diff;
 use crate::progress::Progress;
 use crate::rules::Rules;
-use crate::{files, sharing, terminal};
+use crate::{files, revisions, sharing, terminal};
 
 /// The comparison in the form that was asked for.
 pub fn report(diff: &Diff) -> Result<String, String> {
@@ -17,7 +17,14 @@ pub fn report(diff: &Diff) -> Result<String, String> {
         return Err("a comparison's link holds no chosen cause; leave out --cause".into());
     }
     diff.sharing.check_base()?;
-    let compared = compared([side(&diff.before)?, side(&diff.after)?])?;
+    let range = diff.before.to_str().filter(|text| text.contains("..") && !diff.before.exists());
+    let sides = match (range, &diff.after[..]) {
+        // A path that is missing is more likely a slip than a range.
+        (Some(range), paths) if !range.starts_with("../") && !range.contains("/../") => revisions::sides(range, paths)?,
+        (_, [after]) => [side(&diff.before)?, side(after)?],
+        _ => return Err("give two files or two folders, or two revisions as A..B".into()),
+    };
+    let compared = compared(sides)?;
     let comparison =
         compared.comparison().ok_or(format!("{} holds several runs; give it as --baseline", diff.before.display()))?;
     if !diff.link && !diff.markdown {

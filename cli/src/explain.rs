@@ -1,7 +1,9 @@
 //! `whyred FILE...`: reads each build, and prints it in one of its forms.
 
+use std::path::PathBuf;
+
 use whyred_parser::Status;
-use whyred_parser::internal::{Hashing, Known, Log, Options, Secrets, survey_all};
+use whyred_parser::internal::{Hashing, Known, Log, Options, Query, Quoting, Secrets, Wanted, quote, survey_all};
 
 use crate::arguments::{Input, Viewing};
 use crate::console::Console;
@@ -24,6 +26,16 @@ pub enum Form<'a> {
     /// One finding, by its number. The first is 1.
     Finding(usize),
     Step(&'a str),
+    /// Some lines, redacted, in at most this many bytes.
+    Quoted(Asked<'a>, usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asked<'a> {
+    Lines(u64, u64),
+    /// A pattern, and the number of lines around each match.
+    Matches(&'a str, u64),
+    Step(&'a str),
 }
 
 pub fn each_build(
@@ -34,7 +46,7 @@ pub fn each_build(
     console: &mut Console,
 ) -> Result<(), String> {
     let has_link = matches!(form, Form::Markdown | Form::Link);
-    let is_shared = has_link || matches!(form, Form::Brief(_));
+    let is_shared = has_link || matches!(form, Form::Brief(_) | Form::Quoted(..));
     if sharing.cause.is_some() && !is_shared && !viewing.is_wanted() {
         return Err("--cause is for what you share: a link, --markdown, --brief or --html".into());
     }
@@ -47,15 +59,19 @@ pub fn each_build(
     }
     let rules = Rules::read(input.rules.as_deref())?;
     let earlier = Earlier::at(input.baseline.as_deref(), &rules)?;
-    let opened = input.files.iter().filter_map(|path| files::open(path).map_err(|why| console.complain(&why)).ok());
+    let opened = input
+        .files
+        .iter()
+        .filter_map(|path| files::open_with_test_logs(path).map_err(|why| console.complain(&why)).ok());
     let known = Known { exit_code: input.exit_code, ..Known::default() };
-    let inputs = files::inputs(opened.collect())?;
+    let inputs = files::inputs(opened.flatten().collect())?;
     if inputs.len() > 1 && (viewing.is_wanted() || known.exit_code.is_some()) {
         return Err(format!("--html, --open and --exit-code take one build, and there are {}", inputs.len()));
     }
     let others = if is_shared && inputs.len() > 1 { &inputs[..] } else { &[] };
     let outside = pollster::block_on(survey_all(others, sharing::secrets_at_hand(), async || {}));
     let outside = outside.map_err(|error| error.to_string())?;
+    let command = if inputs.len() == 1 { command_for(&input.files) } else { String::new() };
     for input in inputs {
         let hashing = if has_link || form == Form::Json { Hashing::Always } else { Hashing::Never };
         let options = Options { known: known.clone(), hashing, ..earlier.options(&rules) };
@@ -63,7 +79,7 @@ pub fn each_build(
             let is_red = log.build.verdict.status != Status::Success;
             console.any_red |= is_red;
             console.any_unexcused |= is_red && !log.build.standing.as_ref().is_some_and(|it| it.is_excused);
-            tell(&log, form, sharing, viewing, &outside, console)
+            tell(&log, form, sharing, viewing, (&outside, &command), console)
                 .map_err(|why| format!("{}: {why}", log.build.source.name))
         });
         if let Err(complaint) = told {
@@ -76,13 +92,14 @@ pub fn each_build(
     Ok(())
 }
 
-/// Prints `log`, and writes its page if that is wanted. `outside` are the secrets that are known from elsewhere.
+/// Prints `log`, and writes its page if that is wanted. `outside` are the secrets that are known from elsewhere,
+/// and `command` reads the log again.
 fn tell(
     log: &Log,
     form: Form,
     sharing: &Sharing,
     viewing: &Viewing,
-    outside: &Secrets,
+    (outside, command): (&Secrets, &str),
     console: &mut Console,
 ) -> Result<(), String> {
     let (build, outgoing) = (log.shown().map_err(|error| error.to_string())?, || Outgoing::new(log, sharing, outside));
@@ -100,8 +117,22 @@ fn tell(
         Form::Markdown => console.print_text(&outgoing()?.share()?.markdown),
         Form::Brief(max_bytes) => {
             let mut outgoing = outgoing()?;
-            outgoing.options.brief_bytes = max_bytes;
+            (outgoing.options.brief_bytes, outgoing.options.reading_command) = (max_bytes, command.into());
             console.print_text(&outgoing.share()?.brief.unwrap_or_default());
+        }
+        Form::Quoted(asked, max_bytes) => {
+            let wanted = match asked {
+                Asked::Lines(first, last) => Wanted::Lines(first, last),
+                Asked::Matches(pattern, context) => {
+                    let query = Query::regex(pattern).map_err(|why| format!("bad pattern: {why}"))?;
+                    Wanted::Matches(Box::new(query), context)
+                }
+                Asked::Step(name) => Wanted::End(Part::of_step(&build, name)?.rows()),
+            };
+            let Outgoing { secrets, options, .. } = outgoing()?;
+            let command = if command.is_empty() { "whyred FILE" } else { command };
+            let how = Quoting { secrets: &secrets, redaction: &options.choices.redaction, max_bytes, command };
+            console.print_text(&quote(log, &wanted, &how).map_err(|error| error.to_string())?);
         }
         Form::Finding(number) => {
             Part::of_finding(&build, number).map(|part| console.print(|out| part.write(log, out)))?
@@ -109,4 +140,10 @@ fn tell(
         Form::Step(name) => Part::of_step(&build, name).map(|part| console.print(|out| part.write(log, out)))?,
     }
     if viewing.is_wanted() { viewing.deliver(&outgoing()?) } else { Ok(()) }
+}
+
+/// The command that reads `files` again. There is none for standard input.
+pub fn command_for(files: &[PathBuf]) -> String {
+    let paths: Option<Vec<&str>> = files.iter().map(|path| path.to_str().filter(|it| !it.starts_with('-'))).collect();
+    paths.and_then(|paths| shlex::try_join(["whyred"].into_iter().chain(paths)).ok()).unwrap_or_default()
 }

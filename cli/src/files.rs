@@ -21,6 +21,11 @@ pub struct Found {
 }
 
 impl Found {
+    /// The file at `path`, under another `name`.
+    pub fn named(name: String, path: PathBuf) -> Self {
+        Self { name, size: fs::metadata(&path).map_or(0, |file| file.len()), path }
+    }
+
     pub fn opened(&self) -> NamedFile {
         (self.name.clone(), on_disk(&self.path, self.size))
     }
@@ -104,11 +109,20 @@ pub fn inputs(files: Vec<NamedFile>) -> Result<Vec<Input>, String> {
     gather(files).map_err(|error| format!("the input cannot be read: {error}"))
 }
 
-/// The one build in `file`.
-pub fn only_input(file: NamedFile) -> Result<Input, String> {
+/// The file at `path`, or the files in Bazel's folder of test logs there.
+pub fn open_with_test_logs(path: &Path) -> Result<Vec<NamedFile>, String> {
+    if path.is_dir() && path.file_name().is_some_and(|name| name == "bazel-testlogs" || name == "testlogs") {
+        return Ok(in_folder(path)?.iter().map(Found::opened).collect());
+    }
+    Ok(vec![open(path)?])
+}
+
+/// The one build in `file`, with the `test_logs` that belong to it.
+pub fn only_input(file: NamedFile, test_logs: Vec<NamedFile>) -> Result<Input, String> {
     let name = file.0.clone();
-    let [input] =
-        inputs(vec![file])?.try_into().map_err(|_| format!("cannot compare {name}: it holds several builds"))?;
+    let [input] = inputs([vec![file], test_logs].concat())?
+        .try_into()
+        .map_err(|_| format!("cannot compare {name}: it holds several builds"))?;
     Ok(input)
 }
 

@@ -7,11 +7,12 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use whyred_parser::internal::{Baseline, History, Options, RunReader, Runs, Side};
 
+use crate::cache::Cache;
 use crate::console::{Console, tell};
 use crate::files::{self, Found};
 use crate::progress::Progress;
 use crate::rules::Rules;
-use crate::{arguments, reading, sharing, terminal};
+use crate::{arguments, github, reading, sharing, terminal};
 
 /// What a log is held against. One earlier log also tells which lines are new.
 #[derive(Default)]
@@ -26,7 +27,12 @@ pub fn report(asked: &arguments::History, console: &mut Console) -> Result<Strin
     rules.found.iter().for_each(|name| tell(&format!("the rules in {name} are used")));
     let reader =
         RunReader { rules: rules.all, redaction: (asked.json || asked.markdown).then(|| asked.redacting.choices()) };
-    let runs = read(&files::at_all(&asked.paths)?, &reader)?;
+    let cache = asked.github.as_ref().map(|_| Cache::open(!asked.no_cache)).transpose()?;
+    let mut found = files::at_all(&asked.paths)?;
+    if let Some((workflow, cache)) = asked.github.as_ref().zip(cache.as_ref()) {
+        found.extend(github::last_runs(workflow, asked.runs, cache)?);
+    }
+    let runs = read(&Vec::from_iter(&found), &reader)?;
     runs.unread.iter().for_each(|why| console.complain(why));
     let history = some_runs(&runs, &asked.paths)?;
     let Some(redaction) = &reader.redaction else { return Ok(terminal::history::render(&history.overview())) };
@@ -42,10 +48,13 @@ impl Earlier {
         if !path.is_dir() {
             let file = files::open(path)?;
             if !(Side { files: vec![file.clone()], ..Side::default() }).holds_runs() {
-                return Ok(Self { baseline: Some(reading::baseline(files::only_input(file)?)?.into()), history: None });
+                return Ok(Self {
+                    baseline: Some(reading::baseline(files::only_input(file, Vec::new())?)?.into()),
+                    history: None,
+                });
             }
         }
-        let runs = read(&files::at(path)?, &RunReader { rules: rules.all.clone(), redaction: None })?;
+        let runs = read(&Vec::from_iter(&files::at(path)?), &RunReader { rules: rules.all.clone(), redaction: None })?;
         runs.unread.iter().for_each(|why| tell(why));
         Ok(Self { baseline: None, history: Some(some_runs(&runs, &[path.into()])?.into()) })
     }
@@ -55,7 +64,11 @@ impl Earlier {
     }
 }
 
-fn read(found: &[Found], reader: &RunReader) -> Result<Runs, String> {
+pub fn of_files(found: &[&Found], rules: &Rules) -> Result<History, String> {
+    Ok(read(found, &RunReader { rules: rules.all.clone(), redaction: None })?.history())
+}
+
+fn read(found: &[&Found], reader: &RunReader) -> Result<Runs, String> {
     let so_far = Mutex::new((Runs::new(sharing::secrets_at_hand()), Progress::of_files(), 0));
     let read_one = |file: &Found| {
         let read = pollster::block_on(reader.read(file.opened(), async || {}));
@@ -66,7 +79,7 @@ fn read(found: &[Found], reader: &RunReader) -> Result<Runs, String> {
     };
     // Stored histories go first and in their order, which is all that orders runs without times.
     let (stored, others): (Vec<&Found>, Vec<&Found>) =
-        found.iter().partition(|it| it.path.extension().is_some_and(|it| it == "json"));
+        found.iter().copied().partition(|it| it.path.extension().is_some_and(|it| it == "json"));
     stored.into_iter().try_for_each(read_one)?;
     others.into_par_iter().with_max_len(1).try_for_each(read_one)?;
     Ok(so_far.into_inner().map_err(|error| error.to_string())?.0)

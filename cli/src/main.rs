@@ -1,15 +1,18 @@
 //! The `whyred` command: a thin shell around the parser.
 
 mod arguments;
+mod cache;
 mod console;
 mod diff;
 mod explain;
 mod files;
+mod github;
 mod history;
 mod html;
 mod outputs;
 mod progress;
 mod reading;
+mod revisions;
 mod rules;
 mod run;
 mod sharing;
@@ -24,7 +27,7 @@ use whyred_parser::internal::{Opened, open_link};
 
 use crate::arguments::{Action, Command, Diff, History, Triage, Viewing};
 use crate::console::Console;
-use crate::explain::{Form, each_build};
+use crate::explain::{Asked, Form, each_build};
 use crate::terminal::Extent;
 
 fn main() -> ExitCode {
@@ -50,6 +53,7 @@ fn act(command: &Command, console: &mut Console) -> Result<(), String> {
         Some(Action::Diff(diff)) => diff::report(diff)?,
         Some(Action::Triage(asked)) => triage::report(asked, console)?,
         Some(Action::History(asked)) => history::report(asked, console)?,
+        Some(Action::Pr(asked)) => github::pull::report(asked)?,
         Some(Action::Open { link, json }) => open(link, *json)?,
         Some(Action::Completions { shell }) => {
             let mut script = Vec::new();
@@ -66,7 +70,7 @@ fn act(command: &Command, console: &mut Console) -> Result<(), String> {
             if command.exit_status || input.rules.is_some() || input.baseline.is_some() {
                 return Err("two folders are compared, which takes no --exit-status, --rules or --baseline".into());
             }
-            let [before, after] = [0, 1].map(|side| input.files[side].clone());
+            let (before, after) = (input.files[0].clone(), vec![input.files[1].clone()]);
             diff::report(&Diff {
                 before,
                 after,
@@ -85,6 +89,7 @@ fn act(command: &Command, console: &mut Console) -> Result<(), String> {
             | Action::History(History { json, .. })
             | Action::Open { json, .. },
         ) => !json,
+        Some(Action::Pr(_)) => true,
         Some(_) => false,
         None => !json,
     };
@@ -96,6 +101,11 @@ fn form(command: &Command) -> Form<'_> {
     match command {
         Command { json: true, .. } => Form::Json,
         Command { markdown: true, .. } => Form::Markdown,
+        Command { lines: Some((first, last)), max_bytes, .. } => Form::Quoted(Asked::Lines(*first, *last), *max_bytes),
+        Command { grep: Some(pattern), context, max_bytes, .. } => {
+            Form::Quoted(Asked::Matches(pattern, *context), *max_bytes)
+        }
+        Command { brief: true, step: Some(name), max_bytes, .. } => Form::Quoted(Asked::Step(name), *max_bytes),
         Command { brief: true, max_bytes, .. } => Form::Brief(*max_bytes),
         Command { finding: Some(number), .. } => Form::Finding(number.get()),
         Command { step: Some(name), .. } => Form::Step(name),

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
 export const FIXTURES = join(import.meta.dirname, "../fixtures/runners");
-const WHYRED = process.env.WHYRED ?? join(import.meta.dirname, "../../target/release/whyred");
+export const WHYRED = process.env.WHYRED ?? join(import.meta.dirname, "../../target/release/whyred");
 
 export const explain = (log) => JSON.parse(execFileSync(WHYRED, ["-", "--json"], { input: log }));
 

@@ -54,9 +54,10 @@ impl StepSearch {
     }
 }
 
-/// A program may be named without its folder and its ending, and a flag without its value.
+/// A program may be named without its folder and its ending, a flag without its value, and a flag with its value without its dashes.
 fn is_meant_by(word: &str, argument: &str) -> bool {
     let program = argument.rsplit(['/', '\\']).next().unwrap_or(argument);
     let forms = [argument, program, program.trim_end_matches(".exe").trim_end_matches(".bat")];
-    forms.contains(&word) || argument.split_once('=').is_some_and(|(flag, _)| flag == word && word.starts_with('-'))
+    let is_flag = |(flag, _)| flag == word && word.starts_with('-') || argument.trim_start_matches('-') == word;
+    forms.contains(&word) || argument.split_once('=').is_some_and(is_flag)
 }

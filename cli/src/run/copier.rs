@@ -47,14 +47,16 @@ pub struct Copier {
 
 #[derive(Default)]
 struct State {
+    /// The output is only kept.
+    is_quiet: bool,
     command_ended: OnceLock<Instant>,
     /// The thread is passing bytes on, which takes as long as our own reader does.
     is_writing: AtomicBool,
 }
 
 impl Copier {
-    pub fn start(stream: Stream, journal: Arc<Journal>) -> Self {
-        let state = Arc::<State>::default();
+    pub fn start(stream: Stream, journal: Arc<Journal>, is_quiet: bool) -> Self {
+        let state = Arc::new(State { is_quiet, ..State::default() });
         let shared = state.clone();
         Self { thread: thread::spawn(move || copy(stream, &journal, &shared)), state }
     }
@@ -93,7 +95,7 @@ fn copy(mut stream: Stream, journal: &Journal, state: &State) -> Outcome {
         let Some(bytes) = read(&mut stream.from, &mut buffer) else { return Outcome::Ended };
         bytes_after_grace += if is_late { bytes.len() } else { 0 };
         state.is_writing.store(true, Ordering::Relaxed);
-        let passed = stream.to.pass_on(bytes);
+        let passed = if state.is_quiet { Ok(()) } else { stream.to.pass_on(bytes) };
         journal.add(stream.to, bytes);
         state.is_writing.store(false, Ordering::Relaxed);
         match passed {

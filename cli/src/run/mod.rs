@@ -3,11 +3,13 @@
 //! `system` starts the command and stands in for it towards signals and the terminal. A `copier` passes each stream on,
 //! the `journal` keeps the log, `ending` says how the command ended, and `report` explains.
 
+mod bazel;
 mod checkout;
 mod ci;
 mod copier;
 mod ending;
 mod journal;
+mod quiet;
 mod report;
 mod spool;
 #[cfg_attr(unix, path = "unix/mod.rs")]
@@ -48,7 +50,7 @@ pub fn run(asked: &Run) -> Result<String, String> {
     }
     let log = journal.finish(&known);
     let mut is_excused = false;
-    if ending.is_worth_explaining() {
+    if ending.is_worth_explaining() || asked.quiet {
         // A panic has printed its own message.
         if let Ok(Err(why)) = catch_unwind(AssertUnwindSafe(|| report::explain(asked, log, known, &mut is_excused))) {
             tell(&why);
@@ -61,7 +63,8 @@ pub fn run(asked: &Run) -> Result<String, String> {
 /// Runs the command until it has ended and its output has been passed on.
 fn watch(launcher: Launcher, asked: &Run, journal: &Arc<Journal>) -> io::Result<Ending> {
     let (mut running, streams) = launcher.start(&asked.command)?;
-    let copiers: Vec<Copier> = streams.into_iter().map(|stream| Copier::start(stream, journal.clone())).collect();
+    let copiers: Vec<Copier> =
+        streams.into_iter().map(|stream| Copier::start(stream, journal.clone(), asked.quiet)).collect();
     let mut ending = running.wait()?;
     copiers.iter().for_each(Copier::wind_down);
     for copier in copiers {

@@ -12,6 +12,7 @@ use whyred_parser::{Build, Finding};
 
 use super::ci::{Ci, variable};
 use super::spool::Spool;
+use super::{bazel, quiet};
 use crate::arguments::Run;
 use crate::console::tell;
 use crate::history::Earlier;
@@ -31,7 +32,7 @@ pub fn explain(asked: &Run, mut output: Spool, known: Known, is_excused: &mut bo
     let earlier = Earlier::at(asked.baseline.as_deref(), &rules).inspect_err(|why| tell(why)).unwrap_or_default();
     let read = |source: Rc<dyn Bytes>| {
         let options = Options { known: known.clone(), hashing: Hashing::Always, ..earlier.options(&rules) };
-        reading::log(files::only_input((asked.program(), source))?, options)
+        reading::log(files::only_input((asked.program(), source.clone()), bazel::test_logs(&*source))?, options)
     };
     // A failure is reported even if its log cannot be read, with the reason for that in the log's place.
     let log = read(Rc::new(output)).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
@@ -41,6 +42,17 @@ pub fn explain(asked: &Run, mut output: Spool, known: Known, is_excused: &mut bo
         tell(&why);
     }
     sharing.cause.take_if(|number| part::numbered(&log.build, number.get()).inspect_err(|why| tell(why)).is_err());
+    if asked.quiet || asked.brief {
+        let outgoing = Outgoing::new(&log, &sharing, &outside)?;
+        asked
+            .viewing
+            .is_wanted()
+            .then(|| asked.viewing.deliver(&outgoing))
+            .transpose()
+            .inspect_err(|why| tell(why))
+            .ok();
+        return quiet::report(asked, outgoing);
+    }
     let ci = Ci::of_environment();
     if ci.is_none() {
         print(&defused(&format!("\n{}", terminal::render(&log.build, Extent::Folded))))?;

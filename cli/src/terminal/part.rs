@@ -43,6 +43,10 @@ impl Part {
         Ok(Self { heading: vec![heading], rows: step.first.row..step.last.row + 1 })
     }
 
+    pub fn rows(&self) -> Range<RowIndex> {
+        RowIndex(self.rows.start)..RowIndex(self.rows.end)
+    }
+
     pub fn write(&self, log: &Log, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}", defused(&self.heading.join("\n")))?;
         for start in self.rows.clone().step_by(ROWS_AT_ONCE as usize) {

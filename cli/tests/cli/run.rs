@@ -130,14 +130,20 @@ fn every_command_that_the_manual_shows_works() {
         for name in build.log red.log logs/a.log monday/a.log tuesday/a.log; do cp public/examples/github-actions.log "$to/$name"; done
         for name in recipe.json before.json after.json old/a.json new/a.json; do cp public/examples/recipe.json "$to/$name"; done
         cp tests/fixtures/runs/green.log "$to"; cp public/examples/nightly.zip "$to/logs.zip"
-        printf '#!/bin/sh\necho "BUILD SUCCESSFUL in 1s"\n' >"$to/make"; chmod +x "$to/make""#;
+        printf '#!/bin/sh\necho "BUILD SUCCESSFUL in 1s"\n' >"$to/make"; chmod +x "$to/make"
+        cd "$to"; python3 -m zipfile -e "$ROOT/public/examples/runs.zip" .; whyred history runs --json >old.json
+        commit() { git add recipes; git -c user.name=a -c user.email=a@example.com commit -qm "$1"; }
+        git init -qb main; mkdir -p recipes/a.expected; cp recipe.json recipes/a.expected; commit one
+        git checkout -qb change; sed -i s/fetch/pull/ recipes/a.expected/*; commit two"#;
     assert!(job.shell(files, &[]).status.success());
     let pages = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages =
         pages.chain([Path::new(ROOT).join("README.md")]).filter(|path| path.extension().is_some_and(|it| it == "md"));
     let manual: String = pages.map(|path| fs::read_to_string(path).unwrap()).collect();
     let blocks = manual.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
-    let is_tried = |line: &&str| line.starts_with("whyred ") && !line.contains("--html") && !line.contains("--open");
+    // These need the built page or a mock of GitHub, and are tried where those are.
+    let elsewhere = ["--html", "--open", "whyred pr", "--github"];
+    let is_tried = |line: &&str| line.starts_with("whyred ") && !elsewhere.iter().any(|words| line.contains(words));
     let commands: Vec<&str> = blocks.flat_map(str::lines).filter(is_tried).collect();
     assert!(commands.len() > 20, "{commands:?}");
     for command in commands {

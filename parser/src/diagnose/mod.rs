@@ -27,7 +27,7 @@ use self::verdict::{proof, prose};
 use self::wording::fingerprint::add_fingerprints;
 pub(crate) use self::wording::fingerprint::{Gist, exact_shape, is_bare_ending, overlap};
 use crate::error::Error;
-use crate::model::{Build, RowIndex, Status};
+use crate::model::{Build, NoticeKind, RowIndex, Status};
 
 /// Gives `build` its findings, and withholds a success that lacks proof. It awaits `pause` between chunks of rows.
 pub(crate) async fn explain(
@@ -45,6 +45,13 @@ pub(crate) async fn explain(
         return Ok(());
     }
     let has_verdict = material.has_exit_code || material.has_host && build.verdict.status != Status::Unknown;
+    if !has_verdict && prose::is_patch(material.text)? {
+        *build = Build { source: std::mem::take(&mut build.source), ..Build::default() };
+        let text =
+            "This is a patch, not a log. For what it does to recipe expectations, run `whyred diff main..change`.";
+        build.add_notice(NoticeKind::Doubt, text);
+        return Ok(());
+    }
     let may_be_written = !has_verdict && material.text.size() < prose::LONGEST;
     if may_be_written && prose::is_written(&material.text.copy(RowIndex::ALL)?, material.book) {
         // What the readers took for a tool's output was only quoted.

@@ -143,6 +143,8 @@ fn add_findings(
     kept.splice(at..at, added);
     for (finding, group) in &mut kept {
         let Some(group) = group.map(|at| &groups[at]).filter(|_| !says_more(finding)) else { continue };
+        let advice = group[0].run.advice().filter(|_| group[0].record.output.is_empty());
+        finding.advice = finding.advice.take().or(advice.map(String::from));
         finding.count = group.len() as u64;
         finding.repeats = group
             .iter()

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::member::{Member, Window};
 use super::parts::{Input, Part, PartKind};
-use super::{api_reply, archive, html, mail, run_zip, saved, tar, test_report};
+use super::{api_reply, archive, bazel_events, bazel_logs, html, mail, run_zip, saved, tar, test_report};
 use crate::error::Error;
 use crate::limits;
 use crate::model::{Notice, NoticeKind, words};
@@ -63,6 +63,25 @@ fn joined(mut reports: test_report::Reports) -> Option<Input> {
     Some(Input::of(Member { is_repaired: true, ..Member::text(name, reports.text().into_bytes()) }, notices))
 }
 
+impl Input {
+    fn add_outputs_of_tests(&mut self, test_logs: &[Member]) {
+        let Some(members) = self.parts.as_mut().ok().and_then(|parts| Some(&mut parts.last_mut()?.members)) else {
+            return;
+        };
+        match bazel_logs::outputs(&members[0], test_logs) {
+            Ok(None) => {}
+            Ok(Some(outputs)) => {
+                members.push(outputs);
+                self.notices
+                    .push(Notice::new(NoticeKind::Decoded, "The logs of the failed tests are added at the end."));
+            }
+            Err(error) => {
+                self.notices.push(Notice::new(NoticeKind::Decoded, format!("The tests' logs are not added: {error}.")))
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 struct Found {
     reports: test_report::Reports,
@@ -78,11 +97,26 @@ impl Found {
         if let Some(input) = saved::recognise(&members) {
             return self.inputs.push(input);
         }
+        let is_several = members.len() > 1;
+        let (test_logs, mut members): (Vec<_>, Vec<_>) =
+            members.into_iter().partition(|it| is_several && bazel_logs::below_testlogs(&it.name).is_some());
+        let (has_console, inputs_before) = (members.len() == 1, self.inputs.len());
+        if !has_console {
+            // A test's report holds its log too, and an earlier attempt does not count.
+            let has_report =
+                |log: &Member| test_logs.iter().any(|it| it.name.strip_suffix(".xml") == log.name.strip_suffix(".log"));
+            let counts =
+                |it: &&Member| it.name.ends_with("/test.xml") || it.name.ends_with("/test.log") && !has_report(it);
+            members.extend(test_logs.iter().filter(counts).cloned());
+        }
         for member in members {
             let (name, mut notices) = (member.name.clone(), notices.to_vec());
             if let Err(error) = self.add(member, &mut notices, depth) {
                 self.inputs.push(Input::new(name, Err(error), notices));
             }
+        }
+        if let ([console], true) = (&mut self.inputs[inputs_before..], has_console && !test_logs.is_empty()) {
+            console.add_outputs_of_tests(&test_logs);
         }
     }
 
@@ -154,6 +188,8 @@ impl Found {
             mail::open(&member.name, &member.whole("a mail")?, notices)
         } else if html::is_page(head) {
             html::open(&member.name, &member.whole("a web page")?, notices)
+        } else if bazel_events::are_events(head) {
+            Some(bazel_events::open(&member.name, &member.whole("Bazel's build events")?, notices))
         } else if api_reply::is_reply(head) {
             api_reply::open(&member.name, &member.whole("a JSON document")?, notices)
         } else {

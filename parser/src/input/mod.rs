@@ -3,6 +3,8 @@
 
 mod api_reply;
 mod archive;
+mod bazel_events;
+mod bazel_logs;
 mod binary;
 mod bundle;
 mod compression;
@@ -21,6 +23,7 @@ mod stream;
 mod tar;
 mod test_report;
 
+pub use bazel_logs::named_test_logs;
 pub use binary::is_binary_byte;
 pub use bundle::{NamedFile, builds_in, gather};
 pub use folder::Folder;

@@ -4,11 +4,13 @@
 mod compare;
 mod explain;
 mod history;
+mod quote;
 mod share;
 mod triage;
 
 pub use compare::{Compared, Side, Work, compare, read_expectation};
 pub use explain::{Growth, Hashing, Options, Progress, explain, explain_now, learn};
 pub use history::{RunReader, Runs, SharedHistory};
+pub use quote::{Quoting, Wanted, quote};
 pub use share::{SavedPreview, Shareable, preview_saved, save, share, survey, survey_all};
 pub use triage::{SharedTriage, Sighted, Sightings};

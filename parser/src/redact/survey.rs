@@ -100,6 +100,10 @@ impl Secrets {
         Ok(())
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
     /// The same values, without the places of any log.
     pub(crate) fn values_only(&self) -> Self {
         Self { values: self.values.clone(), is_overfull: self.is_overfull, ..Self::default() }

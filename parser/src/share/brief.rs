@@ -3,7 +3,7 @@
 
 use super::Digest;
 use crate::model::words::{self, printable};
-use crate::model::{Build, Finding, StepKind};
+use crate::model::{Build, Finding, Step, StepKind};
 
 /// How many bytes are reserved for saying what was left out.
 const CLOSING_BYTES: usize = 160;
@@ -17,12 +17,17 @@ struct Told<'a> {
     rows: usize,
 }
 
-/// The brief of `digest`, in at most `max_bytes`.
-pub(super) fn brief(digest: &Digest, max_bytes: usize) -> String {
+/// The brief of `digest`, in at most `max_bytes`. It names the command that failed and the one that `reads` its log, unless
+/// they are empty.
+pub(super) fn brief(digest: &Digest, max_bytes: usize, [failed, reads]: [String; 2]) -> String {
     let (build, causes) = (&digest.build, digest.build.distinct_causes());
-    let mut room = max_bytes.saturating_sub(CLOSING_BYTES);
+    let line = build.findings.first().map_or(build.source.lines, |cause| cause.anchor.line);
+    let (first, last) = (line.saturating_sub(MOST_ROWS as u64).max(1), build.source.lines.min(line + MOST_ROWS as u64));
+    let way_on = (!reads.is_empty())
+        .then(|| short(&format!("See: {reads} --lines {first}-{last}, or --grep PATTERN -C 3, or --all")) + "\n");
+    let mut room = max_bytes.saturating_sub(CLOSING_BYTES + way_on.as_ref().map_or(0, String::len));
     let mut spend = |bytes: usize| room.checked_sub(bytes).map(|rest| room = rest).is_some();
-    let mut opening = opening(digest);
+    let mut opening = opening(digest, &failed);
     let verdict = opening.remove(0);
     spend(verdict.len() + 1);
     opening.retain(|line| spend(line.len() + 1));
@@ -53,11 +58,12 @@ pub(super) fn brief(digest: &Digest, max_bytes: usize) -> String {
     text.extend(told.iter().map(|it| it.text(build)));
     text.extend((!tests.is_empty()).then(|| format!("\n{}\n", tests.join("\n"))));
     text.extend((!left_out.is_empty()).then(|| format!("\nLeft out: {}.\n", left_out.join(", "))));
+    text.extend(way_on.filter(|_| !left_out.is_empty()));
     text.truncate(text.floor_char_boundary(max_bytes));
     text
 }
 
-fn opening(digest: &Digest) -> Vec<String> {
+fn opening(digest: &Digest, failed_command: &str) -> Vec<String> {
     let (build, headline) = (&digest.build, digest.build.headline());
     let mut lines =
         vec![format!("{}: {}", [vec![headline.outcome], headline.qualifiers].concat().join(", "), build.source.name)];
@@ -71,10 +77,28 @@ fn opening(digest: &Digest) -> Vec<String> {
         .map(|at| &build.steps[at])
         .find(|step| step.kind == StepKind::Work)
         .or(build.steps.iter().find(|it| it.is_fatal()));
-    lines.extend(command.map(|step| format!("Failed command: {}", step.name)));
+    lines.extend(match (failed_command, command.map(|step| (step, command_of(step, build)))) {
+        ("", Some((step, None))) => Some(format!("Failed step: {}", step.name)),
+        ("", Some((_, Some(command)))) => Some(format!("Failed command: {command}")),
+        ("", None) => None,
+        (command, _) => Some(format!("Failed command: {command}")),
+    });
     lines.extend(build.verdict.reason.iter().map(|reason| format!("Reason: {reason}")));
     lines.extend(build.remarks().map(|notice| format!("Notice: {}", notice.text)));
     lines.iter().map(|line| short(line)).collect()
+}
+
+/// GitHub names a step after its script unless it has a name of its own, and some hosts have a step for each command.
+fn command_of<'a>(step: &'a Step, build: &Build) -> Option<&'a str> {
+    match build.formats.first()?.as_str() {
+        "github" => step.name.strip_prefix("Run ").filter(|rest| rest.contains(' ') || !rest.contains(['@', '/'])),
+        "travis" | "gitlab"
+            if step.depth > 0 || step.name.contains(' ') && !step.name.starts_with(char::is_uppercase) =>
+        {
+            Some(&step.name)
+        }
+        _ => None,
+    }
 }
 
 fn tests(build: &Build) -> Vec<String> {

@@ -63,7 +63,11 @@ pub(crate) fn of_build(
     }
     Ok(Shared {
         markdown: markdown(&whole, &url),
-        brief: Some(brief(&whole, options.brief_bytes)),
+        brief: Some(brief(
+            &whole,
+            options.brief_bytes,
+            [&options.failed_command, &options.reading_command].map(|it| redactor.text(it)),
+        )),
         preview: preview::of_digest(&digest),
         opened: Opened::Build(digest.into()),
         whole: Some(whole.build.into()),

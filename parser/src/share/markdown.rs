@@ -104,6 +104,12 @@ pub(super) fn code(text: &str) -> String {
     format!("{ticks}{padding}{text}{padding}{ticks}")
 }
 
+/// `text` in a fence that nothing in it can close.
+pub fn fenced_whole(text: &str) -> String {
+    let fence = backticks(text, 3);
+    format!("{fence}text\n{text}\n{fence}")
+}
+
 fn fenced<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> String {
     let text =
         lines.map(|line| printable(&words::shorten(&line.replace('\t', "    "), 200))).collect::<Vec<_>>().join("\n");

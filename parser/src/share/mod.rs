@@ -29,6 +29,7 @@ pub use error::LinkError;
 pub(crate) use history::history_markdown;
 pub use link::Shared;
 pub(crate) use link::of_build;
+pub use markdown::fenced_whole;
 pub use open::{Opened, fragment_of, open_link};
 #[cfg(any(test, fuzzing))]
 pub use open::{forge, frames_of};

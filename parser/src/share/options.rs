@@ -27,6 +27,9 @@ pub struct ShareOptions {
     pub max_length: usize,
     /// This limits the brief.
     pub brief_bytes: usize,
+    /// For the brief: the command that failed, and the one that reads its log again. Either may be empty.
+    pub failed_command: String,
+    pub reading_command: String,
     pub choices: Choices,
     /// The rows of the selection that filters leave, sorted, if any are hidden.
     pub shown_rows: Option<Vec<Range<u64>>>,
@@ -38,6 +41,8 @@ impl Default for ShareOptions {
             base: LOCAL_BASE.into(),
             max_length: Budget::DEFAULT,
             brief_bytes: BRIEF_BYTES,
+            failed_command: String::new(),
+            reading_command: String::new(),
             choices: Choices::default(),
             shown_rows: None,
         }

@@ -87,6 +87,10 @@ impl Run {
         counts
     }
 
+    pub fn advice(&self) -> Option<&'static str> {
+        self.runner.advice
+    }
+
     pub fn runs_programs(&self) -> bool {
         self.runner.runs_others
     }

@@ -81,6 +81,7 @@ impl Watcher {
                 continue;
             }
             run.fit_to_totals();
+            give_late_output(&mut run, &mut runs);
             // A failed run that is printed twice, or is repeated with the same result, counts once.
             if !runs
                 .iter()
@@ -102,6 +103,21 @@ impl Watcher {
             if (run.has_totals() || !run.records.is_empty()) && self.ended.len() < limits::STEPS {
                 self.ended.push(run);
             }
+        }
+    }
+}
+
+/// Output may stand after the run whose tests printed it has ended, without a result of its own.
+fn give_late_output(late: &mut Run, earlier: &mut [Run]) {
+    let Some(run) = earlier.iter_mut().rfind(|it| it.runner.name == late.runner.name).filter(|_| !late.has_totals())
+    else {
+        return;
+    };
+    for output in
+        late.records.extract_if(.., |it| it.outcome == Outcome::Superseded && run.runs_programs()).collect::<Vec<_>>()
+    {
+        if let Some(record) = run.records.iter_mut().find(|it| it.id == output.id) {
+            record.absorb(output);
         }
     }
 }

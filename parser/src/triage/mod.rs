@@ -39,9 +39,9 @@ pub struct Cause {
     pub state: Option<State>,
     #[serde(default)]
     traces: Vec<Trace>,
-    /// This is not stored, since it is not redacted and follows from the summary.
-    #[serde(default)]
-    gist: Gist,
+    /// Every cause has this, except in the stored JSON: it is not redacted, and follows from the summary.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    gist: Option<Gist>,
 }
 
 impl Cause {
@@ -131,7 +131,7 @@ impl Sighting {
             let traces = jobs.iter().filter_map(|job| Trace::of(independent, job, &name));
             match causes.iter_mut().find(|known| known.fingerprint == cause.fingerprint) {
                 Some(known) => known.traces.extend(traces),
-                None => causes.push(Cause { traces: traces.collect(), gist: Gist::of(&cause.summary), ..cause }),
+                None => causes.push(Cause { traces: traces.collect(), gist: Some(Gist::of(&cause.summary)), ..cause }),
             }
         }
         Self {
@@ -209,16 +209,13 @@ impl Triage {
     pub fn saved_in(file: &dyn Bytes) -> Option<Self> {
         let json = (file.size() <= limits::DOCUMENT_BYTES).then(|| file.read_range(0..file.size()))?.ok()?;
         let mut triage: Self = serde_json::from_str(&decode(&json)).ok()?;
-        triage.causes.iter_mut().for_each(|cause| cause.gist = Gist::of(&cause.summary));
+        triage.causes.iter_mut().for_each(|cause| cause.gist = Some(Gist::of(&cause.summary)));
         Some(triage)
     }
 
     pub(crate) fn to_json(&self) -> String {
-        let mut json = serde_json::json!(self);
-        for cause in json["causes"].as_array_mut().into_iter().flatten().filter_map(|it| it.as_object_mut()) {
-            cause.shift_remove("gist");
-        }
-        format!("{json:#}\n")
+        let causes = self.causes.iter().map(|cause| Cause { gist: None, ..cause.clone() }).collect();
+        serde_json::to_string_pretty(&Self { causes, logs: self.logs.clone(), ..*self }).unwrap_or_default() + "\n"
     }
 
     /// "20 logs: 17 failed, 3 causes".
@@ -245,9 +242,10 @@ impl Triage {
 
     /// Whether our cause `own` is the `later` one. Where our fingerprints are of the first version, the words decide.
     fn is_same_cause(&self, own: &Cause, later: &Cause) -> bool {
-        let has_same_words = || match own.title == TEST_TITLE {
-            true => own.gist.is_same_failure(&later.gist),
-            false => own.gist.is_same_cause(&later.gist, own.blame),
+        let has_same_words = || match own.gist.as_ref().zip(later.gist.as_ref()) {
+            Some((a, b)) if own.title == TEST_TITLE => a.is_same_failure(b),
+            Some((a, b)) => a.is_same_cause(b, own.blame),
+            None => false,
         };
         own.fingerprint == later.fingerprint || self.fingerprints == 0 && own.title == later.title && has_same_words()
     }

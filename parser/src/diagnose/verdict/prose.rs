@@ -1,9 +1,12 @@
 //! Tells a text that people wrote from one that programs printed. A README or a source file may speak of errors, and
 //! even quote some, but no build has failed in it.
 
+use std::io;
+
 use crate::diagnose::rules::Strength;
 use crate::diagnose::rules::book::{Matcher, RuleBook};
-use crate::text::Pattern;
+use crate::model::RowIndex;
+use crate::text::{LogText, Pattern};
 
 const LEAST_LINES: usize = 3;
 /// People cut a log off at its error, so a text with program output in this many last lines is taken for a log.
@@ -76,4 +79,18 @@ fn is_code(line: &str) -> bool {
         r#"|#include|#!/|// |/\*|\* |"""|[\w.]+ [:+]?= \S|[\w.]+!?\(.*[),(]$|[A-Za-z_.)\]}"'].*[;{]$|[})\]]+[,;]?$)"#
     ));
     CODE.is_match(line)
+}
+
+/// Whether `text` is a patch from its start to its end. A log may start with one, and go on.
+pub(crate) fn is_patch(text: &LogText) -> io::Result<bool> {
+    static START: Pattern = Pattern::new(r"^diff --git |^(?:From|commit) [\da-f]{40}\b");
+    static END: Pattern =
+        Pattern::new(r"^[ +\\-]|^(?:@@|diff --git|index|rename|Binary files|\w+ (?:file )?mode) |^\d+\.\d+\.\d+\S*$");
+    let (start, end) = (RowIndex(0), RowIndex(text.rows()));
+    let head = text.excerpt(start..start + 1)?;
+    if !head.first().is_some_and(|row| START.is_match(&row.text)) {
+        return Ok(false);
+    }
+    let has_diff = text.excerpt(start..start + 200)?.iter().any(|row| row.text.starts_with("diff --git "));
+    Ok(has_diff && text.excerpt(end.back(3)..end)?.iter().all(|row| row.text.is_empty() || END.is_match(&row.text)))
 }

@@ -53,9 +53,8 @@ impl HostReader for Azure {
                     cx.step(section.step).status = Status::Skipped;
                 }
                 row.role = Role::Mark;
-            } else if row.text.get(13..15) == Some(": ") && BANNER.is_match(row.text) {
-                row.role = Role::Mark;
-            } else if row.text == "Script contents:" {
+            } else if row.text.get(13..15) == Some(": ") && BANNER.is_match(row.text) || row.text == "Script contents:"
+            {
                 row.role = Role::Mark;
             } else if follows_heading_of_script {
                 row.role = Role::Echo;

@@ -4,6 +4,9 @@ use super::*;
 
 pub(super) static RUNNER: Runner = Runner {
     runs_others: true,
+    advice: Some(
+        "Bazel keeps the output in the test.log that it names. Give it --test_output=errors, or open bazel-testlogs too.",
+    ),
     rerun: |tests, _| Command::new("bazel test --test_output=errors").naming(names(tests)),
     ..Runner::new::<Bazel>("bazel", &["^//", "^FAIL: //", "^====================", "^Executed 0 out of "], |row| {
         RESULT.is_match(row) || OUTPUT.is_match(row) || row.starts_with(['F', 'E'])
@@ -23,7 +26,9 @@ impl Reader for Bazel {
         let row = row.trim_start();
         if let Some([target]) = captures_if(row.starts_with('='), &OUTPUT, row) {
             // The output of a test that passed may be printed too, so only its result makes it a failure.
-            run.fail_again("", target).outcome = Outcome::Superseded;
+            let has_result = run.find("", target).is_some();
+            let record = run.fail_again("", target);
+            record.outcome = if has_result { record.outcome } else { Outcome::Superseded };
             run.encloses = true;
         } else if run.encloses {
             run.encloses = row.len() != 80 || row.contains(|c| c != '=');

@@ -87,6 +87,8 @@ pub(crate) struct Runner {
     pub reason: fn(&[&str]) -> Option<Reason>,
     /// Its tests are other programs, whose output may be that of any runner.
     pub runs_others: bool,
+    /// What to do about a failed test of which the log has no output.
+    pub advice: Option<&'static str>,
     /// The command that runs these failed tests, with the run's seed.
     pub(super) rerun: fn(&[&Record], Option<&str>) -> Option<Command>,
 }
@@ -105,7 +107,17 @@ impl Runner {
         starts: fn(&str) -> bool,
     ) -> Self {
         let reader = || Box::<R>::default() as Box<dyn Reader>;
-        Self { name, cues, endings: &[], starts, reader, reason: |_| None, runs_others: false, rerun: |_, _| None }
+        Self {
+            name,
+            cues,
+            endings: &[],
+            starts,
+            reader,
+            reason: |_| None,
+            runs_others: false,
+            advice: None,
+            rerun: |_, _| None,
+        }
     }
 }
 
