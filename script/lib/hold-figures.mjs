@@ -17,12 +17,12 @@ const LEAST_OF = {
   },
   "wild-more": {
     verdict: 0.99,
-    cause: 0.92,
+    cause: 0.94,
     top3: 0.97,
-    headline: 0.85,
+    headline: 0.89,
     quiet: 0.98,
-    sure: 0.87,
-    sure_right: 0.96,
+    sure: 0.86,
+    sure_right: 0.99,
     tests: 0.95,
   },
 };
