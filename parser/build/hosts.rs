@@ -4,7 +4,7 @@ use std::error::Error;
 
 use crate::{cues, entries};
 
-/// A host as `docs/extending.md` describes it.
+/// A host as `CONTRIBUTING.md` describes it.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Host {

@@ -4,7 +4,7 @@ use std::error::Error;
 
 use crate::{cues, entries};
 
-/// A rule as `docs/extending.md` describes it.
+/// A rule as `CONTRIBUTING.md` describes it.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Rule {

@@ -87,7 +87,7 @@ test("search, filters, context and copy deal in lines, as grep does", async ({ p
   for (const context of ["0", "1"]) {
     await page.getByLabel("Context").fill(context);
     await page.keyboard.press("Escape");
-    await page.keyboard.press("Control+A");
+    await page.keyboard.press("Control+a");
     const expected = grep("--no-group-separator", "-C", context, "xneedley");
     await expect(page.locator(".selection > span")).toHaveText(`${expected.split("\n").length - 1} lines`);
     await button(page, "Copy").click();
@@ -101,7 +101,7 @@ test("a shared selection lacks the lines that a filter hides", async ({ page }) 
   await page.getByLabel("Filter lines").fill("private");
   await button(page, "Hide").click();
   await expect(button(page, "1 line hidden")).toBeVisible();
-  await page.keyboard.press("Control+A");
+  await page.keyboard.press("Control+a");
   await expect(page.locator(".selection > span")).toHaveText("2 lines");
   const opened = whyred("open", await share(page));
   expect([opened.includes("kept two"), opened.includes("private")]).toEqual([true, false]);

@@ -82,7 +82,7 @@ pub fn landing(reason: Reason, before: Before, addressed: Option<LineSpan>, rece
     let is_same_log = before == Before::Nothing || !matches!(reason, Reason::Given | Reason::Listed);
     match (reason, before) {
         (Reason::Returning, _) => Landing::Default,
-        (Reason::Listed, Before::List) => Landing::ListMatch,
+        (Reason::Listed, Before::List) => received.map_or(Landing::ListMatch, Landing::Lines),
         (Reason::Replacing, Before::List | Before::Document) => Landing::EarlierWork,
         _ => addressed.filter(|_| is_same_log).or(received).map_or(Landing::Default, Landing::Lines),
     }

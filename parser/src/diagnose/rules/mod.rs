@@ -1,4 +1,4 @@
-//! The built-in rules, which `build.rs` compiles from `rules/*.toml`. `docs/extending.md` describes their keys.
+//! The built-in rules, which `build.rs` compiles from `rules/*.toml`. `CONTRIBUTING.md` describes their keys.
 //!
 //! A rule has one of the `kinds`. The `book` joins these rules with the `user_rules`, and finds the one for a row.
 

@@ -1,5 +1,5 @@
 //! Hosts whose logs need no more than some marks for their steps and their verdict. `build.rs` compiles those marks
-//! from `hosts/*.toml`, and `docs/extending.md` describes them.
+//! from `hosts/*.toml`, and `CONTRIBUTING.md` describes them.
 
 use crate::formats::prelude::*;
 use crate::text::prefixes::lead;
