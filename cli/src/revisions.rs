@@ -18,6 +18,13 @@ pub fn sides(range: &str, paths: &[PathBuf]) -> Result<[Side; 2], String> {
                 .map_err(|_| format!("{range}: they have no common ancestor"))?,
         );
     }
+    for path in paths.chunks(1) {
+        let is_in =
+            |commit| git(&["diff", "--name-only", &empty_tree()?, commit, "--"], path, None).map(|it| !it.is_empty());
+        if !is_in(&before)? && !is_in(&after)? {
+            return Err(format!("{} is in neither revision", path[0].display()));
+        }
+    }
     let changes = git(
         &["diff", "--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative", &before, &after, "--"],
         paths,
@@ -45,6 +52,10 @@ fn commit(name: &str) -> Result<String, String> {
     }
     let hash = git(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")], &[], None);
     hash.map(text).map_err(|why| format!("{name} is neither a file nor a revision: {why}"))
+}
+
+fn empty_tree() -> Result<String, String> {
+    git(&["hash-object", "-t", "tree", "--stdin"], &[], None).map(text)
 }
 
 /// Reads the blob that each name has.

@@ -41,3 +41,10 @@ export function isCauseInSight() {
   const box = content?.getBoundingClientRect();
   return Boolean(box && content.contains(document.elementFromPoint(box.left + 20, box.top + 10)));
 }
+
+/** Runs in the page. Whether the log's last row is wholly in view. */
+export function isAtEnd() {
+  const viewport = document.querySelector("#log .viewport");
+  const last = [...viewport.querySelectorAll(".row")].at(-1);
+  return last.getBoundingClientRect().bottom <= viewport.parentElement.getBoundingClientRect().bottom + 1;
+}

@@ -19,7 +19,7 @@ import {
   state,
   test,
 } from "./support.js";
-import { failedLogs, isCauseInSight, recipes, whyred } from "./sweep.js";
+import { failedLogs, isAtEnd, isCauseInSight, recipes, whyred } from "./sweep.js";
 
 test.describe.configure({ mode: "parallel", timeout: process.env.WHYRED_SWEEP ? 0 : 240_000 });
 
@@ -33,7 +33,7 @@ for (const [width, height] of [
   [360, 640],
   [1280, 800],
 ]) {
-  test(`at ${width} px the cause is in sight, also after Wrap and Raw`, async ({ page }) => {
+  test(`at ${width} px the cause is in sight, also after Wrap and Raw, and G shows the end`, async ({ page }) => {
     await page.setViewportSize({ width, height });
     for (const path of failedLogs(12)) {
       await openAnew(page, path);
@@ -46,6 +46,11 @@ for (const [width, height] of [
           .poll(() => page.evaluate(isCauseInSight), { message: `${path} after ${key}`, timeout: 3000 })
           .not.toBe(false);
       }
+      await page.keyboard.press("G");
+      await expect
+        .configure({ soft: true })
+        .poll(() => page.evaluate(isAtEnd), { message: `${path} after G`, timeout: 3000 })
+        .toBe(true);
     }
   });
 }

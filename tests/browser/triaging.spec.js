@@ -95,8 +95,12 @@ test("a folder of runs is a history, whose cells open their logs, and which is a
   for (const key of ["ArrowDown", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
   await expect(page.locator(".source")).toContainText("run19.log");
   await expect(page.locator(".row.selected")).toContainText("gateway closed the connection");
+  await expect(page.locator("[data-verdict]")).toContainText("ConnectionError");
   await page.goBack();
-  await expect(page.locator(".run-row .chip")).toHaveCount(4);
+  await expect(page.locator(".marks [aria-current]")).toBeFocused();
+  await button(page, "Causes").click();
+  await page.locator(".entry", { hasText: "run16.log" }).first().click();
+  await expect(page.locator("[data-verdict]")).toContainText("ConnectionError");
 
   await page.goto("./");
   await open(page, saved);

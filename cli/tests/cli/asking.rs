@@ -78,5 +78,6 @@ fn two_revisions_differ_in_the_files_that_git_names() {
         assert!(printed(&script).trim().parse::<u32>().is_ok_and(|count| count > 1), "{range}: {}", printed(&script));
     }
     assert!(printed(&format!("{setting}\nwhyred diff main..--output=x; ls")).ends_with("--output=x is no revision\n"));
+    assert!(printed(&format!("{setting}\nwhyred diff main..change typo")).ends_with("typo is in neither revision\n"));
     assert!(printed(&format!("{setting}\ngit diff main change | whyred -")).contains("This is a patch"));
 }

@@ -303,3 +303,40 @@ fn only_a_failure_that_the_history_knows_is_forgiven() {
         "  1 also fails on main; 1 is known to be flaky\n0\n0\n  1 new failure; 1 is known to be flaky\n1\n3\n1\n";
     assert_eq!(text(&Job::new().shell(script, &[]).stdout), expected);
 }
+
+#[test]
+fn no_failure_is_forgiven_by_another_job_or_with_fewer_tests() {
+    let script = r#"log() { echo "2026-01-01T00:00:00.0000000Z Complete job name: $1"; for line in '##[group]Run pytest' '##[endgroup]' \
+            '=== test session starts ===' '=== short test summary info ===' 'FAILED a.py::test_a - KeyError: currency' \
+            "=== 1 failed, $2 passed in 1.00s ===" '##[error]Process completed with exit code 1.' 'Cleaning up orphan processes'
+            do echo "2026-01-01T00:00:01.0000000Z $line"; done; }
+        log linux 99 >main.log
+        for run in 'linux 99' 'windows 99' 'linux 95'; do log $run >pr.log; whyred pr.log --baseline main.log --fail-on-new >/dev/null; echo $?; done"#;
+    assert_eq!(text(&Job::new().shell(script, &[]).stdout), "0\n1\n1\n");
+}
+
+#[test]
+fn what_only_resembles_a_known_failure_is_not_forgiven() {
+    let pytest = |lines: &str| {
+        format!(
+            "=== test session starts ===\n=== FAILURES ===\n___ test_a ___\n\n{lines}\n\na.py:3: AssertionError\n\
+            === short test summary info ===\nFAILED a.py::test_a\n=== 1 failed, 9 passed in 1.00s ===\n"
+        )
+    };
+    let bare = pytest(">   assert paid\nE   assert False");
+    let differing =
+        |items: &str| pytest(&format!("E   AssertionError: assert {{'a': 1, ...}} == {{'a': 1, ...}}\n{items}"));
+    let chained = |root: &str| pytest(&format!("E   {root}\n\nE   RuntimeError: boot failed"));
+    let go = |end: &str| format!("--- FAIL: TestTax (0.00s)\n    a_test.go:4: tax wrong\n{end}FAIL\ta\t0.006s\nFAIL\n");
+    for (main, other) in [
+        (bare.clone(), bare.clone() + "m.c:1:1: error: too few arguments\n"),
+        (bare.clone(), bare.replace("paid", "sent")),
+        (differing("E     {'d': 4} != {'d': 5}"), differing("E     {'d': 4} != {'d': 5}\nE     {'e': 0} != {'e': 5}")),
+        (chained("ConnectionError: refused"), chained("NameError: name 'x' is not defined")),
+        (go("FAIL\n"), go("")),
+    ] {
+        let script = r#"printf %s "$MAIN" >main.log; printf %s "$OTHER" >other.log
+            for log in main.log other.log; do whyred $log --baseline main.log --fail-on-new >/dev/null; echo $?; done"#;
+        assert_eq!(text(&Job::new().shell(script, &[("MAIN", &main), ("OTHER", &other)]).stdout), "0\n1\n", "{other}");
+    }
+}

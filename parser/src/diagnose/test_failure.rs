@@ -30,6 +30,8 @@ pub(super) struct Failure<'a> {
     /// The name that is shown, which no other failed test of another scope has.
     pub name: String,
     pub reason: String,
+    /// What else in its output tells this failure from another with the same reason.
+    particulars: String,
     /// The row that gives the reason, or else the one that names the test.
     pub anchor: ExcerptRow,
     excerpt: Vec<ExcerptRow>,
@@ -133,6 +135,7 @@ impl<'a> Failure<'a> {
             is_counted,
             name: record.id.name.clone(),
             reason: words::shorten(message::split_place(&tidied).1, 200),
+            particulars: fingerprint::particulars(&texts),
             location: Location::in_rows(&rows, &anchor),
             excerpt: if excerpt.is_empty() { vec![anchor.clone()] } else { excerpt },
             anchor,
@@ -156,7 +159,7 @@ impl<'a> Failure<'a> {
             output: self.anchor.place,
             report: self.record.report.clone(),
             id: self.record.id.to_string(),
-            reason: key_of("reason", &fingerprint::exact_shape(&self.reason)),
+            reason: key_of("reason", &(fingerprint::exact_shape(&self.reason) + &self.particulars)),
         }
     }
 

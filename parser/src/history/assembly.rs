@@ -155,7 +155,14 @@ impl Collection {
     fn add_report(&self, job: &mut Job, report: &Job, is_log: bool) {
         let index = |key| self.history.by_key[&key];
         let id = |key| &self.history.subjects[index(key)].id;
-        let is_known = |key| is_log && job.failures.iter().any(|own| overlap(id(own.subject), id(key)) >= 0.75);
+        let mut unmatched = BTreeMap::<&str, Vec<&str>>::new();
+        for own in job.failures.iter().filter(|_| is_log).map(|own| id(own.subject)) {
+            unmatched.entry(last_name(own)).or_default().push(own);
+        }
+        let mut is_known = |key| {
+            let namesakes = unmatched.entry(last_name(id(key))).or_default();
+            namesakes.iter().position(|own| overlap(own, id(key)) >= 0.75).map(|at| namesakes.swap_remove(at)).is_some()
+        };
         let (repeated, fresh): (Vec<_>, Vec<_>) = report.failures.iter().cloned().partition(|it| is_known(it.subject));
         let repeated: BTreeSet<usize> = repeated.iter().map(|failure| index(failure.subject)).collect();
         job.note(
@@ -182,6 +189,13 @@ impl Collection {
             job.status = job.status.worst(report.status);
         }
     }
+}
+
+/// The last word of a test's `id`, with its parameters.
+fn last_name(id: &str) -> &str {
+    let name = id.split(['[', '(']).next().unwrap_or(id).trim_end();
+    let word = name.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or(name);
+    id[name.len() - word.len()..].trim_end_matches("()")
 }
 
 /// How many leading folders the paths of all `files` share.

@@ -87,9 +87,9 @@ struct Job {
     has_unknown_failure: bool,
 }
 
-const FAILED: u8 = b'X';
+pub(crate) const FAILED: u8 = b'X';
 const PASSED_RETRY: u8 = b'f';
-const PASSED: u8 = b'.';
+pub(crate) const PASSED: u8 = b'.';
 const SKIPPED: u8 = b's';
 const UNSAID: u8 = b'-';
 

@@ -46,7 +46,13 @@ impl History {
     fn counterparts(&self, job: &ObservedJob, file: &str) -> Vec<Option<&Job>> {
         let (names, by_file) = (self.job_names(), stem(file.rsplit('/').next().unwrap_or(file)));
         let is_named = |name: &&&str| Some(**name) == job.name.as_deref() || **name == by_file;
-        let name = names.iter().find(is_named).or(names.first().filter(|_| names.len() == 1));
+        // The only job will do, unless the host calls it another. Jenkins ends a job's name with its branch.
+        let may_be_it = |name: &&&str| {
+            let folder = |name: &str| name.rsplit_once('/').map(|it| it.0.to_string());
+            let is_branch = |own: &String| folder(own).is_some() && folder(own) == folder(name);
+            names.len() == 1 && (name.is_empty() || job.name.as_ref().is_none_or(is_branch))
+        };
+        let name = names.iter().find(is_named).or(names.iter().find(may_be_it));
         name.map(|name| self.jobs_named(name)).unwrap_or_default()
     }
 
@@ -90,10 +96,10 @@ impl History {
         let lacks_step =
             usual().flat_map(|job| steps_of(job)).any(|step| said_of(step).is_none_or(|said| said == SKIPPED));
         let has_as_many =
-            |usual: &super::Suite| job.suites.iter().any(|own| own.key == usual.key && own.ran * 10 >= usual.ran * 9);
+            |usual: &super::Suite| job.suites.iter().any(|own| own.key == usual.key && own.ran >= usual.ran);
         // A report tells of the same tests as the log beside it, so a log needs no report of its own.
         let (of_report, ran) = (key_of("suite", "report"), job.suites.iter().map(|own| own.ran).sum::<u64>());
-        let is_in_log = |usual: &super::Suite| usual.key == of_report && ran * 10 >= usual.ran * 9;
+        let is_in_log = |usual: &super::Suite| usual.key == of_report && ran >= usual.ran;
         let lacks_tests = usual().flat_map(|job| &job.suites).any(|suite| !has_as_many(suite) && !is_in_log(suite));
         let failed = || job.facts.iter().filter(|fact| fact.1 == FAILED).map(|fact| &fact.0);
         let has_stopped = failed().any(|it| match it.kind {

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{FAILED, Failure, Key, Kind, PASSED, PASSED_RETRY, SKIPPED, Subject, Suite};
 use crate::diagnose::exact_shape;
 use crate::log::Log;
-use crate::model::{Build, Independent, NoticeKind, Place, Status, Step};
+use crate::model::{Blame, Build, Independent, NoticeKind, Place, Status, Step};
 use crate::testing::{Outcome, Record, Run};
 
 /// An earlier time is a time of day, or counts from the start of its job.
@@ -189,12 +189,11 @@ impl<'a> Observer<'a> {
                         id: finding.summary.clone(),
                         within,
                     };
-                    vec![(
-                        subject,
-                        &finding.summary,
-                        key_of("reason", &exact_shape(finding.summary_parts().0)),
-                        finding.anchor,
-                    )]
+                    // The fingerprint ignores folders, but a file of the same name in another is a different fault.
+                    let file = finding.file.as_deref().filter(|_| finding.blame == Blame::Code).unwrap_or_default();
+                    let folder = file.rsplit(['/', '\\']).nth(1).unwrap_or_default();
+                    let reason = key_of("reason", &(exact_shape(finding.summary_parts().0) + folder));
+                    vec![(subject, &finding.summary, reason, finding.anchor)]
                 }
             };
             for (index, (subject, summary, reason, place)) in failures.into_iter().enumerate() {

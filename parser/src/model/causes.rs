@@ -51,7 +51,8 @@ impl Build {
     /// Its groups of failed tests and its other causes, in the order of their findings.
     pub(crate) fn independent_causes(&self) -> Vec<Independent> {
         let groups = self.tests.as_ref().map_or(&[][..], |tests| &tests.groups);
-        let has_failed_step = self.steps.iter().any(|step| step.is_fatal());
+        // A tool's failed step says nothing of what the script ran before it or after it.
+        let has_failed_step = self.steps.iter().any(|step| step.is_fatal() && !step.kind.is_tools_own());
         let is_fatal = |it: &Finding| !has_failed_step || self.lineage(it.step).any(|at| self.steps[at].is_fatal());
         let mut causes = Vec::new();
         for (at, finding) in self.findings.iter().enumerate() {

@@ -9,7 +9,7 @@ use crate::redact::{Redactor, Secrets};
 use crate::text::{PlainText, Query, RowSet, View};
 
 /// This much room is kept for saying what was left out.
-const CLOSING_BYTES: usize = 80;
+const CLOSING_BYTES: usize = 130;
 const ROWS_AT_ONCE: u64 = 200;
 
 pub enum Wanted {
@@ -63,10 +63,13 @@ pub fn quote(log: &Log, wanted: &Wanted, how: &Quoting) -> Result<String, Error>
             let is_cut = lines.is_empty();
             lines.extend(is_cut.then(|| words::shorten(text.trim_end(), room.saturating_sub(4)) + "\n"));
             let (first, last) = match is_backward {
-                true => (line_of(stretches[0].start)?, row.place.line),
-                false => (row.place.line, line_of(stretches[stretches.len() - 1].end.back(1))?),
+                true => (line_of(stretches[0].start)?, row.place.line - u64::from(is_cut)),
+                false => (row.place.line + u64::from(is_cut), line_of(stretches[stretches.len() - 1].end.back(1))?),
             };
-            closing = format!("Left out: more in lines {first}-{last}. See: {command} --lines {first}-{last}\n");
+            closing.extend(is_cut.then_some("That line is cut; raise --max-bytes.\n"));
+            if first <= last {
+                closing += &format!("Left out: more in lines {first}-{last}. See: {command} --lines {first}-{last}\n");
+            }
             break 'portions;
         }
     }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use self::proof::{Proof, Trace};
+use self::proof::{EarlierJobs, Proof, Trace};
 use crate::diagnose::Gist;
 use crate::error::Error;
 use crate::history::Observation;
@@ -25,6 +25,8 @@ pub struct Sighting {
     pub status: Status,
     /// The first is the one that ranks highest.
     pub causes: Vec<Cause>,
+    /// The line at which each of the causes stands.
+    lines: Vec<u64>,
     proofs: Vec<Proof>,
 }
 
@@ -112,10 +114,10 @@ impl Sighting {
             blame: it.blame,
             ..Cause::default()
         };
-        let mut causes = Vec::<Cause>::new();
+        let (mut causes, mut lines) = (Vec::<Cause>::new(), Vec::new());
         for independent in build.independent_causes() {
-            let cause = match (independent, &build.tests) {
-                (Independent::Finding(at), _) => of_finding(&build.findings[at]),
+            let (cause, place) = match (independent, &build.tests) {
+                (Independent::Finding(at), _) => (of_finding(&build.findings[at]), build.findings[at].anchor),
                 (Independent::Tests(at), tests) => {
                     let group = &tests.as_ref().expect("it has this group").groups[at];
                     let summary = [group.reason(), group.tests[0].name.clone()].join(Finding::SUBJECT_SEPARATOR);
@@ -125,13 +127,16 @@ impl Sighting {
                         summary,
                         ..Cause::default()
                     };
-                    group.finding.map_or(own, |at| of_finding(&build.findings[at]))
+                    (group.finding.map_or(own, |at| of_finding(&build.findings[at])), group.tests[0].output)
                 }
             };
-            let traces = jobs.iter().filter_map(|job| Trace::of(independent, job, &name));
+            let traces = jobs.iter().flat_map(|job| Trace::all_of(independent, job, &name));
             match causes.iter_mut().find(|known| known.fingerprint == cause.fingerprint) {
                 Some(known) => known.traces.extend(traces),
-                None => causes.push(Cause { traces: traces.collect(), gist: Some(Gist::of(&cause.summary)), ..cause }),
+                None => {
+                    causes.push(Cause { traces: traces.collect(), gist: Some(Gist::of(&cause.summary)), ..cause });
+                    lines.push(place.line);
+                }
             }
         }
         Self {
@@ -139,7 +144,13 @@ impl Sighting {
             name,
             status: build.verdict.status,
             causes,
+            lines,
         }
+    }
+
+    /// The line of the cause with this `fingerprint`, unless that is the first, on which a log opens anyway.
+    pub fn line_of_later(&self, fingerprint: &str) -> Option<u64> {
+        self.causes.iter().zip(&self.lines).skip(1).find(|it| it.0.fingerprint == fingerprint).map(|it| *it.1)
     }
 }
 
@@ -193,13 +204,13 @@ impl Triage {
             cause.state = Some(if is_known { State::Still } else { State::New });
         }
         let proofs: Vec<&Proof> = sightings.iter().flat_map(|it| &it.proofs).collect();
-        let was_only_job = proof::are_of_one_job(earlier.logs.iter().map(|log| log.name.as_str()));
+        let jobs = EarlierJobs::of(earlier.logs.iter().map(|log| log.name.as_str()));
         let now = || sightings.iter().flat_map(|it| &it.causes);
         for gone in open().filter(|before| !now().any(|cause| earlier.is_same_cause(before, cause))) {
             let by_names =
                 || gone.logs.iter().filter_map(|&log| Some(Trace::in_file(&earlier.logs.get(log)?.name))).collect();
             let traces: Vec<Trace> = if gone.traces.is_empty() { by_names() } else { gone.traces.clone() };
-            let is_fixed = !traces.is_empty() && traces.iter().all(|trace| trace.is_fixed(&proofs, was_only_job));
+            let is_fixed = !traces.is_empty() && traces.iter().all(|trace| trace.is_fixed(&proofs, &jobs));
             let state = Some(if is_fixed { State::Fixed } else { State::Unseen });
             self.causes.push(Cause { logs: Vec::new(), state, traces, ..gone.clone() });
         }

@@ -1,27 +1,31 @@
 //! A cause is fixed only if what failed is known to have run again, and passed. All names are kept as keys, so that a
 //! stored triage tells nothing more than its causes do.
 
+use std::collections::{BTreeMap, HashSet};
+
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Key, Kind, ObservedJob, key_of};
+use crate::history::{FAILED, Key, Kind, ObservedJob, PASSED, Suite, key_of};
 use crate::model::{Independent, Status};
 
-/// Of a cause's tests in one job, no more than this many are kept.
+/// Of a cause's tests in one suite, no more than this many are kept.
 const MOST_TESTS: usize = 50;
 
-/// The keys of a job's name, and of that without its numbers.
+/// The keys of a job's name and, if that is only its file's, of that without its numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct JobName(Key, Key);
+pub struct JobName(Key, Option<Key>);
 
 /// Where a cause was seen. This is stored, so a field may be added but never changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Trace {
     job: JobName,
-    /// Its step, or the suite of its tests with how many ran there.
+    /// Its step, or the suite of its tests with how many ran and were skipped there.
     within: Key,
     ran: u64,
+    skipped: u64,
     tests: Vec<Key>,
+    has_more_tests: bool,
 }
 
 /// What one job of a later log shows to work.
@@ -29,16 +33,38 @@ pub struct Trace {
 pub struct Proof {
     job: JobName,
     has_passed: bool,
-    /// The steps that passed, and the suites that finished with how many tests ran in each.
-    finished: Vec<(Key, u64)>,
-    failed: Vec<Key>,
+    /// The suites that finished.
+    suites: Vec<Suite>,
+    /// The steps and the tests that are named as passed, and those that are named as anything else.
+    passed: Vec<Key>,
+    not_passed: Vec<Key>,
+}
+
+/// The jobs of an earlier triage, judging by the names of its logs.
+pub(super) struct EarlierJobs {
+    names: HashSet<Key>,
+    are_one: bool,
 }
 
 impl JobName {
-    /// Without a name from its host, a job is called after its `file`.
-    pub(super) fn of(name: Option<&str>, file: &str) -> Self {
-        let name = name.unwrap_or(file.rsplit('/').next().unwrap_or(file));
-        Self(key_of("job", name), key_of("job", &name.replace(|c: char| c.is_ascii_digit(), "")))
+    /// Without a name from its host, a job is called after its `file`, whose numbers may count the runs.
+    fn of(name: Option<&str>, file: &str) -> Self {
+        let file = file.rsplit('/').next().unwrap_or(file);
+        let without_numbers = || key_of("job", &file.replace(|c: char| c.is_ascii_digit(), ""));
+        Self(key_of("job", name.unwrap_or(file)), name.is_none().then(without_numbers))
+    }
+
+    /// What all the runs of this job share.
+    fn family(self) -> Key {
+        self.1.unwrap_or(self.0)
+    }
+}
+
+impl EarlierJobs {
+    pub(super) fn of<'a>(files: impl Iterator<Item = &'a str>) -> Self {
+        let names: Vec<JobName> = files.map(|file| JobName::of(None, file)).collect();
+        let are_one = names.iter().all(|name| name.family() == names[0].family());
+        Self { names: names.iter().map(|name| name.0).collect(), are_one }
     }
 }
 
@@ -48,47 +74,62 @@ impl Trace {
         Self { job: JobName::of(None, file), ..Self::default() }
     }
 
-    pub(super) fn of(cause: Independent, job: &ObservedJob, file: &str) -> Option<Self> {
-        let keys: Vec<Key> =
-            job.failures.iter().filter(|it| it.1 == cause).map(|it| it.0.subject).take(MOST_TESTS).collect();
-        let first = &job.facts.iter().rfind(|fact| Some(&fact.0.key) == keys.first())?.0;
-        let ran = job.suites.iter().find(|suite| suite.key == first.within).map_or(0, |suite| suite.ran);
-        let tests = if first.kind == Kind::Test { keys } else { Vec::new() };
-        Some(Self { job: JobName::of(job.name.as_deref(), file), within: first.within, ran, tests })
+    /// One for each step or suite of `job` that has `cause`.
+    pub(super) fn all_of(cause: Independent, job: &ObservedJob, file: &str) -> Vec<Self> {
+        let keys: HashSet<Key> = job.failures.iter().filter(|it| it.1 == cause).map(|it| it.0.subject).collect();
+        let mut tests_within = BTreeMap::<Key, Vec<Key>>::new();
+        for (subject, ..) in job.facts.iter().filter(|fact| fact.1 == FAILED && keys.contains(&fact.0.key)) {
+            tests_within.entry(subject.within).or_default().extend((subject.kind == Kind::Test).then_some(subject.key));
+        }
+        let trace = |(within, mut tests): (Key, Vec<Key>)| {
+            let Suite { ran, skipped, .. } = job.suites.iter().find(|it| it.key == within).copied().unwrap_or_default();
+            let has_more_tests = tests.len() > MOST_TESTS;
+            tests.truncate(MOST_TESTS);
+            Self { job: JobName::of(job.name.as_deref(), file), within, ran, skipped, tests, has_more_tests }
+        };
+        tests_within.into_iter().map(trace).collect()
     }
 
     /// Whether `proofs` have this job, and show that it got past the cause. If each side has but one job, they are
-    /// taken for the same whatever they are called.
-    pub(super) fn is_fixed(&self, proofs: &[&Proof], was_only_job: bool) -> bool {
-        let is_only_job = was_only_job && proofs.iter().all(|it| it.job.1 == proofs[0].job.1);
+    /// taken for the same, unless their hosts call them differently.
+    pub(super) fn is_fixed(&self, proofs: &[&Proof], earlier: &EarlierJobs) -> bool {
+        let is_only_job = earlier.are_one && proofs.iter().all(|it| it.job.family() == proofs[0].job.family());
+        // A name that stood beside this one before is that of another job of the matrix.
+        let is_free = |it: &Proof| !earlier.names.contains(&it.job.0);
         let alike: [&dyn Fn(&Proof) -> bool; 3] =
-            [&|it| it.job.0 == self.job.0, &|it| it.job.1 == self.job.1, &|_| is_only_job];
+            [&|it| it.job.0 == self.job.0, &|it| is_free(it) && it.job.family() == self.job.family(), &|it| {
+                is_free(it) && is_only_job && it.job.1.or(self.job.1).is_some()
+            }];
         let Some(is_same_job) = alike.into_iter().find(|is_alike| proofs.iter().any(|it| is_alike(it))) else {
             return false;
         };
-        proofs.iter().filter(|it| is_same_job(it)).all(|proof| {
-            let has_finished = proof.finished.iter().any(|&(key, ran)| key == self.within && ran >= self.ran);
-            match self.tests.is_empty() {
-                true => has_finished || proof.has_passed,
-                false => has_finished && self.tests.iter().all(|test| !proof.failed.contains(test)),
-            }
-        })
+        proofs.iter().filter(|it| is_same_job(it)).all(|proof| self.is_fixed_in(proof))
+    }
+
+    fn is_fixed_in(&self, proof: &Proof) -> bool {
+        if self.tests.is_empty() {
+            return !proof.not_passed.contains(&self.within)
+                && (proof.has_passed || proof.passed.contains(&self.within));
+        }
+        let Some(suite) = proof.suites.iter().find(|suite| suite.key == self.within) else { return false };
+        let has_run_all = suite.ran >= self.ran && suite.skipped <= self.skipped;
+        let has_passed = |test: &Key| {
+            !proof.not_passed.contains(test) && (proof.passed.contains(test) || has_run_all && !suite.names_passes)
+        };
+        self.tests.iter().all(has_passed) && (!self.has_more_tests || has_run_all && suite.failed == 0)
     }
 }
 
 impl Proof {
     pub(super) fn of(job: &ObservedJob, file: &str) -> Self {
-        let steps = job.facts.iter().filter(|it| it.0.kind == Kind::Step && it.1 == b'.').map(|it| (it.0.key, 0));
+        let keys =
+            |has_passed| job.facts.iter().filter(|it| (it.1 == PASSED) == has_passed).map(|it| it.0.key).collect();
         Self {
             job: JobName::of(job.name.as_deref(), file),
             has_passed: job.status == Status::Success,
-            finished: steps.chain(job.suites.iter().map(|suite| (suite.key, suite.ran))).collect(),
-            failed: job.failures.iter().map(|it| it.0.subject).collect(),
+            suites: job.suites.clone(),
+            passed: keys(true),
+            not_passed: keys(false),
         }
     }
-}
-
-/// Whether all of the logs with these `names` are of one job, judging by those names.
-pub(super) fn are_of_one_job<'a>(names: impl Iterator<Item = &'a str>) -> bool {
-    names.map(|name| JobName::of(None, name).1).collect::<std::collections::HashSet<_>>().len() == 1
 }

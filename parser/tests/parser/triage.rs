@@ -131,8 +131,16 @@ fn a_cause_is_fixed_only_if_what_failed_has_passed() {
         ("a.log", minitest(&[]), State::Fixed),
         ("b.log", minitest(&[]), State::Unseen),
         ("a.log", minitest(&[]).replace("9 runs", "8 runs"), State::Unseen),
+        ("a.log", minitest(&[]).replace("9 runs", "10 runs").replace("0 skips", "1 skips"), State::Unseen),
         ("a.log", "a.c:1:1: error: too few arguments\n".into(), State::Unseen),
     ] {
         assert_eq!(sightings([(name.into(), text)]).triage(Some(&before)).causes.last().unwrap().state, Some(state));
     }
+}
+
+#[test]
+fn another_job_of_a_matrix_proves_nothing() {
+    let jobs = [("py3.9.log".into(), minitest(&["test_adds"])), ("py3.12.log".into(), minitest(&[]))];
+    let later = sightings([jobs[1].clone()]).triage(Some(&sightings(jobs).triage(None)));
+    assert_eq!(later.causes[0].state, Some(State::Unseen));
 }

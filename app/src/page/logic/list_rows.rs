@@ -74,6 +74,14 @@ pub fn of_logs(entries: &[Entry], triage: &Triage, filter: &str, order: Order) -
     rows
 }
 
+/// The cause under which the row at `index` stands.
+pub fn cause_above(rows: &[ListItem], index: usize) -> Option<&Cause> {
+    match rows.get(..index)?.iter().rfind(|row| !matches!(row, ListItem::Entry(..)))? {
+        ListItem::Cause(cause) => Some(cause),
+        _ => None,
+    }
+}
+
 /// Gives the rows of a list of cases. `found` holds the index of each entry that the search matched, and what it found
 /// there.
 pub fn of_cases(entries: &[Entry], mut found: Vec<(usize, Option<String>)>, filter: &str) -> Vec<ListItem> {

@@ -102,6 +102,14 @@ impl Session {
         }
     }
 
+    /// Selects `line`, and shows the finding that holds it, if one does.
+    pub(super) fn show_failure_at(self, line: u64) {
+        let holds_it = |it: &whyred_parser::Finding| (it.first.line..=it.last.line).contains(&line);
+        let finding = self.build.read_untracked().findings.iter().position(holds_it);
+        finding.inspect(|&finding| self.show_finding(finding));
+        self.go_to_lines([(line, 0); 2], false);
+    }
+
     pub fn show_finding(self, index: usize) {
         let Some((step, anchor)) =
             self.build.read_untracked().findings.get(index).map(|finding| (finding.step, finding.anchor))

@@ -258,6 +258,7 @@ impl App {
         match (landing, work, list) {
             (Landing::ListMatch, _, Some(list)) => list.show_match(session),
             (Landing::EarlierWork, Some(work), _) => session.resume_work(&work, is_same_log),
+            (Landing::Lines([(line, _), _]), ..) if reason == Reason::Listed => session.show_failure_at(line),
             (Landing::Lines(lines), ..) if !session.is_digest() => session.go_to_lines(lines, false),
             _ => {}
         }

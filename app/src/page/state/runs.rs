@@ -15,6 +15,8 @@ pub struct Runs {
     /// How many files have been read, and how many there are.
     pub progress: RwSignal<(u64, u64)>,
     pub is_stopped: RwSignal<bool>,
+    /// The row and the run of the cell that was opened last.
+    pub last_read: RwSignal<Option<(usize, usize)>>,
 }
 
 impl Listing {

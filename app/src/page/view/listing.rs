@@ -11,7 +11,7 @@ use super::runs;
 use super::scroller::Scroller;
 use super::virtual_list::virtual_list;
 use crate::page::browser;
-use crate::page::logic::list_rows::{ListItem, Order, counts, split};
+use crate::page::logic::list_rows::{ListItem, Order, cause_above, counts, split};
 use crate::page::state::Listing;
 use crate::protocol::Entry;
 
@@ -72,7 +72,12 @@ fn entries(listing: Listing) -> impl IntoView {
             match row.get()? {
             ListItem::Cause(it) => Some(cause(it).into_any()),
             ListItem::Heading(name, count) => Some(view! { <div class="file"><span><bdi>{name}</bdi></span> <span class="count">{words::number(count)}</span></div> }.into_any()),
-            ListItem::Entry(at, found) => Some(entry(listing, at, listing.entries.read_untracked().get(at)?.clone(), found).into_any()),
+            ListItem::Entry(at, found) => {
+                let own = listing.entries.read_untracked().get(at)?.clone();
+                let sighting = own.sighting.clone();
+                let line = move || sighting.as_ref()?.line_of_later(&cause_above(&rows.read_untracked(), index)?.fingerprint);
+                Some(entry(listing, at, own, found, line).into_any())
+            }
         }
         }
     };
@@ -168,9 +173,16 @@ fn cause(cause: Cause) -> impl IntoView {
     }
 }
 
-fn entry(listing: Listing, at: usize, entry: Entry, found: Option<String>) -> impl IntoView {
+/// `line` gives the line at which to open it.
+fn entry(
+    listing: Listing,
+    at: usize,
+    entry: Entry,
+    found: Option<String>,
+    line: impl Fn() -> Option<u64> + 'static,
+) -> impl IntoView {
     let name = if listing.has_recipes { split(&entry.name).1 } else { &entry.name }.to_string();
-    let open = move |_| listing.open(at, None);
+    let open = move |_| listing.open(at, line());
     let (is_broken, steps) = (entry.status.is_none(), listing.has_recipes.then(|| words::count(entry.steps, "step")));
     view! {
         <div class="listed">

@@ -110,6 +110,7 @@ impl Log {
                         request_animation_frame(move || self.measure());
                     }
                 }
+                None if scroller.is_held_at_end() => {}
                 None => {
                     let (top, top_row) = (scroller.top.get() as u64, state.top_row.get_value());
                     let slot = slots.read().of(top_row);

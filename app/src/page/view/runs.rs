@@ -29,6 +29,7 @@ pub fn runs(listing: Listing) -> impl IntoView {
     let copy = move |_| {
         listing.share_runs(move |it| app.copy(it.markdown, "Copied, with the secrets that were found redacted.".into()))
     };
+    request_animation_frame(|| browser::focus(".marks [aria-current]"));
     view! {
         <section class="listing" aria-label="History">
             <div class="tools">
@@ -89,8 +90,12 @@ fn row(listing: Listing, overview: &Overview, index: usize, first: usize) -> imp
         };
         let label = format!("Run {}, {}: {said}", run + 1, overview.runs[run].name);
         let order = if run + 1 == own.marks.len() { "0" } else { "-1" };
-        let open = move |_| listing.open_cell(&stored.read_value(), run);
-        view! { <button class=class tabindex=order aria-label=label.clone() title=label.clone() on:click=open>{if mark == '.' { '·' } else { mark }.to_string()}</button> }
+        let open = move |_| {
+            listing.runs.last_read.set(Some((index, run)));
+            listing.open_cell(&stored.read_value(), run);
+        };
+        let current = move || (listing.runs.last_read.get() == Some((index, run))).then_some("true");
+        view! { <button class=class tabindex=order aria-current=current aria-label=label.clone() title=label.clone() on:click=open>{if mark == '.' { '·' } else { mark }.to_string()}</button> }
     };
     view! {
         <div class="run-row" data-row-state=own.state.word()>
@@ -111,6 +116,8 @@ fn move_focus(event: &KeyboardEvent) {
     let next = match event.key().as_str() {
         "ArrowLeft" => cell.previous_element_sibling(),
         "ArrowRight" => cell.next_element_sibling(),
+        "Home" => cell.parent_element().and_then(|marks| marks.first_element_child()),
+        "End" => cell.parent_element().and_then(|marks| marks.last_element_child()),
         "ArrowUp" => in_row(row.previous_element_sibling()),
         "ArrowDown" => in_row(row.next_element_sibling()),
         _ => return,

@@ -31,8 +31,8 @@ pub struct Scroller {
     last_top: Memo<f64>,
     /// The scroll position that this code set last. A scroll event at that position does not come from the user.
     expected: StoredValue<f64>,
-    /// The reader has asked for the end, so the list stays there although its last slots turn out taller.
-    wants_end: StoredValue<bool>,
+    /// How many slots there were when the reader asked for the end, if they have not moved since.
+    wants_end: StoredValue<Option<u64>>,
     /// This is told of each move that does not merely follow a change of size.
     pub on_move: StoredValue<Option<Callback<()>>>,
 }
@@ -47,16 +47,19 @@ impl Scroller {
         let scroller =
             Self { node, spacer, top, size, total, line_height, lines_of, last_top, expected, wants_end, on_move };
         scroller.watch_size();
-        Effect::new(move |total_before: Option<u64>| {
+        Effect::new(move || {
             let height = scroller.travel();
-            *wants_end.write_value() &= total_before == Some(total.get());
             if let Some(spacer) = spacer.get() {
                 let _ = web_sys::HtmlElement::style(&spacer).set_property("height", &format!("{height}px"));
-                scroller.place(if wants_end.get_value() { f64::MAX } else { top.get_untracked() });
+                scroller.place(if scroller.is_held_at_end() { f64::MAX } else { top.get_untracked() });
             }
-            total.get()
         });
         scroller
+    }
+
+    /// Whether the list stays at its end, although its last slots may turn out taller.
+    pub fn is_held_at_end(self) -> bool {
+        self.wants_end.get_value() == Some(self.total.get_untracked())
     }
 
     /// How many slots of one line fit.
@@ -89,7 +92,7 @@ impl Scroller {
     }
 
     fn note_move(self, is_to_end: bool) {
-        self.wants_end.set_value(is_to_end);
+        self.wants_end.set_value(is_to_end.then(|| self.total.get_untracked()));
         self.on_move.get_value().inspect(|told| told.run(()));
     }
 

@@ -1,7 +1,7 @@
 //! What stays the same of a cause from one build to the next. People store fingerprints, so a change here makes every
 //! known cause look new.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use regex::bytes::Captures;
 use serde::{Deserialize, Serialize};
@@ -86,6 +86,24 @@ pub(crate) fn exact_shape(text: &str) -> String {
         return shape(text);
     }
     shape(&String::from_utf8_lossy(&NUMBER.regex().replace_all(text.as_bytes(), spelled)))
+}
+
+/// The shapes of those `rows` of a failed test that say how it failed: the statement that its runner marks with `>`,
+/// the differences that an assertion lists, and each error of a chain.
+pub(crate) fn particulars(rows: &[&str]) -> String {
+    const MOST_ROWS: usize = 20;
+    static ERROR: Pattern = Pattern::new(r"^(?:Caused by\b|[\w.$]+(?:Error|Exception): )");
+    let shape_of = |row: &&str| {
+        let (row, is_pytests) = row.strip_prefix("E  ").map_or((row.trim(), false), |rest| (rest.trim(), true));
+        let is_difference = ["+ ", "- "].iter().any(|sign| row.starts_with(sign)) && !row.contains(" = ");
+        match row {
+            _ if is_difference || is_pytests && row.contains(" != ") => Some(exact_shape(&format!("== {row}"))),
+            _ if row.starts_with("> ") || ERROR.is_match(row) => Some(shape(row)),
+            _ => None,
+        }
+    };
+    // A runner may print a failure twice, or once for each try.
+    rows.iter().filter_map(shape_of).take(MOST_ROWS).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// Whether `summary` says nothing, or only that something ran out of time or ended with an exit code.

@@ -40,6 +40,8 @@ struct Go {
     /// The row of a panic that no test has been blamed for yet.
     panic: Option<RowIndex>,
     is_listing_hung: bool,
+    /// A test binary prints a bare `FAIL` when it has run all its tests, and none if a test made it exit.
+    has_finished: bool,
     result_indent: usize,
 }
 
@@ -51,6 +53,7 @@ impl Reader for Go {
             Pattern::new(r"^(=== FAIL:|FAIL|PASS) (\S+?)[ .]((?:Test|Example|Fuzz)\S*)( \(re-run \d+\))? \(");
         static HUNG: Pattern = Pattern::new(r"^((?:Test|Example|Fuzz)\S*) \(\w+\)$");
         let (indent, row) = (row.len() - row.trim_start().len(), row.trim_start());
+        self.has_finished = row == "FAIL" || self.has_finished && !row.starts_with("--- FAIL");
         if (1..=self.result_indent).contains(&indent) {
             // The subtest's output has ended, and this is its parent's.
             run.stop_reading();
@@ -143,7 +146,8 @@ impl Go {
         for record in run.records[self.first_record..].iter_mut().filter(|it| it.id.scope.is_empty()) {
             record.id.scope = package.into();
         }
-        let has_stopped = self.panic.is_some()
+        let has_stopped = !self.has_finished
+            || self.panic.is_some()
             || run.records[self.first_record..].iter().any(|it| it.outcome == Outcome::FailedOutside);
         run.ended_scopes.push((package.into(), !has_failed || !has_stopped && !is_known));
         if !has_failed {
