@@ -15,7 +15,8 @@ if (!existsSync(path)) {
 }
 
 // Where Node can become the command, nothing stands between that and its signals.
-if (process.platform !== "win32") process.execve?.(path, [path, ...process.argv.slice(2)], process.env);
+const { execve } = /** @type {{ execve?: (path: string, words: string[], env: object) => never }} */ (process);
+if (process.platform !== "win32") execve?.(path, [path, ...process.argv.slice(2)], process.env);
 
 const child = spawn(path, process.argv.slice(2), { stdio: "inherit" });
 /** @type {NodeJS.Signals[]} */

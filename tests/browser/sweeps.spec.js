@@ -115,7 +115,8 @@ test("a shared selection lacks the lines that a filter hides", async ({ page }) 
 test("a recipe's script, selected and copied, is what --script prints", async ({ page }) => {
   for (const path of recipes(12)) {
     await openAnew(page, path);
-    if ((await page.locator(".stanza").count()) >= 500) continue;
+    // A very long script is drawn a page at a time.
+    if (await page.getByRole("button", { name: /^(Earlier|Later) steps$/ }).count()) continue;
     await page.evaluate(() => document.querySelector(".stanza.chosen .statement")?.click());
     await page.evaluate(() => document.querySelectorAll(".stanza > .place").forEach((more) => more.click()));
     const selected = () => {

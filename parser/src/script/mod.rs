@@ -98,11 +98,16 @@ fn changed_variables(
     inherited.into_iter().chain(unset).chain(set).collect()
 }
 
+/// `text` with its line breaks, tabs and other control characters spelled out, as in `\n`.
+fn escaped(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_debug().collect() } else { String::from(c) }).collect()
+}
+
 fn input_lines(text: &str) -> Vec<String> {
     let mut lines = Vec::new();
     match serde_json::from_str::<Value>(text) {
         Ok(value) if value.is_object() || value.is_array() => flatten(&value, "", &mut lines),
-        _ => lines.extend(text.lines().map(String::from)),
+        _ => lines.extend(text.lines().map(escaped)),
     }
     lines
 }
@@ -118,7 +123,7 @@ fn flatten(value: &Value, path: &str, lines: &mut Vec<String>) {
         Value::Array(items) if !items.is_empty() => {
             (0..).zip(items).for_each(|(at, it)| flatten(it, &below(&at), lines))
         }
-        Value::String(text) => lines.push(format!("{path}: {}", text.replace('\n', "\\n"))),
+        Value::String(text) => lines.push(format!("{path}: {}", escaped(text))),
         other => lines.push(format!("{path}: {other}")),
     }
 }
@@ -131,5 +136,5 @@ fn joined(words: &[impl AsRef<str>]) -> String {
 /// shell.
 fn quoted(word: &str) -> String {
     let is_plain = !word.is_empty() && !word.contains(char::is_whitespace);
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\n', "\\n")) }
+    if is_plain { word.into() } else { format!("'{}'", escaped(word)) }
 }

@@ -118,9 +118,5 @@ fn a_job_that_timed_out_names_what_ran_and_how_long_it_was_silent() {
     );
     let silences: Vec<_> = build.silences.iter().map(|it| (it.after.line, it.duration_ms, it.step)).collect();
     assert_eq!(silences, [(3, 60_000, Some(0)), (4, 1_140_000, Some(0))]);
-    assert!(
-        build.findings[0].summary.ends_with("\"Run ./e2e.sh\" printed nothing for 19 min 0 s"),
-        "{:?}",
-        build.findings
-    );
+    assert!(build.findings[0].summary.ends_with("\"Run ./e2e.sh\" printed nothing for 19 min"), "{:?}", build.findings);
 }

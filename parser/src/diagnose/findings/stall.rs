@@ -26,11 +26,13 @@ pub(crate) fn name_what_ran(build: &mut Build) {
     let innermost = silence.and_then(|silence| silence.step).filter(|at| !had_passed(at)).or(cause.step).or(stopped);
     let running = build.lineage(innermost).map(|step| &build.steps[step]).find(is_command);
     let name = running.map(|step| format!("\"{}\"", words::shorten(step.title(), 60)));
-    let said = match (name, silence.map(|silence| words::duration(silence.duration_ms))) {
+    // A silence starts a moment after the time limit that ends it, so a long one is rounded to the minute.
+    let rounded = |ms: u64| words::duration(if ms >= 600_000 { (ms + 30_000) / 60_000 * 60_000 } else { ms });
+    let said = match (name, silence.map(|silence| silence.duration_ms)) {
         // The producer has told of the silence itself.
-        (_, Some(time)) if cause.summary.contains(&format!("{time} of silence")) => return,
-        (Some(name), Some(time)) => format!("{name} printed nothing for {time}"),
-        (None, Some(time)) => format!("nothing was printed for {time}"),
+        (_, Some(ms)) if cause.summary.contains(&format!("{} of silence", words::duration(ms))) => return,
+        (Some(name), Some(ms)) => format!("{name} printed nothing for {}", rounded(ms).trim_end_matches(" 0 s")),
+        (None, Some(ms)) => format!("nothing was printed for {}", rounded(ms).trim_end_matches(" 0 s")),
         (Some(name), None) if cause.summary_parts().1.is_none() => format!("{name} was running"),
         _ => return,
     };
