@@ -147,8 +147,10 @@ mod tests {
     fn log(name: &str, status: Option<Status>, summary: Option<&str>) -> Entry {
         let cause = |it| json!({"fingerprint": it, "title": "", "summary": it, "blame": "unknown", "logs": []});
         let causes = Vec::from_iter(summary.map(cause));
-        let sighting =
-            serde_json::from_value(json!({"name": name, "status": status, "causes": causes, "proofs": []})).ok();
+        let sighting = serde_json::from_value(
+            json!({"name": name, "status": status, "causes": causes, "lines": [], "proofs": []}),
+        )
+        .ok();
         Entry { name: name.into(), index: 0, file: None, is_log: true, status, steps: 0, said: String::new(), sighting }
     }
 

@@ -129,7 +129,8 @@ mod tests {
         assert_eq!(lands(Reason::Given, Before::Document), Landing::Lines(received));
         assert_eq!(lands(Reason::Addressed, Before::Document), Landing::Lines(addressed));
         assert_eq!(lands(Reason::Replacing, Before::Document), Landing::EarlierWork);
-        assert_eq!(lands(Reason::Listed, Before::List), Landing::ListMatch);
+        assert_eq!(lands(Reason::Listed, Before::List), Landing::Lines(received));
+        assert_eq!(landing(Reason::Listed, Before::List, Some(addressed), None), Landing::ListMatch);
         assert_eq!(lands(Reason::Returning, Before::Nothing), Landing::Default);
     }
 }
