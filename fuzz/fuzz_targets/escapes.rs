@@ -1,16 +1,16 @@
 //! Terminal escapes, as rows are drawn and searched, and as Ansible escapes them once more.
 #![no_main]
 
-use whyred_parser::internal::{Query, Redaction, Redactor, Secrets, styled};
+use whyred_parser::internal::{Query, styled};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
     for spans in styled(&text) {
         let shown: String = spans.iter().map(|span| span.text.as_str()).collect();
         assert!(!shown.contains(['\x1b', '\r', '\x08']), "{shown:?}");
-        let marked = Query::new("e").unwrap().mark(spans);
+        let marked = Query::new("e").unwrap().mark("", spans, "");
         assert_eq!(marked.iter().map(|span| span.text.as_str()).collect::<String>(), shown);
     }
-    Redactor::new(&Secrets::default(), &Redaction::default()).unwrap().text(&text);
+    whyred_fuzz::open(text.as_bytes(), true);
     whyred_fuzz::open(&[b"TASK [a] ****\nfatal: [b]: FAILED! => {\"stdout\": \"", bytes].concat(), false);
 });

@@ -40,7 +40,9 @@ test("for a build", async ({ page }) => {
     await open(page, log);
     expect(await publicLink(page)).toBe(command(".", "link", log).trim());
     await expectCopied(page, "Copy as Markdown", command(".", log, "--markdown"));
-    await expectCopied(page, "Copy for an assistant", command(".", log, "--brief"));
+    // Only the command knows the file's path, and so can name a command that shows more.
+    const brief = command(".", log, "--brief").replace(/^See: whyred .*\n/m, "");
+    await expectCopied(page, "Copy for an assistant", brief);
   }
 });
 
