@@ -11,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let marked = Query::new("e").unwrap().mark("", spans, "");
         assert_eq!(marked.iter().map(|span| span.text.as_str()).collect::<String>(), shown);
     }
-    whyred_fuzz::open(text.as_bytes(), true);
+    whyred_fuzz::open(text.as_bytes(), bytes.len().is_multiple_of(4));
     whyred_fuzz::open(&[b"TASK [a] ****\nfatal: [b]: FAILED! => {\"stdout\": \"", bytes].concat(), false);
 });
