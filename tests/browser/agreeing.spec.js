@@ -41,7 +41,8 @@ test("for a build", async ({ page }) => {
     expect(await publicLink(page)).toBe(command(".", "link", log).trim());
     await expectCopied(page, "Copy as Markdown", command(".", log, "--markdown"));
     // Only the command knows the file's path, and so can name a command that shows more.
-    const brief = command(".", log, "--brief").replace(/^See: whyred .*\n/m, "");
+    const wayOn = /^See: whyred .*\n/m.exec(command(".", log, "--brief"))?.[0] ?? "";
+    const brief = command(".", log, "--brief", "--max-bytes", String(4000 + wayOn.length)).replace(wayOn, "");
     await expectCopied(page, "Copy for an assistant", brief);
   }
 });

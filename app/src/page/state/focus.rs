@@ -102,10 +102,9 @@ impl Session {
         }
     }
 
-    /// Selects `line`, and shows the finding that holds it, if one does.
+    /// Selects `line`, and shows the finding that is anchored there, if one is.
     pub(super) fn show_failure_at(self, line: u64) {
-        let holds_it = |it: &whyred_parser::Finding| (it.first.line..=it.last.line).contains(&line);
-        let finding = self.build.read_untracked().findings.iter().position(holds_it);
+        let finding = self.build.read_untracked().findings.iter().position(|finding| finding.anchor.line == line);
         finding.inspect(|&finding| self.show_finding(finding));
         self.go_to_lines([(line, 0); 2], false);
     }
