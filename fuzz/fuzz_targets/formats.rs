@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use whyred_parser::internal::{Bytes, Change, Options, Side, compare};
+use whyred_parser::internal::{Bytes, Options, Side, compare};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(build) = whyred_fuzz::open(bytes, bytes.len().is_multiple_of(16)) else { return };
@@ -14,8 +14,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let compared = pollster::block_on(compare(["a", "b"].map(side), Options::default(), async |_| {}));
     if let Some(comparison) = compared.as_ref().ok().and_then(|it| it.comparison()) {
-        // Only the later side is diagnosed, so a status that is inferred may differ. Every step must find its pair.
-        let tally = &comparison.tally;
-        assert_eq!(tally.unchanged + tally.changes[Change::Changed as usize], build.steps.len() as u64);
+        assert_eq!(comparison.tally.unchanged, build.steps.len() as u64);
     }
 });

@@ -73,7 +73,7 @@ pub mod internal {
 
     /// What the programs that fit the models need.
     pub mod fitting {
-        pub use crate::diagnose::{Candidate, Study};
+        pub use crate::diagnose::{Candidate, Study, line_model};
         pub use crate::redact::letter_pairs;
     }
 

@@ -22,6 +22,8 @@ pub struct Log {
     /// What the sender made of it, if it is from a saved page.
     pub received: Choices,
     pub(crate) known: Known,
+    /// The command line that printed it, if we ran that.
+    pub(crate) command: Option<String>,
     pub(crate) rule_effects: RuleEffects,
     /// Each part of the input, with its first row.
     pub(crate) parts: Vec<(PartKind, RowIndex)>,

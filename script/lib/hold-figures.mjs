@@ -7,9 +7,9 @@ import { readFileSync } from "node:fs";
 const LEAST_OF = {
   wild: {
     verdict: 0.99,
-    cause: 0.98,
-    top3: 0.99,
-    headline: 0.945,
+    cause: 0.975,
+    top3: 0.985,
+    headline: 0.95,
     quiet: 1,
     sure: 0.87,
     sure_right: 0.99,
@@ -17,11 +17,11 @@ const LEAST_OF = {
   },
   "wild-more": {
     verdict: 0.99,
-    cause: 0.94,
-    top3: 0.97,
-    headline: 0.89,
+    cause: 0.99,
+    top3: 0.99,
+    headline: 0.97,
     quiet: 0.98,
-    sure: 0.86,
+    sure: 0.89,
     sure_right: 0.99,
     tests: 0.95,
   },

@@ -31,7 +31,8 @@ pub fn explain(asked: &Run, mut output: Spool, known: Known, is_excused: &mut bo
     let rules = Rules::read(asked.rules.as_deref()).inspect_err(|why| tell(why)).unwrap_or_default();
     let earlier = Earlier::at(asked.baseline.as_deref(), &rules).inspect_err(|why| tell(why)).unwrap_or_default();
     let read = |source: Rc<dyn Bytes>| {
-        let options = Options { known: known.clone(), hashing: Hashing::Always, ..earlier.options(&rules) };
+        let command = Some(asked.command.join(" ".as_ref()).display().to_string());
+        let options = Options { known: known.clone(), command, hashing: Hashing::Always, ..earlier.options(&rules) };
         reading::log(files::only_input((asked.program(), source.clone()), bazel::test_logs(&*source))?, options)
     };
     // A failure is reported even if its log cannot be read, with the reason for that in the log's place.

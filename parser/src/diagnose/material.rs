@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnose::rules::book::RuleBook;
-use crate::diagnose::scoring::fitted::Study;
+use crate::diagnose::scoring::study::Study;
 use crate::formats::Notes;
 use crate::model::RowIndex;
 use crate::testing;

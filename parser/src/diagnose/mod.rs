@@ -17,7 +17,8 @@ mod wording;
 pub(crate) use material::Material;
 pub use rules::user_rule::UserRule;
 pub use rules::user_rules::UserRules;
-pub use scoring::fitted::{Candidate, Study};
+pub use scoring::line_model;
+pub use scoring::study::{Candidate, Study};
 pub(crate) use verdict::proof::{withhold_if_incomplete, withhold_if_partial};
 
 use self::findings::{documents, fallback, stall};
@@ -25,7 +26,7 @@ use self::search::plan;
 use self::test_findings::add_tests;
 use self::verdict::{proof, prose};
 use self::wording::fingerprint::add_fingerprints;
-pub(crate) use self::wording::fingerprint::{Gist, exact_shape, is_bare_ending, overlap};
+pub(crate) use self::wording::fingerprint::{Gist, exact_shape, is_bare_ending, overlap, shape};
 use crate::error::Error;
 use crate::model::{Build, NoticeKind, RowIndex, Status};
 

@@ -65,7 +65,7 @@ pub(crate) fn detect(head: &str) -> Detected {
     let levels = levels(&bare_lines(first_lines(&text, MANY_LINES)), gutter_has_time || layout.stamper.is_some());
     // The rest of a wrapped line has no prefix, so a log with one on every line was not wrapped.
     let has_prefix = layout.gutter.is_some() || layout.stamper.is_some() || message_key.is_some();
-    layout.wrap_width = if has_prefix && !wrap::is_powershell(head) { None } else { wrap::detect(head) };
+    layout.wrap = if has_prefix && !wrap::is_powershell(head) { None } else { wrap::detect(head) };
     let host = found.map(|((host, _), _)| host);
 
     Detected { host, levels, layout: Arc::new(layout) }
@@ -86,9 +86,14 @@ pub(crate) fn detect_document(head: &str) -> Option<Detected> {
 }
 
 impl Detected {
+    /// Literals of the lines that tell which of the host's steps failed. Most hosts have none.
+    pub fn marks(&self) -> &'static [&'static str] {
+        self.host.map_or(&[], |host| host.marks)
+    }
+
     /// What the layout hides or changes, in words.
     pub fn repairs(&self) -> Vec<String> {
-        let Layout { gutter, recovery, message_key, wrap_width, .. } = &*self.layout;
+        let Layout { gutter, recovery, message_key, wrap, .. } = &*self.layout;
         let mut said = Vec::new();
         if let Some(gutter) = gutter.as_ref().filter(|gutter| !gutter.is_only_time()) {
             let example = words::shorten(&gutter.example.replace('\t', " "), 60);
@@ -97,8 +102,8 @@ impl Detected {
         if recovery.is_some() {
             said.push("Line breaks had become spaces. The rows were recovered from the tools' own markers.".into());
         }
-        if let Some(width) = wrap_width {
-            said.push(format!("A console had wrapped some lines at {width} columns. They are shown whole."));
+        if let Some(wrap) = wrap {
+            said.push(format!("A console had wrapped some lines at {} columns. They are shown whole.", wrap.columns));
         }
         if let Some(key) = message_key {
             said.push(format!("Each line is JSON. Its \"{key}\" is shown, and the rest only in the raw view."));

@@ -54,7 +54,7 @@ impl Collection {
     }
 
     fn job(&mut self, observed: ObservedJob, file: &str) -> Job {
-        let ObservedJob { name, status, facts, suites, failures, has_unknown_failure } = observed;
+        let ObservedJob { name, status, facts, suites, failures, remarks, has_unknown_failure, .. } = observed;
         let failures = failures.into_iter().map(|(failure, ..)| failure).collect();
         let mut job = Job {
             name: name.unwrap_or_default(),
@@ -62,6 +62,7 @@ impl Collection {
             status,
             suites,
             failures,
+            remarks,
             has_unknown_failure,
             ..Job::default()
         };

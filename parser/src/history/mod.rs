@@ -2,8 +2,10 @@
 //!
 //! `observation` takes from one log what ran in it and how that ended. A [`History`] keeps that for many runs, which
 //! `assembly` makes of the logs. `marks` says for each run whether a subject failed, `states` and `slower` judge those
-//! series, and `novelty` holds one more log against them. `stored` is the JSON, which is an input too.
+//! series, and `novelty` holds one more log against them, with its `aftermath`.
+//! `stored` is the JSON, which is an input too.
 
+mod aftermath;
 mod assembly;
 mod marks;
 mod novelty;
@@ -83,6 +85,9 @@ struct Job {
     times: Vec<(u32, u32)>,
     suites: Vec<Suite>,
     failures: Vec<Failure>,
+    /// What its failed steps said after their last failures.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    remarks: Vec<Key>,
     /// It failed in a way that none of `failures` tells.
     has_unknown_failure: bool,
 }

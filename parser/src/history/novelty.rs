@@ -20,7 +20,7 @@ pub(crate) fn judge(log: &mut Log, history: &History) {
             judged.push((
                 *cause,
                 *index,
-                subject.map_or(Novelty::Unknown, |it| history.novelty(failure, it, &earlier)),
+                subject.map_or(Novelty::Unknown, |it| history.novelty(failure, it, job, &earlier)),
             ));
         }
         doubt = doubt.or_else(|| history.doubt(job, &earlier, build).filter(|_| job.status != Status::Success));
@@ -57,14 +57,16 @@ impl History {
     }
 
     /// A failure is known only if the same subject has failed for the same reason.
-    fn novelty(&self, failure: &Failure, subject: &Subject, earlier: &[Option<&Job>]) -> Novelty {
+    fn novelty(&self, failure: &Failure, subject: &Subject, own: &ObservedJob, earlier: &[Option<&Job>]) -> Novelty {
         let Some(last) = earlier.iter().flatten().next_back() else { return Novelty::Unknown };
         let has_it =
             |job: &Job| job.failures.iter().any(|it| (it.subject, it.reason) == (failure.subject, failure.reason));
         let index = self.by_key.get(&subject.key).copied();
         let is_flaky = || index.is_some_and(|at| self.judged(at, earlier).1 == RowState::Flaky);
+        let got_further = last.suites.iter().any(|usual| own.suites.iter().all(|suite| suite.key != usual.key));
         let got_there = match subject.kind {
             Kind::Test => last.suite(subject.within).is_some(),
+            _ if got_further => true,
             _ => self.by_key.get(&subject.within).is_some_and(|&step| last.said_of(step) == PASSED),
         };
         let was_judged = index.is_some_and(|at| matches!(last.said_of(at), FAILED | PASSED));
@@ -110,12 +112,15 @@ impl History {
         });
         let has_skipped = green.is_none()
             && job.facts.iter().skip_while(|it| it.1 != FAILED).any(|it| it.0.kind == Kind::Step && it.1 == SKIPPED);
+        let is_usual = |remark| earlier.iter().flatten().any(|job| job.remarks.contains(remark));
         if job.has_unknown_failure || !job.status.is_failure() {
             Some("the log does not account for every failure")
+        } else if !job.remarks.iter().all(is_usual) {
+            Some("the failed step then printed something that the baseline lacks, which may be a new failure")
         } else if job.failures.iter().any(is_vague) {
             Some("the log does not say why, so the reason may be new")
         } else {
-            (lacks_step || lacks_tests || has_stopped || has_skipped)
+            (lacks_step || lacks_tests || has_stopped || has_skipped || job.has_unrun_command)
                 .then_some("steps or tests may not have run, and could hide a new failure")
         }
     }

@@ -1,11 +1,13 @@
 //! What one log says of its steps, its tests and its causes.
 
+use std::io;
+
 use foldhash::HashMap;
 
-use super::{FAILED, Failure, Key, Kind, PASSED, PASSED_RETRY, SKIPPED, Subject, Suite};
+use super::{FAILED, Failure, Key, Kind, PASSED, PASSED_RETRY, SKIPPED, Subject, Suite, aftermath};
 use crate::diagnose::exact_shape;
 use crate::log::Log;
-use crate::model::{Blame, Build, Independent, NoticeKind, Place, Status, Step};
+use crate::model::{Blame, Build, Independent, NoticeKind, Place, RowIndex, Status, Step, StepKind};
 use crate::testing::{Outcome, Record, Run};
 
 /// An earlier time is a time of day, or counts from the start of its job.
@@ -35,6 +37,9 @@ pub(crate) struct ObservedJob {
     /// Each failure, with the cause that it is a part of and, for a test, its place in that group.
     pub failures: Vec<(Failure, Independent, usize)>,
     pub has_unknown_failure: bool,
+    pub remarks: Vec<Key>,
+    /// The script of a failed step has commands after the one that failed.
+    pub has_unrun_command: bool,
 }
 
 /// The key of the subject of this `kind` and `name`.
@@ -60,6 +65,9 @@ impl Observation {
         }
         observer.add_tests(&log.tests);
         observer.add_failures();
+        if !is_report && observer.add_aftermath(log).is_err() {
+            observer.jobs.iter_mut().for_each(|job| job.has_unknown_failure = true);
+        }
         let commit = build.commit.clone().unwrap_or_default();
         Self {
             name: build.source.name.clone(),
@@ -105,7 +113,11 @@ impl<'a> Observer<'a> {
     }
 
     fn add_steps(&mut self) {
-        for step in self.build.steps.iter().filter(|step| self.is_outer(step)).collect::<Vec<_>>() {
+        // Some hosts make a step of each command of a script.
+        let is_command = |step: &Step| {
+            step.kind == StepKind::Work && step.parent.is_some_and(|parent| self.is_outer(&self.build.steps[parent]))
+        };
+        for step in self.build.steps.iter().filter(|step| self.is_outer(step) || is_command(step)).collect::<Vec<_>>() {
             let mark = match step.status {
                 Status::Success | Status::Warning => PASSED,
                 Status::Skipped => SKIPPED,
@@ -115,7 +127,8 @@ impl<'a> Observer<'a> {
             let subject =
                 Subject { key: key_of("step", step.title()), kind: Kind::Step, id: step.title().into(), within: 0 };
             let job = self.job_at(step.first);
-            self.jobs[job].facts.push((subject, mark, step.duration_ms.filter(|_| mark == PASSED)));
+            let took = step.duration_ms.filter(|_| mark == PASSED && self.is_outer(step));
+            self.jobs[job].facts.push((subject, mark, took));
         }
     }
 
@@ -223,6 +236,33 @@ impl<'a> Observer<'a> {
         for job in self.jobs.iter_mut().filter(|job| job.status != Status::Success) {
             job.has_unknown_failure |= is_cut || !lists_all || job.failures.is_empty();
         }
+    }
+
+    fn add_aftermath(&mut self, log: &Log) -> io::Result<()> {
+        let build = self.build;
+        let is_failed_script = |step: &&Step| self.is_outer(step) && step.is_fatal() && !step.kind.is_tools_own();
+        let mut failed: Vec<_> = (build.steps.iter().filter(is_failed_script))
+            .map(|step| (self.job_at(step.first), step.first.index()..step.last.index() + 1))
+            .collect();
+        if failed.is_empty() && build.verdict.status.is_failure() {
+            failed.push((0, RowIndex(0)..RowIndex(build.source.rows)));
+        }
+        let end_of = |cause: &Independent| match *cause {
+            Independent::Finding(at) => Some(build.findings[at].last.index()),
+            Independent::Tests(_) => None,
+        };
+        let causes = build.independent_causes();
+        for (job, rows) in failed {
+            let runs = log.tests.iter().filter(|run| rows.contains(&run.last_place().index()));
+            let of_tests = runs.clone().filter(|run| run.counts().failed > 0).map(Run::last_word);
+            let last = causes.iter().filter_map(end_of).chain(of_tests).filter(|row| rows.contains(row)).max();
+            let job = &mut self.jobs[job];
+            job.remarks.extend(aftermath::remarks(log, last.map_or(rows.end, |row| row + 1)..rows.end)?);
+            let scripts = aftermath::scripts(log, rows.clone())?;
+            let mut scripts = scripts.iter().chain(&log.command);
+            job.has_unrun_command |= scripts.any(|script| aftermath::goes_on(script, runs.clone().count()));
+        }
+        Ok(())
     }
 }
 

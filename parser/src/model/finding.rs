@@ -14,6 +14,9 @@ pub struct Finding {
     pub title: String,
     /// What failed and where, in one line.
     pub summary: String,
+    /// The summary before its chain of errors was followed, which is how triages of the first version have it.
+    #[serde(skip)]
+    pub(crate) outer_summary: Option<String>,
     /// Whom to blame.
     pub blame: Blame,
     /// The id of the rule that found it.

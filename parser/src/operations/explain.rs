@@ -12,7 +12,7 @@ use crate::history::{self, Collection, History, Observation};
 use crate::input::{Event, Input, Reading, Replay, Store};
 use crate::known::Known;
 use crate::log::Log;
-use crate::model::{NoticeKind, Run, Status, Step};
+use crate::model::{NoticeKind, Run, Step};
 use crate::text::LogText;
 use crate::{limits, provenance};
 
@@ -23,6 +23,8 @@ pub struct Options {
     /// Some of the rules are from a file of this name, which the user did not give.
     pub found_rules: Option<String>,
     pub known: Known,
+    /// The command line that printed the log.
+    pub command: Option<String>,
     pub hashing: Hashing,
     /// Whether tests that simply passed get records too.
     pub lists_all_tests: bool,
@@ -151,31 +153,37 @@ async fn read(
     let known = options.known.or(enclosure.known).or(known);
     let has_exit_code = known.exit_code.is_some();
     known.clone().apply_to(&mut build);
-    // A baseline that failed is explained too, so that its cause can be held against the other's.
-    if !matches!(watcher, Some(Watcher::Learning(..))) || build.verdict.status != Status::Success {
-        let new_rows = watcher.as_ref().and_then(Watcher::new_rows);
-        let material = Material {
-            text: &text,
-            notes: &notes,
-            tests: &tests,
-            book: &book,
-            unvouched,
-            preambles,
-            has_host,
-            has_exit_code,
-            new_rows,
-            study,
-        };
-        let (_, total) = reading.progress();
-        diagnose::explain(&mut build, material, async || {
-            pause(Progress { done: total, total, text: &text, tree: None }).await
-        })
-        .await?;
-    }
+    let material = Material {
+        text: &text,
+        notes: &notes,
+        tests: &tests,
+        book: &book,
+        unvouched,
+        preambles,
+        has_host,
+        has_exit_code,
+        new_rows: watcher.as_ref().and_then(Watcher::new_rows),
+        study,
+    };
+    let (_, total) = reading.progress();
+    let still_reading = async || pause(Progress { done: total, total, text: &text, tree: None }).await;
+    diagnose::explain(&mut build, material, still_reading).await?;
     diagnose::withhold_if_partial(&mut build);
     let (received, rule_effects, input_notices) = (enclosure.choices, book.effects(), reading.notices);
     Ok((
-        Log { build, text, contrast: None, received, known, rule_effects, parts, input_notices, notes, tests },
+        Log {
+            build,
+            text,
+            contrast: None,
+            received,
+            known,
+            command: options.command,
+            rule_effects,
+            parts,
+            input_notices,
+            notes,
+            tests,
+        },
         watcher,
     ))
 }

@@ -2,6 +2,7 @@
 //! `pause` now and then. A shell only finds the files, shows the progress and draws the value.
 
 mod compare;
+mod early;
 mod explain;
 mod history;
 mod quote;
@@ -9,6 +10,7 @@ mod share;
 mod triage;
 
 pub use compare::{Compared, Side, Work, compare, read_expectation};
+pub use early::{EarlyVerdict, explain_early};
 pub use explain::{Growth, Hashing, Options, Progress, explain, explain_now, learn};
 pub use history::{RunReader, Runs, SharedHistory};
 pub use quote::{Quoting, Wanted, quote};

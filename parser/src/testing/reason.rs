@@ -60,7 +60,7 @@ pub(super) fn of_any_program(rows: &[&str]) -> Option<Reason> {
 pub(super) fn is_statement(text: &str) -> bool {
     static NO_STATEMENT: Pattern = Pattern::new(concat!(
         r#"^\s*(?:at |❯ |# \S+:\d|File "|#\d+ |(?:> *)?\d+ ?(?:\||│|▕)|\S+\.\w+:\d+(?::\d+)?:?$|\[gw\d+\] |=== |--- |[-_=]{3}|───|⎯⎯⎯|\[[ =A-Z-]{10}\] "#,
-        r"|(?:(?:Error )?Message|Stack Trace|Traceback.*|stdout|stderr)(?::| (?:─)+)$|note: run with|\{\x22Time\x22:|# \((?:in test file|from function) |\(pass\) |Test [Ss]uite '|(?:Failed|collection failure|FAIL|PASS)$)"
+        r"|(?:(?:Error )?Message|Stack Trace|Traceback.*|stdout|stderr)(?::| (?:─)+)$|note: run with|\{\x22Time\x22:|# \((?:in test file|from function) |\(pass\) |Test [Ss]uite '|(?:Failed|collection failure|FAIL|PASS|Testing started)$)"
     ));
     text.contains(char::is_alphanumeric) && !NO_STATEMENT.is_match(text)
 }

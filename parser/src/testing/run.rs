@@ -104,6 +104,12 @@ impl Run {
         self.totals_rows.last().map_or(self.place, |row| Place { row: row.0, ..self.place })
     }
 
+    /// The last row that sums it up or names a failed test.
+    pub fn last_word(&self) -> RowIndex {
+        let named = self.failed().flat_map(|(test, _)| &test.mentions).map(|place| place.index());
+        named.chain(self.totals_rows.iter().copied()).max().unwrap_or_default()
+    }
+
     pub fn has_totals(&self) -> bool {
         self.totals.is_some()
     }

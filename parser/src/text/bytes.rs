@@ -13,14 +13,20 @@ pub trait Bytes {
     /// Reads all of `range`.
     fn read_range(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; (range.end - range.start) as usize];
+        self.read_exactly(range.start, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Fills all of `buffer`, from `offset`.
+    fn read_exactly(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         let mut filled = 0;
-        while filled < bytes.len() {
-            match self.read_at(range.start + filled as u64, &mut bytes[filled..])? {
+        while filled < buffer.len() {
+            match self.read_at(offset + filled as u64, &mut buffer[filled..])? {
                 0 => return Err(io::Error::other("the file has become shorter")),
                 count => filled += count,
             }
         }
-        Ok(bytes)
+        Ok(())
     }
 }
 

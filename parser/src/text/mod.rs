@@ -28,6 +28,7 @@ pub(crate) use rows::wrap;
 pub(crate) use rows::{Row, RowKind, Rows};
 pub(crate) use scanning::pattern::{Pattern, what_is_wrong};
 pub(crate) use scanning::scan::Scanner;
+pub(crate) use scanning::skim::Skim;
 pub(crate) use terminal::screen::plain;
 pub use terminal::screen::{Span, styled};
 pub use terminal::style::{Color, Style};

@@ -112,6 +112,7 @@ impl Sighting {
             title: it.label(),
             summary: it.summary.clone(),
             blame: it.blame,
+            gist: it.outer_summary.as_deref().map(Gist::of),
             ..Cause::default()
         };
         let (mut causes, mut lines) = (Vec::<Cause>::new(), Vec::new());
@@ -134,7 +135,8 @@ impl Sighting {
             match causes.iter_mut().find(|known| known.fingerprint == cause.fingerprint) {
                 Some(known) => known.traces.extend(traces),
                 None => {
-                    causes.push(Cause { traces: traces.collect(), gist: Some(Gist::of(&cause.summary)), ..cause });
+                    let gist = cause.gist.clone().or_else(|| Some(Gist::of(&cause.summary)));
+                    causes.push(Cause { traces: traces.collect(), gist, ..cause });
                     lines.push(place.line);
                 }
             }

@@ -197,6 +197,42 @@ fn a_known_failure_is_no_excuse_if_it_may_hide_another() {
 }
 
 #[test]
+fn a_known_failure_is_no_excuse_for_the_rest_of_its_step() {
+    let tests = printed("pytest", &[("a".into(), Some("the till is jammed".into()), 0), ("b".into(), None, 0)]);
+    let job = |script: &str, after: &str| {
+        let title = script.lines().next().unwrap();
+        format!(
+            "Complete job name: test\n##[group]Run {title}\n{script}\nshell: /usr/bin/bash -e {{0}}\n##[endgroup]\n{tests}{after}\
+             ##[error]Process completed with exit code 1.\nCleaning up orphan processes\n"
+        )
+    };
+    let is_excused = |main: &str, own: &str| {
+        judged(read([("main.log".into(), main.into())]).history(), own).standing.unwrap().is_excused
+    };
+    let scripts = [
+        ("pytest", true),
+        ("pip install pytest\nmkdir test-results && pytest \\\n  -q\necho done", true),
+        ("lint && pytest", true),
+        ("pytest && lint", false),
+        ("pytest\nmypy .", false),
+        ("pytest unit && pytest slow", false),
+    ];
+    for (script, expected) in scripts {
+        assert_eq!(is_excused(&job(script, ""), &job(script, "")), expected, "{script}");
+    }
+    let wrote = |seconds| job("./check.sh", &format!("Wrote the report in {seconds} s\n"));
+    assert!(is_excused(&wrote(3), &wrote(12)));
+    assert!(!is_excused(&wrote(3), &job("./check.sh", "Coverage fell below its floor\n")));
+}
+
+#[test]
+fn what_keeps_the_tests_from_starting_is_new_if_the_baseline_ran_them() {
+    let main = printed("pytest", &[("a".into(), Some("the till is jammed".into()), 0)]);
+    let build = judged(read([("main.log".into(), main)]).history(), "a.c:1:1: error: too few arguments\n");
+    assert_eq!(build.findings[0].novelty, Some(Novelty::New));
+}
+
+#[test]
 fn a_stored_history_goes_on_as_its_logs_would() {
     let json = |files: Vec<_>| read(files).share(&Default::default()).unwrap().json;
     for form in FORMS {

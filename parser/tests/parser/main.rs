@@ -21,3 +21,4 @@ mod secrets;
 mod silencing;
 mod support;
 mod triage;
+mod wrapping;

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::Block;
 use super::extent::{Extent, Fit, LONGEST_BLOCK};
 
-use super::last_output;
 use super::matched_row::MatchedRow;
+use super::{last_output, wrapping};
 use crate::diagnose::rules::{Rule, Strength};
 use crate::formats::Role;
 
@@ -16,6 +16,7 @@ const BUFFERED_ROWS: usize = 3 * LONGEST_BLOCK;
 /// How many rows are kept above the next block, since a block may take in rows above its head.
 const LOOK_BACK: usize = 200;
 const MOST_ROWS_BEFORE: usize = 16;
+const ROWS_BELOW: usize = 4;
 /// No block goes on past more blank rows than this.
 const MOST_BLANKS: usize = 6;
 
@@ -80,11 +81,15 @@ impl Cutter {
                 row.is_taken.set(true);
             }
             self.next = span.rows.end;
+            if span.rows.end == span.head + 1 && announces(&self.rows[span.head]) {
+                last_output::offer_announced(&self.rows, span.rows.end, each);
+            }
             spans.push(span);
         }
         for Span { rule, rows, head, best } in spans {
             let (head, best) = (head - rows.start, best.map(|best| best - rows.start));
-            each(Block { rule, rows: self.rows[rows].iter().collect(), head, best });
+            let below = &self.rows[rows.end..self.rows.len().min(rows.end + ROWS_BELOW)];
+            each(Block { rule, rows: self.rows[rows].iter().collect(), head, best, below });
         }
     }
 }
@@ -121,6 +126,10 @@ fn confirmed_rule(rows: &[MatchedRow]) -> Option<&'static Rule> {
     let Some(below) = &hit.rule.below else { return Some(hit.rule) };
     let next = rows[1..].iter().take(MOST_BLANKS).find(|row| !row.is_blank());
     if next.is_some_and(|row| below.is_match(&row.body)) { Some(hit.rule) } else { hit.otherwise }
+}
+
+fn announces(row: &MatchedRow) -> bool {
+    row.note.role != Role::Exit && (row.body.trim_end().ends_with(':') || wrapping::only_wraps(&row.body))
 }
 
 /// Whether a row of strength `other` starts a new block, given its `fit` to the open block, whose strength is `open`.

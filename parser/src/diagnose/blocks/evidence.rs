@@ -7,6 +7,7 @@ use foldhash::quality::FixedState;
 use super::Block;
 use super::matched_row::MatchedRow;
 use super::setting::Setting;
+use super::wrapping;
 use crate::diagnose::rules::kinds::Class;
 use crate::diagnose::rules::{Origin, Rule, Strength};
 use crate::formats::{Note, Role};
@@ -33,6 +34,10 @@ pub(crate) struct Evidence {
     pub matched: ExcerptRow,
     /// The most informative row, if that is not the matched one.
     pub detail: Option<ExcerptRow>,
+    /// The innermost reason of the chain that stands below those.
+    pub inner: Option<ExcerptRow>,
+    /// Whether its anchor only points to another message.
+    pub only_wraps: bool,
     pub excerpt: Vec<ExcerptRow>,
     pub count: u64,
     /// The rows of the block's first repeats.
@@ -48,6 +53,8 @@ pub(crate) struct Evidence {
     pub setting: Setting,
     /// Whether the script began another command after this block.
     pub is_left_behind: bool,
+    /// Whether its program says, there or just below, that it does without what failed.
+    pub is_got_over: bool,
 }
 
 impl Evidence {
@@ -58,10 +65,14 @@ impl Evidence {
         let matched = deciding.first().copied().unwrap_or(head);
         let rule = deciding.first().and_then(|row| row.rule()).unwrap_or(block.rule);
         let detail = if deciding.is_empty() { detail(block) } else { None };
-        let anchor = detail.unwrap_or(matched);
+        let outer = detail.unwrap_or(matched);
+        let inner = inner(block, outer).filter(|_| deciding.is_empty() && rule.kind.class != Class::Test);
+        let anchor = inner.unwrap_or(outer);
         // A traceback's first row is always the same, so its key is made from its exception.
-        let keyed = if block.best.is_some() { anchor } else { matched };
+        let keyed = if block.best.is_some() || inner.is_some() { anchor } else { matched };
         let others = || deciding.iter().skip(1).filter(|row| row.rule() == Some(rule));
+        let has_its_list =
+            anchor.body.trim_end().ends_with(':') && block.rows.last().is_some_and(|last| last.place > anchor.place);
         let is_by_position = rule.origin == Origin::Position;
         Self {
             rule,
@@ -69,6 +80,8 @@ impl Evidence {
             key: key(rule, &keyed.body),
             matched: matched.excerpt(),
             detail: detail.map(MatchedRow::excerpt),
+            inner: inner.map(MatchedRow::excerpt),
+            only_wraps: rule.strength < Strength::Root && !has_its_list && wrapping::only_wraps(&anchor.body),
             excerpt: shortened(&block.rows, |row| (row.place, &row.body), anchor.place)
                 .map(|row| row.excerpt())
                 .collect(),
@@ -78,14 +91,20 @@ impl Evidence {
             note: if is_by_position { Note::default() } else { head.note }
                 .flagged_if(!is_by_position && block.rows.iter().any(|row| row.note.flagged)),
             is_red: head.is_red && !is_by_position,
-            is_silenced: [head, matched, anchor].iter().any(|row| row.is_silenced),
+            is_silenced: [head, matched, outer, anchor].iter().any(|row| row.is_silenced),
             is_new: anchor.is_new.max(matched.is_new),
             setting: setting_of(anchor.place.index()),
             is_left_behind: false,
+            is_got_over: is_got_over(anchor, block.below),
         }
     }
 
     pub fn anchor(&self) -> &ExcerptRow {
+        self.inner.as_ref().unwrap_or(self.outer())
+    }
+
+    /// The row that says most, before any chain is followed.
+    pub fn outer(&self) -> &ExcerptRow {
         self.detail.as_ref().unwrap_or(&self.matched)
     }
 
@@ -160,13 +179,30 @@ fn detail<'a>(block: &Block<'a>) -> Option<&'a MatchedRow> {
     block.best.or_else(by_rule).map(|at| block.rows[at])
 }
 
+fn is_got_over(anchor: &MatchedRow, below: &[MatchedRow]) -> bool {
+    static GOES_ON: Pattern = Pattern::new(
+        r"(?i)(?:^|[,;.:(-] ?)(?:continuing|carrying on|proceeding (?:with|any)|falling back|ignoring|starting from|non-?fatal|not fatal|tolerated)\b",
+    );
+    // What stands below another error is said of that one.
+    let own = below.iter().take_while(|row| row.is_output() && row.strength() < Some(Strength::Likely));
+    let remarks =
+        own.filter(|row| row.strength() != Some(Strength::Weak) || anchor.strength() >= Some(Strength::Likely));
+    [anchor].into_iter().chain(remarks).any(|row| GOES_ON.is_match(&row.body))
+}
+
+fn inner<'a>(block: &Block<'a>, outer: &MatchedRow) -> Option<&'a MatchedRow> {
+    let at = block.rows.iter().position(|row| row.place == outer.place).filter(|_| block.rows.len() > 1)?;
+    let bodies: Vec<&str> = block.rows.iter().map(|row| &*row.body).collect();
+    wrapping::innermost(&bodies, at).map(|at| block.rows[at])
+}
+
 /// The `rows` that an excerpt keeps. `view` gives a row's place and text.
 fn shortened<T>(rows: &[T], view: fn(&T) -> (Place, &str), anchor: Place) -> impl Iterator<Item = &T> {
     let mut room = MOST_ROWS - HEAD_ROWS - TAIL_ROWS;
     let is_kept = move |&(at, row): &(usize, &T)| {
         let (place, text) = view(row);
         let is_at_an_end = at < HEAD_ROWS || at + TAIL_ROWS >= rows.len();
-        let is_cause = !is_at_an_end && room > 0 && text.trim_start().starts_with("Caused by");
+        let is_cause = !is_at_an_end && room > 0 && wrapping::is_link(text);
         room -= usize::from(is_cause);
         is_at_an_end || is_cause || place == anchor
     };

@@ -1,12 +1,14 @@
 //! Finds where a block ends, such as a stack trace, a diagnostic with its notes, or a failed test's report.
 
-use crate::diagnose::rules::{Rule, Shape};
+use super::wrapping;
+use crate::diagnose::rules::{Rule, Shape, Strength};
 use crate::text::Pattern;
 
 /// A block ends after this many rows, whatever its shape.
 pub(crate) const LONGEST_BLOCK: usize = 3000;
 const LONGEST_SECTION: usize = 400;
 const LONGEST_PARAGRAPH: usize = 60;
+const MOST_STRAY_ROWS: u32 = 100;
 
 /// Whether a row belongs to the block above it.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,12 +34,17 @@ pub(crate) struct Extent<'a> {
     blanks: u32,
     /// Whether a trace has reached its first frame, or a traceback its exception.
     has_turned: bool,
+    /// Whether all rows so far end with a colon.
+    follows_heading: bool,
 }
 
 impl<'a> Extent<'a> {
     pub fn new(rule: &'static Rule, first: &'a str) -> Self {
         let tag = ["[info]", "[error]", "[ERROR]"].into_iter().find(|tag| first.starts_with(tag)).unwrap_or("");
-        Self { rule, indent: indent(&first[tag.len()..]), tag, rows: 0, doubtful: 0, blanks: 0, has_turned: false }
+        let indent = indent(&first[tag.len()..]);
+        let follows_heading =
+            rule.strength >= Strength::Likely && rule.shape != Shape::Traceback && first.trim_end().ends_with(':');
+        Self { rule, indent, tag, rows: 0, doubtful: 0, blanks: 0, has_turned: false, follows_heading }
     }
 
     pub fn fit(&mut self, row: &str) -> Fit {
@@ -51,6 +58,7 @@ impl<'a> Extent<'a> {
         } else {
             self.fit_text(row, text)
         };
+        self.follows_heading &= text.trim_end().ends_with(':');
         match fit {
             Fit::Maybe => self.doubtful += 1,
             _ => (self.doubtful, self.blanks) = (0, 0),
@@ -69,17 +77,25 @@ impl<'a> Extent<'a> {
 
     fn fit_text(&mut self, row: &str, text: &str) -> Fit {
         static FRAME: Pattern = Pattern::new(
-            r"^\s*(at \S|from \S+:\d|Caused by|Suppressed: |\.\.\. \d+ |#\d+ |\d+: |stack (back)?trace|Stack trace|Require stack|- /)",
+            r"^\s*(at \S|from \S+:\d|Suppressed: |\.\.\. \d+ |#\d+ |\d+: |stack (back)?trace|Stack trace|Require stack|- /)",
         );
         static CHAINED: Pattern = Pattern::new(r"^\s*(Traceback \(most|During handling of|The above exception was)");
         static EXCEPTION: Pattern = Pattern::new(r"^\s*[A-Za-z_][\w.<>]*(:|\s*$)");
+        static NAMED_EXCEPTION: Pattern =
+            Pattern::new(r"^\s*[\w.<>]*(?:Error|Exception|Exit|Interrupt|\.[A-Z]\w+)(:|\s*$)");
         static NOTE: Pattern = Pattern::new(
             r"^\s*(\d* *(\||│)|[~^]+[ ~^]*$|= |-->|\.\.\.$)|(^|: )(note|help): |^\d+ errors? generated|^compilation terminated",
         );
         let inside_if = |inside| if inside { Fit::Inside } else { Fit::Outside };
         let deeper = indent(text) > self.indent;
         match self.rule.shape {
+            // A heading's list stands right below it, however that is indented.
+            _ if self.follows_heading && !FRAME.is_match(text) => Fit::Inside,
             Shape::Line => Fit::Outside,
+            _ if wrapping::is_link(text) => {
+                self.has_turned = false;
+                Fit::Inside
+            }
             Shape::List => inside_if(deeper || self.rule.matches(row)),
             Shape::Indent => inside_if(deeper),
             Shape::Paragraph => inside_if(self.rows < LONGEST_PARAGRAPH),
@@ -98,12 +114,12 @@ impl<'a> Extent<'a> {
             }
             Shape::Traceback if self.has_turned => Fit::Outside,
             Shape::Traceback if deeper || text.trim_start().starts_with("File \"") => Fit::Inside,
-            Shape::Traceback if EXCEPTION.is_match(text) => {
+            Shape::Traceback if if self.doubtful == 0 { &EXCEPTION } else { &NAMED_EXCEPTION }.is_match(text) => {
                 self.has_turned = true;
                 Fit::Best
             }
-            // Some tools wrap a traceback's rows to their own width.
-            Shape::Traceback if self.doubtful < 4 => Fit::Maybe,
+            // Some tools wrap a traceback's rows to their own width, and buffered output can land between them.
+            Shape::Traceback if self.doubtful < MOST_STRAY_ROWS => Fit::Maybe,
             Shape::Traceback => Fit::Outside,
             Shape::Compiler if NOTE.is_match(text) || deeper && self.blanks == 0 => Fit::Inside,
             // Quoted source need not be indented, but a caret follows it.

@@ -3,8 +3,8 @@
 
 use super::Block;
 use super::matched_row::MatchedRow;
-use crate::diagnose::rules::book::harmless_rules;
-use crate::diagnose::rules::{LAST_WORDS, Rule, Strength, TAIL};
+use crate::diagnose::rules::book::is_inert;
+use crate::diagnose::rules::{ANNOUNCED, LAST_WORDS, Rule, Strength, TAIL};
 use crate::formats::Role;
 use crate::text::Pattern;
 
@@ -17,12 +17,11 @@ const ROWS_BELOW: usize = 2;
 const SOUGHT_ROWS: usize = 200;
 
 /// These words tell that something went wrong, although they are no error words.
-pub(crate) const TELLING_WORDS: &str = concat!(
+pub(crate) static TELLING: Pattern = Pattern::new(concat!(
     r"(?i)\b(?:can ?not|can't|could ?n.t|unable|not|doesn't|didn't|isn't|no such|no \w+ (?:found|named|provided|available)",
     r"|invalid|missing|denied|undefined|unknown|unexpected|unsupported|unrecognized|unresolved|must|requires?|required",
     r"|refused|rejected|exceed\w*|too (?:many|large|long|old)|mismatch|conflict\w*|incompatible|unhealthy|expired|forbidden)\b"
-);
-pub(crate) static TELLING: Pattern = Pattern::new(TELLING_WORDS);
+));
 
 /// Calls `each` with a block for each of the last rows of output in `rows`, looking back no further than the last exit
 /// message. `ends_command` is true if their command printed nothing after them.
@@ -36,7 +35,7 @@ pub(crate) fn offer(rows: &[MatchedRow], ends_command: bool, each: &mut impl FnM
             Some((at, _)) => each(block(&TAIL, rows, at)),
             None => {
                 if let Some(row) = without_output(since_failure().map(|(_, row)| row)) {
-                    each(Block { rule: &TAIL, rows: vec![row], head: 0, best: None });
+                    each(Block { rule: &TAIL, rows: vec![row], head: 0, best: None, below: &[] });
                 }
             }
         }
@@ -48,6 +47,19 @@ pub(crate) fn offer(rows: &[MatchedRow], ends_command: bool, each: &mut impl FnM
     }
 }
 
+/// Calls `each` with a block for the first row of output from `start` on, since the row above has announced a failure.
+/// A row that a rule calls an error gets a block anyway.
+pub(crate) fn offer_announced(rows: &[MatchedRow], start: usize, each: &mut impl FnMut(Block)) {
+    let mut below = rows.iter().enumerate().skip(start).take(ROWS_BELOW + 1);
+    if let Some((at, row)) = below.find(|(_, row)| says_something(row))
+        && row.note.role == Role::Output
+        && row.hit.is_none()
+        && !row.is_taken.replace(true)
+    {
+        each(block(&ANNOUNCED, rows, at));
+    }
+}
+
 /// The row at `at` with those around it that belong to its paragraph.
 fn block<'a>(rule: &'static Rule, rows: &'a [MatchedRow], at: usize) -> Block<'a> {
     let belongs = |row: &&MatchedRow| {
@@ -55,16 +67,15 @@ fn block<'a>(rule: &'static Rule, rows: &'a [MatchedRow], at: usize) -> Block<'a
     };
     let above = rows[..at].iter().rev().take(ROWS_ABOVE).take_while(belongs).count();
     let below = rows[at + 1..].iter().take(ROWS_BELOW).take_while(belongs).count();
-    Block { rule, rows: rows[at - above..=at + below].iter().collect(), head: above, best: None }
+    Block { rule, rows: rows[at - above..=at + below].iter().collect(), head: above, best: None, below: &[] }
 }
 
 fn says_something(row: &MatchedRow) -> bool {
     static CLOSING: Pattern = Pattern::new(concat!(
-        r"^\$ |[dD]eprecat|^(\[\w+\])? *((Total |Elapsed )?[tT]ime\b|Randomized with seed",
-        r"|\(Use `node --trace|Node\.js v\d|Running with gitlab-runner|(Done|Finished|Completed) (in|at)\b|\d+ actionable task|real\s|user\s|sys\s|$)",
+        r"^\$ |^To \S+$|:\d+:in [`']\S+'$|[dD]eprecat|^(\[\w+\])? *((Total |Elapsed )?[tT]ime\b|Randomized with seed",
+        r"|\(Use `node --trace|Node\.js v\d|Running with gitlab-runner|(?i:done|finished|completed) (in|at)\b|\d+ actionable task|real\s|user\s|sys\s|$)",
     ));
-    let is_inert = || harmless_rules().any(|rule| rule.strength == Strength::Inert && rule.matches(&row.body));
-    row.body.contains(char::is_alphabetic) && !CLOSING.is_match(&row.body) && !is_inert()
+    row.body.contains(char::is_alphabetic) && !CLOSING.is_match(&row.body) && !is_inert(&row.body)
 }
 
 /// Picks the row that stands for a command that printed nothing: its first summary that says more than an exit code, or

@@ -1,7 +1,7 @@
 //! The unit in which the second pass judges a log.
 //!
 //! The `cutter` takes each `matched_row` of one program, and ends a block at its `extent`. What is kept of a block is
-//! its `evidence`, with its `setting` in the tree.
+//! its `evidence`, with its `setting` in the tree. `wrapping` leads from its message to the innermost reason.
 
 pub(crate) mod cutter;
 pub(crate) mod evidence;
@@ -9,6 +9,7 @@ pub(crate) mod extent;
 pub(crate) mod last_output;
 pub(crate) mod matched_row;
 pub(crate) mod setting;
+pub(crate) mod wrapping;
 
 use self::matched_row::MatchedRow;
 use crate::diagnose::rules::Rule;
@@ -21,4 +22,6 @@ pub(crate) struct Block<'a> {
     pub head: usize,
     /// The index in `rows` of the row that the block's shape singles out, such as a traceback's exception.
     pub best: Option<usize>,
+    /// The next few rows of its program.
+    pub below: &'a [MatchedRow],
 }

@@ -14,7 +14,8 @@ use crate::diagnose::rules::book::RuleBook;
 use crate::diagnose::rules::kinds::{self, Class};
 use crate::diagnose::rules::{Origin, Strength};
 use crate::diagnose::scoring::features::Feature;
-use crate::diagnose::scoring::fitted::Candidate;
+use crate::diagnose::scoring::line_model::reads_as_failure;
+use crate::diagnose::scoring::study::Candidate;
 use crate::diagnose::scoring::weigh::{Weighed, weigh};
 use crate::diagnose::search::Found;
 use crate::diagnose::verdict::inference::{self, LastWords};
@@ -59,7 +60,7 @@ pub(crate) fn judge_and_add(build: &mut Build, found: Found, material: &Material
         all.retain(|it| inference::is_worth_telling(build, it, &last_words));
     }
     if let Some(study) = material.study {
-        study.candidates.replace(all.iter().map(candidate).collect());
+        study.candidates.replace(all.iter().map(Candidate::of).collect());
     }
     let reports = reports(&all);
     let mut ranked = merge_repeats(all);
@@ -85,10 +86,6 @@ pub(crate) fn notice_unlisted(build: &mut Build, has_more: bool) {
     if has_more {
         build.add_notice(NoticeKind::Limit, format!("Only the best {} findings are listed.", limits::FINDINGS));
     }
-}
-
-fn candidate(it: &Weighed) -> Candidate {
-    Candidate { line: it.evidence.anchor().place.line, base: it.score.before_fitted(), terms: it.terms.clone() }
 }
 
 /// Whether the best of `ranked` is beyond doubt. Scores are logarithms of odds, and blocks that say the same count together.
@@ -230,7 +227,13 @@ fn is_worth_listing(build: &Build, it: &Weighed, cause: &Weighed, listed: usize)
     let is_beside_cause = it.evidence.rule.origin == Origin::Position && distance < NEARBY_ROWS;
     let is_bystander = cause.setting.counts() && !it.setting.counts();
     let adds_nothing = has_report && (is_beside_cause || is_bystander || strength == Strength::Summary);
-    it.score.total > cause.score.total - MARGIN && listed < 2 && !adds_nothing && !it.setting.is_harmless()
+    let is_guess = matches!(strength, Strength::Tail | Strength::Weak);
+    let is_failure = !is_guess || reads_as_failure(&it.evidence.anchor().text) > 0.0;
+    it.score.total > cause.score.total - MARGIN
+        && listed < 2
+        && is_failure
+        && !adds_nothing
+        && !it.setting.is_harmless()
 }
 
 fn follows_from(it: &Weighed, cause: &Weighed) -> bool {
@@ -277,6 +280,8 @@ fn finding(
     if let Some((place, location)) = headline.place.as_mut().zip(location.as_ref()) {
         restore_folders(place, location);
     }
+    let outer_summary = evidence.inner.is_some().then(|| headline.line());
+    evidence.inner.iter().for_each(|inner| headline.lead_to(&inner.text));
     let summary = headline.line();
     let end = evidence.span().1;
     // Further tests that failed in the very same way would add nothing to the excerpt.
@@ -295,6 +300,7 @@ fn finding(
         kind: kind.name.into(),
         title: own_name.unwrap_or(kind.title).into(),
         summary,
+        outer_summary,
         blame: known.and_then(|rule| rule.blame).unwrap_or_else(|| blame::of(&evidence, kind, is_infra_step)),
         rule: evidence.rule.id.into(),
         text: evidence.anchor().text.clone(),

@@ -91,7 +91,7 @@ impl<'a> Matcher<'a> {
             _ if note.role == Role::Exit => &VERDICT,
             Some(rule) if rule.strength != Strength::Weak || !note.flagged => rule,
             _ if note.flagged => &FLAGGED,
-            _ if row.is_red && body.contains(char::is_alphabetic) => &RED,
+            _ if row.is_red && body.contains(char::is_alphabetic) && !is_inert(body) => &RED,
             _ => return None,
         };
         let is_next_best = |other: &&Rule| other.below.is_none() && other.matches(body);
@@ -114,11 +114,15 @@ impl<'a> Matcher<'a> {
     /// Finds the first built-in rule that matches `body`. A rule for harmless rows may overrule it.
     pub fn built_in(&mut self, body: &str) -> Option<&'static Rule> {
         let mut found = self.first_match(body);
-        // A logger's `ERROR` may stand before a tool's own report.
+        // A logger's `ERROR` may stand before a tool's own report, and a program that relays one may indent it.
+        let relayed = || {
+            lead::after_level(body).map(|(_, message)| message).or(body.starts_with("  ").then(|| body.trim_start()))
+        };
         if found.is_some_and(|rule| rule.strength < Strength::Strong && !rule.knows_the_tool())
-            && let Some((_, message)) = lead::after_level(body)
+            && let Some(message) = relayed()
         {
-            found = self.first_match(message).filter(|rule| rule.knows_the_tool()).or(found);
+            let says_more = |rule: &&Rule| rule.strength != Strength::Summary || !body.starts_with("  ");
+            found = self.first_match(message).filter(|rule| rule.knows_the_tool()).filter(says_more).or(found);
         }
         let rule = found?;
         let may_be_noise = matches!(rule.strength, Strength::Weak | Strength::Likely);
@@ -157,6 +161,11 @@ impl<'a> Matcher<'a> {
 /// a row that another rule has matched.
 pub(crate) fn harmless_rules() -> impl Iterator<Item = &'static Rule> {
     RULES.iter().take_while(|rule| rule.strength <= Strength::Noise)
+}
+
+/// Whether `body` is no program's own report, such as quoted source.
+pub(crate) fn is_inert(body: &str) -> bool {
+    harmless_rules().any(|rule| rule.strength == Strength::Inert && rule.matches(body))
 }
 
 /// Finds the literals of the rules for a resource that ran out, without regard to where a row starts.

@@ -81,7 +81,7 @@ pub(crate) enum Origin {
     Flag,
     /// The row was printed in red.
     Colour,
-    /// The row came last before a failure.
+    /// The row came last before a failure, or first after one was announced.
     Position,
 }
 
@@ -110,6 +110,8 @@ pub(crate) static TAIL: Rule =
     Rule::unwritten("last-output", "last-output", Strength::Tail, Origin::Position, Shape::Line);
 pub(crate) static LAST_WORDS: Rule =
     Rule::unwritten("last-words", "last-output", Strength::Weak, Origin::Position, Shape::Line);
+pub(crate) static ANNOUNCED: Rule =
+    Rule::unwritten("announced", "error", Strength::Weak, Origin::Position, Shape::Line);
 pub(crate) static FLAGGED: Rule = Rule::unwritten("flagged", "error", Strength::Likely, Origin::Flag, Shape::List);
 pub(crate) static VERDICT: Rule =
     Rule::unwritten("verdict", "command-failed", Strength::Summary, Origin::Flag, Shape::Line);

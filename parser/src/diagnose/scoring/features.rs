@@ -1,17 +1,32 @@
 //! The table of weights. A score is a sum of features, and each has the words in which "Why?" shows it.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use self::Weight::{Lowers, Raises};
+
+/// A feature's weight is set by hand, or else `script/fit` finds it and writes it to `weights.tsv`. A fitted weight has
+/// the sign that its words claim.
+#[derive(Clone, Copy, PartialEq)]
+enum Weight {
+    Set(f32),
+    Raises,
+    Lowers,
+}
+
 /// Declares each feature with its weight and its words, in which `{}` stands for a step's name or for a number.
 macro_rules! features {
-    ($($name:ident = $weight:literal, $words:literal;)*) => {
+    ($($name:ident $(= $set:literal)? $(: $sign:ident)?, $words:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub(crate) enum Feature {
             $($name,)*
         }
 
         impl Feature {
-            fn entry(self) -> (f32, &'static str) {
+            fn entry(self) -> (&'static str, Weight, &'static str) {
                 match self {
-                    $(Self::$name => ($weight, $words),)*
+                    $(Self::$name => (stringify!($name), $(Weight::Set($set))? $($sign)?, $words),)*
                 }
             }
         }
@@ -19,14 +34,34 @@ macro_rules! features {
 }
 
 features! {
-    // These describe the block's message. A block that no rule is sure of is scored by the fitted model instead.
+    // These describe the block's message.
     UsersRule = 12.0, "It matches one of your own rules.";
     Exhaustion = 8.0, "Running out of what the build needs makes whatever comes next fail.";
     ToolReport = 6.0, "This is how a tool reports a failure.";
     NoReport = -1.0, "No rule is sure of it, so it ranks below a tool's own report.";
     OnlySumsUp = -2.0, "It says that something failed, but not why.";
     OnlyExitCode = -3.5, "It says no more than that a command failed.";
-    OnlyRelays = -4.0, "It only passes on that another program failed.";
+    OnlyRelays = -4.0, "It only passes on that something else failed.";
+
+    // These describe a block that no rule is sure of: its sort, its words, and its place among the others.
+    GenericError: Raises, "It has the form of an error, but no rule knows the tool.";
+    WeakSign: Lowers, "Only a word or a colour marks it.";
+    NearEnd: Lowers, "No rule knows it, and only its place speaks for it.";
+    NamesTest: Raises, "It has the form of a failed test.";
+    ReadsAsFailure: Raises, "Its words are those of a failure.";
+    ReadsAsRemark: Lowers, "Its words are those of an ordinary remark.";
+    NamesException: Raises, "It names an exception.";
+    QuotesName: Raises, "It quotes a name.";
+    Explains: Raises, "It gives a reason after a colon.";
+    HasDetails: Raises, "Details follow it.";
+    Advises: Lowers, "It gives advice.";
+    TellsActivity: Lowers, "It tells what is being done.";
+    Harmless = -1.5, "It looks like a warning, progress or a command.";
+    MayWrap = -1.5, "It says that something failed, but not why.";
+    Announced: Raises, "The row above announces it.";
+    BeforeSummary: Raises, "The failure is summed up right after it.";
+    LikeEarlier: Lowers, "An earlier row has the same form.";
+    OutputFollows: Lowers, "More output follows it.";
 
     // These describe how the block was printed.
     Marked = 1.0, "The log marks it as an error.";
@@ -43,11 +78,12 @@ features! {
     ToolAgrees = 1.2, "The tool that printed it says so too.";
     CallerPassed = -2.0, "\"{}\" failed, but the step that ran it passed.";
     InPassedPart = 0.0, "It is in \"{}\", which passed within a step that failed.";
-    InPassedStepBesideFailed = -3.5, "It is in \"{}\", which did not fail.";
-    GuessInPassedStep = -3.0, "Only a tool's own report outweighs that its step passed.";
+    InPassedStepBesideFailed = -4.6, "It is in \"{}\", which did not fail.";
+    GuessInPassedStep = -2.0, "Only a tool's own report outweighs that its step passed.";
     InPassedStep = -2.0, "It is in \"{}\", which did not fail.";
     OutsideFailedSteps = 0.0, "It is outside the steps that failed.";
     AfterEarlierFailure = -2.0, "An earlier step had already failed.";
+    InCanceledJob = -5.0, "Its job was only canceled, and another one ended first.";
     InCleanup = -3.0, "It was printed during clean-up.";
 
     // These describe what happened after the block.
@@ -59,6 +95,7 @@ features! {
     Survived = -4.0, "The program went on to its end after it.";
     Traced = -5.0, "It is a command that the shell showed before it ran.";
     ScriptWentOn = -2.5, "The script went on to another command after it.";
+    GotOver = -4.0, "The program says that it goes on without it.";
     TestsWentOn = -2.0, "The tests went on after it, and have their own report.";
     PassedRetry = -7.0, "This test passed when it was tried again.";
 
@@ -75,6 +112,9 @@ features! {
     InSameStep = -4.0, "Its step has a better finding.";
 }
 
+/// Whatever the fitted features add beyond this counts only a tenth.
+const MOST_FITTED: f32 = 5.0;
+
 /// The features of one piece of evidence.
 #[derive(Default)]
 pub(crate) struct Score {
@@ -83,10 +123,30 @@ pub(crate) struct Score {
 }
 
 struct Term {
-    /// This is `None` for a term of the fitted model.
-    feature: Option<Feature>,
-    weight: f32,
-    words: String,
+    feature: Feature,
+    degree: f32,
+    subject: String,
+}
+
+/// A feature whose weight is fitted: its name, whether it raises a score, and its degree.
+pub type FittedTerm = (&'static str, bool, f32);
+
+impl Term {
+    fn weight(&self) -> f32 {
+        static FITTED: LazyLock<HashMap<&str, f32>> = LazyLock::new(|| {
+            let rows = include_str!("weights.tsv").lines().filter_map(|line| line.split_once('\t'));
+            rows.filter_map(|(name, weight)| Some((name, weight.parse().ok()?))).collect()
+        });
+        match self.feature.entry() {
+            (_, Weight::Set(weight), _) => weight * self.degree,
+            (name, ..) => FITTED.get(name).map_or(0.0, |weight| weight * self.degree),
+        }
+    }
+
+    fn as_fitted(&self) -> Option<FittedTerm> {
+        let (name, weight, _) = self.feature.entry();
+        matches!(weight, Raises | Lowers).then_some((name, weight == Raises, self.degree))
+    }
 }
 
 impl Score {
@@ -101,43 +161,42 @@ impl Score {
 
     /// Adds a feature that holds to some degree.
     pub fn add_scaled(&mut self, feature: Feature, degree: f32, subject: &str) {
-        let weight = feature.entry().0 * degree;
-        self.total += weight;
-        self.terms.push(Term { feature: Some(feature), weight, words: feature.entry().1.replacen("{}", subject, 1) });
+        let term = Term { feature, degree, subject: subject.into() };
+        self.total += term.weight();
+        self.terms.push(term);
     }
 
-    /// Adds a term of the fitted model.
-    pub fn add_fitted(&mut self, weight: f32, words: String) {
-        if weight != 0.0 {
-            self.total += weight;
-            self.terms.push(Term { feature: None, weight, words });
+    /// Keeps a guess below a tool's own report, however much speaks for it.
+    pub fn cap_fitted(&mut self) {
+        let excess = self.sum(|term| term.as_fitted().is_some()) - MOST_FITTED;
+        if excess > 0.0 {
+            self.add_scaled(Feature::NoReport, excess * 0.9, "");
         }
     }
 
     /// Gives the total without the penalties for resembling a better finding, which say nothing of this one's merit.
     pub fn before_variety(&self) -> f32 {
-        let is_own = |term: &&Term| {
-            !matches!(term.feature, Some(Feature::MoreOfTheSame | Feature::InSameStep | Feature::BesideReport))
-        };
-        self.terms.iter().filter(is_own).map(|term| term.weight).sum()
+        self.sum(|term| !matches!(term.feature, Feature::MoreOfTheSame | Feature::InSameStep | Feature::BesideReport))
     }
 
-    pub fn before_fitted(&self) -> f32 {
-        self.terms
-            .iter()
-            .filter(|term| term.feature.is_some_and(|it| it != Feature::NoReport))
-            .map(|term| term.weight)
-            .sum()
+    /// The total of the features whose weights are set, and the others.
+    pub fn for_fitting(&self) -> (f32, Vec<FittedTerm>) {
+        let set = self.sum(|term| term.as_fitted().is_none() && term.feature != Feature::NoReport);
+        (set, self.terms.iter().filter_map(Term::as_fitted).collect())
     }
 
     pub fn has(&self, feature: Feature) -> bool {
-        self.terms.iter().any(|term| term.feature == Some(feature))
+        self.terms.iter().any(|term| term.feature == feature)
     }
 
     /// Every term in words, from the one that counts most for the evidence to the one that counts most against it.
     pub fn reasons(&self) -> Vec<String> {
         let mut terms: Vec<&Term> = self.terms.iter().collect();
-        terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        terms.iter().map(|term| term.words.clone()).collect()
+        terms.sort_by(|a, b| b.weight().total_cmp(&a.weight()));
+        terms.iter().map(|term| term.feature.entry().2.replacen("{}", &term.subject, 1)).collect()
+    }
+
+    fn sum(&self, counts: impl Fn(&Term) -> bool) -> f32 {
+        self.terms.iter().filter(|term| counts(term)).map(Term::weight).sum()
     }
 }

@@ -3,13 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::features::{Feature, Score};
-use super::fitted::{self, Terms};
-use super::traits::{self, Surroundings};
+use super::guess::{self, Surroundings};
 use crate::diagnose::blocks::evidence::Evidence;
 use crate::diagnose::blocks::setting::Setting;
 use crate::diagnose::rules::kinds::{self, Class, Kind};
 use crate::diagnose::rules::{Origin, Strength};
-use crate::model::{Build, RowIndex, StepKind, words};
+use crate::model::{Blame, Build, RowIndex, Status, Step, StepKind, words};
 use crate::text::Pattern;
 use crate::text::prefixes::lead::Level;
 
@@ -18,8 +17,6 @@ pub(crate) struct Weighed {
     /// The setting that the evidence is scored in. An earlier attempt takes that of the last one, if that failed too.
     pub setting: Setting,
     pub score: Score,
-    /// The terms of the fitted model that went into `score`.
-    pub terms: Terms,
 }
 
 /// What is known of the whole build, and of all the evidence together.
@@ -56,13 +53,12 @@ pub(crate) fn weigh(build: &Build, evidence: Vec<Evidence>) -> Vec<Weighed> {
             [Feature::Aside, Feature::Survived, Feature::PassedRetry, Feature::AlsoInPassingRun, Feature::Debugging];
         let counts = !is_excused.iter().any(|&it| score.has(it)) && setting.passed.or(setting.tolerated).is_none();
         let is_first = counts && seen.insert((setting.command, evidence.strength()));
-        let mut terms = Terms::new();
         if evidence.strength() >= Strength::Strong {
             add_position(build, &evidence, setting, &survey, is_first, &mut score);
         } else if evidence.strength() != Strength::Summary {
-            terms = fitted::add(&evidence, around, &mut score);
+            guess::add(&evidence, around, &mut score);
         }
-        weighed.push(Weighed { evidence, setting, score, terms });
+        weighed.push(Weighed { evidence, setting, score });
     }
     weighed
 }
@@ -75,7 +71,7 @@ pub(crate) fn alone(build: &Build, evidence: &[Evidence]) -> Vec<f32> {
         add_message(evidence, &mut score);
         add_setting(build, evidence, evidence.setting, &survey, &mut score);
         if evidence.strength() < Strength::Strong && evidence.strength() != Strength::Summary {
-            fitted::add(evidence, Surroundings::default(), &mut score);
+            guess::add(evidence, Surroundings::default(), &mut score);
         }
         score.total
     };
@@ -84,7 +80,10 @@ pub(crate) fn alone(build: &Build, evidence: &[Evidence]) -> Vec<f32> {
 
 impl Survey {
     fn of(build: &Build, evidence: &[Evidence]) -> Self {
-        let first_fatal = build.steps.iter().position(|step| step.parent.is_none() && step.ended_badly());
+        let first =
+            |has_failed: fn(&Step) -> bool| build.steps.iter().position(|it| it.parent.is_none() && has_failed(it));
+        // When one job fails, its host may cancel the others.
+        let first_fatal = first(Step::is_fatal).filter(|_| build.has_jobs).or(first(Step::ended_badly));
         let mut survey = Self { first_fatal, ..Self::default() };
         for it in evidence {
             let (setting, kind) = (it.setting, it.rule.kind);
@@ -137,7 +136,7 @@ impl Survey {
         for of_command in order.chunk_by(|&a, &b| evidence[a].setting.command == evidence[b].setting.command) {
             let blocks: Vec<&Evidence> = of_command.iter().map(|&at| &evidence[at]).collect();
             for (&at, around) in
-                of_command.iter().zip(traits::surroundings(&blocks, self.end_of(build, blocks[0].setting.command)))
+                of_command.iter().zip(guess::surroundings(&blocks, self.end_of(build, blocks[0].setting.command)))
             {
                 all[at] = around;
             }
@@ -173,8 +172,6 @@ fn add_message(evidence: &Evidence, score: &mut Score) {
     static DEBUG_TAG: Pattern =
         Pattern::new(r"^.{0,60}?(\[ ?(debug|DEBUG|TRACE) ?\]|level=(debug|trace)\b)|^(DEBUG|TRACE)\b");
     static TRACE: Pattern = Pattern::new(r"^\+{1,3} [a-z./]");
-    static RELAY: Pattern =
-        Pattern::new(r"CalledProcessError|(?:Error|Exception): Command (?:failed|'.*returned non-zero)");
     let rule = evidence.rule;
     let is_sure = rule.strength >= Strength::Strong;
     let is_debugging = evidence.note.level == Some(Level::Debug) || DEBUG_TAG.is_match(&evidence.matched.text);
@@ -184,7 +181,10 @@ fn add_message(evidence: &Evidence, score: &mut Score) {
         (Feature::ToolReport, rule.strength == Strength::Strong),
         (Feature::OnlySumsUp, rule.strength == Strength::Summary),
         (Feature::OnlyExitCode, rule.strength == Strength::Summary && rule.kind.class == Class::Command),
-        (Feature::OnlyRelays, is_sure && RELAY.is_match(&evidence.anchor().text)),
+        (
+            Feature::OnlyRelays,
+            is_sure && evidence.only_wraps && matches!(rule.kind.class, Class::Thrown | Class::Command),
+        ),
         (Feature::Marked, evidence.note.flagged),
         (Feature::Red, is_sure && evidence.is_red),
         (Feature::New, evidence.is_new == Some(true)),
@@ -192,6 +192,10 @@ fn add_message(evidence: &Evidence, score: &mut Score) {
         (Feature::Aside, evidence.is_aside()),
         (Feature::Traced, rule.origin == Origin::Position && TRACE.is_match(&evidence.matched.text)),
         (Feature::ScriptWentOn, !is_sure && evidence.is_left_behind),
+        (
+            Feature::GotOver,
+            evidence.is_got_over && rule.strength < Strength::Root && (!is_sure || rule.kind.blame != Blame::Code),
+        ),
         (Feature::Debugging, is_debugging && rule.strength < Strength::User),
         (Feature::Informing, !is_sure && matches!(evidence.note.level, Some(Level::Info | Level::Warning))),
     ];
@@ -233,16 +237,20 @@ fn add_setting(build: &Build, evidence: &Evidence, setting: Setting, survey: &Su
         }
         (_, Some(step)) if any_fatal => score.add_about(Feature::InPassedStepBesideFailed, &name(step)),
         (_, Some(step)) => score.add_about(Feature::InPassedStep, &name(step)),
-        (None, None) if any_fatal && !survey.is_before_giving_up(build, evidence) => {
-            score.add(Feature::OutsideFailedSteps)
-        }
-        (None, None) => {}
+        (None, None) => match survey.first_fatal {
+            Some(step) if survey.is_before_giving_up(build, evidence) => {
+                score.add_about(Feature::InFailedStep, &name(step))
+            }
+            Some(_) => score.add(Feature::OutsideFailedSteps),
+            None => {}
+        },
     }
     if score.has(Feature::InPassedStepBesideFailed) && evidence.strength() < Strength::Strong {
         score.add(Feature::GuessInPassedStep);
     }
     if top_failed && setting.top != survey.first_fatal {
-        score.add(Feature::AfterEarlierFailure);
+        let is_canceled = build.has_jobs && setting.top.is_some_and(|job| build.steps[job].status == Status::Canceled);
+        score.add(if is_canceled { Feature::InCanceledJob } else { Feature::AfterEarlierFailure });
     }
     if setting.is_cleanup {
         score.add(Feature::InCleanup);
@@ -275,7 +283,10 @@ fn add_position(
     let is_in_test = setting.step.is_some_and(|step| build.steps[step].kind == StepKind::Test);
     if is_summed_up_as(evidence.rule.kind) {
         score.add(Feature::SummaryAgrees);
-    } else if evidence.rule.kind.class == Class::Thrown && is_summed_up_as(kinds::TEST_FAILURE) && !is_in_test {
+    } else if matches!(evidence.rule.kind.class, Class::Thrown | Class::Threshold)
+        && is_summed_up_as(kinds::TEST_FAILURE)
+        && !is_in_test
+    {
         score.add(Feature::TestsWentOn);
     }
     // Output that goes on and on shows that the command survived. A failed test does not end the run, though.

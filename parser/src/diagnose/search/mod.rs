@@ -115,7 +115,8 @@ impl Search<'_> {
                 self.rows_read += 1;
                 let is_new = self.material.new_rows.map(|new| new.contains(index));
                 if let Some(row) = MatchedRow::of(&row, note, is_new, &mut self.matcher) {
-                    if note.role == Role::Echo && row.body.starts_with("$ ") {
+                    // A shell that traces `a || true` shows the second command only when the first has failed.
+                    if note.role == Role::Echo && row.body.starts_with("$ ") || &*row.body == "+ true" {
                         self.prompts.insert(command, index);
                     }
                     let cutter = self.cutters.entry((command, note.source)).or_default();

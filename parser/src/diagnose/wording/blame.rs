@@ -14,6 +14,12 @@ static OUTSIDE: Pattern = Pattern::new(concat!(
     r"|dial tcp|unknown ?host|name resolution|\b(?:50[234]|429)\b.{0,3}(?:bad|serv|gate|too)|service unavailable|rate limit|quota",
     r"|\block\b.*(?:held|acquir)|acquir.*\block\b|certificate|permission denied|access is denied|being used by another",
     r"|\bkilled\b|SIGKILL|not enough memory|no space|not installed|find a device|simulator|\bcache path|module ?cache|daemon",
+    r"|failed to (?:get|load source|query|update) .*(?:dependency|registry|index)|download of|could not (?:GET|HEAD|transfer|download)|spurious network",
+));
+
+static SLIP: Pattern = Pattern::new(concat!(
+    r"\b(?:Type|Name|Syntax|Indentation|Reference|Attribute|Index|ZeroDivision|UnboundLocal|Recursion|Assertion|NoMethod)Error",
+    r"|Null(?:Pointer|Reference)|OutOf(?:Bounds|Range)|ClassCast|out of (?:bounds|range)|nil pointer|on a `None` value|assertion .*failed",
 ));
 
 pub(crate) fn of_test(reason: &str) -> Blame {
@@ -25,7 +31,9 @@ pub(crate) fn of(evidence: &Evidence, kind: &Kind, is_infra_step: bool) -> Blame
     let anchor = evidence.anchor().place;
     let near =
         evidence.excerpt.iter().filter(|row| row.place.row.abs_diff(anchor.row) <= 6 || row.text.contains("Caused by"));
-    let is_guess = evidence.rule.origin != Origin::Message && kind.class == Class::Thrown;
+    // Any fault can come as an exception, so only one that is a programmer's slip blames the code.
+    let is_thrown = kind.class == Class::Thrown && !SLIP.is_match(&evidence.anchor().text);
+    let is_guess = is_thrown || evidence.rule.origin != Origin::Message && kind.class != Class::Test;
     match kind.blame {
         Blame::Unknown if is_infra_step => Blame::Infra,
         Blame::Code if is_guess || near.into_iter().any(|row| OUTSIDE.is_match(&row.text)) => Blame::Unknown,

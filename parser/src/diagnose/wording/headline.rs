@@ -3,8 +3,10 @@
 use super::message::{is_place, split_place, tidy};
 use crate::diagnose::blocks::evidence::Evidence;
 use crate::diagnose::blocks::last_output::TELLING;
+use crate::diagnose::blocks::wrapping::{self, only_wraps};
 use crate::diagnose::rules::kinds::Class;
 use crate::diagnose::rules::{Origin, Strength};
+use crate::diagnose::scoring::line_model::reads_as_failure;
 use crate::model::{ExcerptRow, Finding, Place, Step, words};
 use crate::text::Pattern;
 
@@ -13,6 +15,8 @@ const LONGEST: usize = 200;
 const SHORT: usize = 70;
 /// A message leaves this much room for its subject, if it has one.
 const ROOM_FOR_SUBJECT: usize = 60;
+/// A row that reads as a failure to this degree is worth adding to a message that gives no reason.
+const SURELY_FAILURE: f32 = 3.0;
 /// How many rows below a message are searched for its place. Quoted source and a caret may stand between them.
 const POINTER_ROWS: usize = 3;
 
@@ -52,19 +56,20 @@ impl Headline {
         }
         // Find the row in which the last part ends. The headline covers everything up to there.
         let last_words = parts.last().and_then(|last| last.rsplit(' ').next()).unwrap_or_default();
-        let from_match = evidence.excerpt.iter().filter(|row| row.place >= evidence.anchor().place);
+        let from_match = evidence.excerpt.iter().filter(|row| row.place >= evidence.outer().place);
         let said_until =
-            from_match.clone().find(|row| row.text.trim_end().ends_with(last_words)).unwrap_or(evidence.anchor()).place;
+            from_match.clone().find(|row| row.text.trim_end().ends_with(last_words)).unwrap_or(evidence.outer()).place;
         let is_unfinished =
             parts.last().is_some_and(|last| last.ends_with(':') && !is_place(last.trim_end_matches(':')));
-        if is_unfinished || headline.message.is_empty() || is_only_a_code(&headline.message) {
+        if evidence.inner.is_some() && !headline.message.is_empty() {
+            // Its chain gives the reason.
+        } else if is_unfinished || headline.message.is_empty() || is_only_a_code(&headline.message) {
             headline.add_reason(evidence, said_until, is_unfinished && !headline.message.is_empty());
         } else if evidence.rule.origin != Origin::Position
-            && headline.message.len() < SHORT
-            && !says_why(&headline.message)
+            && (headline.message.len() < SHORT && !says_why(&headline.message) || only_wraps(&headline.message))
         {
             let mut next = from_match.filter(|row| row.place > said_until && is_statement(&row.text)).take(4);
-            if let Some(row) = next.find(|row| TELLING.is_match(&row.text)) {
+            if let Some(row) = next.find(|row| adds_reason(&row.text)) {
                 headline.add_to_message(&tidy(&row.text));
             }
         }
@@ -78,6 +83,17 @@ impl Headline {
             headline.test = Some(test.name.clone());
         }
         headline
+    }
+
+    /// Makes the message end with the reason in the row `inner`. What wraps that gives way, unless there is room for it.
+    pub fn lead_to(&mut self, inner: &str) {
+        let inner = tidy(wrapping::message(inner));
+        let (place, reason) = split_place(inner.trim_end_matches(':'));
+        self.place = place.map(String::from).or(self.place.take());
+        let outer = self.message.split(reason).next().unwrap_or_default().trim_end_matches(['.', ':', ' ', '>']);
+        let room = (LONGEST - ROOM_FOR_SUBJECT).saturating_sub(reason.len());
+        let is_kept = !outer.is_empty() && !only_wraps(outer) && (outer.len() <= room || room >= SHORT);
+        self.message = if is_kept { format!("{}: {reason}", words::shorten(outer, room)) } else { reason.into() };
     }
 
     pub fn line(&self) -> String {
@@ -109,10 +125,15 @@ impl Headline {
         let above = rows.filter(|row| row.place < evidence.matched.place).rev();
         let find =
             |pattern: &Pattern| below.iter().copied().chain(above.clone()).find(|row| pattern.is_match(&row.text));
-        let next = below.first().copied();
+        let next = below.iter().copied().find(|row| !only_wraps(&row.text)).or(below.first().copied());
         match next.filter(|_| takes_next_row).or_else(|| find(&REASON)).or_else(|| find(&TELLING)).or(next) {
-            Some(row) => self.add_to_message(tidy(&row.text).trim_end_matches(':')),
-            None if self.test.is_none() && self.message.is_empty() => self.message = tidy(&evidence.anchor().text),
+            Some(row) => {
+                self.add_to_message(tidy(&row.text).trim_end_matches(':'));
+                // A heading may stand over another.
+                let item = below.iter().find(|item| item.place > row.place && row.text.trim_end().ends_with(':'));
+                item.inspect(|item| self.add_to_message(tidy(&item.text).trim_start_matches("- ")));
+            }
+            None if self.test.is_none() && self.message.is_empty() => self.message = tidy(&evidence.outer().text),
             None => {}
         }
     }
@@ -131,13 +152,24 @@ fn says_why(message: &str) -> bool {
     TELLING.is_match(message) || REASON.is_match(message) && !message.starts_with(['e', 'E'])
 }
 
+/// Whether `row` is a sentence that may give the reason for a message above it. Quoted source is none.
+fn adds_reason(row: &str) -> bool {
+    let is_failure = || row.split_whitespace().count() > 2 && (says_why(row) || reads_as_failure(row) > SURELY_FAILURE);
+    !row.trim_end().ends_with([';', '{']) && (TELLING.is_match(row) || is_failure())
+}
+
 /// Shortens `message` to `limit` bytes. If errors wrap each other, as in `a: b: c`, it keeps the innermost, which is
 /// last.
 fn shortened(message: &str, limit: usize) -> String {
+    let mut message = message;
+    while let Some((_, rest)) = message.split_once(": ").filter(|(outer, _)| message.len() > limit && only_wraps(outer))
+    {
+        message = rest;
+    }
     let joints: Vec<usize> = message.match_indices(": ").map(|(at, _)| at).collect();
     let head = joints.iter().take_while(|&&at| at <= limit / 4).last();
     let tail = head.and_then(|head| joints.iter().find(|&&at| head + 4 + message.len() - at <= limit));
-    match head.zip(tail).filter(|_| message.len() > limit && joints.len() >= 4 && !message.contains(['{', '<', '['])) {
+    match head.zip(tail).filter(|_| message.len() > limit && joints.len() >= 3 && !message.contains(['{', '<', '['])) {
         Some((&head, &tail)) if message.len() - tail > 20 => format!("{}: …{}", &message[..head], &message[tail..]),
         _ => words::shorten(message, limit),
     }
@@ -186,7 +218,7 @@ fn from_anchor(evidence: &Evidence) -> (Vec<String>, bool) {
 
 /// Finds a source position that stands in a row of its own, above the message or just below it.
 fn place_nearby(evidence: &Evidence) -> Option<String> {
-    let at = evidence.anchor().place;
+    let at = evidence.outer().place;
     let below = evidence
         .excerpt
         .iter()

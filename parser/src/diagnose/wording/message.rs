@@ -15,7 +15,8 @@ pub(crate) fn tidy(text: &str) -> String {
     while let Some([rest]) = LEAD.captures(&text).or_else(|| FRAMED_PLACE.captures(&text)) {
         text = rest.into();
     }
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_underline = |word: &&str| word.len() > 2 && word.bytes().all(|byte| b"^~".contains(&byte));
+    let text = text.split_whitespace().filter(|word| !is_underline(word)).collect::<Vec<_>>().join(" ");
     String::from_utf8_lossy(&LONG_PATH.regex().replace_all(text.as_bytes(), "$1…$2$3".as_bytes())).into_owned()
 }
 

@@ -14,6 +14,7 @@ pub(super) const HOST: Host = Host {
     ],
     openings: &["##[section]Starting: "],
     stampers: &[stamp::dated],
+    marks: &["##["],
     ..Host::new::<Azure>("azure", &["##[section]Starting: ", "##[section]Finishing: "])
 };
 

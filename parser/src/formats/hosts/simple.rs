@@ -27,8 +27,8 @@ struct Marks {
 struct Simple {
     marks: &'static Marks,
     status: Status,
-    /// Whether a step has been blamed for the failure. Some hosts put their verdict above the log, before any step.
-    has_blamed: bool,
+    /// The step that is blamed for the failure. Some hosts put their verdict above the log, before any step.
+    blamed: Option<Id>,
 }
 
 impl HostReader for Simple {
@@ -66,7 +66,7 @@ impl HostReader for Simple {
     }
 
     fn finish(&mut self, cx: &mut Cx) -> Ending {
-        if self.stage() == Stage::Failed && !self.has_blamed {
+        if self.stage() == Stage::Failed && self.blamed.is_none() {
             cx.blame(cx.cursor, self.status);
         }
         let mut conclusion = Conclusion::default();
@@ -77,7 +77,7 @@ impl HostReader for Simple {
 
 impl Simple {
     fn new(marks: &'static Marks) -> Self {
-        Self { marks, status: Status::Unknown, has_blamed: false }
+        Self { marks, status: Status::Unknown, blamed: None }
     }
 
     fn open(&mut self, name: &str, kind: StepKind, row: &mut RowBody, cx: &mut Cx) {
@@ -87,6 +87,10 @@ impl Simple {
         }
         // A host may say that the job failed only as it cleans up, so the step before that has no sure outcome yet.
         let is_undecided = kind == StepKind::Cleanup && self.status == Status::Unknown;
+        // A verdict that further work follows was printed ahead of its place.
+        if let Some(step) = self.blamed.take_if(|_| kind == StepKind::Work && self.status == Status::Failure) {
+            cx.step(step).status = Status::Unknown;
+        }
         cx.end_below(None, if is_undecided { Status::Unknown } else { Status::Success });
         cx.open(name, kind);
         if kind == StepKind::Work && self.status == Status::Success {
@@ -99,9 +103,9 @@ impl Simple {
             self.status = status;
         }
         let is_work = |step: &Step| step.parent == cx.base && step.kind == StepKind::Work;
-        if let Some(step) = cx.tree.steps().iter().rposition(is_work).filter(|_| !self.has_blamed) {
+        if let Some(step) = cx.tree.steps().iter().rposition(is_work).filter(|_| self.blamed.is_none()) {
             cx.blame(Some(step), status);
-            self.has_blamed = true;
+            self.blamed = Some(step);
         }
         row.role = Role::Exit;
     }

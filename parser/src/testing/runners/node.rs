@@ -1,5 +1,6 @@
 //! The spec reporter of `node --test`. After the totals it lists each failed test with its place.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -20,8 +21,10 @@ pub(super) const LOAD_ROWS: u64 = 25;
 
 #[derive(Default)]
 struct Node {
-    /// The rows above each failed result of the progress.
-    above: HashMap<String, Range<RowIndex>>,
+    /// For the failed results of the progress that have one name: the rows above each, and those of its error.
+    progress: HashMap<String, VecDeque<[Range<RowIndex>; 2]>>,
+    /// The failed result whose error is being printed.
+    printing: Option<String>,
     since: RowIndex,
     is_listing: bool,
     file: String,
@@ -30,6 +33,11 @@ struct Node {
 impl Reader for Node {
     fn row(&mut self, row: &str, run: &mut Run) {
         let text = row.trim_start();
+        if text.starts_with(['✖', '✔', '▶', 'ℹ', '﹣'])
+            && let Some([_, own]) = self.printing.take().and_then(|name| self.progress.get_mut(&name)?.back_mut())
+        {
+            own.end = run.row();
+        }
         if let Some([mark, name, took, directive]) = captures_if(text.starts_with(['✖', '✔']), &RESULT, text) {
             let above = self.since.max(run.row().back(LOAD_ROWS))..run.row();
             self.since = run.row() + 1;
@@ -39,12 +47,14 @@ impl Reader for Node {
                 run.totals_rows.extend(self.is_listing.then_some(run.row()));
                 run.stop_reading();
             } else if !self.is_listing {
-                self.above.insert(name.into(), above);
+                self.progress.entry(name.into()).or_default().push_back([above, run.row() + 1..run.row() + 1]);
+                self.printing = Some(name.into());
             } else {
                 let record = run.fail(&self.file, name);
-                record
-                    .output
-                    .extend(self.above.remove(name).filter(|_| name.ends_with(&self.file) && !self.file.is_empty()));
+                if let Some([above, own]) = self.progress.get_mut(name).and_then(VecDeque::pop_front) {
+                    let is_file = name.ends_with(&self.file) && !self.file.is_empty();
+                    record.output.extend(Some(if is_file { above } else { own }).filter(|rows| !rows.is_empty()));
+                }
                 record.duration_ms = time::duration(took);
             }
         } else if let Some(total) = text.strip_prefix("ℹ ") {

@@ -139,6 +139,12 @@ impl Gutter {
             [Part::Spaces] => true,
             // Tools draw this bar beside their own reports.
             [Part::Sign('│'), Part::Spaces] => false,
+            // Rust numbers the causes of an error and the frames of a trace from 0.
+            [Part::Number, Part::Sign(':'), ..]
+                if lines[0].line.contains(" 0: ") && lines[0].number > 0 && is_counting(lines) =>
+            {
+                false
+            }
             [Part::Number, Part::Sign(':')] => is_counting(lines),
             [.., Part::Sign('>' | '|' | ']')] => !is_spaced,
             [before @ .., last, Part::Spaces | Part::Sign('\t')] => match last {

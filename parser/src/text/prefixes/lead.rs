@@ -88,6 +88,8 @@ pub(crate) fn label(text: &str) -> Option<Label<'_>> {
         [b'>', ..] => (name_end + 1, false),
         // A path and a tab, from `parallel --tag`.
         [b'\t', ..] if name.contains('/') => return Some(Label { whole: &text[..=name_end], is_certain: false }),
+        // Git relays a server's hooks behind this.
+        [b':'] | [b':', b' ', ..] if name == "remote" => (name_end + 1, true),
         // Lerna's `@scope/name:`.
         [b':'] | [b':', b' ', ..] if name.starts_with('@') => (name_end + 1, false),
         // Turborepo's `web:build:`.
@@ -117,7 +119,8 @@ pub(crate) fn label(text: &str) -> Option<Label<'_>> {
 
 /// Whether `word` says how something went, so that it is part of the message wherever it stands.
 pub(crate) fn is_outcome_word(word: &str) -> bool {
-    const WORDS: [&str; 22] = [
+    const WORDS: [&str; 23] = [
+        "cause",
         "error",
         "errors",
         "err",

@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use super::embedded::{self, Embedding};
 use super::lines::{Line, each_line};
 use super::recovery::Recovery;
-use super::wrap;
+use super::wrap::{self, Wrap};
 use super::{Entry, RowKind, Rows};
 use crate::model::{Offset, Place};
 use crate::text::decoding::char_boundary;
@@ -35,8 +35,8 @@ pub(crate) struct Layout {
     pub embeddings: &'static [&'static Embedding],
     /// Each line is a JSON object, and this key holds the text that was logged.
     pub message_key: Option<&'static str>,
-    /// A console of this width has wrapped some lines.
-    pub wrap_width: Option<usize>,
+    /// A console has wrapped some lines.
+    pub wrap: Option<Wrap>,
 }
 
 /// All that is needed to cut from the middle of a log.
@@ -115,7 +115,7 @@ impl Cutter<'_> {
         let Range { mut start, end } = line.bytes;
         (self.line_start, self.needs_drawing) = (start, line.needs_drawing);
         let starts_line = self.state.place.column == 0;
-        let is_joined = self.layout.wrap_width.is_some_and(|width| self.joins(start..end, width));
+        let is_joined = self.layout.wrap.is_some_and(|wrap| self.joins(start..end, wrap));
         if starts_line && !is_joined {
             let stamp = self.read_gutter(&self.block.as_bytes()[start..end]);
             start = self.block.floor_char_boundary(start + stamp.length);
@@ -144,8 +144,8 @@ impl Cutter<'_> {
         }
     }
 
-    /// Adds `line` to the last row if a console of this `width` wrapped it there, and says whether it did.
-    fn joins(&mut self, line: Range<usize>, width: usize) -> bool {
+    /// Adds `line` to the last row if a console wrapped it there, and says whether it did.
+    fn joins(&mut self, line: Range<usize>, wrap: Wrap) -> bool {
         let text = self.block[line.clone()].trim_end_matches('\r');
         let has_stamp = self.layout.stamper.is_some_and(|stamper| stamper(text.as_bytes()).is_some())
             || self
@@ -153,7 +153,7 @@ impl Cutter<'_> {
                 .gutter
                 .as_ref()
                 .is_some_and(|gutter| gutter.has_time && gutter.read(text.as_bytes()).is_some());
-        let continues = wrap::continues(std::mem::replace(&mut self.previous, text), text, width) && !has_stamp;
+        let continues = wrap::continues(std::mem::replace(&mut self.previous, text), text, wrap) && !has_stamp;
         let can_grow = |last: &mut Entry| {
             continues && last.kind == RowKind::Line && !last.is_escaped && last.raw.len() < LONGEST_ROW
         };

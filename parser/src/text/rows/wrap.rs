@@ -1,19 +1,42 @@
 //! PowerShell wraps what a program writes to standard error at the console's width, even on its way into a file. It
 //! breaks a line after a space, which it leaves at the line's end. Only a word that is wider than the console is cut.
+//! In some languages it cuts at the very width instead.
 
 /// Consoles are at least and at most this wide.
 const WIDTHS: std::ops::Range<usize> = 16..400;
 /// Without PowerShell's own words in the text, so many lines must look wrapped.
 const LEAST_BREAKS: usize = 6;
 
-/// The width at which the lines of `text` were wrapped, if they were.
-pub(crate) fn detect(text: &str) -> Option<usize> {
+#[derive(Clone, Copy)]
+pub(crate) struct Wrap {
+    pub columns: usize,
+    cuts_anywhere: bool,
+}
+
+/// How the lines of `text` were wrapped, if they were.
+pub(crate) fn detect(text: &str) -> Option<Wrap> {
     let lines: Vec<&str> = text.lines().take(3000).map(|line| line.trim_end_matches('\r')).collect();
+    match width_of_cuts(&lines) {
+        Some(columns) => Some(Wrap { columns, cuts_anywhere: true }),
+        None => Some(Wrap { columns: width_of_breaks(&lines, is_powershell(text))?, cuts_anywhere: false }),
+    }
+}
+
+/// The width at which PowerShell has broken its own record, if lines of that width end within words that would have fit.
+fn width_of_cuts(lines: &[&str]) -> Option<usize> {
+    let columns = width(lines.iter().find(|line| line.starts_with("    + CategoryInfo"))?);
+    let is_cut = |pair: &&[&str]| {
+        let is_within_word = !pair[0].ends_with(' ') && pair[1].starts_with(char::is_alphanumeric);
+        width(pair[0]) == columns && is_within_word && !cuts_word(pair[0], pair[1], columns)
+    };
+    (WIDTHS.contains(&columns) && lines.windows(2).filter(is_cut).count() >= LEAST_BREAKS).then_some(columns)
+}
+
+fn width_of_breaks(lines: &[&str], is_powershell: bool) -> Option<usize> {
     let pairs = || lines.windows(2).map(|pair| (pair[0], pair[1])).filter(|(_, next)| !next.trim().is_empty());
     // Each line that ends in a space allows the widths that it fits in, but its next word would not.
     let spaced = pairs().filter(|(line, _)| line.ends_with(' ') && !line.ends_with("  ") && !line.trim().is_empty());
     let allowed: Vec<_> = spaced.map(|(line, next)| width(line)..width(line) + width(first_word(next)) + 1).collect();
-    let is_powershell = is_powershell(text);
     if allowed.len() < if is_powershell { 1 } else { LEAST_BREAKS } {
         return None;
     }
@@ -40,11 +63,14 @@ pub(crate) fn detect(text: &str) -> Option<usize> {
 
 /// Whether PowerShell has written its record of a program's standard error into `text`.
 pub(crate) fn is_powershell(text: &str) -> bool {
-    text.contains("NativeCommandError")
+    text.contains("NativeCommandError") || text.contains("+ FullyQualifiedErrorId : Native")
 }
 
-/// Whether `next` is the rest of `line`, in a console of so many `columns`.
-pub(crate) fn continues(line: &str, next: &str, columns: usize) -> bool {
+/// Whether `next` is the rest of `line`, which was wrapped in this way.
+pub(crate) fn continues(line: &str, next: &str, Wrap { columns, cuts_anywhere }: Wrap) -> bool {
+    if cuts_anywhere {
+        return width(line) == columns && !next.is_empty();
+    }
     if next.trim().is_empty() || line.len() > 4 * columns {
         return false;
     }
@@ -96,6 +122,15 @@ mod tests {
         );
         for columns in [24, 31, 40, 79] {
             let build = crate::parse("", wrapped(&text, columns).into()).unwrap();
+            assert!(build.findings[0].text.ends_with(message), "{columns}: {}", build.findings[0].text);
+        }
+        let long = text.replace(
+            "At line",
+            &("and then every one of the jars that stand on those shelves\n".repeat(9) + "At line"),
+        );
+        for columns in [38, 43, 47] {
+            let cut: Vec<&[u8]> = long.lines().flat_map(|line| line.as_bytes().chunks(columns)).collect();
+            let build = crate::parse("", cut.join(&b'\n')).unwrap();
             assert!(build.findings[0].text.ends_with(message), "{columns}: {}", build.findings[0].text);
         }
     }

@@ -3,3 +3,4 @@
 pub(crate) mod literals;
 pub(crate) mod pattern;
 pub(crate) mod scan;
+pub(crate) mod skim;
