@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent, MessagePort};
 use whyred_parser::internal::{
-    Choices, Comparison, Growth, LineSpan, Overview, Redaction, SavedPreview, ShareOptions, Shared, SharedHistory,
-    SharedTriage, ShownRow, Sighting, Triage, View,
+    Choices, Comparison, EarlyVerdict, Growth, LineSpan, Overview, Redaction, SavedPreview, ShareOptions, Shared,
+    SharedHistory, SharedTriage, ShownRow, Sighting, Triage, View,
 };
 use whyred_parser::{Build, Place, Status};
 
@@ -127,6 +127,8 @@ pub enum Response {
         growth: Growth,
         first_rows: Vec<ShownRow>,
     },
+    /// The likely cause of a large log, which is still being read.
+    Early(Box<EarlyVerdict>),
     /// The finished build, and what its sender made of it. A `Hash` response may follow.
     Ready(Box<Build>, Choices),
     Hash(String),

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use web_sys::Blob;
 use whyred_parser::internal::{
-    Compared, Folder, Hashing, History, Known, Options, Side, UserRules, Work, builds_in, compare, explain, gather,
+    Compared, Folder, Hashing, History, Known, Options, Progress, Side, UserRules, Work, builds_in, compare, explain,
+    gather,
 };
 
 use super::Worker;
@@ -44,7 +45,15 @@ pub async fn open(worker: &Worker, opening: Opening, blobs: &[Blob], reply: Repl
                 return Ok(worker.list.read(expectations, &files, options.rules, reply).await);
             };
             let name = input.name.clone();
-            let log = explain(input, options, async |progress| reader.show_rows(progress, &name).await).await;
+            let mut early_rules = Some(options.rules.clone());
+            let show = async |progress: Progress<'_>| {
+                let text = progress.text.clone();
+                reader.show_rows(progress, &name).await;
+                if let Some(rules) = early_rules.take_if(|_| text.rows() > 0) {
+                    reader.show_early_verdict(&text, &rules).await;
+                }
+            };
+            let log = explain(input, options, show).await;
             reader.finish(log.map_err(|error| complaint(error.about(&name)))?).await
         }
     }

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use whyred_parser::internal::{Bytes, Comparison, LineSpan, Log, Progress, RowIndex, View};
+use whyred_parser::internal::{
+    Bytes, Comparison, LineSpan, Log, LogText, Progress, RowIndex, UserRules, View, explain_early,
+};
 
 use super::Worker;
 use super::document::Document;
@@ -16,6 +18,8 @@ use crate::protocol::{Response, Unit};
 const FIRST_ROWS: u64 = 120;
 /// The growing tree is shown up to this many steps. The rest comes with the verdict.
 const MOST_LIVE_STEPS: usize = 2000;
+/// A smaller file is read so soon that an early verdict would only flicker.
+const EARLY_FROM_BYTES: u64 = 16 << 20;
 /// The number of bytes that are hashed between two pauses.
 const BYTES_AT_ONCE: u64 = 1 << 20;
 
@@ -63,6 +67,17 @@ impl<'a> Reader<'a> {
             }
         }
         self.read_on(&progress).await;
+    }
+
+    /// Tells the likely cause of a large plain file, before the reading goes on.
+    pub async fn show_early_verdict(&mut self, text: &LogText, rules: &UserRules) {
+        let Some(file) = self.files.behind(text).filter(|file| file.size() >= EARLY_FROM_BYTES) else { return };
+        let read_on = async |offset| {
+            file.read_ahead(offset).await;
+            self.pace.yield_if_due().await;
+        };
+        // The full reading meets any error too, and reports it.
+        let _ = explain_early(&*file, rules, read_on, |early| self.reply.tell(Response::Early(Box::new(early)))).await;
     }
 
     pub fn tell_comparison(&self, comparison: &Comparison) {

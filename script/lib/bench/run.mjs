@@ -2,12 +2,13 @@
 // Memory is read from /proc, so it is reported on Linux only.
 
 import { existsSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../chromium.mjs";
 
 /** @typedef {import("@playwright/test").Page} Page */
 /** @typedef {import("@playwright/test").Locator} Locator */
-/** @typedef {{ path: string, rows: string, done?: string, input?: (page: Page) => Promise<Locator>, search?: (page: Page) => Promise<Record<string, number>> }} Contender */
+/** @typedef {{ path: string, rows: string, cause?: string, done?: string, input?: (page: Page) => Promise<Locator>, search?: (page: Page) => Promise<Record<string, number>> }} Contender */
 
 const RUNS = Number(process.env.RUNS ?? 5);
 const LONGEST_WAIT_MS = 120_000;
@@ -16,7 +17,13 @@ const [base = "", log = "", ...chosen] = process.argv.slice(2);
 
 /** @type {Record<string, Contender>} */
 const CONTENDERS = {
-  whyred: { path: "dist/", rows: "[data-line]", done: "main[data-state=ready]", search: searchWhyred },
+  whyred: {
+    path: "dist/",
+    rows: "[data-line]",
+    cause: "[data-early-verdict], [data-verdict]",
+    done: "main[data-state=ready]",
+    search: searchWhyred,
+  },
   comparing: { path: "dist/", rows: "main[data-state=ready]", done: "main[data-state=ready]", input: secondLog },
   Monaco: { path: "peers/#monaco", rows: ".view-line", search: searchMonaco },
   PatternFly: { path: "peers/#patternfly", rows: ".pf-v6-c-log-viewer__list-item" },
@@ -93,18 +100,22 @@ async function peakMemory(browser) {
 }
 
 /** @param {import("@playwright/test").Browser} browser @param {Contender} contender @returns {Promise<Record<string, number>>} */
-async function measure(browser, { path, rows, done, input, search }) {
+async function measure(browser, { path, rows, cause, done, input, search }) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   await page.goto(base + path);
   await page.locator("input[type=file]").first().waitFor({ state: "attached" });
   const chooser = (await input?.(page)) ?? page.locator("input[type=file]").first();
   // The file is chosen as soon as the page is idle, and the search starts as soon as the result shows.
   await page.evaluate(() => new Promise((resolve) => requestIdleCallback(resolve)));
-  const [stall = 0, first = 0, all = 0] = await watch(page, "change", [rows, done ?? rows], () =>
-    chooser.setInputFiles(log),
+  const [stall = 0, first = 0, told = 0, all = 0] = await watch(
+    page,
+    "change",
+    [rows, cause ?? rows, done ?? rows],
+    () => chooser.setInputFiles(log),
   );
   const result = {
     "first rows ms": first,
+    ...(cause && { "cause ms": told }),
     ...(done && { "all read ms": all }),
     "longest task ms": stall,
     ...(await search?.(page)),
@@ -112,6 +123,16 @@ async function measure(browser, { path, rows, done, input, search }) {
   const memory = await peakMemory(browser);
   await page.close();
   return { ...result, "peak MB": memory };
+}
+
+/** The log is fetched by the page's address, with nothing cached. @param {import("@playwright/test").Browser} browser */
+async function fromNavigation(browser) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  await page.goto(`${base}dist/#src=../${basename(log)}`, { waitUntil: "commit" });
+  const shown = await page.waitForFunction(() => document.querySelector("[data-verdict]") && performance.now());
+  const result = { "cause ms": Number(await shown.jsonValue()) };
+  await page.close();
+  return result;
 }
 
 const browser = await chromium.launch(launchOptions);
@@ -122,6 +143,7 @@ for (let run = 0; run < RUNS; run++) {
   for (const [name, contender] of Object.entries(CONTENDERS).filter(([name]) => names.includes(name))) {
     (runs[name] ??= []).push(await measure(browser, contender));
   }
+  if (names.includes("navigation")) (runs["navigation"] ??= []).push(await fromNavigation(browser));
 }
 /** @param {Record<string, number>[]} results */
 const medians = (results) =>

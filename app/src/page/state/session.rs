@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use web_sys::Blob;
-use whyred_parser::internal::{Comparison, Digest, Growth, LineSpan, Subject};
+use whyred_parser::internal::{Comparison, Digest, EarlyVerdict, Growth, LineSpan, Subject};
 use whyred_parser::{Build, Step};
 
 use super::app::Fault;
@@ -29,6 +29,8 @@ pub struct Session {
 
     /// The build of a log, as far as it has been read, or of a digest. Anything else has an empty one.
     pub build: RwSignal<Build>,
+    /// This stands in for the build's verdict while a large log is read.
+    pub early: RwSignal<Option<Box<EarlyVerdict>>>,
     pub(super) content: RwSignal<Content>,
 
     // This field and those below hold what the reader has done.
@@ -92,6 +94,7 @@ impl Session {
             phase: RwSignal::new(Phase::Loading { done: 0, total: 0, unit: Unit::Bytes, since: js_sys::Date::now() }),
             awaited_answers: RwSignal::default(),
             build: RwSignal::default(),
+            early: RwSignal::default(),
             content: RwSignal::default(),
             focus: Focus::default(),
             log: LogState::default(),

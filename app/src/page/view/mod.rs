@@ -3,6 +3,7 @@
 mod comparison;
 mod details;
 mod dialogs;
+mod early;
 mod edit;
 mod failed_tests;
 mod header;

@@ -5,7 +5,7 @@ use whyred_parser::internal::{LineSpan, UserRule, UserRules, words};
 use whyred_parser::{Build, Finding, NoticeKind, Status};
 
 use super::icon::{self, icon, icon_button, status_icon};
-use super::{input, markdown, text};
+use super::{early, input, markdown, text};
 use crate::page::state::{Phase, Session, Tab};
 
 pub fn verdict(session: Session) -> impl IntoView {
@@ -13,7 +13,7 @@ pub fn verdict(session: Session) -> impl IntoView {
     let is_explained = RwSignal::new(false);
     move || {
         if !is_ready.get() {
-            return view! { <section class="verdict"><div class="headline">{status_icon(Status::Running)} <strong>"Reading…"</strong></div></section> }.into_any();
+            return early::headline(session);
         }
         let build = session.build.read();
         let finding = build.findings.get(session.focus.finding.get());
@@ -33,19 +33,6 @@ pub fn verdict(session: Session) -> impl IntoView {
 
 fn headline(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
     let headline = build.headline();
-    let cause = finding.map(|finding| {
-        let qualifiers = finding.qualifiers().into_iter().map(|word| view! { " " <span class="chip">{word}</span> }).collect_view();
-        let label = if finding.consequence_of.is_some() { "Consequence".into() } else { finding.label() };
-        let (message, subject) = finding.summary_parts();
-        view! {
-            " "
-            <span class="cause">
-                <strong>{label} ":"</strong> " " <span class="summary" title=finding.text.clone()>{message.to_string()}</span>
-                {subject.map(|subject| view! { " " <span class="subject">{subject.to_string()}</span> })}
-                {qualifiers}
-            </span>
-        }
-    });
     let nothing =
         (finding.is_none() && build.verdict.status == Status::Unknown).then_some(match build.steps.is_empty() {
             true => "No build system was recognised, and nothing here looks like a failure.",
@@ -56,9 +43,24 @@ fn headline(build: &Build, finding: Option<&Finding>) -> impl IntoView + use<> {
             <span class="outcome">{status_icon(build.verdict.status)} <strong>{headline.outcome}</strong> " " <span>{headline.qualifiers.join(", ")}</span></span>
             {build.news().map(|news| view! { " " <strong class="news">{news.to_string()}</strong> })}
             {headline.caveat.map(|caveat| view! { " " <span class="cause"><strong>{caveat}</strong> " " {build.job.url.clone().map(|url| text::link("Open the build".into(), url))}</span> })}
-            {cause}
+            {finding.map(cause)}
             {nothing.filter(|_| build.features.is_empty()).map(|said| view! { " " <span class="muted">{said}</span> })}
         </div>
+    }
+}
+
+pub fn cause(finding: &Finding) -> impl IntoView + use<> {
+    let qualifiers =
+        finding.qualifiers().into_iter().map(|word| view! { " " <span class="chip">{word}</span> }).collect_view();
+    let label = if finding.consequence_of.is_some() { "Consequence".into() } else { finding.label() };
+    let (message, subject) = finding.summary_parts();
+    view! {
+        " "
+        <span class="cause">
+            <strong>{label} ":"</strong> " " <span class="summary" title=finding.text.clone()>{message.to_string()}</span>
+            {subject.map(|subject| view! { " " <span class="subject">{subject.to_string()}</span> })}
+            {qualifiers}
+        </span>
     }
 }
 

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 use whyred_parser::internal::words;
 
-use super::{comparison, details, failed_tests, lists, log_pane, script, timeline, toolbar, tree, verdict};
+use super::{comparison, details, early, failed_tests, lists, log_pane, script, timeline, toolbar, tree, verdict};
 use crate::page::state::{Pane, Phase, Session, Tab};
 
 pub fn workspace(session: Session) -> impl IntoView {
@@ -77,6 +77,7 @@ pub fn workspace(session: Session) -> impl IntoView {
                 <div class="pane" hidden=move || session.focus.pane.get() != Pane::Comparison>
                     <Show when=move || session.comparison().is_some()>{comparison::comparison(session)}</Show>
                 </div>
+                {early::lines(session)}
             </section>
             <div class="sides">{side("Steps", true)} {side(if session.build.read_untracked().is_document() { "Details" } else { "Log" }, false)}</div>
         </div>
