@@ -68,6 +68,9 @@ pub fn each_build(
     if inputs.len() > 1 && (viewing.is_wanted() || known.exit_code.is_some()) {
         return Err(format!("--html, --open and --exit-code take one build, and there are {}", inputs.len()));
     }
+    if inputs.len() > 1 && matches!(form, Form::Quoted(..)) {
+        return Err(format!("--lines, --grep and --step --brief take one build, and there are {}", inputs.len()));
+    }
     let others = if is_shared && inputs.len() > 1 { &inputs[..] } else { &[] };
     let outside = pollster::block_on(survey_all(others, sharing::secrets_at_hand(), async || {}));
     let outside = outside.map_err(|error| error.to_string())?;
@@ -127,7 +130,7 @@ fn tell(
                     let query = Query::regex(pattern).map_err(|why| format!("bad pattern: {why}"))?;
                     Wanted::Matches(Box::new(query), context)
                 }
-                Asked::Step(name) => Wanted::End(Part::of_step(&build, name)?.rows()),
+                Asked::Step(name) => Wanted::End(Part::of_step(log, name)?.rows()),
             };
             let Outgoing { secrets, options, .. } = outgoing()?;
             let command = if command.is_empty() { "whyred FILE" } else { command };
@@ -137,7 +140,7 @@ fn tell(
         Form::Finding(number) => {
             Part::of_finding(&build, number).map(|part| console.print(|out| part.write(log, out)))?
         }
-        Form::Step(name) => Part::of_step(&build, name).map(|part| console.print(|out| part.write(log, out)))?,
+        Form::Step(name) => Part::of_step(log, name).map(|part| console.print(|out| part.write(log, out)))?,
     }
     if viewing.is_wanted() { viewing.deliver(&outgoing()?) } else { Ok(()) }
 }

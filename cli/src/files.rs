@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use tempfile::SpooledTempFile;
+use whyred_parser::Status;
 use whyred_parser::internal::{Bytes, Input, NamedFile, gather, limits, words};
 
 /// A pipe is held in memory up to this size, and past it in a temporary file.
@@ -18,12 +19,14 @@ pub struct Found {
     name: String,
     pub path: PathBuf,
     size: u64,
+    /// How the job ended whose log it is, if its host has told us.
+    pub concluded: Option<Status>,
 }
 
 impl Found {
     /// The file at `path`, under another `name`.
     pub fn named(name: String, path: PathBuf) -> Self {
-        Self { name, size: fs::metadata(&path).map_or(0, |file| file.len()), path }
+        Self { name, size: fs::metadata(&path).map_or(0, |file| file.len()), path, concluded: None }
     }
 
     pub fn opened(&self) -> NamedFile {
@@ -35,9 +38,12 @@ impl Found {
 pub fn at(path: &Path) -> Result<Vec<Found>, String> {
     match fs::metadata(path).map_err(|error| complaint(path, &error))? {
         metadata if metadata.is_dir() => in_folder(path),
-        metadata if metadata.is_file() => {
-            Ok(vec![Found { name: path.display().to_string(), path: path.into(), size: metadata.len() }])
-        }
+        metadata if metadata.is_file() => Ok(vec![Found {
+            name: path.display().to_string(),
+            path: path.into(),
+            size: metadata.len(),
+            concluded: None,
+        }]),
         _ => Err(format!("{}: it is neither a file nor a folder", path.display())),
     }
 }
@@ -74,7 +80,7 @@ fn walk(folder: &Path, prefix: &str, files: &mut Vec<Found>) -> Result<(), Strin
         } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) && entry.file_name() != ".git" {
             walk(&path, &format!("{name}/"), files)?;
         } else if let Some(metadata) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) {
-            files.push(Found { name, path, size: metadata.len() });
+            files.push(Found { name, path, size: metadata.len(), concluded: None });
         }
     }
     Ok(())

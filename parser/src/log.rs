@@ -47,6 +47,12 @@ impl Log {
         Ok(Cow::Owned(build))
     }
 
+    /// The longest stretch of output of the test with this `name`. Bazel prints that far from the test's result.
+    pub fn output_of_test(&self, name: &str) -> Option<Range<RowIndex>> {
+        let records = self.tests.iter().flat_map(|run| &run.records).filter(|record| record.id.name == name);
+        records.flat_map(|record| record.output.clone()).max_by_key(|rows| rows.end.since(rows.start))
+    }
+
     /// Sets apart in `row` what the readers found to be no program's own message.
     pub fn set_apart(&self, row: &mut ShownRow) {
         let Some(note) = self.notes.from(row.place.index()).next().filter(|_| !self.build.is_document()) else {

@@ -56,6 +56,7 @@ const log = (job, ...errors) =>
     "Current runner version: '2.329.0'",
     `Complete job name: ${job}`,
     "##[group]Run pytest",
+    "\x1b[36;1mpytest\x1b[0m",
     "##[endgroup]",
     "=== test session starts ===",
     "=== short test summary info ===",
@@ -96,6 +97,7 @@ async function github(t) {
     status: {},
     comments: [1, 2].map((id) => ({ id, body: "<!-- whyred -->", user: { login: "stranger" } })),
     runs: [run(9, "pull_request", null)],
+    earlier: [run(3, "pull_request", "failure", "fork/till"), run(2, "push", "failure"), run(1, "schedule", "success")],
     jobs: [
       job(91, "linux", "failure"),
       job(92, "mac", "failure"),
@@ -155,11 +157,7 @@ async function github(t) {
         give("/actions/workflows", { workflows: [{ id: 7, name: "CI", path: ".github/workflows/ci.yml" }] }),
       "/actions/workflows/N/runs": () =>
         give("/actions/workflows/{workflow_id}/runs", {
-          workflow_runs: [
-            run(3, "pull_request", "failure", "fork/till"),
-            run(2, "push", "failure"),
-            run(1, "schedule", "success"),
-          ],
+          workflow_runs: state.earlier,
         }),
       "/actions/runs/N/jobs": () =>
         give("/actions/runs/{run_id}/jobs", { jobs: paged(state.jobs.filter((it) => it.run_id === id)) }),
@@ -236,6 +234,24 @@ test("it keeps one comment of its own, which is green only when all has passed",
     state.comments.map((it) => it.body.includes("finished and passed")),
     [false, false, true],
   );
+});
+
+test("GitHub's word outweighs a log, a skipped run and a log that is missing", async (t) => {
+  const { state, whyred } = await github(t);
+  state.runs = [run(9, "pull_request", "failure"), run(10, "pull_request", "skipped")];
+  state.runs.push({ ...run(8, "pull_request", "failure"), workflow_id: 8, name: "Docs" });
+  state.jobs = state.jobs.filter((it) => it.name !== "slow");
+  state.jobs.find((it) => it.id === 93).name = "deploy DB_PASSWORD=otter-vase-field";
+  state.logs[91] = log("linux");
+  state.status = { "GET /actions/jobs/92/logs": 502, "GET /actions/jobs/22/logs": 502 };
+  assert.match(
+    await whyred("pr 5 --comment"),
+    /^4 jobs failed\n.*expired\n.*mac: .*try again\n.*Docs: failed, but no log says why\n.*linux: failed, but no/,
+  );
+  assert.match(state.comments[2].body, /deploy DB_PASSWORD=\[redacted\]/);
+  state.earlier.push(run(4, "push", "failure"));
+  Object.assign(state.logs, { 21: log("linux"), 11: log("linux", "allowed here") });
+  assert.match(await whyred("history --github ci.yml --no-cache"), /^3 runs, 2 red/);
 });
 
 test("it says whether gh, a login or a permission is missing", async (t) => {

@@ -56,7 +56,15 @@ impl Repository {
     }
 
     pub fn download(&self, path: &str, to: &File) -> Result<(), Refusal> {
-        self.gh(&[&self.path(path)], None, to.try_clone().map_err(|error| error.to_string())?.into()).map(drop)
+        let get = |flags: &[&str]| {
+            let file = to.try_clone().map_err(|error| error.to_string())?;
+            self.gh(&[flags, &[&self.path(path)]].concat(), None, file.into()).map(drop)
+        };
+        // A log has colours. A recent `gh` gives those only on request, and an older one lacks the flag.
+        match get(&["--allow-escape-sequences"]) {
+            Err(refusal) if refusal.message.starts_with("unknown flag") => get(&[]),
+            result => result,
+        }
     }
 
     /// The login that `gh` acts as. A workflow's own token may not ask for that.

@@ -2,10 +2,10 @@
 //! text stands in code fences, where it can mention nobody.
 
 use serde_json::{Value, json};
-use whyred_parser::internal::{fenced_whole, words};
+use whyred_parser::internal::{fenced_whole, redacted, words};
 
 use super::api::{Repository, text};
-use super::pull::{Checks, names_of};
+use super::checks::{Checks, names_of};
 use crate::sharing::{Outgoing, Sharing, secrets_at_hand, secrets_of};
 
 const MARKER: &str = "<!-- whyred -->";
@@ -30,12 +30,17 @@ fn body(checks: &Checks, sharing: &Sharing) -> Result<String, String> {
     // One job may print bare what only another names.
     let secrets = checks.causes.iter().flatten().try_fold(secrets_at_hand(), |known, log| secrets_of(log, &known))?;
     let mut body = format!("{MARKER}\n**{}**\n", checks.summary());
-    let others: Vec<String> =
-        checks.other_jobs().iter().take(MOST_OTHER_JOBS).map(|it| words::printable(&words::shorten(it, 200))).collect();
+    let redaction = sharing.options().choices.redaction;
+    let safe = |names: &str, longest| {
+        let names = redacted(names, &secrets, &redaction).map_err(|error| error.to_string())?;
+        Ok::<_, String>(words::printable(&words::shorten(&names, longest)))
+    };
+    let others =
+        checks.other_jobs().take(MOST_OTHER_JOBS).map(|line| safe(&line, 200)).collect::<Result<Vec<_>, _>>()?;
     body.extend((!others.is_empty()).then(|| format!("\n{}\n", fenced_whole(&others.join("\n")))));
     for (logs, told) in checks.causes.iter().zip(0..) {
         let shared = Outgoing::new(&logs[0], sharing, &secrets)?.share()?;
-        let jobs = words::printable(&words::shorten(&names_of(logs), 600));
+        let jobs = safe(&names_of(logs), 600)?;
         let link =
             if sharing.has_public_base() { format!("[Open in whyred](<{}>)\n", shared.url) } else { String::new() };
         let part = format!(

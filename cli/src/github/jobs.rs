@@ -6,8 +6,10 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 use serde_json::Value;
+use whyred_parser::Status;
 
 use super::api::{Refusal, Repository, encoded, text};
+use super::checks::State;
 use crate::cache::Cache;
 use crate::console::tell;
 use crate::files::Found;
@@ -25,7 +27,7 @@ pub fn own_runs(repository: &Repository, workflow: &Value, branch: &str, count: 
         is_home
             && run["head_branch"] == branch
             && matches!(text(&run["event"]), "push" | "schedule")
-            && matches!(text(&run["conclusion"]), "success" | "failure" | "timed_out")
+            && (run["conclusion"] == "success" || has_failed(run))
     };
     let mut runs = Vec::new();
     for page in 1..=MOST_PAGES {
@@ -49,16 +51,18 @@ pub fn jobs_of(repository: &Repository, runs: &[Value]) -> Result<Vec<Value>, St
     Ok(a_few_at_a_time(runs, of_run)?.concat())
 }
 
-/// The log of each of the finished `jobs`, unless it has expired.
-pub fn logs(repository: &Repository, jobs: &[Value], cache: &Cache) -> Result<Vec<Option<PathBuf>>, String> {
+/// The log of each of the finished `jobs`, or why there is none.
+pub fn logs(repository: &Repository, jobs: &[Value], cache: &Cache) -> Result<Vec<Result<PathBuf, State>>, String> {
     a_few_at_a_time(jobs, |job| {
         let (id, attempt) = (job["id"].to_string(), job["run_attempt"].to_string());
         let path =
             cache.path(&[repository.host.as_deref().unwrap_or_default(), &repository.name, &id, &attempt], ".log");
         let fetch = || cache.keep(&path, |file| repository.download(&format!("actions/jobs/{id}/logs"), file));
-        match if path.exists() { Ok(()) } else { fetch() } {
-            Ok(()) => Ok(Some(path)),
-            Err(Refusal { status: Some(404 | 410), .. }) => Ok(None),
+        let is_kept = || path.metadata().is_ok_and(|file| file.len() > 0);
+        match if is_kept() { Ok(()) } else { fetch() } {
+            Ok(()) if is_kept() => Ok(Ok(path)),
+            Err(Refusal { status: Some(404 | 410), .. }) => Ok(Err(State::Expired)),
+            Ok(()) | Err(Refusal { status: Some(500..), .. }) => Ok(Err(State::NotGiven)),
             Err(refusal) => Err(refusal.message),
         }
     })
@@ -71,22 +75,30 @@ pub fn logs_of_runs(
     wanted: impl Fn(&str) -> bool,
     cache: &Cache,
 ) -> Result<Vec<(String, Found)>, String> {
-    let mut jobs = jobs_of(repository, runs)?;
-    jobs.retain(|job| job["conclusion"] != "skipped" && wanted(text(&job["name"])));
-    // A job whose log has expired gets one that says nothing, so that it is not taken to have passed.
-    let expired = cache.path(&["expired"], ".log");
-    cache.keep(&expired, |file| writeln!(file, "The log is no longer kept.").map_err(|error| error.to_string()))?;
+    let all = jobs_of(repository, runs)?;
+    let has_no_job = |run: &&Value| wanted(text(&run["name"])) && all.iter().all(|job| job["run_id"] != run["id"]);
+    let jobs: Vec<Value> =
+        all.iter().filter(|job| job["conclusion"] != "skipped" && wanted(text(&job["name"]))).cloned().collect();
+    // This stands for a log that is missing, so that its run still counts.
+    let nothing = cache.path(&["missing"], ".log");
+    cache.keep(&nothing, |file| writeln!(file, "There is no log.").map_err(|error| error.to_string()))?;
     let logs = logs(repository, &jobs, cache)?;
-    let missing = logs.iter().filter(|log| log.is_none()).count();
-    (missing > 0).then(|| tell(&format!("of {} earlier logs, {missing} have expired", logs.len())));
-    let found = |(job, log): (&Value, Option<PathBuf>)| {
+    let missing = logs.iter().filter(|log| log.is_err()).count();
+    (missing > 0).then(|| tell(&format!("of {} earlier logs, {missing} have expired or were not given", logs.len())));
+    let found = |job: &Value, run: &Value, log: PathBuf| {
         let name = text(&job["name"]);
-        (
-            name.into(),
-            Found::named(format!("{}/{}.log", job["run_id"], name.replace('/', " ")), log.unwrap_or(expired.clone())),
-        )
+        let mut file = Found::named(format!("{run}/{}.log", name.replace('/', " ")), log);
+        file.concluded = (has_failed(job).then_some(Status::Failure))
+            .or((job["conclusion"] == "success").then_some(Status::Success));
+        (name.to_string(), file)
     };
-    Ok(jobs.iter().zip(logs).map(found).collect())
+    let of_jobs = jobs.iter().zip(logs).map(|(job, log)| found(job, &job["run_id"], log.unwrap_or(nothing.clone())));
+    Ok(of_jobs.chain(runs.iter().filter(has_no_job).map(|run| found(run, &run["id"], nothing.clone()))).collect())
+}
+
+/// Whether GitHub says so of a job or a run.
+pub fn has_failed(it: &Value) -> bool {
+    matches!(text(&it["conclusion"]), "failure" | "timed_out" | "startup_failure")
 }
 
 fn a_few_at_a_time<T: Send>(

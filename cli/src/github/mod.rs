@@ -1,8 +1,10 @@
 //! GitHub, through the user's own `gh`. whyred has no network code and holds no token.
 //!
-//! `api` asks it, `jobs` finds runs and fetches their logs, `pull` explains the red ones, and `comment` posts that.
+//! `api` asks it, `jobs` finds runs and fetches their logs, `pull` explains the red ones as `checks`, and `comment`
+//! posts that.
 
 mod api;
+mod checks;
 mod comment;
 mod jobs;
 pub mod pull;

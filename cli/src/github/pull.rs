@@ -1,15 +1,16 @@
 //! `whyred pr`: the red jobs of a pull request, a run or a job, by their causes and against their base branch.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde_json::Value;
-use whyred_parser::Novelty;
 use whyred_parser::internal::{Hashing, Known, Log, Options, words};
 
 use super::api::{Repository, encoded, text};
-use super::{comment, jobs};
+use super::checks::{Checks, State, names_of};
+use super::comment;
+use super::jobs::{self, has_failed};
 use crate::arguments::Pr;
 use crate::cache::Cache;
 use crate::console::tell;
@@ -31,18 +32,6 @@ struct Target {
     base: String,
 }
 
-/// How the checks stand.
-pub(super) struct Checks {
-    /// The logs of the failed jobs, by their causes. Those with a new cause come first.
-    pub causes: Vec<Vec<Log>>,
-    /// The names of the failed jobs that have no log, of the jobs and workflows that have not finished, and of those
-    /// that were canceled or could not start.
-    pub expired: Vec<String>,
-    pub running: Vec<String>,
-    pub stopped: Vec<String>,
-    pub passed: usize,
-}
-
 pub fn report(asked: &Pr) -> Result<String, String> {
     asked.sharing.check_base()?;
     let Some(target) = Target::of(asked)? else {
@@ -58,7 +47,7 @@ pub fn report(asked: &Pr) -> Result<String, String> {
         comment::keep_up_to_date(&target.repository, number, &checks, &asked.sharing)?;
     }
     let mut text = format!("{}\n", checks.summary());
-    text.extend(checks.other_jobs().iter().map(|line| format!("  {}\n", words::printable(line))));
+    text.extend(checks.other_jobs().map(|line| format!("  {}\n", words::printable(&line))));
     for logs in &checks.causes {
         text += &format!(
             "\nIn {}:\n{}",
@@ -101,8 +90,8 @@ impl Target {
         };
         let mut runs = repository
             .list(&format!("actions/runs?head_sha={}", encoded(text(&pull["head"]["sha"]))), "workflow_runs")?;
-        // A workflow that was started again has several runs, of which the latest counts.
-        runs.sort_by_key(|run| std::cmp::Reverse(run["id"].as_u64()));
+        // A workflow that was started again has several runs, of which the latest counts that was not skipped.
+        runs.sort_by_key(|run| (run["conclusion"] == "skipped", std::cmp::Reverse(run["id"].as_u64())));
         let mut seen = HashSet::new();
         runs.retain(|run| seen.insert((run["workflow_id"].as_u64(), run["event"].to_string())));
         Ok(Some(Self {
@@ -128,7 +117,6 @@ impl Target {
             Some(id) => vec![self.repository.get(&format!("actions/jobs/{id}"))?],
             None => jobs::jobs_of(&self.repository, &self.runs)?,
         };
-        let has_failed = |it: &Value| matches!(text(&it["conclusion"]), "failure" | "timed_out");
         let has_passed = |it: &Value| matches!(text(&it["conclusion"]), "success" | "skipped" | "neutral");
         // A run stands for itself where none of its jobs tells why it has not passed.
         let is_untold = |run: &&Value| {
@@ -139,30 +127,29 @@ impl Target {
             .filter(|job| !has_failed(job))
             .chain(self.runs.iter().filter(is_untold))
             .filter(|it| !has_passed(it));
-        let (stopped, running): (Vec<&Value>, Vec<&Value>) = others.partition(|it| it["status"] == "completed");
-        let names = |items: Vec<&Value>| items.iter().map(|it| text(&it["name"]).to_string()).collect();
-        let passed = all.iter().filter(|job| job["conclusion"] == "success").count();
+        let state = |it: &Value| match it["status"] == "completed" {
+            true if has_failed(it) => State::Unexplained,
+            true => State::Stopped,
+            false => State::Running,
+        };
         let mut checks = Checks {
-            causes: Vec::new(),
-            expired: Vec::new(),
-            running: names(running),
-            stopped: names(stopped),
-            passed,
+            others: others.map(|it| (state(it), text(&it["name"]).into())).collect(),
+            passed: all.iter().filter(|job| job["conclusion"] == "success").count(),
+            ..Checks::default()
         };
         for run in &self.runs {
             let red: Vec<Value> =
                 all.iter().filter(|job| job["run_id"] == run["id"] && has_failed(job)).cloned().collect();
             let (logs, baseline) = (jobs::logs(&self.repository, &red, cache)?, self.baseline(run, &red, cache)?);
             for (job, log) in red.iter().zip(logs) {
-                match log {
-                    Some(path) => checks.add(read(job, &path, &baseline, rules)?),
-                    None => checks.expired.push(text(&job["name"]).into()),
+                let read = |path: PathBuf| read(job, &path, &baseline, rules).inspect_err(|why| tell(why));
+                match log.and_then(|path| read(path).map_err(|_| State::Unexplained)) {
+                    Ok(log) => checks.add(log),
+                    Err(state) => checks.others.push((state, text(&job["name"]).into())),
                 }
             }
         }
-        checks
-            .causes
-            .sort_by_key(|logs| logs[0].build.findings.first().and_then(|cause| cause.novelty).unwrap_or(Novelty::New));
+        checks.sort();
         Ok(checks)
     }
 
@@ -183,7 +170,8 @@ impl Target {
 /// The open pull request whose head is `commit`, or else that of the current branch.
 fn open_pull(repository: &Repository, commit: Option<&str>) -> Result<Option<Value>, String> {
     let pulls = repository.list("pulls?state=open", "")?;
-    let with_head = |sha: &str| pulls.iter().find(|pull| pull["head"]["sha"] == sha);
+    let with_head =
+        |sha: &str| pulls.iter().find(|pull| !sha.is_empty() && text(&pull["head"]["sha"]).starts_with(sha));
     if let Some(sha) = commit {
         return Ok(with_head(sha).cloned());
     }
@@ -209,54 +197,4 @@ fn read(job: &Value, path: &Path, baseline: &[(String, Found)], rules: &Rules) -
     let known = Known { job_url: job["html_url"].as_str().map(String::from), ..Known::default() };
     let input = files::only_input(Found::named(name.replace('/', " "), path.into()).opened(), Vec::new())?;
     reading::log(input, Options { history, known, hashing: Hashing::Always, ..rules.options() })
-}
-
-pub(super) fn names_of(logs: &[Log]) -> String {
-    logs.iter().map(|log| log.build.source.name.as_str()).collect::<Vec<_>>().join(", ")
-}
-
-impl Checks {
-    /// Jobs stand together if they have all the same causes, and those are equally new.
-    fn add(&mut self, log: Log) {
-        let causes = |log: &Log| {
-            log.build.distinct_causes().iter().map(|it| (it.fingerprint.clone(), it.novelty)).collect::<Vec<_>>()
-        };
-        match self.causes.iter_mut().find(|known| causes(&known[0]) == causes(&log)) {
-            Some(known) => known.push(log),
-            None => self.causes.push(vec![log]),
-        }
-    }
-
-    pub fn failed(&self) -> usize {
-        self.causes.iter().map(Vec::len).sum::<usize>() + self.expired.len()
-    }
-
-    /// It has only numbers, and no text from outside.
-    pub fn summary(&self) -> String {
-        let is_new = |log: &&Log| log.build.findings.first().is_some_and(|cause| cause.novelty == Some(Novelty::New));
-        let counts = [
-            (self.causes.iter().flatten().filter(is_new).count(), "of them with a new failure"),
-            (self.running.len(), "still running"),
-            (self.stopped.len(), "canceled or not started"),
-            (self.passed, "passed"),
-        ];
-        let rest: String =
-            counts.iter().filter(|it| it.0 > 0).map(|(count, words)| format!(", {count} {words}")).collect();
-        match self.failed() {
-            0 if self.running.len() + self.stopped.len() > 0 => format!("No job has failed so far{rest}"),
-            0 if self.passed == 0 => "No job has run yet".into(),
-            0 => format!("Every workflow has finished and passed, with {}", words::count(self.passed as u64, "job")),
-            failed => format!("{} failed{rest}", words::count(failed as u64, "job")),
-        }
-    }
-
-    /// A line for each job that has neither passed nor been explained.
-    pub fn other_jobs(&self) -> Vec<String> {
-        let all = [
-            (&self.expired, "failed, and its log has expired"),
-            (&self.running, "still running"),
-            (&self.stopped, "canceled or not started"),
-        ];
-        all.iter().flat_map(|(names, state)| names.iter().map(move |name| format!("{name}: {state}"))).collect()
-    }
 }

@@ -1,30 +1,33 @@
 //! Finds the files in which Bazel has left the output of failed tests. A test can print any path, so only a regular file
-//! that is called `test.log` and lies below `testlogs`, once links are resolved, is read.
+//! that is called `test.log` or `test.xml` and lies below `testlogs`, once links are resolved, is read.
 
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
-use whyred_parser::internal::{Bytes, NamedFile, named_test_logs};
+use whyred_parser::internal::{Bytes, NamedFile, TEST_LOG_BYTES, named_test_logs};
 
 /// The summary that names them stands within this many bytes of the log's end.
 const SUMMARY_BYTES: u64 = 8 << 20;
-/// Of a longer file, only the end is read.
-const LONGEST_LOG: u64 = 2 << 20;
 
 pub fn test_logs(console: &dyn Bytes) -> Vec<NamedFile> {
     let end = console.read_range(console.size().saturating_sub(SUMMARY_BYTES)..console.size()).unwrap_or_default();
-    let read = |(_, path): (String, String)| Some((path.clone(), Rc::new(end_of(Path::new(&path))?) as Rc<dyn Bytes>));
-    named_test_logs(&end).into_iter().filter_map(read).collect()
+    let paths = named_test_logs(&end).into_iter().flat_map(|(_, log)| [log.replace("/test.log", "/test.xml"), log]);
+    let mut room = TEST_LOG_BYTES;
+    let read = |path: String| {
+        let bytes = whole(Path::new(&path), room)?;
+        room -= bytes.len() as u64;
+        Some((path, Rc::new(bytes) as Rc<dyn Bytes>))
+    };
+    paths.filter_map(read).collect()
 }
 
-fn end_of(path: &Path) -> Option<Vec<u8>> {
+fn whole(path: &Path, most_bytes: u64) -> Option<Vec<u8>> {
     let real = fs::canonicalize(path).ok()?;
-    let is_test_log = real.ends_with("test.log") && real.iter().any(|folder| folder == "testlogs");
-    let size = fs::metadata(&real).ok().filter(|file| is_test_log && file.is_file())?.len();
-    let (mut file, mut bytes) = (File::open(real).ok()?, Vec::new());
-    file.seek(SeekFrom::Start(size.saturating_sub(LONGEST_LOG))).ok()?;
-    file.take(LONGEST_LOG).read_to_end(&mut bytes).ok()?;
+    let is_bazels = real.file_name() == path.file_name() && real.iter().any(|folder| folder == "testlogs");
+    fs::metadata(&real).ok().filter(|file| is_bazels && file.is_file() && file.len() <= most_bytes)?;
+    let mut bytes = Vec::new();
+    File::open(real).ok()?.take(most_bytes).read_to_end(&mut bytes).ok()?;
     Some(bytes)
 }

@@ -14,12 +14,10 @@ use crate::explain::command_for;
 use crate::sharing::Outgoing;
 use crate::terminal::{self, Extent};
 
-/// With `--quiet` it prints on standard output, which the command has left empty.
-pub fn report(asked: &Run, mut outgoing: Outgoing) -> Result<(), String> {
-    let kept = asked
-        .log
-        .clone()
-        .or_else(|| keep(&outgoing).inspect_err(|why| tell(&format!("the log is not kept: {why}"))).ok());
+/// With `--quiet` it prints on standard output, which the command has left empty. Unless the log is `kept` already, it
+/// goes to the cache.
+pub fn report(asked: &Run, mut outgoing: Outgoing, kept: Option<PathBuf>) -> Result<(), String> {
+    let kept = kept.or_else(|| keep(&outgoing).inspect_err(|why| tell(&format!("the log is not kept: {why}"))).ok());
     let words: Vec<String> = asked.command.iter().map(|word| word.to_string_lossy().into()).collect();
     outgoing.options.failed_command = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
     outgoing.options.reading_command = kept.clone().map(|path| command_for(&[path])).unwrap_or_default();

@@ -30,13 +30,17 @@ pub fn explain(asked: &Run, mut output: Spool, known: Known, is_excused: &mut bo
     let outside = with_secrets_at_hand(std::mem::take(&mut output.dropped_secrets));
     let rules = Rules::read(asked.rules.as_deref()).inspect_err(|why| tell(why)).unwrap_or_default();
     let earlier = Earlier::at(asked.baseline.as_deref(), &rules).inspect_err(|why| tell(why)).unwrap_or_default();
-    let read = |source: Rc<dyn Bytes>| {
+    let test_logs = bazel::test_logs(&output);
+    // The file of `--log` has only what the command printed.
+    let whole_log = asked.log.clone().filter(|_| test_logs.is_empty());
+    let read = |source: Rc<dyn Bytes>, test_logs| {
         let command = Some(asked.command.join(" ".as_ref()).display().to_string());
         let options = Options { known: known.clone(), command, hashing: Hashing::Always, ..earlier.options(&rules) };
-        reading::log(files::only_input((asked.program(), source.clone()), bazel::test_logs(&*source))?, options)
+        reading::log(files::only_input((asked.program(), source), test_logs)?, options)
     };
     // A failure is reported even if its log cannot be read, with the reason for that in the log's place.
-    let log = read(Rc::new(output)).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes())))?;
+    let log =
+        read(Rc::new(output), test_logs).or_else(|why| read(Rc::new(format!("{why}\n").into_bytes()), Vec::new()))?;
     *is_excused = log.build.standing.as_ref().is_some_and(|standing| standing.is_excused);
     let mut sharing = asked.sharing.clone();
     if let Err(why) = sharing.check_base() {
@@ -52,7 +56,7 @@ pub fn explain(asked: &Run, mut output: Spool, known: Known, is_excused: &mut bo
             .transpose()
             .inspect_err(|why| tell(why))
             .ok();
-        return quiet::report(asked, outgoing);
+        return quiet::report(asked, outgoing, whole_log);
     }
     let ci = Ci::of_environment();
     if ci.is_none() {

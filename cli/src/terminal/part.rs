@@ -34,13 +34,15 @@ impl Part {
     }
 
     /// A step with this very `name` goes before one that only has it in its name, and one that failed before others.
-    pub fn of_step(build: &Build, name: &str) -> Result<Self, String> {
+    pub fn of_step(log: &Log, name: &str) -> Result<Self, String> {
         let holds = |title: &str| title.to_lowercase().contains(&name.to_lowercase());
-        let steps = build.steps.iter().filter(|step| holds(&step.name) || holds(step.title()));
+        let steps = log.build.steps.iter().filter(|step| holds(&step.name) || holds(step.title()));
         let step = steps.min_by_key(|step| (step.name != name && step.title() != name, !step.status.is_failure()));
         let step = step.ok_or(format!("no step has \"{name}\" in its name; --all lists them"))?;
         let heading = format!("{BOLD}{}{BOLD:#} {DIM}{}{DIM:#}", printable(step.title()), step.status.word());
-        Ok(Self { heading: vec![heading], rows: step.first.row..step.last.row + 1 })
+        let apart = log.output_of_test(&step.name).filter(|rows| rows.start.0 > step.last.row);
+        let rows = apart.map_or(step.first.row..step.last.row + 1, |rows| rows.start.0..rows.end.0);
+        Ok(Self { heading: vec![heading], rows })
     }
 
     pub fn rows(&self) -> Range<RowIndex> {

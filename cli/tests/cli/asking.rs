@@ -64,6 +64,20 @@ fn bazels_test_logs_give_the_reasons() {
 }
 
 #[test]
+fn a_bazel_tests_reason_is_found_in_a_long_log_or_its_report_and_can_be_asked_for() {
+    let setting = "cp -R $ROOT/tests/fixtures/bazel/* .; mv bazel-testlogs testlogs; sed -i.old \"s|/home/ci/[^ ]*/testlogs|$PWD/testlogs|\" console.log; \
+        (echo DB_PASSWORD=otter-vase-field; seq 400000; echo error: no login with otter-vase-field) >testlogs/geo/mesh_test/shard_2_of_2/test.log; \
+        echo starting >testlogs/geo/area_test/test.log; \
+        echo '<testsuite><testcase name=\"square\"><failure message=\"expected 13 but was 12\"/></testcase></testsuite>' >testlogs/geo/area_test/test.xml";
+    let asking = "whyred run --quiet --brief --log own.log -- sh -c 'cat console.log; exit 3' >brief; cat brief; \
+        kept=$(sed -n 's/^The log is kept in //p' brief); whyred $kept --grep 'no login'; whyred $kept --step area_test --brief";
+    let said = printed(&format!("{setting}; {asking}"));
+    assert!(said.contains("error: no login with [redacted] — //geo:mesh_test") && !said.contains("otter"), "{said}");
+    assert!(said.contains("square failed: expected 13 but was 12 — //geo:area_test"), "{said}");
+    assert!(said.ends_with("| square failed: expected 13 but was 12\n"), "{said}");
+}
+
+#[test]
 fn two_revisions_differ_in_the_files_that_git_names() {
     let setting = r#"git init -qb main; git config user.name a; git config user.email a@example.com; mkdir a.expected b.expected
         case_of() { echo "[{\"name\": \"$2\", \"cmd\": [\"$2\", \"$3\"]}, {\"name\": \"\$result\"}]" >$1.json; }

@@ -42,6 +42,18 @@ pub(crate) struct ObservedJob {
     pub has_unrun_command: bool,
 }
 
+impl ObservedJob {
+    pub(crate) fn conclude(&mut self, status: Status) {
+        if status == Status::Success {
+            // The job was allowed these failures. A test that failed in it still counts.
+            self.failures.retain(|(_, cause, _)| matches!(cause, Independent::Tests(_)));
+            self.facts.retain(|(subject, ..)| subject.kind != Kind::Cause);
+        }
+        self.has_unknown_failure |= status.is_failure() && !self.status.is_failure();
+        self.status = status;
+    }
+}
+
 /// The key of the subject of this `kind` and `name`.
 pub(crate) fn key_of(kind: &str, name: &str) -> Key {
     let hash = blake3::Hasher::new().update(kind.as_bytes()).update(b"\0").update(name.as_bytes()).finalize();

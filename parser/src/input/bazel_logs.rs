@@ -2,12 +2,14 @@
 //! its end, in the form that `--test_output=errors` gives them.
 
 use super::member::Member;
+use super::test_report;
 use crate::error::Error;
 use crate::text::{Pattern, decode, plain};
 
-/// No more outputs than this are added, and of each only this many of its last bytes.
-const MOST_TEST_LOGS: usize = 200;
-const LONGEST_OUTPUT: usize = 1 << 20;
+/// No more outputs than this are added, with no more than `TEST_LOG_BYTES` in all. One that does not fit is left out
+/// whole, since its start may name a secret that its end prints.
+const MOST_TEST_LOGS: usize = 1000;
+pub const TEST_LOG_BYTES: u64 = 64 << 20;
 
 /// The part of `path` below Bazel's folder of test logs, if it lies there.
 pub(super) fn below_testlogs(path: &str) -> Option<&str> {
@@ -32,30 +34,39 @@ pub fn named_test_logs(console: &[u8]) -> Vec<(String, String)> {
     named
 }
 
-/// The outputs of the tests that `console` names, as far as they are among `files`.
-pub(super) fn outputs(console: &Member, files: &[Member]) -> Result<Option<Member>, Error> {
+/// The outputs of the tests that `console` names, as far as they are among `files`, and how many of those it lacks.
+pub(super) fn outputs(console: &Member, files: &[Member]) -> Result<(String, usize), Error> {
     static SHARD: Pattern = Pattern::new(r"/shard_(\d+)_of_(\d+)");
-    let mut text = String::new();
+    let (mut text, mut missing) = (String::new(), 0);
     for (label, path) in named_test_logs(&console.whole("a console log that comes with its tests' logs")?) {
-        let Some(file) = files.iter().find(|file| below_testlogs(&file.name) == below_testlogs(&path)) else {
+        let read = |path: &str| {
+            let file = files.iter().find(|file| below_testlogs(&file.name) == below_testlogs(path))?;
+            file.whole("a test's log").ok().filter(|bytes| (text.len() + bytes.len()) as u64 <= TEST_LOG_BYTES)
+        };
+        let Some(log) = read(&path) else {
+            missing += 1;
             continue;
         };
-        let (bytes, shard) = (file.whole("a test's log")?, SHARD.captures(&path));
-        let start = bytes.len().saturating_sub(LONGEST_OUTPUT);
-        // Bazel starts the file with a banner that ends in a rule.
-        let output = decode(&bytes[start..]).to_string();
-        let output = output
-            .split_once(&format!("{}\n", "-".repeat(77)))
-            .filter(|it| it.0.len() < 500)
-            .map_or(&*output, |it| it.1);
-        let shard = shard.map(|[number, count]| format!(" (shard {number} of {count})")).unwrap_or_default();
-        let cut = if start > 0 { "(whyred: the start of this output is left out)\n" } else { "" };
-        text += &format!(
-            "\n{} Test output for {label}{shard}:\n{cut}{}\n{}\n",
-            "=".repeat(20),
-            output.trim_end(),
-            "=".repeat(80)
-        );
+        let output = output_of(&log, read(&path.replace("/test.log", "/test.xml")).as_deref());
+        let shard = SHARD.captures(&path).map(|[number, count]| format!(" (shard {number} of {count})"));
+        let (opening, closing) = ("=".repeat(20), "=".repeat(80));
+        text += &format!("\n{opening} Test output for {label}{}:\n{output}\n{closing}\n", shard.unwrap_or_default());
     }
-    Ok((!text.is_empty()).then(|| Member::text(console.name.clone(), text.into_bytes())))
+    Ok((text, missing))
+}
+
+/// What a test printed, and below that each failure that only its `report` tells of.
+fn output_of(log: &[u8], report: Option<&[u8]>) -> String {
+    let log = decode(log);
+    // Bazel starts the file with a banner that ends in a rule.
+    let banner = log.split_once(&format!("{}\n", "-".repeat(77))).filter(|(banner, _)| banner.len() < 500);
+    let mut output = banner.map_or(&*log, |(_, rest)| rest).trim_end().to_string();
+    // For a test that writes no report, Bazel makes one of its log.
+    let own = report.filter(|report| !decode(report).contains("Generated test.log"));
+    for (name, failure) in own.map(test_report::failures).unwrap_or_default() {
+        if failure.lines().next().is_some_and(|message| !output.contains(message.trim())) {
+            output += &format!("\n{name} failed: {failure}");
+        }
+    }
+    output.trim_start_matches('\n').into()
 }

@@ -68,17 +68,16 @@ impl Input {
         let Some(members) = self.parts.as_mut().ok().and_then(|parts| Some(&mut parts.last_mut()?.members)) else {
             return;
         };
-        match bazel_logs::outputs(&members[0], test_logs) {
-            Ok(None) => {}
-            Ok(Some(outputs)) => {
-                members.push(outputs);
-                self.notices
-                    .push(Notice::new(NoticeKind::Decoded, "The logs of the failed tests are added at the end."));
+        let text = match bazel_logs::outputs(&members[0], test_logs) {
+            Ok((outputs, _)) if outputs.is_empty() => return,
+            Ok((outputs, missing)) => {
+                members.push(Member::text(members[0].name.clone(), outputs.into_bytes()));
+                let rest = (missing > 0).then(|| format!(", but for {missing} that are missing or too large"));
+                format!("The logs of the failed tests are added at the end{}.", rest.unwrap_or_default())
             }
-            Err(error) => {
-                self.notices.push(Notice::new(NoticeKind::Decoded, format!("The tests' logs are not added: {error}.")))
-            }
-        }
+            Err(error) => format!("The tests' logs are not added: {error}."),
+        };
+        self.notices.push(Notice::new(NoticeKind::Decoded, text));
     }
 }
 

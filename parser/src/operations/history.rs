@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::history::{Collection, History, Observation};
 use crate::input::{NamedFile, builds_in};
 use crate::log::Log;
-use crate::model::Redaction;
+use crate::model::{Redaction, Status};
 use crate::redact::{Redactor, Secrets};
 use crate::share::history_markdown;
 use crate::triage::is_log;
@@ -84,6 +84,16 @@ impl RunReader {
             }
         }
         read
+    }
+}
+
+impl ReadRuns {
+    /// The host has told how the job ended, which overrules its log.
+    pub fn conclude(&mut self, status: Status) {
+        self.observations
+            .iter_mut()
+            .flat_map(|(_, observation)| &mut observation.jobs)
+            .for_each(|job| job.conclude(status));
     }
 }
 

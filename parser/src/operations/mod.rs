@@ -14,5 +14,5 @@ pub use early::{EarlyVerdict, explain_early};
 pub use explain::{Growth, Hashing, Options, Progress, explain, explain_now, learn};
 pub use history::{RunReader, Runs, SharedHistory};
 pub use quote::{Quoting, Wanted, quote};
-pub use share::{SavedPreview, Shareable, preview_saved, save, share, survey, survey_all};
+pub use share::{SavedPreview, Shareable, preview_saved, redacted, save, share, survey, survey_all};
 pub use triage::{SharedTriage, Sighted, Sightings};

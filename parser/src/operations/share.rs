@@ -8,7 +8,7 @@ use super::explain::{Hashing, Options, explain};
 use crate::error::Error;
 use crate::input::{Input, NamedFile, gather};
 use crate::log::Log;
-use crate::model::{Choices, Comparison, ExcerptRow, RowIndex, words};
+use crate::model::{Choices, Comparison, ExcerptRow, Redaction, RowIndex, words};
 use crate::redact::{REDACTED, Redactor, Secrets};
 use crate::share::{self, Archive, Digest, RowSource, ShareOptions, Shared};
 use crate::text::plain;
@@ -63,6 +63,11 @@ pub fn share(what: Shareable, secrets: &Secrets, options: &ShareOptions) -> Resu
         Shareable::Digest(digest) => share::of_build(&digest.build, RowSource::Digest(digest), secrets, options),
         Shareable::Comparison(comparison) => share::of_comparison(comparison, secrets, options),
     }
+}
+
+/// A `text` that leaves beside a log, such as its job's name.
+pub fn redacted(text: &str, secrets: &Secrets, redaction: &Redaction) -> Result<String, Error> {
+    Ok(Redactor::new(secrets, redaction)?.text(text))
 }
 
 /// Gives `write` the redacted and gzipped text of `log` in pieces.

@@ -23,8 +23,10 @@ pub(super) fn brief(digest: &Digest, max_bytes: usize, [failed, reads]: [String;
     let (build, causes) = (&digest.build, digest.build.distinct_causes());
     let line = build.findings.first().map_or(build.source.lines, |cause| cause.anchor.line);
     let (first, last) = (line.saturating_sub(MOST_ROWS as u64).max(1), build.source.lines.min(line + MOST_ROWS as u64));
-    let way_on = (!reads.is_empty())
-        .then(|| short(&format!("See: {reads} --lines {first}-{last}, or --grep PATTERN -C 3, or --all")) + "\n");
+    let way_on = (!reads.is_empty()).then(|| {
+        short(&format!("See: {reads} --lines {first}-{last}, or --grep PATTERN -C 3, or --brief with more --max-bytes"))
+            + "\n"
+    });
     let mut room = max_bytes.saturating_sub(CLOSING_BYTES + way_on.as_ref().map_or(0, String::len));
     let mut spend = |bytes: usize| room.checked_sub(bytes).map(|rest| room = rest).is_some();
     let mut opening = opening(digest, &failed);

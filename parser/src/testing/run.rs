@@ -10,7 +10,7 @@ use super::runners::Runner;
 use crate::limits;
 use crate::model::{Place, RowIndex};
 
-/// A test's output is followed for no more rows than this.
+/// A test's output is followed for no more rows than this, unless its runner marks where it ends.
 const LONGEST_OUTPUT: u64 = 3000;
 
 pub(crate) struct Run {
@@ -248,7 +248,7 @@ impl Run {
     /// Gives the row that the reader has just seen to the tests whose output it is.
     pub(super) fn take_row(&mut self) {
         let row = self.row();
-        if row.since(self.reading_since) > LONGEST_OUTPUT {
+        if row.since(self.reading_since) > LONGEST_OUTPUT && !self.encloses {
             self.reading.clear();
         }
         for &at in self.reading.iter().filter(|_| row > self.reading_since) {

@@ -101,6 +101,8 @@ impl Reader for Bazel {
             "Use --sandbox_debug",
             "Use --verbose_failures",
             "NO STATUS",
+            "  Stats over ",
+            "There were tests whose specified size",
         ]
         .iter()
         .any(|note| text.starts_with(note))

@@ -32,6 +32,13 @@ pub(super) fn is_report(head: &[u8]) -> bool {
     START.is_match(&encoding_rs::UTF_8.decode(head).0)
 }
 
+/// The name and the message of each test that failed in the report `bytes`.
+pub(super) fn failures(bytes: &[u8]) -> Vec<(String, String)> {
+    let failed =
+        Contents::of(&element::parse(bytes).0).cases.into_iter().filter(|case| case.outcome == Outcome::Failed);
+    failed.map(|case| (words::printable(&case.name), case.report.trim().into())).collect()
+}
+
 impl Reports {
     pub fn add(&mut self, name: &str, bytes: &[u8]) {
         let (root, damage) = element::parse(bytes);
