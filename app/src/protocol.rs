@@ -128,7 +128,7 @@ pub enum Response {
         first_rows: Vec<ShownRow>,
     },
     /// The likely cause of a large log, which is still being read.
-    Early(Box<EarlyVerdict>),
+    Early(Option<Box<EarlyVerdict>>),
     /// The finished build, and what its sender made of it. A `Hash` response may follow.
     Ready(Box<Build>, Choices),
     Hash(String),

@@ -20,6 +20,8 @@ const FIRST_ROWS: u64 = 120;
 const MOST_LIVE_STEPS: usize = 2000;
 /// A smaller file is read so soon that an early verdict would only flicker.
 const EARLY_FROM_BYTES: u64 = 16 << 20;
+/// An early verdict is first sought in so many last bytes.
+const TAIL_BYTES: u64 = 4 << 20;
 /// The number of bytes that are hashed between two pauses.
 const BYTES_AT_ONCE: u64 = 1 << 20;
 
@@ -73,11 +75,16 @@ impl<'a> Reader<'a> {
     pub async fn show_early_verdict(&mut self, text: &LogText, rules: &UserRules) {
         let Some(file) = self.files.behind(text).filter(|file| file.size() >= EARLY_FROM_BYTES) else { return };
         let read_on = async |offset| {
-            file.read_ahead(offset).await;
+            if let Some(offset) = offset {
+                file.read_ahead(offset).await;
+            }
             self.pace.yield_if_due().await;
         };
         // The full reading meets any error too, and reports it.
-        let _ = explain_early(&*file, rules, read_on, |early| self.reply.tell(Response::Early(Box::new(early)))).await;
+        let _ = explain_early(&*file, TAIL_BYTES, rules, read_on, |early| {
+            self.reply.tell(Response::Early(early.map(Box::new)))
+        })
+        .await;
     }
 
     pub fn tell_comparison(&self, comparison: &Comparison) {

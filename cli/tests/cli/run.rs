@@ -297,10 +297,9 @@ fn only_a_failure_that_the_history_knows_is_forgiven() {
     let script = "whyred history $ROOT/public/examples/runs.zip --json >old.json; python3 -m zipfile -e $ROOT/public/examples/runs.zip .; \
         sed s/25.4745/30.0/ runs/run19.log >other.log; \
         for log in runs/run19.log other.log; do whyred $log --baseline old.json --fail-on-new | sed -n 2p; echo ${PIPESTATUS[0]}; \
-        whyred run --baseline runs --fail-on-new -- sh -c \"grep -v whyred-run $log | cut -c26-; exit 3\" >/dev/null 2>&1; echo $?; done; \
+        for code in 1 3; do whyred run --baseline runs --fail-on-new -- sh -c \"grep -v whyred-run $log | cut -c26-; exit $code\" >/dev/null 2>&1; echo $?; done; done; \
         whyred open $(whyred link other.log --baseline old.json 2>/dev/null) | grep -c '1 new failure'";
-    let expected =
-        "  1 also fails on main; 1 is known to be flaky\n0\n0\n  1 new failure; 1 is known to be flaky\n1\n3\n1\n";
+    let expected = "  1 also fails on main; 1 is known to be flaky\n0\n0\n3\n  1 new failure; 1 is known to be flaky\n1\n1\n3\n1\n";
     assert_eq!(text(&Job::new().shell(script, &[]).stdout), expected);
 }
 

@@ -32,8 +32,7 @@ pub fn fit(choices: &[&Choice]) -> Weights {
 
 /// The first of the blocks that score best.
 pub fn best<'a>(choice: &'a Choice, weights: &Weights) -> Option<&'a Labelled> {
-    let weight = |(name, _, degree): &(&str, bool, f32)| weights.get(name).map_or(0.0, |weight| weight * degree);
-    let score = |it: &Labelled| it.block.base + it.block.terms.iter().map(weight).sum::<f32>();
+    let score = |it: &Labelled| it.block.score(|name| weights.get(name).copied().unwrap_or(0.0));
     choice.blocks.iter().rev().max_by(|a, b| score(a).total_cmp(&score(b)))
 }
 

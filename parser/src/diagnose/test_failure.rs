@@ -159,7 +159,10 @@ impl<'a> Failure<'a> {
             output: self.anchor.place,
             report: self.record.report.clone(),
             id: self.record.id.to_string(),
-            reason: key_of("reason", &(fingerprint::exact_shape(&self.reason) + &self.particulars)),
+            reason: key_of(
+                "reason",
+                &(fingerprint::exact_shape(&self.reason) + &self.particulars + &self.record.suites),
+            ),
         }
     }
 

@@ -23,12 +23,16 @@ use crate::model::{Build, RowIndex};
 use crate::testing;
 use crate::text::{Checkpoint, LogText, Splitter};
 
+const LONGEST_BLANK_START: usize = 128 << 20;
+
 /// Reads the parts of one build, one after the other. Their lines are numbered through.
 #[derive(Default)]
 pub(crate) struct FirstPass {
     text: Rc<LogText>,
     /// The start of the current part, until there is enough of it to tell its format.
     head: Option<Vec<u8>>,
+    /// The input so far, as long as it is all blank. If it stays so, no row of it need be cut.
+    blank_start: Vec<u8>,
     splitter: Splitter,
     /// The checkpoint at which the next block starts, where its layout is not that of the last.
     fresh_start: Option<Checkpoint>,
@@ -65,13 +69,28 @@ impl FirstPass {
     }
 
     pub fn begin_part(&mut self, kind: PartKind) -> Result<(), Error> {
+        self.read_blank_start()?;
         self.end_part()?;
         self.jobs.parts.push((kind, self.text.end().place.index()));
         self.head = Some(Vec::new());
         Ok(())
     }
 
-    pub fn push(&mut self, mut text: &[u8]) -> Result<(), Error> {
+    pub fn push(&mut self, text: &[u8]) -> Result<(), Error> {
+        let is_untouched = self.jobs.parts.len() == 1 && self.head.as_ref().is_some_and(Vec::is_empty);
+        if is_untouched && self.blank_start.len() < LONGEST_BLANK_START && text.trim_ascii().is_empty() {
+            self.blank_start.extend_from_slice(text);
+            return Ok(());
+        }
+        self.read_blank_start()?;
+        self.read_on(text)
+    }
+
+    fn read_blank_start(&mut self) -> Result<(), Error> {
+        std::mem::take(&mut self.blank_start).chunks(HEAD).try_for_each(|chunk| self.read_on(chunk))
+    }
+
+    fn read_on(&mut self, mut text: &[u8]) -> Result<(), Error> {
         if let Some(head) = &mut self.head {
             let (start, rest) = text.split_at(text.len().min(HEAD - head.len()));
             head.extend_from_slice(start);

@@ -87,8 +87,8 @@ pub(crate) fn detect_document(head: &str) -> Option<Detected> {
 
 impl Detected {
     /// Literals of the lines that tell which of the host's steps failed. Most hosts have none.
-    pub fn marks(&self) -> &'static [&'static str] {
-        self.host.map_or(&[], |host| host.marks)
+    pub fn step_literals(&self) -> &'static [&'static str] {
+        self.host.map_or(&[], |host| host.step_literals)
     }
 
     /// What the layout hides or changes, in words.

@@ -47,7 +47,7 @@ pub(crate) struct Host {
     /// Signs and their weights, of which 10 in all choose the host. `\n` stands for a line's start, past any stamp.
     signs: &'static [(&'static str, usize)],
     /// Literals of all the lines that begin and end its steps, if those lines alone tell which step failed.
-    marks: &'static [&'static str],
+    step_literals: &'static [&'static str],
     /// Line prefixes that only this host writes.
     own_stampers: &'static [Stamper],
     /// Common styles of stamp that this host may have on only some lines.
@@ -101,7 +101,7 @@ impl Host {
             queue_line: None,
             openings: &[],
             signs,
-            marks: &[],
+            step_literals: &[],
             own_stampers: &[],
             stampers: &[],
             collapsed: Collapsed::NONE,

@@ -11,36 +11,47 @@ use crate::log::Log;
 use crate::model::RowIndex;
 use crate::text::Pattern;
 
-/// Only the last so many rows of a step are searched for remarks, and the first so many for its script.
-const MOST_ROWS: u64 = 200;
+/// No more rows than this are searched after the last failure, nor above it.
+pub(super) const MOST_ROWS: u64 = 5000;
 
-/// The keys of the sentences that programs printed in `rows`, outside any test's output.
-pub(super) fn remarks(log: &Log, rows: Range<RowIndex>) -> io::Result<Vec<Key>> {
+/// The keys of what programs printed in `rows`, outside any test's output: each sentence from the row `after_failures`
+/// on, and each thrown error above that.
+pub(super) fn remarks(log: &Log, rows: Range<RowIndex>, after_failures: RowIndex) -> io::Result<Vec<Key>> {
     static SENTENCE: Pattern = Pattern::new(r"(?i)[a-z]{2}[:,]? +[a-z]{2}|fail|error|fatal");
-    let rows = rows.start.max(rows.end.back(MOST_ROWS))..rows.end;
+    static THROWN: Pattern = Pattern::new(r"^\W*[\w.]*(?:Error|Exception): .*(?i:uncaught|unhandled)");
+    let rows = rows.start.max(after_failures.back(MOST_ROWS))..rows.end.min(after_failures + MOST_ROWS);
     let is_of_test = |row| log.tests.iter().flat_map(|run| run.failed()).any(|(test, _)| test.has_row(row));
     let mut keys = Vec::new();
     for (row, note) in log.text.excerpt(rows.clone())?.iter().zip(log.notes.from(rows.start)) {
-        let body = note.body(&row.text);
-        if !matches!(note.role, Role::Mark | Role::Exit) && SENTENCE.is_match(body) && !is_of_test(row.place.index()) {
+        let (body, is_late) = (note.body(&row.text), row.place.index() >= after_failures);
+        let is_remark = if is_late { SENTENCE.is_match(body) } else { body.contains(": ") && THROWN.is_match(body) };
+        if note.role != Role::Mark && is_remark && !is_of_test(row.place.index()) {
             keys.push(key_of("remark", &shape(body)));
         }
     }
+    keys.sort_unstable();
+    keys.dedup();
     Ok(keys)
 }
 
 /// The scripts that are shown in `rows`. A shell shows each command as it starts it, so only the last of those counts.
 pub(super) fn scripts(log: &Log, rows: Range<RowIndex>) -> io::Result<Vec<String>> {
+    static PROMPT: Pattern = Pattern::new(r"^(?:\$|\++) ");
+    const MOST_ECHOES: usize = 200;
     let notes = (rows.start.0..rows.end.0).map(RowIndex).zip(log.notes.from(rows.start));
-    let echoes: Vec<_> = notes.filter(|(_, note)| note.role == Role::Echo).take(MOST_ROWS as usize).collect();
+    let mut echoes: Vec<_> = notes.filter(|(_, note)| note.role == Role::Echo).collect();
+    // A script stands at the step's start, and the last command at its end.
+    if echoes.len() > MOST_ECHOES {
+        echoes.drain(MOST_ECHOES..echoes.len() - 1);
+    }
     let (mut scripts, mut last_started) = (Vec::new(), None);
     for stretch in echoes.chunk_by(|above, below| above.0 + 1 == below.0) {
         let shown = log.text.excerpt(stretch[0].0..stretch[0].0 + stretch.len() as u64)?;
         let bodies = shown.iter().zip(stretch).map(|(row, (_, note))| note.body(&row.text));
         // GitHub lists a step's settings below its script.
         let lines = bodies.take_while(|line| !["shell: ", "with:", "env:"].iter().any(|key| line.starts_with(key)));
-        let (started, whole): (Vec<&str>, Vec<&str>) = lines.partition(|line| line.starts_with(['$', '+']));
-        last_started = started.last().map(|line| line.to_string()).or(last_started);
+        let (started, whole): (Vec<&str>, Vec<&str>) = lines.partition(|line| PROMPT.is_match(line));
+        last_started = started.last().map(|line| line.trim_start_matches(['$', '+']).to_string()).or(last_started);
         scripts.push(whole.join("\n"));
     }
     scripts.extend(last_started);
@@ -50,15 +61,36 @@ pub(super) fn scripts(log: &Log, rows: Range<RowIndex>) -> io::Result<Vec<String
 /// Whether `script` has a command after the one that failed. `test_runs` counts the runs of tests in its output.
 pub(super) fn goes_on(script: &str, test_runs: usize) -> bool {
     static CHORE: Pattern = Pattern::new(concat!(
-        r"^\W*(?:$|(?:cd|set|export|source|mkdir|cp|mv|rm|ls|cat|echo|printf|pushd|popd|sleep|true|exit|fi|done|esac|else)\b|\w+=\S*$)",
-        r"|^#|^\. |\binstall\b|\bnpm ci\b",
+        r"^\W*$|^#|^\w+=\S*$",
+        r"|^(?:\.|cd|set|export|source|mkdir|cp|mv|rm|ls|cat|echo|printf|pushd|popd|sleep|true|exit|fi|done|esac|else)(?: |$)",
     ));
-    static RUNS_TESTS: Pattern = Pattern::new(r"test|spec|jest|mocha|phpunit|\b(?:tox|nox|pest|ava|tap|ginkgo)\b");
+    static INSTALLS: Pattern = Pattern::new(r" install(?: |$)|^npm ci\b");
+    static RUNS_TESTS: Pattern = Pattern::new(
+        r"(?:^|[^a-z])(?:(?:py|c|vi|nex|unit|mini)?tests?|r?spec|check|jest|mocha|phpunit|tox|nox|pest|ava|tap|ginkgo)(?:$|[^a-z])",
+    );
     let script = script.replace("\\\n", " ").replace("&&", "\n");
-    let commands: Vec<&str> = script.split(['\n', ';']).map(str::trim).filter(|it| !CHORE.is_match(it)).collect();
+    let commands = script.split(['\n', ';']).map(str::trim).filter(|it| !CHORE.is_match(it));
+    let commands: Vec<&str> = commands.skip_while(|it| INSTALLS.is_match(it)).collect();
     let first_tests = commands.iter().position(|it| RUNS_TESTS.is_match(it)).filter(|_| test_runs > 0);
     match &commands[first_tests.unwrap_or(0)..] {
         [] | [_] => false,
         rest => rest.len() > test_runs || !rest.iter().all(|it| RUNS_TESTS.is_match(it)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_script_goes_on_with_any_command_but_a_chore() {
+        let goes_on = |script| super::goes_on(script, 1);
+        let longer = [
+            "make check && docker push app:latest",
+            "pytest && mvn install",
+            "pytest; ls-lint",
+            "$PYTHON -m pytest\nmypy .",
+        ];
+        let ended =
+            ["pip install pytest\npytest", "cd a && npm ci && npm test; exit $?", "mypy .\npytest \\\n -q\necho done"];
+        assert_eq!((longer.map(goes_on), ended.map(goes_on)), ([true; 4], [false; 3]));
     }
 }

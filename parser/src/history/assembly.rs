@@ -54,7 +54,8 @@ impl Collection {
     }
 
     fn job(&mut self, observed: ObservedJob, file: &str) -> Job {
-        let ObservedJob { name, status, facts, suites, failures, remarks, has_unknown_failure, .. } = observed;
+        let ObservedJob { name, status, facts, suites, failures, remarks, exit_code, has_unknown_failure, .. } =
+            observed;
         let failures = failures.into_iter().map(|(failure, ..)| failure).collect();
         let mut job = Job {
             name: name.unwrap_or_default(),
@@ -63,6 +64,7 @@ impl Collection {
             suites,
             failures,
             remarks,
+            exit_code,
             has_unknown_failure,
             ..Job::default()
         };

@@ -88,6 +88,8 @@ struct Job {
     /// What its failed steps said after their last failures.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     remarks: Vec<Key>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exit_code: Option<i32>,
     /// It failed in a way that none of `failures` tells.
     has_unknown_failure: bool,
 }

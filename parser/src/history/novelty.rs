@@ -63,10 +63,11 @@ impl History {
             |job: &Job| job.failures.iter().any(|it| (it.subject, it.reason) == (failure.subject, failure.reason));
         let index = self.by_key.get(&subject.key).copied();
         let is_flaky = || index.is_some_and(|at| self.judged(at, earlier).1 == RowState::Flaky);
-        let got_further = last.suites.iter().any(|usual| own.suites.iter().all(|suite| suite.key != usual.key));
+        let baseline_got_further =
+            last.suites.iter().any(|usual| own.suites.iter().all(|suite| suite.key != usual.key));
         let got_there = match subject.kind {
             Kind::Test => last.suite(subject.within).is_some(),
-            _ if got_further => true,
+            _ if baseline_got_further => true,
             _ => self.by_key.get(&subject.within).is_some_and(|&step| last.said_of(step) == PASSED),
         };
         let was_judged = index.is_some_and(|at| matches!(last.said_of(at), FAILED | PASSED));
@@ -85,7 +86,8 @@ impl History {
     fn doubt(&self, job: &ObservedJob, earlier: &[Option<&Job>], build: &Build) -> Option<&'static str> {
         let is_vague = |(failure, cause, _): &(Failure, Independent, usize)| match *cause {
             Independent::Finding(at) if build.findings[at].tentative || build.findings[at].only_names_command() => true,
-            _ => is_bare_ending(&failure.summary),
+            // pytest cuts a reason to the terminal's width.
+            _ => is_bare_ending(&failure.summary) || failure.summary.ends_with("..."),
         };
         let said_of = |key| job.facts.iter().find(|fact| fact.0.key == key).map(|fact| fact.1);
         let green = earlier.iter().flatten().rfind(|job| job.status == Status::Success);
@@ -113,10 +115,14 @@ impl History {
         let has_skipped = green.is_none()
             && job.facts.iter().skip_while(|it| it.1 != FAILED).any(|it| it.0.kind == Kind::Step && it.1 == SKIPPED);
         let is_usual = |remark| earlier.iter().flatten().any(|job| job.remarks.contains(remark));
+        let codes: Vec<i32> = earlier.iter().flatten().filter_map(|job| job.exit_code).collect();
+        let has_other_code = !codes.is_empty() && job.exit_code.is_some_and(|code| !codes.contains(&code));
         if job.has_unknown_failure || !job.status.is_failure() {
             Some("the log does not account for every failure")
         } else if !job.remarks.iter().all(is_usual) {
             Some("the failed step then printed something that the baseline lacks, which may be a new failure")
+        } else if has_other_code {
+            Some("the command ended with another exit code than in the baseline")
         } else if job.failures.iter().any(is_vague) {
             Some("the log does not say why, so the reason may be new")
         } else {

@@ -38,6 +38,7 @@ pub(crate) struct ObservedJob {
     pub failures: Vec<(Failure, Independent, usize)>,
     pub has_unknown_failure: bool,
     pub remarks: Vec<Key>,
+    pub exit_code: Option<i32>,
     /// The script of a failed step has commands after the one that failed.
     pub has_unrun_command: bool,
 }
@@ -269,7 +270,10 @@ impl<'a> Observer<'a> {
             let of_tests = runs.clone().filter(|run| run.counts().failed > 0).map(Run::last_word);
             let last = causes.iter().filter_map(end_of).chain(of_tests).filter(|row| rows.contains(row)).max();
             let job = &mut self.jobs[job];
-            job.remarks.extend(aftermath::remarks(log, last.map_or(rows.end, |row| row + 1)..rows.end)?);
+            let after_failures = last.map_or(rows.end, |row| row + 1);
+            job.remarks.extend(aftermath::remarks(log, rows.clone(), after_failures)?);
+            job.has_unknown_failure |= rows.end.since(after_failures) > aftermath::MOST_ROWS;
+            job.exit_code = log.known.exit_code;
             let scripts = aftermath::scripts(log, rows.clone())?;
             let mut scripts = scripts.iter().chain(&log.command);
             job.has_unrun_command |= scripts.any(|script| aftermath::goes_on(script, runs.clone().count()));
@@ -294,7 +298,7 @@ fn suites_of(run: &Run, of_runner: Key) -> Vec<(Key, Option<Suite>)> {
         key: of_runner,
         ran: passed + counts.failed + counts.flaky,
         failed: counts.failed,
-        skipped: counts.skipped,
+        skipped: counts.skipped + counts.deselected,
         names_passes: named >= passed && passed > 0,
     };
     vec![(of_runner, is_whole.then_some(suite))]

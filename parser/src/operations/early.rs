@@ -22,6 +22,7 @@ use crate::text::{Bytes, Skim};
 const MOST_BYTES: u64 = 8 << 20;
 /// The host is told from this many bytes.
 const HEAD_BYTES: u64 = 16 << 10;
+const BYTES_AT_ONCE: usize = 1 << 20;
 
 /// The likely cause of a log that is still being read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,33 +35,41 @@ pub struct EarlyVerdict {
     pub is_numbered: bool,
 }
 
-/// Gives `tell` a verdict if `file` shows a failed step. Most failures stand near the end, so it may tell one from there
-/// first, before the lines above have been counted. It awaits `pause` with the offset that it will read next.
+/// Gives `tell` a verdict if `file` shows a failed step. Most failures stand near the end, so it first tries the last
+/// `tail_bytes` alone. The whole file then confirms that verdict with its lines' numbers, or withdraws it with `None`.
+/// It awaits `pause` now and then, with the offset that it will read next if it is skimming.
 pub async fn explain_early(
     file: &dyn Bytes,
+    tail_bytes: u64,
     rules: &UserRules,
-    mut pause: impl AsyncFnMut(u64),
-    mut tell: impl FnMut(EarlyVerdict),
+    mut pause: impl AsyncFnMut(Option<u64>),
+    mut tell: impl FnMut(Option<EarlyVerdict>),
 ) -> Result<(), Error> {
     let head = file.read_range(0..file.size().min(HEAD_BYTES))?;
-    let marks = formats::detect(&String::from_utf8_lossy(&head)).marks();
-    let mut starts = vec![file.size().saturating_sub(MOST_BYTES), 0];
+    let literals = formats::detect(&String::from_utf8_lossy(&head)).step_literals();
+    let mut starts = vec![file.size().saturating_sub(tail_bytes), 0];
     starts.dedup();
-    for start in starts.into_iter().filter(|_| !marks.is_empty()) {
-        let Some(skim) = Skim::of(file, start, marks, MOST_BYTES, &mut pause).await? else { break };
-        let failed = failed_lines(&outline(&skim.text)?);
-        let Some(abridged) = Abridged::of(file, &skim, &failed)? else { break };
-        if !failed.is_empty() {
-            abridged.explain(rules, start == 0).await?.into_iter().for_each(&mut tell);
+    for start in starts.into_iter().filter(|_| !literals.is_empty()) {
+        let skim = Skim::of(file, start, literals, MOST_BYTES, &mut async |offset| pause(Some(offset)).await).await?;
+        let Some(skim) = skim else { break };
+        let failed = failed_lines(&outline(&skim.text, &mut pause).await?);
+        match Abridged::of(file, &skim, &failed)? {
+            // The failed step is so long that skimming the rest would only delay the full reading.
+            None if failed.len() == 1 => break,
+            Some(abridged) if !failed.is_empty() => tell(abridged.explain(rules, start == 0, &mut pause).await?),
+            _ => tell(None),
         }
     }
     Ok(())
 }
 
-fn outline(text: &[u8]) -> Result<Build, Error> {
+async fn outline(text: &[u8], pause: &mut impl AsyncFnMut(Option<u64>)) -> Result<Build, Error> {
     let mut pass = FirstPass::default();
     pass.begin_part(PartKind::Main)?;
-    pass.push(text)?;
+    for chunk in text.chunks(BYTES_AT_ONCE) {
+        pass.push(chunk)?;
+        pause(None).await;
+    }
     Ok(pass.finish()?.build)
 }
 
@@ -108,9 +117,16 @@ impl Abridged {
         Ok(Some(abridged))
     }
 
-    async fn explain(self, rules: &UserRules, is_numbered: bool) -> Result<Option<EarlyVerdict>, Error> {
+    async fn explain(
+        self,
+        rules: &UserRules,
+        is_numbered: bool,
+        pause: &mut impl AsyncFnMut(Option<u64>),
+    ) -> Result<Option<EarlyVerdict>, Error> {
         let input = gather(vec![(String::new(), Rc::new(self.text))])?.pop().ok_or(Error::Empty)?;
-        let build = explain(input, Options { rules: rules.clone(), ..Options::default() }, async |_| {}).await?.build;
+        let build = explain(input, Options { rules: rules.clone(), ..Options::default() }, async |_| pause(None).await)
+            .await?
+            .build;
         let status = build.verdict.status;
         let Some(mut cause) =
             build.findings.first().cloned().filter(|_| status.is_failure() || status == Status::Canceled)

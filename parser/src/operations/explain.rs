@@ -1,5 +1,6 @@
 //! Reads one input and says why its build failed. This is the one loop that drives both passes.
 
+use std::pin::Pin;
 use std::rc::Rc;
 
 use crate::baseline::{Baseline, Watcher};
@@ -97,11 +98,22 @@ pub async fn learn(input: Input, mut pause: impl AsyncFnMut(Progress)) -> Result
     Ok(Baseline::new(log.build, log.text, only_run.history(), watcher))
 }
 
+/// A `pause` of any type. With a generic one, the page would hold a copy of both passes' loops for each caller.
+trait Pause {
+    fn pause<'a>(&'a mut self, progress: Progress<'a>) -> Pin<Box<dyn Future<Output = ()> + 'a>>;
+}
+
+impl<F: AsyncFnMut(Progress)> Pause for F {
+    fn pause<'a>(&'a mut self, progress: Progress<'a>) -> Pin<Box<dyn Future<Output = ()> + 'a>> {
+        Box::pin(self(progress))
+    }
+}
+
 async fn read(
     input: Input,
     options: Options,
     watcher: Option<Watcher>,
-    pause: &mut impl AsyncFnMut(Progress),
+    caller: &mut dyn Pause,
 ) -> Result<(Log, Option<Watcher>), Error> {
     let (study, enclosure) = (options.study.as_deref(), input.enclosure.as_deref().cloned().unwrap_or_default());
     let senders_rules = enclosure.rules.and_then(|json| UserRules::from_json(&json).ok());
@@ -137,7 +149,7 @@ async fn read(
             }
         }
         let (done, total) = reading.progress();
-        pause(Progress { done, total, text: &text, tree: Some(pass.tree()) }).await;
+        caller.pause(Progress { done, total, text: &text, tree: Some(pass.tree()) }).await;
     }
     let Outline { mut build, notes, tests, unvouched, preambles, has_host, known, parts, watcher } = pass.finish()?;
     (build.source.name, build.source.bytes) = (name, reading.bytes);
@@ -166,7 +178,7 @@ async fn read(
         study,
     };
     let (_, total) = reading.progress();
-    let still_reading = async || pause(Progress { done: total, total, text: &text, tree: None }).await;
+    let still_reading = async || caller.pause(Progress { done: total, total, text: &text, tree: None }).await;
     diagnose::explain(&mut build, material, still_reading).await?;
     diagnose::withhold_if_partial(&mut build);
     let (received, rule_effects, input_notices) = (enclosure.choices, book.effects(), reading.notices);

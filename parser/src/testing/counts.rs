@@ -8,6 +8,8 @@ pub(crate) struct Counts {
     pub passed: Option<u64>,
     pub failed: u64,
     pub skipped: u64,
+    /// These were not selected, and are not among the total.
+    pub deselected: u64,
     pub flaky: u64,
     pub total: Option<u64>,
 }
@@ -44,6 +46,7 @@ impl Counts {
             passed: self.passed.into_iter().chain(other.passed).reduce(|a, b| a + b),
             failed: self.failed + other.failed,
             skipped: self.skipped + other.skipped,
+            deselected: self.deselected + other.deselected,
             flaky: self.flaky + other.flaky,
             total: None,
         }
@@ -60,6 +63,7 @@ impl Counts {
             "skip" | "skips" | "skipped" | "ignored" | "pending" | "todo" | "excluded" | "xfailed" | "incomplete" => {
                 self.skipped += number
             }
+            "deselected" | "filtered" => self.deselected += number,
             "flaky" | "flakes" | "flaked" => self.flaky += number,
             "total" | "run" | "runs" | "completed" => self.total = Some(number),
             "doctest" | "doctests" | "property" | "properties" => self.total = Some(self.total.unwrap_or(0) + number),

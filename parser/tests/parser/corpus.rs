@@ -252,11 +252,11 @@ fn the_early_cause_is_the_final_one() {
         for label in labels(corpus.join(set)).iter().step_by(if set.starts_with("failures") { 4 } else { 1 }) {
             let path = corpus.join(set).with_file_name(label["path"].as_str().unwrap());
             let log = open_one("input", std::fs::read(&path).unwrap());
-            let mut early = None;
-            let (text, rules) = (log.text.source(), Default::default());
-            pollster::block_on(explain_early(&*text, &rules, async |_| {}, |told| early = Some(told))).unwrap();
-            let Some(early) = early else { continue };
-            assert!(label["status"] != "success" && log.build.verdict.status != Status::Success, "{path:?}");
+            let (text, rules, mut told) = (log.text.source(), Default::default(), Vec::new());
+            pollster::block_on(explain_early(&*text, 20_000, &rules, async |_| {}, |early| told.push(early))).unwrap();
+            let has_passed = label["status"] == "success" || log.build.verdict.status == Status::Success;
+            assert!(!has_passed || told.iter().all(Option::is_none), "{path:?}");
+            let Some(early) = told.pop().flatten() else { continue };
             *given.entry(log.build.formats[0].clone()).or_default() += 1;
             if log.build.findings.first().map(|it| it.anchor.line) != Some(early.cause.anchor.line) {
                 misses.push(path);

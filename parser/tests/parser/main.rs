@@ -1,5 +1,6 @@
 //! The parser from outside: bytes in, a build out. One binary, so that it links once.
 
+mod chains;
 mod choices;
 mod compare;
 mod corpus;
@@ -21,4 +22,3 @@ mod secrets;
 mod silencing;
 mod support;
 mod triage;
-mod wrapping;

@@ -152,7 +152,7 @@ impl App {
                 return session.grow(done, total, rows, name, growth);
             }
             Response::Working(done, total, unit) => return session.advance(done, total, unit),
-            Response::Early(early) => return session.early.set(Some(early)),
+            Response::Early(early) => return session.early.set(early),
             Response::Ready(build, received) => {
                 session.build.set(*build);
                 if received != Default::default() && session.locator.read_value().link.is_none() {

@@ -7,7 +7,7 @@ use super::Block;
 use super::extent::{Extent, Fit, LONGEST_BLOCK};
 
 use super::matched_row::MatchedRow;
-use super::{last_output, wrapping};
+use super::{chain, last_output};
 use crate::diagnose::rules::{Rule, Strength};
 use crate::formats::Role;
 
@@ -129,7 +129,7 @@ fn confirmed_rule(rows: &[MatchedRow]) -> Option<&'static Rule> {
 }
 
 fn announces(row: &MatchedRow) -> bool {
-    row.note.role != Role::Exit && (row.body.trim_end().ends_with(':') || wrapping::only_wraps(&row.body))
+    row.note.role != Role::Exit && (row.body.trim_end().ends_with(':') || chain::only_wraps(&row.body))
 }
 
 /// Whether a row of strength `other` starts a new block, given its `fit` to the open block, whose strength is `open`.

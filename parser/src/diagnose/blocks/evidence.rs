@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 
 use super::Block;
+use super::chain;
 use super::matched_row::MatchedRow;
 use super::setting::Setting;
-use super::wrapping;
 use crate::diagnose::rules::kinds::Class;
 use crate::diagnose::rules::{Origin, Rule, Strength};
 use crate::formats::{Note, Role};
@@ -81,7 +81,7 @@ impl Evidence {
             matched: matched.excerpt(),
             detail: detail.map(MatchedRow::excerpt),
             inner: inner.map(MatchedRow::excerpt),
-            only_wraps: rule.strength < Strength::Root && !has_its_list && wrapping::only_wraps(&anchor.body),
+            only_wraps: rule.strength < Strength::Root && !has_its_list && chain::only_wraps(&anchor.body),
             excerpt: shortened(&block.rows, |row| (row.place, &row.body), anchor.place)
                 .map(|row| row.excerpt())
                 .collect(),
@@ -141,6 +141,7 @@ impl Evidence {
     /// Counts `repeat` as a further occurrence of this evidence.
     pub fn absorb(&mut self, repeat: &Self) {
         self.count += repeat.count;
+        self.is_got_over &= repeat.is_got_over;
         self.latest = self.latest.max(repeat.latest);
         let room = MOST_REPEATS.saturating_sub(self.repeats.len());
         self.repeats.extend([repeat.row()].iter().chain(&repeat.repeats).take(room));
@@ -181,7 +182,7 @@ fn detail<'a>(block: &Block<'a>) -> Option<&'a MatchedRow> {
 
 fn is_got_over(anchor: &MatchedRow, below: &[MatchedRow]) -> bool {
     static GOES_ON: Pattern = Pattern::new(
-        r"(?i)(?:^|[,;.:(-] ?)(?:continuing|carrying on|proceeding (?:with|any)|falling back|ignoring|starting from|non-?fatal|not fatal|tolerated)\b",
+        r"(?i)(?:^|[,;.:(-] ?)(?:continuing|will retry|carrying on|proceeding (?:with|any)|falling back|ignoring|starting from|non-?fatal|not fatal|tolerated)\b",
     );
     // What stands below another error is said of that one.
     let own = below.iter().take_while(|row| row.is_output() && row.strength() < Some(Strength::Likely));
@@ -193,7 +194,7 @@ fn is_got_over(anchor: &MatchedRow, below: &[MatchedRow]) -> bool {
 fn inner<'a>(block: &Block<'a>, outer: &MatchedRow) -> Option<&'a MatchedRow> {
     let at = block.rows.iter().position(|row| row.place == outer.place).filter(|_| block.rows.len() > 1)?;
     let bodies: Vec<&str> = block.rows.iter().map(|row| &*row.body).collect();
-    wrapping::innermost(&bodies, at).map(|at| block.rows[at])
+    chain::innermost(&bodies, at).map(|at| block.rows[at])
 }
 
 /// The `rows` that an excerpt keeps. `view` gives a row's place and text.
@@ -202,7 +203,7 @@ fn shortened<T>(rows: &[T], view: fn(&T) -> (Place, &str), anchor: Place) -> imp
     let is_kept = move |&(at, row): &(usize, &T)| {
         let (place, text) = view(row);
         let is_at_an_end = at < HEAD_ROWS || at + TAIL_ROWS >= rows.len();
-        let is_cause = !is_at_an_end && room > 0 && wrapping::is_link(text);
+        let is_cause = !is_at_an_end && room > 0 && chain::is_link(text);
         room -= usize::from(is_cause);
         is_at_an_end || is_cause || place == anchor
     };

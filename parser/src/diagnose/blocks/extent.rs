@@ -1,6 +1,6 @@
 //! Finds where a block ends, such as a stack trace, a diagnostic with its notes, or a failed test's report.
 
-use super::wrapping;
+use super::chain;
 use crate::diagnose::rules::{Rule, Shape, Strength};
 use crate::text::Pattern;
 
@@ -92,7 +92,7 @@ impl<'a> Extent<'a> {
             // A heading's list stands right below it, however that is indented.
             _ if self.follows_heading && !FRAME.is_match(text) => Fit::Inside,
             Shape::Line => Fit::Outside,
-            _ if wrapping::is_link(text) => {
+            _ if chain::is_link(text) => {
                 self.has_turned = false;
                 Fit::Inside
             }

@@ -1,15 +1,15 @@
 //! The unit in which the second pass judges a log.
 //!
 //! The `cutter` takes each `matched_row` of one program, and ends a block at its `extent`. What is kept of a block is
-//! its `evidence`, with its `setting` in the tree. `wrapping` leads from its message to the innermost reason.
+//! its `evidence`, with its `setting` in the tree. `chain` leads from its message to the innermost reason.
 
+pub(crate) mod chain;
 pub(crate) mod cutter;
 pub(crate) mod evidence;
 pub(crate) mod extent;
 pub(crate) mod last_output;
 pub(crate) mod matched_row;
 pub(crate) mod setting;
-pub(crate) mod wrapping;
 
 use self::matched_row::MatchedRow;
 use crate::diagnose::rules::Rule;

@@ -228,7 +228,8 @@ fn is_worth_listing(build: &Build, it: &Weighed, cause: &Weighed, listed: usize)
     let is_bystander = cause.setting.counts() && !it.setting.counts();
     let adds_nothing = has_report && (is_beside_cause || is_bystander || strength == Strength::Summary);
     let is_guess = matches!(strength, Strength::Tail | Strength::Weak);
-    let is_failure = !is_guess || reads_as_failure(&it.evidence.anchor().text) > 0.0;
+    let is_remark = it.score.has(Feature::TellsActivity) || it.evidence.anchor().text.split_whitespace().count() < 3;
+    let is_failure = !is_guess || !is_remark && reads_as_failure(&it.evidence.anchor().text) > 0.0;
     it.score.total > cause.score.total - MARGIN
         && listed < 2
         && is_failure

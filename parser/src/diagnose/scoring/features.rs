@@ -41,6 +41,7 @@ features! {
     NoReport = -1.0, "No rule is sure of it, so it ranks below a tool's own report.";
     OnlySumsUp = -2.0, "It says that something failed, but not why.";
     OnlyExitCode = -3.5, "It says no more than that a command failed.";
+    SumRelays = -2.0, "It points to what was printed before it.";
     OnlyRelays = -4.0, "It only passes on that something else failed.";
 
     // These describe a block that no rule is sure of: its sort, its words, and its place among the others.
@@ -57,7 +58,7 @@ features! {
     Advises: Lowers, "It gives advice.";
     TellsActivity: Lowers, "It tells what is being done.";
     Harmless = -1.5, "It looks like a warning, progress or a command.";
-    MayWrap = -1.5, "It says that something failed, but not why.";
+    MayWrap = -1.5, "It names the work that failed, and another message may give the reason.";
     Announced: Raises, "The row above announces it.";
     BeforeSummary: Raises, "The failure is summed up right after it.";
     LikeEarlier: Lowers, "An earlier row has the same form.";
@@ -96,6 +97,7 @@ features! {
     Traced = -5.0, "It is a command that the shell showed before it ran.";
     ScriptWentOn = -2.5, "The script went on to another command after it.";
     GotOver = -4.0, "The program says that it goes on without it.";
+    ReportGotOver = -9.5, "A tool reported it, but its caller says that it goes on.";
     TestsWentOn = -2.0, "The tests went on after it, and have their own report.";
     PassedRetry = -7.0, "This test passed when it was tried again.";
 
@@ -112,8 +114,11 @@ features! {
     InSameStep = -4.0, "Its step has a better finding.";
 }
 
-/// Whatever the fitted features add beyond this counts only a tenth.
-const MOST_FITTED: f32 = 5.0;
+/// What is taken off a `sum` of fitted terms again, so that a guess stays below a tool's own report.
+pub(super) fn excess_of(sum: f32) -> f32 {
+    const MOST_FITTED: f32 = 5.0;
+    (sum - MOST_FITTED).max(0.0) * 0.9
+}
 
 /// The features of one piece of evidence.
 #[derive(Default)]
@@ -166,11 +171,10 @@ impl Score {
         self.terms.push(term);
     }
 
-    /// Keeps a guess below a tool's own report, however much speaks for it.
     pub fn cap_fitted(&mut self) {
-        let excess = self.sum(|term| term.as_fitted().is_some()) - MOST_FITTED;
+        let excess = excess_of(self.sum(|term| term.as_fitted().is_some()));
         if excess > 0.0 {
-            self.add_scaled(Feature::NoReport, excess * 0.9, "");
+            self.add_scaled(Feature::NoReport, excess, "");
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::features::{FittedTerm, Score};
+use super::features::{FittedTerm, Score, excess_of};
 use super::weigh::Weighed;
 use super::{guess, line_model};
 use crate::diagnose::rules::{Origin, Strength};
@@ -32,6 +32,12 @@ impl Candidate {
         let is_guess =
             matches!(evidence.strength(), Strength::Weak | Strength::Tail) && evidence.rule.origin != Origin::Message;
         Self { line: anchor.place.line, text: anchor.text.clone(), is_guess, base, terms }
+    }
+
+    /// Its score by another table of weights.
+    pub fn score(&self, weight_of: impl Fn(&str) -> f32) -> f32 {
+        let fitted: f32 = self.terms.iter().map(|(name, _, degree)| weight_of(name) * degree).sum();
+        self.base + fitted - excess_of(fitted)
     }
 
     /// Scores its words again, by another model of lines.

@@ -14,7 +14,7 @@ static OUTSIDE: Pattern = Pattern::new(concat!(
     r"|dial tcp|unknown ?host|name resolution|\b(?:50[234]|429)\b.{0,3}(?:bad|serv|gate|too)|service unavailable|rate limit|quota",
     r"|\block\b.*(?:held|acquir)|acquir.*\block\b|certificate|permission denied|access is denied|being used by another",
     r"|\bkilled\b|SIGKILL|not enough memory|no space|not installed|find a device|simulator|\bcache path|module ?cache|daemon",
-    r"|failed to (?:get|load source|query|update) .*(?:dependency|registry|index)|download of|could not (?:GET|HEAD|transfer|download)|spurious network",
+    r"|failed to (?:get|load source|query|update) .*(?:dependency|registry|index)|download of|could not (?:GET|HEAD|transfer|download)|spurious network|already ?exists|\bcreating |cannot patch",
 ));
 
 static SLIP: Pattern = Pattern::new(concat!(

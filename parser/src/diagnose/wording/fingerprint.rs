@@ -92,7 +92,7 @@ pub(crate) fn exact_shape(text: &str) -> String {
 /// the differences that an assertion lists, and each error of a chain.
 pub(crate) fn particulars(rows: &[&str]) -> String {
     const MOST_ROWS: usize = 20;
-    static ERROR: Pattern = Pattern::new(r"^(?:Caused by\b|[\w.$]+(?:Error|Exception): )");
+    static ERROR: Pattern = Pattern::new(r"^(?:Caused by\b|\[cause\]: |(?:\| )?[\w.$]+(?:Error|Exception): )");
     let shape_of = |row: &&str| {
         let (row, is_pytests) = row.strip_prefix("E  ").map_or((row.trim(), false), |rest| (rest.trim(), true));
         let is_difference = ["+ ", "- "].iter().any(|sign| row.starts_with(sign)) && !row.contains(" = ");

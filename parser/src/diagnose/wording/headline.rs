@@ -1,9 +1,9 @@
 //! One line that says why something failed, and then what: `expected ';' before 'return' — main.c:3:5`.
 
 use super::message::{is_place, split_place, tidy};
+use crate::diagnose::blocks::chain::{self, only_wraps};
 use crate::diagnose::blocks::evidence::Evidence;
 use crate::diagnose::blocks::last_output::TELLING;
-use crate::diagnose::blocks::wrapping::{self, only_wraps};
 use crate::diagnose::rules::kinds::Class;
 use crate::diagnose::rules::{Origin, Strength};
 use crate::diagnose::scoring::line_model::reads_as_failure;
@@ -68,8 +68,10 @@ impl Headline {
         } else if evidence.rule.origin != Origin::Position
             && (headline.message.len() < SHORT && !says_why(&headline.message) || only_wraps(&headline.message))
         {
-            let mut next = from_match.filter(|row| row.place > said_until && is_statement(&row.text)).take(4);
-            if let Some(row) = next.find(|row| adds_reason(&row.text)) {
+            let next = from_match.filter(|row| row.place > said_until && is_statement(&row.text)).take(4);
+            let is_sentence = |row: &&ExcerptRow| row.text.split_whitespace().count() > 3;
+            let any = next.clone().find(is_sentence).filter(|_| only_wraps(&headline.message));
+            if let Some(row) = next.clone().find(|row| adds_reason(&row.text)).or(any) {
                 headline.add_to_message(&tidy(&row.text));
             }
         }
@@ -87,8 +89,11 @@ impl Headline {
 
     /// Makes the message end with the reason in the row `inner`. What wraps that gives way, unless there is room for it.
     pub fn lead_to(&mut self, inner: &str) {
-        let inner = tidy(wrapping::message(inner));
+        let inner = tidy(chain::message(inner));
         let (place, reason) = split_place(inner.trim_end_matches(':'));
+        if reason.is_empty() {
+            return;
+        }
         self.place = place.map(String::from).or(self.place.take());
         let outer = self.message.split(reason).next().unwrap_or_default().trim_end_matches(['.', ':', ' ', '>']);
         let room = (LONGEST - ROOM_FOR_SUBJECT).saturating_sub(reason.len());
@@ -168,9 +173,12 @@ fn shortened(message: &str, limit: usize) -> String {
     }
     let joints: Vec<usize> = message.match_indices(": ").map(|(at, _)| at).collect();
     let head = joints.iter().take_while(|&&at| at <= limit / 4).last();
-    let tail = head.and_then(|head| joints.iter().find(|&&at| head + 4 + message.len() - at <= limit));
-    match head.zip(tail).filter(|_| message.len() > limit && joints.len() >= 3 && !message.contains(['{', '<', '['])) {
-        Some((&head, &tail)) if message.len() - tail > 20 => format!("{}: …{}", &message[..head], &message[tail..]),
+    // A colon between brackets is no joint.
+    let is_outside = |at: &&usize| !message[**at..].contains(['}', '>', ']']);
+    let tail =
+        head.and_then(|head| joints.iter().filter(is_outside).find(|&&at| head + 4 + message.len() - at <= limit));
+    match head.zip(tail).filter(|_| message.len() > limit && joints.len() >= 3) {
+        Some((&head, &tail)) if message.len() - tail > 15 => format!("{}: …{}", &message[..head], &message[tail..]),
         _ => words::shorten(message, limit),
     }
 }

@@ -34,7 +34,7 @@ pub(crate) fn is_place(text: &str) -> bool {
 pub(crate) fn split_place(text: &str) -> (Option<&str>, &str) {
     static PLACE_FIRST: Pattern = Pattern::new(concat!(
         r"^(?:e: )?((?:\S*[/\\])?[\w.@+\[\]-]+\.[A-Za-z]\w{0,9}(?::\d+(?::\d+)?|\(\d+(?:, ?\d+)*\)|:\[\d+,\d+\])|\d+:\d+)(?: -| ?:)? ",
-        r"(?:(?:fatal )?[eE]rror:? |✖ )?(\S.*)",
+        r"(?:(?:fatal )?[eE]rror(?: ?:)? |✖ )?(\S.*)",
     ));
     PLACE_FIRST.captures(text).map_or((None, text), |[place, message]| (Some(place), message))
 }

@@ -8,7 +8,7 @@ use crate::formats::prelude::*;
 pub(super) const HOST: Host = Host {
     signs: &[("\n@@@SEED_STEP", 10), ("\n@@@STEP_", 10), ("\n@@@BUILD_STEP", 10), ("\n@@@CURRENT_TIMESTAMP@", 10)],
     openings: &["@@@SEED_STEP", "@@@BUILD_STEP", "@@@CURRENT_TIMESTAMP@", "@@@HONOR_ZERO"],
-    marks: &["@@@"],
+    step_literals: &["@@@"],
     ..Host::new::<Annotator>("annotator", &["@@@BUILD_STEP", "@@@SEED_STEP"])
 };
 

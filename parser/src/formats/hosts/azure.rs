@@ -14,7 +14,7 @@ pub(super) const HOST: Host = Host {
     ],
     openings: &["##[section]Starting: "],
     stampers: &[stamp::dated],
-    marks: &["##["],
+    step_literals: &["##["],
     ..Host::new::<Azure>("azure", &["##[section]Starting: ", "##[section]Finishing: "])
 };
 

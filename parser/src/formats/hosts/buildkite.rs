@@ -12,7 +12,7 @@ pub(super) const HOST: Host = Host {
     ],
     openings: &["~~~ Running ", "~~~ Preparing "],
     own_stampers: &[agent_time],
-    marks: &["--- ", "+++", "~~~ ", "🚨"],
+    step_literals: &["--- ", "+++", "~~~ ", "🚨"],
     ..Host::new::<Buildkite>("buildkite", &["~~~ Running ", "🚨 Error: The command exited with status"])
 };
 

@@ -22,7 +22,7 @@ pub(super) const HOST: Host = Host {
     openings: &["##[group]Run "],
     own_stampers: &[gh_columns],
     stampers: &[stamp::dated],
-    marks: &["##["],
+    step_literals: &["##["],
     ..Host::new::<GitHub>("github", &["##[group]Run ", "##[error]Process completed with"])
 };
 

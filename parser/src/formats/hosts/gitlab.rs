@@ -19,7 +19,7 @@ pub(super) const HOST: Host = Host {
     ],
     first_lines: &["Running with gitlab-runner ", "Running with gitlab-ci-multi-runner "],
     own_stampers: &[streams],
-    marks: &["section_", ";1m$ ", "ERROR: Job failed"],
+    step_literals: &["section_", ";1m$ ", "ERROR: Job failed"],
     ..Host::new::<GitLab>("gitlab", &["ERROR: Job failed: "])
 };
 

@@ -16,7 +16,7 @@ pub(super) const HOST: Host = Host {
     ],
     first_lines: &["Worker information", "Using worker: "],
     openings: &["Build system information"],
-    marks: &["travis_", "The command \""],
+    step_literals: &["travis_", "The command \""],
     ..Host::new::<Travis>("travis", &["Done. Your build exited with"])
 };
 

@@ -7,6 +7,8 @@ pub(super) static RUNNER: Runner = Runner {
     ..Runner::new::<GoogleTest>("googletest", &["^[ RUN      ] ", "^[  FAILED  ] ", "^[  PASSED  ] "], |_| true)
 };
 
+const LONGEST_MARK: usize = 11;
+
 #[derive(Default)]
 struct GoogleTest {
     running: Option<(String, RowIndex)>,
@@ -14,19 +16,20 @@ struct GoogleTest {
 
 impl Reader for GoogleTest {
     fn row(&mut self, row: &str, run: &mut Run) {
-        static MARK: Pattern =
-            Pattern::new(r"\[ +(RUN|OK|FAILED|SKIPPED|PASSED) +\] (?:(\d+) tests?\b|([^\s,]+).*?(?:\((\d+ ms)\))?$)");
-        let Some([word, count, name, took]) = captures_if(row.contains(" ] "), &MARK, row) else {
+        let Some((word, rest)) = mark_in(row) else {
             run.is_over = run.has_totals();
             return;
         };
-        match (word, count.parse::<u64>(), self.running.take()) {
-            ("PASSED", Ok(count), _) => run.count(Counts { passed: Some(count), ..Counts::default() }),
-            ("SKIPPED", Ok(skipped), _) => run.count(Counts { skipped, ..Counts::default() }),
-            ("FAILED", Ok(failed), _) => run.count(Counts { failed, ..Counts::default() }),
+        let name = rest.split([' ', ',']).next().unwrap_or_default();
+        let count = name.parse::<u64>().ok().filter(|_| rest[name.len()..].starts_with(" test"));
+        let took = || time::duration(rest.strip_suffix(" ms)").and(rest.rsplit_once('('))?.1.trim_end_matches(')'));
+        match (word, count, self.running.take()) {
+            ("PASSED", Some(count), _) => run.count(Counts { passed: Some(count), ..Counts::default() }),
+            ("SKIPPED", Some(skipped), _) => run.count(Counts { skipped, ..Counts::default() }),
+            ("FAILED", Some(failed), _) => run.count(Counts { failed, ..Counts::default() }),
             ("RUN", ..) => self.running = Some((name.into(), run.row() + 1)),
-            ("OK", ..) => run.pass("", name, time::duration(took), false),
-            ("FAILED", _, Some((_, since))) => run.fail_after("", name, since).duration_ms = time::duration(took),
+            ("OK", ..) => run.pass("", name, took(), false),
+            ("FAILED", _, Some((_, since))) => run.fail_after("", name, since).duration_ms = took(),
             ("FAILED", ..) => {
                 run.fail_again("", name);
                 run.stop_reading();
@@ -34,6 +37,15 @@ impl Reader for GoogleTest {
             _ => {}
         }
     }
+}
+
+/// The word of a mark such as `[  FAILED  ]`, and what follows it. A test's own output may stand before it.
+fn mark_in(row: &str) -> Option<(&str, &str)> {
+    row.match_indices(']').find_map(|(end, _)| {
+        let (word, rest) = (row.get(end.saturating_sub(LONGEST_MARK)..end)?.rsplit_once('[')?.1, row[end + 1..].strip_prefix(' ')?);
+        let is_known = word.ends_with(' ') && matches!(word.trim(), "RUN" | "OK" | "FAILED" | "SKIPPED" | "PASSED");
+        is_known.then(|| (word.trim(), rest))
+    })
 }
 
 fn reason(rows: &[&str]) -> Option<Reason> {

@@ -21,8 +21,10 @@ pub(super) const LOAD_ROWS: u64 = 25;
 
 #[derive(Default)]
 struct Node {
-    /// For the failed results of the progress that have one name: the rows above each, and those of its error.
-    progress: HashMap<String, VecDeque<[Range<RowIndex>; 2]>>,
+    /// For the failed results of the progress that have one name: its index in `nesting`, the rows above it, and those of
+    /// its error.
+    progress: HashMap<String, VecDeque<(usize, [Range<RowIndex>; 2])>>,
+    nesting: Nesting,
     /// The failed result whose error is being printed.
     printing: Option<String>,
     since: RowIndex,
@@ -30,11 +32,31 @@ struct Node {
     file: String,
 }
 
+/// The suites of each failed result. Node gives a suite's result below those of its tests, and less indented.
+#[derive(Default)]
+pub(super) struct Nesting {
+    pub suites: Vec<String>,
+    /// The indent of each result whose suite has not come yet, and the index of the first result within it.
+    open: Vec<(usize, usize)>,
+}
+
+impl Nesting {
+    /// Takes the failed result `name` in `row`, and gives its index.
+    pub fn add(&mut self, row: &str, name: &str) -> usize {
+        let (indent, own) = (row.len() - row.trim_start().len(), self.suites.len());
+        let within = std::iter::from_fn(|| self.open.pop_if(|open| open.0 > indent)).last().map_or(own, |open| open.1);
+        self.suites[within..].iter_mut().for_each(|suites| *suites += name);
+        self.suites.push(String::new());
+        self.open.push((indent, within));
+        own
+    }
+}
+
 impl Reader for Node {
     fn row(&mut self, row: &str, run: &mut Run) {
         let text = row.trim_start();
         if text.starts_with(['✖', '✔', '▶', 'ℹ', '﹣'])
-            && let Some([_, own]) = self.printing.take().and_then(|name| self.progress.get_mut(&name)?.back_mut())
+            && let Some((_, [_, own])) = self.printing.take().and_then(|name| self.progress.get_mut(&name)?.back_mut())
         {
             own.end = run.row();
         }
@@ -47,11 +69,13 @@ impl Reader for Node {
                 run.totals_rows.extend(self.is_listing.then_some(run.row()));
                 run.stop_reading();
             } else if !self.is_listing {
-                self.progress.entry(name.into()).or_default().push_back([above, run.row() + 1..run.row() + 1]);
+                let at = self.nesting.add(row, name);
+                self.progress.entry(name.into()).or_default().push_back((at, [above, run.row() + 1..run.row() + 1]));
                 self.printing = Some(name.into());
             } else {
                 let record = run.fail(&self.file, name);
-                if let Some([above, own]) = self.progress.get_mut(name).and_then(VecDeque::pop_front) {
+                if let Some((at, [above, own])) = self.progress.get_mut(name).and_then(VecDeque::pop_front) {
+                    record.suites = std::mem::take(&mut self.nesting.suites[at]);
                     let is_file = name.ends_with(&self.file) && !self.file.is_empty();
                     record.output.extend(Some(if is_file { above } else { own }).filter(|rows| !rows.is_empty()));
                 }

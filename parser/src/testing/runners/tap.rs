@@ -13,6 +13,9 @@ struct Tap {
     since: RowIndex,
     /// The comments above the last failed result.
     above: std::ops::Range<RowIndex>,
+    nesting: node::Nesting,
+    /// The record of each of those results.
+    failed: Vec<usize>,
 }
 
 impl Reader for Tap {
@@ -28,7 +31,11 @@ impl Reader for Tap {
             self.since = run.row() + 1;
             match (not, directive) {
                 ("", "") => run.pass("", &name, None, false),
-                (_, "") => _ = run.fail("", &name),
+                (_, "") => {
+                    self.nesting.add(row, &name);
+                    run.fail("", &name);
+                    self.failed.push(run.records.len() - 1);
+                }
                 _ => run.skip("", &name),
             }
         } else if text.starts_with("# ")
@@ -48,6 +55,12 @@ impl Reader for Tap {
             self.detail(text, run);
         }
     }
+
+    fn finish(&mut self, run: &mut Run) {
+        for (&at, suites) in self.failed.iter().zip(std::mem::take(&mut self.nesting.suites)) {
+            run.records[at].suites = suites;
+        }
+    }
 }
 
 impl Tap {
@@ -56,6 +69,8 @@ impl Tap {
         let last = run.records.len() - 1;
         if text == "type: 'suite'" {
             run.records[last].outcome = Outcome::Superseded;
+        } else if text == "failureType: 'hookFailed'" && run.records[last].outcome == Outcome::Superseded {
+            run.records[last].outcome = Outcome::FailedOutside;
         } else if let Some(place) = text.strip_prefix("location: '") {
             run.records[last].id.scope = place.rsplitn(3, ':').last().unwrap_or_default().into();
         } else if text.starts_with("exitCode: ") {

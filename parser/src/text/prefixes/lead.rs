@@ -44,17 +44,20 @@ impl<'a> Label<'a> {
 /// `text` without the time that it starts with: `[10:00:00] `, `2026-01-01 10:00:00,123 `, `[  12.5s] `.
 pub(crate) fn after_stamp(text: &str) -> Option<&str> {
     let (inner, closing) = match text.as_bytes() {
-        [b'[', b'0'..=b'9' | b' ', ..] => (text[1..].trim_start_matches(' '), "]"),
-        [b'(', b'0'..=b'9', ..] => (&text[1..], ")"),
-        [b'0'..=b'9', b'0'..=b'9', b'0'..=b':', ..] => (text, ""),
+        [b'[', b'0'..=b'9' | b' ', ..] => (text[1..].trim_start_matches(' '), Some(']')),
+        [b'(', b'0'..=b'9', ..] => (&text[1..], Some(')')),
+        [b'0'..=b'9', b'0'..=b'9', b'0'..=b':', ..] => (text, None),
         _ => return None,
     };
     let bytes = inner.as_bytes();
     let length = time::date_time(bytes).or_else(|| time::clock(bytes));
-    let (_, length) = length.or_else(|| time::elapsed(bytes).filter(|_| closing == "]"))?;
-    let rest = &inner[length..];
-    let rest = [" UTC", " AM", " PM"].iter().find_map(|word| rest.strip_prefix(word)).unwrap_or(rest);
-    after_separator(rest.strip_prefix(closing)?)
+    let (_, length) = length.or_else(|| time::elapsed(bytes).filter(|_| closing == Some(']')))?;
+    let rest = match bytes[length..] {
+        [b' ', b'U', b'T', b'C', ..] => &inner[length + 4..],
+        [b' ', b'A' | b'P', b'M', ..] => &inner[length + 3..],
+        _ => &inner[length..],
+    };
+    after_separator(closing.map_or(Some(rest), |closing| rest.strip_prefix(closing))?)
 }
 
 /// The level that `text` starts with, and the text without it and without the logger's own place in its source.

@@ -54,6 +54,28 @@ fn a_chain_of_any_depth_ends_in_its_reason() {
 }
 
 #[test]
+fn neither_a_suppressed_exception_nor_an_empty_level_takes_the_reasons_place() {
+    check(
+        "Exception in thread \"main\" java.lang.IllegalStateException: the cart is locked\n\tat a.B.c(B.java:1)\n\
+         \tSuppressed: java.io.IOException: close failed\n\tCaused by: java.net.SocketException: Broken pipe\n",
+        "the cart is locked",
+    );
+    check(
+        "* What went wrong:\nExecution failed for task ':a'.\n> \n  the till cannot be opened\n\nBUILD FAILED in 1s\n",
+        "cannot be opened",
+    );
+}
+
+#[test]
+fn an_error_counts_again_if_its_last_retry_fails() {
+    let (error, retry) =
+        ("curl: (56) Recv failure: Connection reset by peer\n", "Warning: Problem. Will retry in 1 seconds.\n");
+    let end = "main.js exceeds the budget of 350 kB\nmake: *** [Makefile:4: gen] Error 1\n";
+    check(&format!("{error}{retry}{end}"), "exceeds the budget");
+    assert_eq!(parse(format!("{error}{retry}{error}{end}")).findings[0].anchor.line, 3);
+}
+
+#[test]
 fn a_heading_points_to_its_list() {
     check(
         "[INFO] Scanning for projects...\n[ERROR] Some problems were encountered while processing the POMs:\n\

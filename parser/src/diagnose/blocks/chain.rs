@@ -12,8 +12,8 @@ const FAILURE_WORDS: &str = "fail fails failed failing failure failures error er
     exceptions abort aborted aborting traceback panicked rejected declined wrong exited terminated";
 /// These name the work that failed. The word before one of them is a tool's name, as in "Gradle build failed".
 const WORK_WORDS: &str =
-    "build builds command commands process script task tasks job step stage phase deploy deployment";
-const OTHER_WORDS: &str = "a an the to of in on at for with while during when by from was were is are has have had been \
+    "build builds command commands process script task tasks job step stage phase deploy deployment release";
+const OTHER_WORDS: &str = "a an the after to of in on at for with while during when by from was were are has have had been \
     did not and or some one more multiple following previous above below check log logs output details information \
     most recent call last occurred occured encountered returned reported raised thrown unhandled uncaught fatal building \
     compile compilation run running execute executing execution evaluating configuring applying processing subprocess \
@@ -23,7 +23,7 @@ const OTHER_WORDS: &str = "a an the to of in on at for with while during when by
 /// Whether `text` says no more than that some work failed, apart from that work's name.
 pub(crate) fn only_wraps(text: &str) -> bool {
     static RELAYS: Pattern = Pattern::new(concat!(
-        r"CalledProcessError|(?:Error|Exception): Command (?:failed|'.*returned non-zero)",
+        r"hook declined\)$|CalledProcessError|(?:Error|Exception): Command (?:failed|'.*returned non-zero)",
         r"|Could not (?:resolve all (?:files|dependencies|artifacts|task)|determine the dependencies|compile (?:build|settings))[^:]*(?:'.*')?\.?$",
     ));
     static KNOWN: LazyLock<[HashSet<&str>; 3]> =
@@ -52,6 +52,10 @@ fn is_name(word: &str) -> bool {
     if bare.len() > "Exception".len() && (bare.ends_with("Exception") || bare.ends_with("Error")) {
         return WRAPPER.is_match(bare);
     }
+    // Some languages write a sentence without spaces.
+    if bare.contains(|c: char| c.is_alphabetic() && !c.is_ascii()) {
+        return false;
+    }
     let is_quoted = word.starts_with(['\'', '"', '`']) && word[1..].contains(['\'', '"', '`']);
     bare.is_empty() || is_quoted || bare.contains(|c: char| c.is_ascii_digit() || "./\\:_@".contains(c))
 }
@@ -76,8 +80,15 @@ fn cause_above(rows: &[&str], outer: usize) -> Option<usize> {
 
 fn cause_below(rows: &[&str], outer: usize) -> Option<usize> {
     let (mut found, mut level, mut is_listed) = (None, None, false);
+    let mut suppressed = usize::MAX;
     for (at, row) in rows.iter().enumerate().skip(outer + 1).filter(|(_, row)| !row.trim().is_empty()) {
+        if row.trim_start().starts_with("Suppressed: ") {
+            suppressed = suppressed.min(indent(row));
+        }
         let is_link = match link(row) {
+            // An exception that was suppressed on the way out has a chain of its own.
+            Some(_) if indent(row) >= suppressed => false,
+            Some((">", "")) => false,
             // Gradle sets each cause further in. One that is not begins a second chain.
             Some((">", _)) if level.is_some_and(|level| indent(row) <= level) => break,
             Some((">", _)) => {
