@@ -236,6 +236,8 @@ pub struct Found {
 }
 
 pub const STRIP_PARTS: u64 = 300;
+/// A smaller file is read so soon that anything shown ahead of its rows or its verdict would only flicker.
+pub const LARGE_FILE_BYTES: u64 = 16 << 20;
 
 /// A request, or one of the responses to it.
 #[derive(Serialize, Deserialize)]

@@ -72,7 +72,8 @@ pub fn each_build(
         return Err(format!("--lines, --grep and --step --brief take one build, and there are {}", inputs.len()));
     }
     let others = if is_shared && inputs.len() > 1 { &inputs[..] } else { &[] };
-    let outside = pollster::block_on(survey_all(others, sharing::secrets_at_hand(), async || {}));
+    let at_hand = if is_shared || viewing.is_wanted() { sharing::secrets_at_hand() } else { Secrets::default() };
+    let outside = pollster::block_on(survey_all(others, at_hand, async || {}));
     let outside = outside.map_err(|error| error.to_string())?;
     let command = if inputs.len() == 1 { command_for(&input.files) } else { String::new() };
     for input in inputs {

@@ -12,14 +12,12 @@ use super::files::Files;
 use super::pace::{self, Pace, Reports};
 use super::reply::Reply;
 use super::store::FileBytes;
-use crate::protocol::{Response, Unit};
+use crate::protocol::{LARGE_FILE_BYTES, Response, Unit};
 
 /// The first report of progress brings this many rows, so that the page need not ask for them.
 const FIRST_ROWS: u64 = 120;
 /// The growing tree is shown up to this many steps. The rest comes with the verdict.
 const MOST_LIVE_STEPS: usize = 2000;
-/// A smaller file is read so soon that an early verdict would only flicker.
-const EARLY_FROM_BYTES: u64 = 16 << 20;
 /// An early verdict is first sought in so many last bytes.
 const TAIL_BYTES: u64 = 4 << 20;
 /// The number of bytes that are hashed between two pauses.
@@ -73,7 +71,7 @@ impl<'a> Reader<'a> {
 
     /// Tells the likely cause of a large plain file, before the reading goes on.
     pub async fn show_early_verdict(&mut self, text: &LogText, rules: &UserRules) {
-        let Some(file) = self.files.behind(text).filter(|file| file.size() >= EARLY_FROM_BYTES) else { return };
+        let Some(file) = self.files.behind(text).filter(|file| file.size() >= LARGE_FILE_BYTES) else { return };
         let read_on = async |offset| {
             if let Some(offset) = offset {
                 file.read_ahead(offset).await;

@@ -40,6 +40,12 @@ fn lines_and_matches_are_those_of_grep_within_the_budget() {
 }
 
 #[test]
+fn an_error_that_the_passing_run_has_too_is_no_new_failure() {
+    let said = printed("cd $ROOT/tests/fixtures/runs; whyred red.log --baseline green.log");
+    assert!(said.contains("\n  1 new failure\n") && said.contains("the optional plugin"), "{said}");
+}
+
+#[test]
 fn bazels_test_logs_give_the_reasons() {
     let setting = "cp -R $ROOT/tests/fixtures/bazel/* .; mv bazel-testlogs testlogs; sed -i.old \"s|/home/ci/[^ ]*/testlogs|$PWD/testlogs|\" console.log";
     for ask in [

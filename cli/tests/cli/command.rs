@@ -195,6 +195,7 @@ fn it_groups_tests_and_goes_deeper_when_asked() {
         "{folded}"
     );
     assert_eq!(folded.matches("also:").count(), 3, "{folded}");
+    assert!(!printed(&[MANY_TESTS]).contains("Only the best"));
     assert!(printed(&[MANY_TESTS, "--all"]).contains("    tests/test_cart.py::test_total[17] (line 152)"));
     assert!(printed(&[MANY_TESTS, "--finding", "1"]).ends_with("16 │ E   KeyError: 'currency'\n"));
     assert!(printed(&[MANY_TESTS, "--step", "test_cents"]).contains("0.30000000000000004"));

@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::Material;
+use super::findings::notice_unlisted;
 use super::rules::kinds::{self, Class};
 use super::test_failure::{Failure, failures};
 use super::wording::fingerprint;
@@ -132,11 +133,9 @@ fn add_findings(
     }
     let untold = (0..groups.len()).filter(|at| kept.iter().all(|(_, group)| *group != Some(*at)));
     let room = limits::FINDINGS.saturating_sub(kept.len());
-    let added: Vec<_> = untold
-        .filter(|&at| is_telling(groups[at][0]))
-        .take(room)
-        .map(|at| (groups[at][0].as_finding(build), Some(at)))
-        .collect();
+    let mut untold = untold.filter(|&at| is_telling(groups[at][0]));
+    let added: Vec<_> = untold.by_ref().take(room).map(|at| (groups[at][0].as_finding(build), Some(at))).collect();
+    notice_unlisted(build, untold.next().is_some());
     // A runner's word goes before a guess.
     let before = kept.iter().position(|(it, group)| group.is_none() && (it.tentative || it.consequence_of.is_some()));
     let at = before.filter(|&at| at > 0).unwrap_or(kept.len());

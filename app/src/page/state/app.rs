@@ -99,7 +99,11 @@ impl App {
 
     /// The document on screen. A log can be read while it loads, unless it has yet to be checked against an open link.
     pub fn on_screen(self) -> Option<Session> {
-        let is_readable = |session: &Session| session.build.read().source.rows > 0 && self.awaited().is_none();
+        // On an empty page, a large file's frame is drawn while its worker starts, so that its rows come sooner.
+        let is_expected = |session: &Session| self.open().is_none() && session.locator.read_value().is_one_large_file();
+        let is_readable = |session: &Session| {
+            is_expected(session) || session.build.read().source.rows > 0 && self.awaited().is_none()
+        };
         self.loading().filter(is_readable).or(self.open())
     }
 

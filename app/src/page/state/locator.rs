@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use web_sys::{Blob, File};
 use whyred_parser::internal::{Choices, words};
 
-use crate::protocol::Given;
+use crate::protocol::{Given, LARGE_FILE_BYTES};
 
 /// Everything here except the files can be written as JSON. An entry of the history holds that JSON and the files.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -67,6 +67,10 @@ impl Locator {
     /// Whether the document comes from a link alone, with no files behind it.
     pub fn is_only_link(&self) -> bool {
         self.link.is_some() && self.origin.name.is_empty()
+    }
+
+    pub fn is_one_large_file(&self) -> bool {
+        self.before.is_none() && matches!(self.origin.files_to_read(), [file] if file.size() as u64 >= LARGE_FILE_BYTES)
     }
 
     /// The files of the earlier side and then its own, and how many the former are. Files that were fetched, or came

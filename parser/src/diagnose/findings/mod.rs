@@ -24,6 +24,7 @@ use crate::diagnose::wording::headline::Headline;
 use crate::diagnose::wording::location::{Location, restore_folders, source_url};
 use crate::limits;
 use crate::model::{Blame, Build, ExcerptRow, Finding, NoticeKind, Status, Step, StepKind, words};
+use crate::testing::Run;
 
 /// Blocks of one rule that are no more than this many rows apart are one report.
 const REPORT_GAP: u64 = 6;
@@ -66,7 +67,7 @@ pub(crate) fn judge_and_add(build: &mut Build, found: Found, material: &Material
     let mut ranked = merge_repeats(all);
     let is_sure = build.verdict.status.is_failure() && is_clear(&ranked);
     demote_similar(&mut ranked);
-    let Some(Chosen { cause, others, consequences, has_more }) = choose(build, ranked) else { return };
+    let Some(Chosen { cause, others, consequences, has_more }) = choose(build, ranked, material) else { return };
     // The blocks that continue the cause's report stay findings of their own, but its excerpt shows them too.
     let rest = reports.iter().find(|report| report.iter().any(|row| row.place == cause.evidence.matched.place));
     let mut findings = vec![finding(cause, rest.map_or(&[], Vec::as_slice), None, build, material.book)];
@@ -162,7 +163,9 @@ fn sort_best_first(all: &mut [Weighed]) {
     all.sort_by(|a, b| b.score.total.total_cmp(&a.score.total));
 }
 
-fn choose(build: &Build, ranked: Vec<Weighed>) -> Option<Chosen> {
+fn choose(build: &Build, ranked: Vec<Weighed>, material: &Material) -> Option<Chosen> {
+    // Each group of failed tests gets a finding later, whichever of its own are left out here.
+    let of_tests: Vec<_> = material.tests.iter().map(Run::rows_of_failures).collect();
     let mut ranked = ranked.into_iter();
     let mut chosen = Chosen { cause: ranked.next()?, others: Vec::new(), consequences: Vec::new(), has_more: false };
     for it in ranked {
@@ -178,7 +181,7 @@ fn choose(build: &Build, ranked: Vec<Weighed>) -> Option<Chosen> {
             if chosen.others.len() + 1 < limits::FINDINGS {
                 chosen.others.push(it);
             } else {
-                chosen.has_more = true;
+                chosen.has_more |= !of_tests.iter().any(|rows| rows.contains(&it.evidence.row()));
             }
         }
     }
@@ -319,7 +322,7 @@ fn finding(
         file: location.map(|it| it.file),
         source_url,
         consequence_of,
-        tentative: consequence_of.is_none() && !is_sure,
+        tentative: score.has(Feature::AlsoInPassingRun) || consequence_of.is_none() && !is_sure,
         repeats: evidence.repeats,
         excerpt: evidence.excerpt,
     }

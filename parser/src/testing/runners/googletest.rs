@@ -42,7 +42,8 @@ impl Reader for GoogleTest {
 /// The word of a mark such as `[  FAILED  ]`, and what follows it. A test's own output may stand before it.
 fn mark_in(row: &str) -> Option<(&str, &str)> {
     row.match_indices(']').find_map(|(end, _)| {
-        let (word, rest) = (row.get(end.saturating_sub(LONGEST_MARK)..end)?.rsplit_once('[')?.1, row[end + 1..].strip_prefix(' ')?);
+        let (word, rest) =
+            (row.get(end.saturating_sub(LONGEST_MARK)..end)?.rsplit_once('[')?.1, row[end + 1..].strip_prefix(' ')?);
         let is_known = word.ends_with(' ') && matches!(word.trim(), "RUN" | "OK" | "FAILED" | "SKIPPED" | "PASSED");
         is_known.then(|| (word.trim(), rest))
     })
