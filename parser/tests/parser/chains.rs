@@ -76,6 +76,15 @@ fn an_error_counts_again_if_its_last_retry_fails() {
 }
 
 #[test]
+fn an_error_word_above_an_exception_does_not_hide_it() {
+    check(
+        "Unexpected error running the migration\nshop.CommandException: no update\n\tat a.B.c(B.java:1)\n\
+         Caused by: shop.SqlException: the column holds nulls\n\t... 31 more\n",
+        "the column holds nulls",
+    );
+}
+
+#[test]
 fn a_heading_points_to_its_list() {
     check(
         "[INFO] Scanning for projects...\n[ERROR] Some problems were encountered while processing the POMs:\n\

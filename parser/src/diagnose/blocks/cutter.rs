@@ -8,6 +8,7 @@ use super::extent::{Extent, Fit, LONGEST_BLOCK};
 
 use super::matched_row::MatchedRow;
 use super::{chain, last_output};
+use crate::diagnose::rules::kinds::Class;
 use crate::diagnose::rules::{Rule, Strength};
 use crate::formats::Role;
 
@@ -105,7 +106,10 @@ impl Span {
         let mut extent = Extent::new(rule, &rows[head].body);
         for (at, row) in rows.iter().enumerate().skip(head + 1) {
             let fit = if row.is_output() && row.note.role != Role::Exit { extent.fit(&row.body) } else { Fit::Outside };
-            if fit == Fit::Outside || row.strength().is_some_and(|other| starts_anew(other, fit, rule.strength)) {
+            if fit == Fit::Outside
+                || ends_guess(row, rule)
+                || row.strength().is_some_and(|other| starts_anew(other, fit, rule.strength))
+            {
                 break;
             }
             if fit != Fit::Maybe {
@@ -130,6 +134,12 @@ fn confirmed_rule(rows: &[MatchedRow]) -> Option<&'static Rule> {
 
 fn announces(row: &MatchedRow) -> bool {
     row.note.role != Role::Exit && (row.body.trim_end().ends_with(':') || chain::only_wraps(&row.body))
+}
+
+/// Whether `row` is an exception that starts its own chain below a row that has only an error word.
+fn ends_guess(row: &MatchedRow, open: &Rule) -> bool {
+    let is_thrown = |rule: &Rule| rule.knows_the_tool() && rule.kind.class == Class::Thrown;
+    open.strength == Strength::Weak && row.rule().is_some_and(is_thrown) && !chain::is_link(&row.body)
 }
 
 /// Whether a row of strength `other` starts a new block, given its `fit` to the open block, whose strength is `open`.
