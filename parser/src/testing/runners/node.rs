@@ -21,15 +21,22 @@ pub(super) const LOAD_ROWS: u64 = 25;
 
 #[derive(Default)]
 struct Node {
-    /// For the failed results of the progress that have one name: its index in `nesting`, the rows above it, and those of
-    /// its error.
-    progress: HashMap<String, VecDeque<(usize, [Range<RowIndex>; 2])>>,
+    /// The failed results of the progress, by their names.
+    progress: HashMap<String, VecDeque<Failed>>,
     nesting: Nesting,
     /// The failed result whose error is being printed.
     printing: Option<String>,
     since: RowIndex,
     is_listing: bool,
     file: String,
+}
+
+struct Failed {
+    /// Its index in the `Nesting`.
+    at: usize,
+    /// The rows above it, and those of its error.
+    above: Range<RowIndex>,
+    own: Range<RowIndex>,
 }
 
 /// The suites of each failed result. Node gives a suite's result below those of its tests, and less indented.
@@ -56,7 +63,8 @@ impl Reader for Node {
     fn row(&mut self, row: &str, run: &mut Run) {
         let text = row.trim_start();
         if text.starts_with(['✖', '✔', '▶', 'ℹ', '﹣'])
-            && let Some((_, [_, own])) = self.printing.take().and_then(|name| self.progress.get_mut(&name)?.back_mut())
+            && let Some(Failed { own, .. }) =
+                self.printing.take().and_then(|name| self.progress.get_mut(&name)?.back_mut())
         {
             own.end = run.row();
         }
@@ -70,11 +78,15 @@ impl Reader for Node {
                 run.stop_reading();
             } else if !self.is_listing {
                 let at = self.nesting.add(row, name);
-                self.progress.entry(name.into()).or_default().push_back((at, [above, run.row() + 1..run.row() + 1]));
+                self.progress.entry(name.into()).or_default().push_back(Failed {
+                    at,
+                    above,
+                    own: run.row() + 1..run.row() + 1,
+                });
                 self.printing = Some(name.into());
             } else {
                 let record = run.fail(&self.file, name);
-                if let Some((at, [above, own])) = self.progress.get_mut(name).and_then(VecDeque::pop_front) {
+                if let Some(Failed { at, above, own }) = self.progress.get_mut(name).and_then(VecDeque::pop_front) {
                     record.suites = std::mem::take(&mut self.nesting.suites[at]);
                     let is_file = name.ends_with(&self.file) && !self.file.is_empty();
                     record.output.extend(Some(if is_file { above } else { own }).filter(|rows| !rows.is_empty()));
