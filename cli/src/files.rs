@@ -19,8 +19,8 @@ pub struct Found {
     name: String,
     pub path: PathBuf,
     size: u64,
-    /// How the job ended whose log it is, if its host has told us.
-    pub concluded: Option<Status>,
+    /// How the job ended whose log it is, if its host has told us, and its name if the log is only a stand-in.
+    pub concluded: Option<(Status, Option<String>)>,
 }
 
 impl Found {

@@ -72,7 +72,7 @@ fn read(found: &[&Found], reader: &RunReader) -> Result<Runs, String> {
     let so_far = Mutex::new((Runs::new(sharing::secrets_at_hand()), Progress::of_files(), 0));
     let read_one = |file: &Found| {
         let mut read = pollster::block_on(reader.read(file.opened(), async || {}));
-        file.concluded.inspect(|&status| read.conclude(status));
+        file.concluded.iter().for_each(|(status, job)| read.conclude(*status, job.as_deref()));
         let (runs, bar, done) = &mut *so_far.lock().map_err(|error| error.to_string())?;
         *done += 1;
         bar.show((*done, found.len() as u64));

@@ -54,9 +54,7 @@ pub mod internal {
     pub use crate::compare::Contrast;
     pub use crate::diagnose::{UserRule, UserRules};
     pub use crate::history::{History, Overview, Row, RowState, RunSummary};
-    pub use crate::input::{
-        Folder, Input, NamedFile, Store, TEST_LOG_BYTES, builds_in, gather, is_binary_byte, named_test_logs,
-    };
+    pub use crate::input::{Folder, Input, NamedFile, Store, builds_in, gather, is_binary_byte, named_test_logs};
     pub use crate::known::Known;
     pub use crate::log::Log;
     pub use crate::model::{

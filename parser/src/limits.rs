@@ -47,3 +47,7 @@ pub const RULES: usize = 1000;
 pub const ROWS_OF_RULE: usize = 200_000;
 /// The size of a history's JSON.
 pub const HISTORY_BYTES: u64 = 256 << 20;
+/// The logs of so many of Bazel's tests are joined with its console, with so many bytes in all. One that does not fit is
+/// left out whole, since its start may name a secret that its end prints.
+pub const TEST_LOGS: usize = 1000;
+pub const TEST_LOG_BYTES: u64 = 64 << 20;

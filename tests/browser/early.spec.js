@@ -23,7 +23,7 @@ const watch = (page) =>
       if (!text("[data-early-verdict]")) return;
       const { state } = document.querySelector("main").dataset;
       globalThis.told.push({ state, banner: text(".verdict"), number: text(".early .anchor span") });
-    }).observe(document.body, { childList: true, subtree: true });
+    }).observe(document.body, { childList: true, characterData: true, subtree: true });
   });
 
 for (const [where, isFirst, number] of [

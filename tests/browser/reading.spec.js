@@ -147,7 +147,7 @@ test("wrapped rows do not overlap, and a 50 MB line dense with colour is all the
   writeFileSync(join(folder, "a.log"), `short\n${"\x1b[31mred \x1b[32mgreen ".repeat(2_500_000)}THE-END\nlast\n`);
   await open(page, join(folder, "a.log"));
   await button(page, "Wrap").click();
-  await expect.poll(async () => (await line(page, 2).boundingBox()).height).toBeGreaterThan(40);
+  await expect.poll(async () => (await line(page, 2).boundingBox())?.height ?? 0).toBeGreaterThan(40);
   const boxes = await page
     .locator("[data-line]")
     .evaluateAll((rows) => rows.map((row) => [row.offsetTop, row.offsetHeight, row.scrollHeight]));

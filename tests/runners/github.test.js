@@ -254,6 +254,21 @@ test("GitHub's word outweighs a log, a skipped run and a log that is missing", a
   assert.match(await whyred("history --github ci.yml --no-cache"), /^3 runs, 2 red/);
 });
 
+test("a green run without a log still makes a failure new, and any red job's log may name a secret", async (t) => {
+  const { state, whyred } = await github(t);
+  state.earlier = [run(2, "push", "success"), run(1, "push", "failure")];
+  state.jobs = [
+    job(91, "linux", "failure"),
+    job(92, "mac", "failure"),
+    job(21, "linux", "success"),
+    job(11, "linux", "failure"),
+  ];
+  const failed = log("linux", "known otter-vase-field");
+  state.logs = { 91: failed, 92: log("mac DB_PASSWORD=otter-vase-field"), 11: failed };
+  assert.match(await whyred("pr 5 --comment"), /^2 jobs failed, 1 of them with a new failure/);
+  assert.match(state.comments[2].body, /KeyError: known \[redacted\]/);
+});
+
 test("it says whether gh, a login or a permission is missing", async (t) => {
   const { state, whyred } = await github(t);
   assert.match(await whyred("pr 5", { PATH: "/missing" }), /needs GitHub's own command, gh/);

@@ -9,6 +9,8 @@ pub struct Checks {
     pub causes: Vec<Vec<Log>>,
     /// The name of each job or workflow that has neither passed nor been explained.
     pub others: Vec<(State, String)>,
+    /// The logs of failed jobs that show no failure. They may still name a secret.
+    pub unexplained: Vec<Log>,
     pub passed: usize,
 }
 
@@ -22,6 +24,10 @@ pub enum State {
 }
 
 impl State {
+    fn is_failure(self) -> bool {
+        !matches!(self, Self::Running | Self::Stopped)
+    }
+
     fn words(self) -> &'static str {
         match self {
             Self::Expired => "failed, and its log has expired",
@@ -41,7 +47,8 @@ impl Checks {
         };
         match self.causes.iter_mut().find(|known| causes(&known[0]) == causes(&log)) {
             _ if log.build.verdict.status == Status::Success => {
-                self.others.push((State::Unexplained, log.build.source.name))
+                self.others.push((State::Unexplained, log.build.source.name.clone()));
+                self.unexplained.push(log);
             }
             Some(known) => known.push(log),
             None => self.causes.push(vec![log]),
@@ -54,7 +61,7 @@ impl Checks {
     }
 
     pub fn failed(&self) -> usize {
-        self.causes.iter().flatten().count() + self.others.iter().filter(|(state, _)| *state < State::Running).count()
+        self.causes.iter().flatten().count() + self.others.iter().filter(|(state, _)| state.is_failure()).count()
     }
 
     /// It has only numbers, and no text from outside.

@@ -28,7 +28,12 @@ pub fn keep_up_to_date(repository: &Repository, pull: u64, checks: &Checks, shar
 
 fn body(checks: &Checks, sharing: &Sharing) -> Result<String, String> {
     // One job may print bare what only another names.
-    let secrets = checks.causes.iter().flatten().try_fold(secrets_at_hand(), |known, log| secrets_of(log, &known))?;
+    let secrets = checks
+        .causes
+        .iter()
+        .flatten()
+        .chain(&checks.unexplained)
+        .try_fold(secrets_at_hand(), |known, log| secrets_of(log, &known))?;
     let mut body = format!("{MARKER}\n**{}**\n", checks.summary());
     let redaction = sharing.options().choices.redaction;
     let safe = |names: &str, longest| {

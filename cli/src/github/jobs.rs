@@ -85,15 +85,16 @@ pub fn logs_of_runs(
     let logs = logs(repository, &jobs, cache)?;
     let missing = logs.iter().filter(|log| log.is_err()).count();
     (missing > 0).then(|| tell(&format!("of {} earlier logs, {missing} have expired or were not given", logs.len())));
-    let found = |job: &Value, run: &Value, log: PathBuf| {
-        let name = text(&job["name"]);
-        let mut file = Found::named(format!("{run}/{}.log", name.replace('/', " ")), log);
-        file.concluded = (has_failed(job).then_some(Status::Failure))
-            .or((job["conclusion"] == "success").then_some(Status::Success));
-        (name.to_string(), file)
+    let found = |job: &Value, run: &Value, log: Option<PathBuf>| {
+        let (name, has_log) = (text(&job["name"]).to_string(), log.is_some());
+        let has_passed = job["conclusion"] == "success";
+        let status = has_failed(job).then_some(Status::Failure).or(has_passed.then_some(Status::Success));
+        let mut file = Found::named(format!("{run}/{}.log", name.replace('/', " ")), log.unwrap_or(nothing.clone()));
+        file.concluded = status.map(|status| (status, (!has_log).then(|| name.clone())));
+        (name, file)
     };
-    let of_jobs = jobs.iter().zip(logs).map(|(job, log)| found(job, &job["run_id"], log.unwrap_or(nothing.clone())));
-    Ok(of_jobs.chain(runs.iter().filter(has_no_job).map(|run| found(run, &run["id"], nothing.clone()))).collect())
+    let of_jobs = jobs.iter().zip(logs).map(|(job, log)| found(job, &job["run_id"], log.ok()));
+    Ok(of_jobs.chain(runs.iter().filter(has_no_job).map(|run| found(run, &run["id"], None))).collect())
 }
 
 /// Whether GitHub says so of a job or a run.

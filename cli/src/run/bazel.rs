@@ -6,21 +6,22 @@ use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
-use whyred_parser::internal::{Bytes, NamedFile, TEST_LOG_BYTES, named_test_logs};
+use whyred_parser::internal::{Bytes, NamedFile, limits, named_test_logs};
 
 /// The summary that names them stands within this many bytes of the log's end.
 const SUMMARY_BYTES: u64 = 8 << 20;
 
 pub fn test_logs(console: &dyn Bytes) -> Vec<NamedFile> {
     let end = console.read_range(console.size().saturating_sub(SUMMARY_BYTES)..console.size()).unwrap_or_default();
-    let paths = named_test_logs(&end).into_iter().flat_map(|(_, log)| [log.replace("/test.log", "/test.xml"), log]);
-    let mut room = TEST_LOG_BYTES;
+    let logs: Vec<String> = named_test_logs(&end).into_iter().map(|(_, log)| log).collect();
+    let reports: Vec<String> = logs.iter().map(|log| log.replace("/test.log", "/test.xml")).collect();
+    let mut room = limits::TEST_LOG_BYTES;
     let read = |path: String| {
         let bytes = whole(Path::new(&path), room)?;
         room -= bytes.len() as u64;
         Some((path, Rc::new(bytes) as Rc<dyn Bytes>))
     };
-    paths.filter_map(read).collect()
+    logs.into_iter().chain(reports).filter_map(read).collect()
 }
 
 fn whole(path: &Path, most_bytes: u64) -> Option<Vec<u8>> {

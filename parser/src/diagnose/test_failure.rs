@@ -154,15 +154,13 @@ impl<'a> Failure<'a> {
     }
 
     pub fn as_test(&self) -> FailedTest {
+        let suites = if self.record.suites == 0 { String::new() } else { self.record.suites.to_string() };
         FailedTest {
             name: self.name.clone(),
             output: self.anchor.place,
             report: self.record.report.clone(),
             id: self.record.id.to_string(),
-            reason: key_of(
-                "reason",
-                &(fingerprint::exact_shape(&self.reason) + &self.particulars + &self.record.suites),
-            ),
+            reason: key_of("reason", &(fingerprint::exact_shape(&self.reason) + &self.particulars + &suites)),
         }
     }
 

@@ -23,7 +23,8 @@ use crate::model::{Build, RowIndex};
 use crate::testing;
 use crate::text::{Checkpoint, LogText, Splitter};
 
-const LONGEST_BLANK_START: usize = 128 << 20;
+/// A longer stretch of blanks is cut into rows like any text, so that memory stays bounded.
+const LONGEST_BLANK_START: usize = 64 << 20;
 
 /// Reads the parts of one build, one after the other. Their lines are numbered through.
 #[derive(Default)]

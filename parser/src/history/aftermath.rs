@@ -15,16 +15,17 @@ use crate::text::Pattern;
 pub(super) const MOST_ROWS: u64 = 5000;
 
 /// The keys of what programs printed in `rows`, outside any test's output: each sentence from the row `after_failures`
-/// on, and each thrown error above that.
+/// on, and each uncaught error above that.
 pub(super) fn remarks(log: &Log, rows: Range<RowIndex>, after_failures: RowIndex) -> io::Result<Vec<Key>> {
     static SENTENCE: Pattern = Pattern::new(r"(?i)[a-z]{2}[:,]? +[a-z]{2}|fail|error|fatal");
-    static THROWN: Pattern = Pattern::new(r"^\W*[\w.]*(?:Error|Exception): .*(?i:uncaught|unhandled)");
+    static UNCAUGHT: Pattern = Pattern::new(r"^\W*[\w.]*(?:Error|Exception): .*(?i:uncaught|unhandled)");
     let rows = rows.start.max(after_failures.back(MOST_ROWS))..rows.end.min(after_failures + MOST_ROWS);
-    let is_of_test = |row| log.tests.iter().flat_map(|run| run.failed()).any(|(test, _)| test.has_row(row));
+    let failed: Vec<_> = log.tests.iter().flat_map(|run| run.failed()).collect();
+    let is_of_test = |row| failed.iter().any(|(test, _)| test.has_row(row));
     let mut keys = Vec::new();
     for (row, note) in log.text.excerpt(rows.clone())?.iter().zip(log.notes.from(rows.start)) {
         let (body, is_late) = (note.body(&row.text), row.place.index() >= after_failures);
-        let is_remark = if is_late { SENTENCE.is_match(body) } else { body.contains(": ") && THROWN.is_match(body) };
+        let is_remark = if is_late { SENTENCE.is_match(body) } else { body.contains(": ") && UNCAUGHT.is_match(body) };
         if note.role != Role::Mark && is_remark && !is_of_test(row.place.index()) {
             keys.push(key_of("remark", &shape(body)));
         }
@@ -32,6 +33,15 @@ pub(super) fn remarks(log: &Log, rows: Range<RowIndex>, after_failures: RowIndex
     keys.sort_unstable();
     keys.dedup();
     Ok(keys)
+}
+
+/// The exit code that a host gives at the end of `rows`.
+pub(super) fn exit_code(log: &Log, rows: Range<RowIndex>) -> io::Result<Option<i32>> {
+    static CODE: Pattern = Pattern::new(r"(?i)exit(?:ed with| code| status)+ '?(\d{1,3})\b");
+    let rows = rows.start.max(rows.end.back(20))..rows.end;
+    let noted = log.text.excerpt(rows.clone())?.into_iter().zip(log.notes.from(rows.start));
+    let exits = noted.filter(|(_, note)| note.role == Role::Exit);
+    Ok(exits.filter_map(|(row, _)| CODE.captures(&row.text).and_then(|[code]| code.parse().ok())).last())
 }
 
 /// The scripts that are shown in `rows`. A shell shows each command as it starts it, so only the last of those counts.
@@ -64,9 +74,11 @@ pub(super) fn goes_on(script: &str, test_runs: usize) -> bool {
         r"^\W*$|^#|^\w+=\S*$",
         r"|^(?:\.|cd|set|export|source|mkdir|cp|mv|rm|ls|cat|echo|printf|pushd|popd|sleep|true|exit|fi|done|esac|else)(?: |$)",
     ));
-    static INSTALLS: Pattern = Pattern::new(r" install(?: |$)|^npm ci\b");
+    static INSTALLS: Pattern = Pattern::new(
+        r"\b(?:pip3?|npm|yarn|pnpm|bundle|gem|poetry|composer|apt|apt-get|brew|conda) (?:-\S+ )*(?:install|ci)\b",
+    );
     static RUNS_TESTS: Pattern = Pattern::new(
-        r"(?:^|[^a-z])(?:(?:py|c|vi|nex|unit|mini)?tests?|r?spec|check|jest|mocha|phpunit|tox|nox|pest|ava|tap|ginkgo)(?:$|[^a-z])",
+        r"(?:^|[^a-z])(?:(?:py|c|vi|nex|unit|mini)?tests?|r?spec|make check|jest|mocha|phpunit|tox|nox|pest|ava|tap|ginkgo)(?:$|[^a-z])",
     );
     let script = script.replace("\\\n", " ").replace("&&", "\n");
     let commands = script.split(['\n', ';']).map(str::trim).filter(|it| !CHORE.is_match(it));
@@ -87,10 +99,11 @@ mod tests {
             "make check && docker push app:latest",
             "pytest && mvn install",
             "pytest; ls-lint",
+            "mvn install && ./lint.sh",
             "$PYTHON -m pytest\nmypy .",
         ];
         let ended =
             ["pip install pytest\npytest", "cd a && npm ci && npm test; exit $?", "mypy .\npytest \\\n -q\necho done"];
-        assert_eq!((longer.map(goes_on), ended.map(goes_on)), ([true; 4], [false; 3]));
+        assert_eq!((longer.map(goes_on), ended.map(goes_on)), ([true; 5], [false; 3]));
     }
 }

@@ -85,7 +85,7 @@ struct Job {
     times: Vec<(u32, u32)>,
     suites: Vec<Suite>,
     failures: Vec<Failure>,
-    /// What its failed steps said after their last failures.
+    /// What its failed steps said after their last failures, and the uncaught errors above those.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     remarks: Vec<Key>,
     #[serde(skip_serializing_if = "Option::is_none")]

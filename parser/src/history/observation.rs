@@ -273,7 +273,7 @@ impl<'a> Observer<'a> {
             let after_failures = last.map_or(rows.end, |row| row + 1);
             job.remarks.extend(aftermath::remarks(log, rows.clone(), after_failures)?);
             job.has_unknown_failure |= rows.end.since(after_failures) > aftermath::MOST_ROWS;
-            job.exit_code = log.known.exit_code;
+            job.exit_code = aftermath::exit_code(log, rows.clone())?.or(log.known.exit_code);
             let scripts = aftermath::scripts(log, rows.clone())?;
             let mut scripts = scripts.iter().chain(&log.command);
             job.has_unrun_command |= scripts.any(|script| aftermath::goes_on(script, runs.clone().count()));

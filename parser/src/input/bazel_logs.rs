@@ -1,15 +1,13 @@
 //! Bazel's console names only the file of each failed test's output. Where those files come with it, they are added to
 //! its end, in the form that `--test_output=errors` gives them.
 
+use foldhash::HashMap;
+
 use super::member::Member;
 use super::test_report;
 use crate::error::Error;
+use crate::limits;
 use crate::text::{Pattern, decode, plain};
-
-/// No more outputs than this are added, with no more than `TEST_LOG_BYTES` in all. One that does not fit is left out
-/// whole, since its start may name a secret that its end prints.
-const MOST_TEST_LOGS: usize = 1000;
-pub const TEST_LOG_BYTES: u64 = 64 << 20;
 
 /// The part of `path` below Bazel's folder of test logs, if it lies there.
 pub(super) fn below_testlogs(path: &str) -> Option<&str> {
@@ -25,7 +23,7 @@ pub fn named_test_logs(console: &[u8]) -> Vec<(String, String)> {
     let (mut named, mut label) = (Vec::<(String, String)>::new(), String::new());
     for line in console.split(|&byte| byte == b'\n').filter(|line| line.contains(&b'/')).map(plain) {
         label = RESULT.captures::<2>(&line).map_or(label, |forms| forms.concat());
-        if let Some([path]) = PATH.captures(&line).filter(|_| !label.is_empty() && named.len() < MOST_TEST_LOGS)
+        if let Some([path]) = PATH.captures(&line).filter(|_| !label.is_empty() && named.len() < limits::TEST_LOGS)
             && named.iter().all(|known| known.1 != path)
         {
             named.push((label.clone(), path.into()));
@@ -34,17 +32,19 @@ pub fn named_test_logs(console: &[u8]) -> Vec<(String, String)> {
     named
 }
 
-/// The outputs of the tests that `console` names, as far as they are among `files`, and how many of those it lacks.
-pub(super) fn outputs(console: &Member, files: &[Member]) -> Result<(String, usize), Error> {
+/// The outputs of the tests that `console` names, as far as they are among `files`, and whether those are all.
+pub(super) fn outputs(console: &Member, files: &[Member]) -> Result<(String, bool), Error> {
     static SHARD: Pattern = Pattern::new(r"/shard_(\d+)_of_(\d+)");
-    let (mut text, mut missing) = (String::new(), 0);
-    for (label, path) in named_test_logs(&console.whole("a console log that comes with its tests' logs")?) {
+    let named = named_test_logs(&console.whole("a console log that comes with its tests' logs")?);
+    let files: HashMap<_, _> = files.iter().map(|file| (below_testlogs(&file.name), file)).collect();
+    let (mut text, mut has_all) = (String::new(), named.len() < limits::TEST_LOGS);
+    for (label, path) in named {
         let read = |path: &str| {
-            let file = files.iter().find(|file| below_testlogs(&file.name) == below_testlogs(path))?;
-            file.whole("a test's log").ok().filter(|bytes| (text.len() + bytes.len()) as u64 <= TEST_LOG_BYTES)
+            let file = files.get(&below_testlogs(path))?;
+            file.whole("a test's log").ok().filter(|bytes| (text.len() + bytes.len()) as u64 <= limits::TEST_LOG_BYTES)
         };
         let Some(log) = read(&path) else {
-            missing += 1;
+            has_all = false;
             continue;
         };
         let output = output_of(&log, read(&path.replace("/test.log", "/test.xml")).as_deref());
@@ -52,7 +52,7 @@ pub(super) fn outputs(console: &Member, files: &[Member]) -> Result<(String, usi
         let (opening, closing) = ("=".repeat(20), "=".repeat(80));
         text += &format!("\n{opening} Test output for {label}{}:\n{output}\n{closing}\n", shard.unwrap_or_default());
     }
-    Ok((text, missing))
+    Ok((text, has_all))
 }
 
 /// What a test printed, and below that each failure that only its `report` tells of.

@@ -69,11 +69,12 @@ impl Input {
             return;
         };
         let text = match bazel_logs::outputs(&members[0], test_logs) {
-            Ok((outputs, _)) if outputs.is_empty() => return,
-            Ok((outputs, missing)) => {
-                members.push(Member::text(members[0].name.clone(), outputs.into_bytes()));
-                let rest = (missing > 0).then(|| format!(", but for {missing} that are missing or too large"));
-                format!("The logs of the failed tests are added at the end{}.", rest.unwrap_or_default())
+            Ok((outputs, true)) if outputs.is_empty() => return,
+            Ok((outputs, has_all)) => {
+                members
+                    .extend((!outputs.is_empty()).then(|| Member::text(members[0].name.clone(), outputs.into_bytes())));
+                let rest = if has_all { "" } else { ", but for some that are missing or past the limit" };
+                format!("The logs of the failed tests are added at the end{rest}.")
             }
             Err(error) => format!("The tests' logs are not added: {error}."),
         };

@@ -23,7 +23,7 @@ mod stream;
 mod tar;
 mod test_report;
 
-pub use bazel_logs::{TEST_LOG_BYTES, named_test_logs};
+pub use bazel_logs::named_test_logs;
 pub use binary::is_binary_byte;
 pub use bundle::{NamedFile, builds_in, gather};
 pub use folder::Folder;

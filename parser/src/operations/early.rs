@@ -51,7 +51,10 @@ pub async fn explain_early(
     starts.dedup();
     for start in starts.into_iter().filter(|_| !literals.is_empty()) {
         let skim = Skim::of(file, start, literals, MOST_BYTES, &mut async |offset| pause(Some(offset)).await).await?;
-        let Some(skim) = skim else { break };
+        let Some(skim) = skim else {
+            tell(None);
+            break;
+        };
         let failed = failed_lines(&outline(&skim.text, &mut pause).await?);
         match Abridged::of(file, &skim, &failed)? {
             // The failed step is so long that skimming the rest would only delay the full reading.

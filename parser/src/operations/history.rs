@@ -88,12 +88,12 @@ impl RunReader {
 }
 
 impl ReadRuns {
-    /// The host has told how the job ended, which overrules its log.
-    pub fn conclude(&mut self, status: Status) {
-        self.observations
-            .iter_mut()
-            .flat_map(|(_, observation)| &mut observation.jobs)
-            .for_each(|job| job.conclude(status));
+    /// The host has told how the job ended, which overrules its log, and perhaps what it is called.
+    pub fn conclude(&mut self, status: Status, name: Option<&str>) {
+        for job in self.observations.iter_mut().flat_map(|(_, observation)| &mut observation.jobs) {
+            job.conclude(status);
+            job.name = name.map(String::from).or(job.name.take());
+        }
     }
 }
 

@@ -39,8 +39,8 @@ pub(crate) struct Record {
     pub output: Vec<Range<RowIndex>>,
     /// The reason that the runner gives beside its name, which is often cut short.
     pub stated: String,
-    /// The suites that it is in, where its name does not say so.
-    pub suites: String,
+    /// A hash of the suites that it is in, or 0 where its name says which those are.
+    pub suites: u64,
     /// How the runner selects it, where that is not by its name.
     pub selector: String,
     /// The test report that it is from, if several were opened.

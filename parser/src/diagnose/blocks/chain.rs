@@ -44,6 +44,10 @@ pub(crate) fn only_wraps(text: &str) -> bool {
     has_failure
 }
 
+pub(crate) fn names_work(text: &str) -> bool {
+    text.split(' ').any(|word| WORK_WORDS.split(' ').any(|work| work.eq_ignore_ascii_case(word)))
+}
+
 /// Whether `word` is a path, a number, a code or a quoted name. An exception's name is a reason, unless it is a wrapper's.
 fn is_name(word: &str) -> bool {
     static WRAPPER: Pattern =

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::features::{Feature, Score};
 use super::guess::{self, Surroundings};
+use crate::diagnose::blocks::chain;
 use crate::diagnose::blocks::evidence::Evidence;
 use crate::diagnose::blocks::setting::Setting;
 use crate::diagnose::rules::kinds::{self, Class, Kind};
@@ -175,13 +176,19 @@ fn add_message(evidence: &Evidence, score: &mut Score) {
     let rule = evidence.rule;
     let is_sure = rule.strength >= Strength::Strong;
     let is_debugging = evidence.note.level == Some(Level::Debug) || DEBUG_TAG.is_match(&evidence.matched.text);
+    // A compiler's message can be very short, so it must name the work that failed.
+    let may_relay = || match rule.kind.class {
+        Class::Thrown | Class::Command => true,
+        Class::Test => false,
+        _ => chain::names_work(&evidence.anchor().text),
+    };
     let features = [
         (Feature::UsersRule, rule.strength == Strength::User),
         (Feature::Exhaustion, rule.strength == Strength::Root),
         (Feature::ToolReport, rule.strength == Strength::Strong),
         (Feature::OnlySumsUp, rule.strength == Strength::Summary),
         (Feature::OnlyExitCode, rule.strength == Strength::Summary && rule.kind.class == Class::Command),
-        (Feature::OnlyRelays, is_sure && evidence.only_wraps && rule.kind.class != Class::Test),
+        (Feature::OnlyRelays, is_sure && evidence.only_wraps && may_relay()),
         (
             Feature::SumRelays,
             rule.strength == Strength::Summary && evidence.only_wraps && rule.kind.class != Class::Command,

@@ -42,7 +42,7 @@ struct Failed {
 /// The suites of each failed result. Node gives a suite's result below those of its tests, and less indented.
 #[derive(Default)]
 pub(super) struct Nesting {
-    pub suites: Vec<String>,
+    pub suites: Vec<u64>,
     /// The indent of each result whose suite has not come yet, and the index of the first result within it.
     open: Vec<(usize, usize)>,
 }
@@ -52,8 +52,10 @@ impl Nesting {
     pub fn add(&mut self, row: &str, name: &str) -> usize {
         let (indent, own) = (row.len() - row.trim_start().len(), self.suites.len());
         let within = std::iter::from_fn(|| self.open.pop_if(|open| open.0 > indent)).last().map_or(own, |open| open.1);
-        self.suites[within..].iter_mut().for_each(|suites| *suites += name);
-        self.suites.push(String::new());
+        let name =
+            blake3::hash(name.as_bytes()).as_bytes()[..8].iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
+        self.suites[within..].iter_mut().for_each(|suites| *suites = suites.rotate_left(7) ^ name);
+        self.suites.push(0);
         self.open.push((indent, within));
         own
     }
@@ -87,7 +89,7 @@ impl Reader for Node {
             } else {
                 let record = run.fail(&self.file, name);
                 if let Some(Failed { at, above, own }) = self.progress.get_mut(name).and_then(VecDeque::pop_front) {
-                    record.suites = std::mem::take(&mut self.nesting.suites[at]);
+                    record.suites = self.nesting.suites[at];
                     let is_file = name.ends_with(&self.file) && !self.file.is_empty();
                     record.output.extend(Some(if is_file { above } else { own }).filter(|rows| !rows.is_empty()));
                 }
