@@ -19,7 +19,7 @@ const FIRST_ROWS: u64 = 120;
 /// The growing tree is shown up to this many steps. The rest comes with the verdict.
 const MOST_LIVE_STEPS: usize = 2000;
 /// An early verdict is first sought in so many last bytes.
-const TAIL_BYTES: u64 = 8 << 20;
+const TAIL_BYTES: u64 = 512 << 10;
 /// The number of bytes that are hashed between two pauses.
 const BYTES_AT_ONCE: u64 = 1 << 20;
 

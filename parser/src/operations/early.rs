@@ -36,7 +36,7 @@ pub struct EarlyVerdict {
 }
 
 /// Gives `tell` a verdict if `file` shows a failed step. Most failures stand near the end, so it first tries the last
-/// `tail_bytes` alone. The whole file then confirms that verdict with its lines' numbers, or withdraws it with `None`.
+/// `tail_bytes` alone, and then a longer tail. The whole file then confirms that verdict with its lines' numbers, or withdraws it with `None`.
 /// It awaits `pause` now and then, with the offset that it will read next if it is skimming.
 pub async fn explain_early(
     file: &dyn Bytes,
@@ -47,21 +47,27 @@ pub async fn explain_early(
 ) -> Result<(), Error> {
     let head = file.read_range(0..file.size().min(HEAD_BYTES))?;
     let literals = formats::detect(&String::from_utf8_lossy(&head)).step_literals();
-    let mut starts = vec![file.size().saturating_sub(tail_bytes), 0];
+    let mut starts = [tail_bytes, MOST_BYTES, u64::MAX].map(|bytes| file.size().saturating_sub(bytes)).to_vec();
     starts.dedup();
-    for start in starts.into_iter().filter(|_| !literals.is_empty()) {
+    let mut has_told = false;
+    for start in starts {
+        if literals.is_empty() || has_told && start > 0 {
+            continue;
+        }
         let skim = Skim::of(file, start, literals, MOST_BYTES, &mut async |offset| pause(Some(offset)).await).await?;
         let Some(skim) = skim else {
             tell(None);
             break;
         };
         let failed = failed_lines(&outline(&skim.text, &mut pause).await?);
-        match Abridged::of(file, &skim, &failed)? {
+        let verdict = match Abridged::of(file, &skim, &failed)? {
             // The failed step is so long that skimming the rest would only delay the full reading.
-            None if failed.len() == 1 => break,
-            Some(abridged) if !failed.is_empty() => tell(abridged.explain(rules, start == 0, &mut pause).await?),
-            _ => tell(None),
-        }
+            None if failed.len() == 1 && file.size() - start >= MOST_BYTES => break,
+            Some(abridged) if !failed.is_empty() => abridged.explain(rules, start == 0, &mut pause).await?,
+            _ => None,
+        };
+        has_told = verdict.is_some();
+        tell(verdict);
     }
     Ok(())
 }
