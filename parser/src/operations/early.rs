@@ -60,9 +60,13 @@ pub async fn explain_early(
             break;
         };
         let failed = failed_lines(&outline(&skim.text, &mut pause).await?);
+        let fills_tail = |lines: &RangeInclusive<u64>| {
+            let last = skim.lines.get((*lines.end() as usize).saturating_sub(1));
+            start > 0 && last.is_some_and(|line| line.bytes.start > start + MOST_BYTES / 2)
+        };
         let verdict = match Abridged::of(file, &skim, &failed)? {
             // The failed step is so long that skimming the rest would only delay the full reading.
-            None if failed.len() == 1 && file.size() - start >= MOST_BYTES => break,
+            None if failed.iter().any(fills_tail) => break,
             Some(abridged) if !failed.is_empty() => abridged.explain(rules, start == 0, &mut pause).await?,
             _ => None,
         };

@@ -5,6 +5,7 @@ mod choices;
 mod compare;
 mod corpus;
 mod diagnosis;
+mod early;
 mod failed_tests;
 mod fixtures;
 mod hand_off;

@@ -93,7 +93,9 @@ fn progress(session: Session) -> impl IntoView {
         (done, 0, _) => format!("Downloaded {}", words::size(done)),
         (done, total, elapsed) => {
             let left = (elapsed * total.saturating_sub(done) as f64 / done as f64 / 1000.0).ceil() as u64;
-            let left = (elapsed > 400.0).then(|| format!(", {} left", words::duration(left * 1000).replace(".0", "")));
+            // The first bytes come slowly, and would give a wild estimate.
+            let left = (elapsed > 400.0 && (done * 20 > total || done > 50_000_000))
+                .then(|| format!(", {} left", words::duration(left * 1000).replace(".0", "")));
             let (done, total) = match session.phase.get() {
                 Phase::Loading { unit: Unit::Files, .. } => (words::number(done), words::count(total, "file")),
                 _ => (words::size(done), words::size(total)),
