@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::explain::{Options, explain};
+use super::explain::{Hashing, Options, explain};
 use crate::diagnose::UserRules;
 use crate::error::Error;
 use crate::first_pass::FirstPass;
@@ -36,8 +36,8 @@ pub struct EarlyVerdict {
 }
 
 /// Gives `tell` a verdict if `file` shows a failed step. Most failures stand near the end, so it first tries the last
-/// `tail_bytes` alone, and then a longer tail. The whole file then confirms that verdict with its lines' numbers, or withdraws it with `None`.
-/// It awaits `pause` now and then, with the offset that it will read next if it is skimming.
+/// `tail_bytes` alone, and then a longer tail. The whole file then confirms that verdict with its lines' numbers, or
+/// withdraws it with `None`. It awaits `pause` now and then, with the offset that it will read next if it is skimming.
 pub async fn explain_early(
     file: &dyn Bytes,
     tail_bytes: u64,
@@ -47,11 +47,14 @@ pub async fn explain_early(
 ) -> Result<(), Error> {
     let head = file.read_range(0..file.size().min(HEAD_BYTES))?;
     let literals = formats::detect(&String::from_utf8_lossy(&head)).step_literals();
+    if literals.is_empty() {
+        return Ok(());
+    }
     let mut starts = [tail_bytes, MOST_BYTES, u64::MAX].map(|bytes| file.size().saturating_sub(bytes)).to_vec();
     starts.dedup();
     let mut has_told = false;
     for start in starts {
-        if literals.is_empty() || has_told && start > 0 {
+        if has_told && start > 0 {
             continue;
         }
         let skim = Skim::of(file, start, literals, MOST_BYTES, &mut async |offset| pause(Some(offset)).await).await?;
@@ -137,9 +140,8 @@ impl Abridged {
         pause: &mut impl AsyncFnMut(Option<u64>),
     ) -> Result<Option<EarlyVerdict>, Error> {
         let input = gather(vec![(String::new(), Rc::new(self.text))])?.pop().ok_or(Error::Empty)?;
-        let build = explain(input, Options { rules: rules.clone(), ..Options::default() }, async |_| pause(None).await)
-            .await?
-            .build;
+        let options = Options { rules: rules.clone(), hashing: Hashing::Never, ..Options::default() };
+        let build = explain(input, options, async |_| pause(None).await).await?.build;
         let status = build.verdict.status;
         let Some(mut cause) =
             build.findings.first().cloned().filter(|_| status.is_failure() || status == Status::Canceled)

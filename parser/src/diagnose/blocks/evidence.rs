@@ -66,7 +66,7 @@ impl Evidence {
         let rule = deciding.first().and_then(|row| row.rule()).unwrap_or(block.rule);
         let detail = if deciding.is_empty() { detail(block) } else { None };
         let outer = detail.unwrap_or(matched);
-        let inner = inner(block, outer).filter(|_| deciding.is_empty() && rule.kind.class != Class::Test);
+        let inner = if deciding.is_empty() && rule.kind.class != Class::Test { inner(block, outer) } else { None };
         let anchor = inner.unwrap_or(outer);
         // A traceback's first row is always the same, so its key is made from its exception.
         let keyed = if block.best.is_some() || inner.is_some() { anchor } else { matched };

@@ -88,6 +88,8 @@ impl<'a> Extent<'a> {
         );
         let inside_if = |inside| if inside { Fit::Inside } else { Fit::Outside };
         let deeper = indent(text) > self.indent;
+        // After stray output, only a name that looks like an exception's ends a traceback.
+        let exception = if self.doubtful == 0 { &EXCEPTION } else { &NAMED_EXCEPTION };
         match self.rule.shape {
             // A heading's list stands right below it, however that is indented.
             _ if self.follows_heading && !FRAME.is_match(text) => Fit::Inside,
@@ -114,7 +116,7 @@ impl<'a> Extent<'a> {
             }
             Shape::Traceback if self.has_turned => Fit::Outside,
             Shape::Traceback if deeper || text.trim_start().starts_with("File \"") => Fit::Inside,
-            Shape::Traceback if if self.doubtful == 0 { &EXCEPTION } else { &NAMED_EXCEPTION }.is_match(text) => {
+            Shape::Traceback if exception.is_match(text) => {
                 self.has_turned = true;
                 Fit::Best
             }

@@ -14,7 +14,6 @@ use crate::diagnose::rules::book::RuleBook;
 use crate::diagnose::rules::kinds::{self, Class};
 use crate::diagnose::rules::{Origin, Strength};
 use crate::diagnose::scoring::features::Feature;
-use crate::diagnose::scoring::line_model::reads_as_failure;
 use crate::diagnose::scoring::study::Candidate;
 use crate::diagnose::scoring::weigh::{Weighed, weigh};
 use crate::diagnose::search::Found;
@@ -232,7 +231,7 @@ fn is_worth_listing(build: &Build, it: &Weighed, cause: &Weighed, listed: usize)
     let adds_nothing = has_report && (is_beside_cause || is_bystander || strength == Strength::Summary);
     let is_guess = matches!(strength, Strength::Tail | Strength::Weak);
     let is_remark = it.score.has(Feature::TellsActivity) || it.evidence.anchor().text.split_whitespace().count() < 3;
-    let is_failure = !is_guess || !is_remark && reads_as_failure(&it.evidence.anchor().text) > 0.0;
+    let is_failure = !is_guess || !is_remark && it.score.has(Feature::ReadsAsFailure);
     it.score.total > cause.score.total - MARGIN
         && listed < 2
         && is_failure
