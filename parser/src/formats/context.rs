@@ -85,6 +85,21 @@ impl<'a> Cx<'a> {
         self.enter(id)
     }
 
+    /// The step of a tool's run. If `root` has none yet, one is opened if this row `starts` a run.
+    pub fn run_if(&mut self, root: &mut Option<Id>, name: &str, starts: impl FnOnce() -> bool) -> Option<Id> {
+        if root.is_none() && starts() {
+            *root = Some(self.open(name, StepKind::Tool));
+        }
+        *root
+    }
+
+    /// Ends a tool's run with the `outcome` that it printed. Without one, a failed step within it fails it.
+    pub fn end_run(&mut self, root: Option<Id>, outcome: Option<Status>) {
+        let Some(root) = root else { return };
+        let unfinished = if self.holds_failure(Some(root)) { Status::Failure } else { Status::Unknown };
+        self.end(root, outcome.unwrap_or(unfinished));
+    }
+
     /// This reader turns out to enclose all that the host's step has printed so far. Gives where that began.
     pub fn take_over(&mut self) -> Place {
         self.base = self.host_step;

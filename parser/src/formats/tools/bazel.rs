@@ -74,13 +74,8 @@ impl Reader for Bazel {
             self.finish(cx);
             *self = Self::default();
         }
-        let root = match self.root {
-            Some(root) => root,
-            None if START.is_match(text) || SUMMARY.is_match(text) => {
-                *self.root.insert(cx.open("bazel", StepKind::Tool))
-            }
-            None => return,
-        };
+        let starts = || START.is_match(text) || SUMMARY.is_match(text);
+        let Some(root) = cx.run_if(&mut self.root, "bazel", starts) else { return };
         if let Some([label, cached, word, time]) =
             text.starts_with(['/', '@']).then(|| SUMMARY.captures(text)).flatten()
         {
@@ -119,10 +114,8 @@ impl Reader for Bazel {
         let counted = self.counts.iter().zip(OUTCOMES).filter(|(count, _)| **count > 0);
         cx.note(root, &counted.map(|(count, outcome)| format!("{count} {}", outcome.2)).collect::<Vec<_>>().join(", "));
         self.leave_child(root, cx);
-        let by_steps = if cx.holds_failure(Some(root)) { Status::Failure } else { Status::Unknown };
-        let status = self.outcome.unwrap_or(by_steps);
         self.tests.values().for_each(|&(test, _)| cx.tree.close(test, Status::Unknown));
-        cx.end(root, status);
+        cx.end_run(Some(root), self.outcome);
     }
 }
 

@@ -27,12 +27,7 @@ impl Reader for BuildKit {
         if rest.starts_with("building with ") || self.exported && number == 1 {
             self.finish(cx);
         }
-        if self.root.is_none() {
-            if !START.is_match(rest) {
-                return;
-            }
-            self.root = Some(cx.open("docker build", StepKind::Tool));
-        }
+        let Some(root) = cx.run_if(&mut self.root, "docker build", || START.is_match(rest)) else { return };
         row.role = Role::Mark;
         if number == 0 {
             return;
@@ -41,7 +36,7 @@ impl Reader for BuildKit {
         let output = Some(split)
             .filter(|(time, _)| time.contains('.') && time.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.')));
         let name = if output.is_some() || rest.starts_with("DONE ") { "(name cut off)" } else { rest };
-        let step = *self.steps.entry(number).or_insert_with(|| cx.open_under(self.root, name, StepKind::Work));
+        let step = *self.steps.entry(number).or_insert_with(|| cx.open_under(Some(root), name, StepKind::Work));
         cx.enter(step);
         match (output, split) {
             (Some((_, text)), _) => (row.text, row.role) = (text, Role::Output),

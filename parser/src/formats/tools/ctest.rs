@@ -47,7 +47,6 @@ impl Reader for CTest {
     }
 
     fn finish(&mut self, cx: &mut Cx) {
-        let unfinished = if cx.holds_failure(self.root) { Status::Failure } else { Status::Unknown };
-        self.root.into_iter().for_each(|root| cx.end(root, self.outcome.unwrap_or(unfinished)));
+        cx.end_run(self.root, self.outcome);
     }
 }

@@ -26,13 +26,9 @@ impl Reader for Jest {
         static START: Pattern = Pattern::new(r"^ ?(Test Suites: +\d|RUN  v\d|Test Files  \d)");
         let text = row.text.trim();
         let file = text.starts_with(['P', 'F', '✓']).then(|| FILE.captures(row.text.trim_end())).flatten();
-        let root = match self.root {
-            Some(root) => root,
-            None if file.is_some() || START.is_match(row.text) => {
-                *self.root.insert(cx.open(if text.starts_with("RUN") { "vitest" } else { "jest" }, StepKind::Tool))
-            }
-            None => return,
-        };
+        let name = if text.starts_with("RUN") { "vitest" } else { "jest" };
+        let starts = || file.is_some() || START.is_match(row.text);
+        let Some(root) = cx.run_if(&mut self.root, name, starts) else { return };
         if let Some([word, path, test, time]) = file {
             let status = Status::passed_if(word != "FAIL");
             let file =
@@ -73,8 +69,7 @@ impl Reader for Jest {
     }
 
     fn finish(&mut self, cx: &mut Cx) {
-        let unfinished = if cx.holds_failure(self.root) { Status::Failure } else { Status::Unknown };
-        self.root.into_iter().for_each(|root| cx.end(root, self.outcome.unwrap_or(unfinished)));
+        cx.end_run(self.root, self.outcome);
     }
 }
 

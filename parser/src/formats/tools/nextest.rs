@@ -20,11 +20,7 @@ impl Reader for Nextest {
             Pattern::new(r"^ *(Nextest run ID |Starting \d+ tests? across |(PASS|FAIL|Summary) \[ *[\d.]+s\] )");
         static STATUS: Pattern =
             Pattern::new(r"^ *(?:TRY \d+ )?([A-Z][A-Za-z+-]+)(?: \d+/\d+)? \[[ >]*([\d.]+s)\] (?:\([^)]*\) )?(.*)");
-        let root = match self.root {
-            Some(root) => root,
-            None if START.is_match(row.text) => *self.root.insert(cx.open("nextest", StepKind::Tool)),
-            None => return,
-        };
+        let Some(root) = cx.run_if(&mut self.root, "nextest", || START.is_match(row.text)) else { return };
         // This is a fast path, since nearly every row reports a test that passed its first try.
         if self.failed.is_empty() && row.text.trim_start().starts_with("PASS [") {
             row.role = Role::Mark;
@@ -64,7 +60,6 @@ impl Reader for Nextest {
     }
 
     fn finish(&mut self, cx: &mut Cx) {
-        let unfinished = if cx.holds_failure(self.root) { Status::Failure } else { Status::Unknown };
-        self.root.into_iter().for_each(|root| cx.end(root, self.summary.unwrap_or(unfinished)));
+        cx.end_run(self.root, self.summary);
     }
 }

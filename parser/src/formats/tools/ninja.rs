@@ -23,11 +23,7 @@ impl Reader for Ninja {
             r"^(ninja: (Entering|no work|build stopped|error)|\[\d+/\d+\] (Building \w+ object|Linking (C|CXX|target|static) |Generating |Compiling \S+ object|Re-checking|(CXX|CC|LINK|ACTION|AR|STAMP) ))",
         );
         let text = row.text;
-        let root = match self.root {
-            Some(root) => root,
-            None if START.is_match(text) => *self.root.insert(cx.open("ninja", StepKind::Tool)),
-            None => return,
-        };
+        let Some(root) = cx.run_if(&mut self.root, "ninja", || START.is_match(text)) else { return };
         let progress = text.strip_prefix('[').and_then(|rest| rest.split_once("] "));
         let counted = progress.and_then(|(counts, description)| Some((counts.split_once('/')?, description)));
         if let Some(((done, total), description)) = counted.filter(|((done, _), _)| done.parse::<u32>().is_ok()) {

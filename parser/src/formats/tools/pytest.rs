@@ -47,11 +47,8 @@ impl Reader for Pytest {
         };
         let may_end = section.is_none() && text.starts_with(|c: char| c == '=' || c.is_ascii_digit());
         let ending = may_end.then(|| LAST_LINE.captures(text)).flatten();
-        let root = match self.root {
-            Some(root) => root,
-            None if section.is_some() || ending.is_some() => *self.root.insert(cx.open("pytest", StepKind::Tool)),
-            None => return,
-        };
+        let starts = || section.is_some() || ending.is_some();
+        let Some(root) = cx.run_if(&mut self.root, "pytest", starts) else { return };
         if self.captured && section == Some(Section::Progress) || self.inner_sessions > 0 {
             self.inner_sessions += u32::from(section == Some(Section::Progress));
             self.inner_sessions -= u32::from(ending.is_some());
