@@ -9,7 +9,6 @@ use super::hosts::{HOSTS, SIMPLE_HOSTS};
 use super::lanes::Levels;
 use super::tools::TOOLS;
 use super::{Collapsed, Host, documents};
-
 use crate::model::words;
 use crate::text::prefixes::gutter::Gutter;
 use crate::text::prefixes::stamp::{self, Stamper};
@@ -61,7 +60,7 @@ pub(crate) fn detect(head: &str) -> Detected {
     if layout.stamper.is_none() && !gutter_has_time {
         layout.stamper = stamp::detect(&text, stamp::COMMON, 2);
     }
-    layout.recovery = is_collapsed(&text).then(recovery);
+    layout.recovery = is_collapsed(&text).then(|| Recovery::new(&marks(|it| it.row_starts), &marks(|it| it.row_ends)));
     let levels = levels(&bare_lines(first_lines(&text, MANY_LINES)), gutter_has_time || layout.stamper.is_some());
     // The rest of a wrapped line has no prefix, so a log with one on every line was not wrapped.
     let has_prefix = layout.gutter.is_some() || layout.stamper.is_some() || message_key.is_some();
@@ -272,10 +271,6 @@ fn is_collapsed(text: &str) -> bool {
         LazyLock::new(|| RegexBuilder::new(&marks(|marks| marks.signs).join("|")).unicode(false).build().ok());
     let mut long_lines = text.lines().filter(|line| line.len() >= COLLAPSED_LENGTH && !line.contains("\\n"));
     long_lines.any(|line| SIGNS.as_ref().is_some_and(|signs| signs.is_match(line.as_bytes())))
-}
-
-fn recovery() -> Recovery {
-    Recovery::new(&marks(|marks| marks.row_starts), &marks(|marks| marks.row_ends))
 }
 
 fn marks(of: fn(&Collapsed) -> &'static [&'static str]) -> Vec<&'static str> {

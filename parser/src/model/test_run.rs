@@ -94,14 +94,10 @@ impl TestGroup {
     #[doc(hidden)]
     pub fn reason(&self) -> String {
         let novelty = self.novelty.map(|it| format!(" ({})", it.words())).unwrap_or_default();
-        self.bare_reason() + &novelty
-    }
-
-    fn bare_reason(&self) -> String {
         match &self.place {
-            _ if self.summary.is_empty() => "no reason in the log".into(),
-            Some(place) if !self.summary.contains(place) => format!("{} at {place}", self.summary),
-            _ => self.summary.clone(),
+            _ if self.summary.is_empty() => format!("no reason in the log{novelty}"),
+            Some(place) if !self.summary.contains(place) => format!("{} at {place}{novelty}", self.summary),
+            _ => self.summary.clone() + &novelty,
         }
     }
 }

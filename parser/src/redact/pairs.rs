@@ -314,7 +314,10 @@ impl Name<'_> {
         let may_be_phrase =
             self.secrecy == Secrecy::Password && !judge::looks_generated(&self.text[value.range.clone()]);
         let is_unset = judge::is_placeholder(&self.text[value.range.clone()]);
-        self.has_word(&["phrase", "mnemonic"]) || may_be_phrase && is_text && !is_before_command && !is_unset
+        let name = self.name().to_ascii_lowercase();
+        name.contains("phrase")
+            || name.contains("mnemonic")
+            || may_be_phrase && is_text && !is_before_command && !is_unset
     }
 
     /// Whether a shell is given the variable, so that its value cannot be source code.
@@ -347,11 +350,6 @@ impl Name<'_> {
 
     fn name(&self) -> &str {
         &self.text[self.range.clone()]
-    }
-
-    fn has_word(&self, words: &[&str]) -> bool {
-        let name = self.name().to_ascii_lowercase();
-        words.iter().any(|word| name.contains(word))
     }
 
     fn before(&self) -> &str {

@@ -57,10 +57,6 @@ impl<'a> Redactor<'a> {
         replace(text, found)
     }
 
-    pub(crate) fn has_secret(&self, text: &str) -> bool {
-        !self.find(text).is_empty()
-    }
-
     /// Redacts the value of the variable, flag or key `name`.
     pub(crate) fn value(&self, name: &str, value: &str) -> String {
         if names::is_secret_value(names::secrecy(name), value.trim_matches('"')) {

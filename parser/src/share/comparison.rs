@@ -155,7 +155,7 @@ fn part(whole: &Comparison, items: usize, redactor: &Redactor) -> Comparison {
 
 /// Gives the changed versions, except those that may be part of a secret.
 fn open_versions<'a>(news: &'a News, redactor: &Redactor) -> Vec<&'a (String, [String; 2])> {
-    let is_open = |at: usize| news.version_sources.get(at).is_none_or(|text| !redactor.has_secret(text));
+    let is_open = |at: usize| news.version_sources.get(at).is_none_or(|text| redactor.find(text).is_empty());
     news.versions.iter().enumerate().filter(|(at, _)| is_open(*at)).map(|(_, version)| version).collect()
 }
 

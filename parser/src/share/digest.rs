@@ -147,12 +147,9 @@ impl Digest {
             body.selection.filter(|(first, last)| first <= last).map(|(first, last)| (place(first), up_to(last)));
         self.add_steps(body.steps, &body.names, &place, &up_to);
         for (step, attached) in body.details {
-            self.build
-                .steps
-                .get_mut(step as usize)
-                .into_iter()
-                .zip([attached])
-                .for_each(|(step, attached)| step.details = Some(Box::new(unpack(attached))));
+            if let Some(step) = self.build.steps.get_mut(step as usize) {
+                step.details = Some(Box::new(unpack(attached)));
+            }
         }
         let mut first_cause = self.build.findings.pop();
         for (index, stored) in body.findings.into_iter().take(100).enumerate() {

@@ -235,8 +235,8 @@ impl Triage {
     pub fn summary(&self) -> String {
         let count = |test: fn(Status) -> bool| self.logs.iter().filter(|log| test(log.status)).count() as u64;
         let in_state = |state: State| self.causes.iter().filter(|cause| cause.state == Some(state)).count() as u64;
-        let (failed, causes) =
-            (count(|it| it.is_failure() || it == Status::Canceled), self.current_causes().count() as u64);
+        let failed = count(|it| it.is_failure() || it == Status::Canceled);
+        let causes = self.causes.len() as u64 - in_state(State::Fixed) - in_state(State::Unseen);
         let mut parts = vec![format!("{} failed", words::number(failed))];
         parts.extend((causes > 0).then(|| words::count(causes, "cause")));
         let others = [
@@ -261,9 +261,5 @@ impl Triage {
             None => false,
         };
         own.fingerprint == later.fingerprint || self.fingerprints == 0 && own.title == later.title && has_same_words()
-    }
-
-    fn current_causes(&self) -> impl Iterator<Item = &Cause> {
-        self.causes.iter().filter(|cause| !matches!(cause.state, Some(State::Fixed | State::Unseen)))
     }
 }

@@ -16,8 +16,8 @@ const POST_ACTIONS: &str = "Declarative: Post Actions";
 
 #[derive(Default)]
 pub(super) struct Pipeline {
-    /// The blocks whose `{` has not been closed yet, outermost first.
-    bodies: Vec<Body>,
+    /// The blocks whose `{` has not been closed yet, outermost first. Each has its step if it is a stage.
+    bodies: Vec<Option<Id>>,
     /// The name in the last `[Pipeline]` line, kept until the next row shows whether it opens a block or prints output.
     word: String,
     /// The open step without a body, and whether it still waits for its title.
@@ -34,10 +34,6 @@ pub(super) struct Pipeline {
     after_stage: bool,
     suspects: Suspects,
     ended: bool,
-}
-
-struct Body {
-    stage: Option<Id>,
 }
 
 impl Pipeline {
@@ -81,7 +77,7 @@ impl Pipeline {
                 }
             }
             "}" => {
-                if let Some(stage) = self.bodies.pop().and_then(|body| body.stage) {
+                if let Some(stage) = self.bodies.pop().flatten() {
                     cx.close(stage, Status::Success);
                 }
             }
@@ -95,7 +91,7 @@ impl Pipeline {
                 } else if let Some((_, attempts)) = self.retries.last_mut().filter(|_| word.is_empty()) {
                     attempts.begin(cx);
                 }
-                self.bodies.push(Body { stage });
+                self.bodies.push(stage);
             }
             _ if marker.starts_with("// ") => {}
             _ if COMMANDS.contains(&marker) => self.open_step(marker, true, cx),
@@ -156,7 +152,7 @@ impl Pipeline {
     }
 
     fn stage(&self) -> Option<Id> {
-        self.bodies.iter().rev().take(100).find_map(|body| body.stage)
+        self.bodies.iter().rev().take(100).find_map(|&stage| stage)
     }
 
     fn output(&mut self, row: &mut RowBody, cx: &mut Cx) {

@@ -109,7 +109,7 @@ impl Reader for Ansible {
             row.role = Role::Mark;
         } else {
             self.body.read(row);
-            annotate_origin(text, self.body.error(), cx);
+            annotate_origin(text, &self.body.error, cx);
         }
     }
 
@@ -117,7 +117,7 @@ impl Reader for Ansible {
         let complete = self.recap.is_some() || self.play.is_none();
         if let Some(task) = self.task.filter(|_| !complete && self.passed + self.skipped == 0) {
             // An error with no result after it has ended the run, as when an included file does not load.
-            let status = if self.body.error().is_empty() { Status::Unknown } else { Status::Failure };
+            let status = if self.body.error.is_empty() { Status::Unknown } else { Status::Failure };
             if cx.status(task) == Status::Running {
                 cx.blame(Some(task), status);
             }
@@ -136,7 +136,7 @@ impl Ansible {
         };
         if let Some(name) = bracketed("TASK").or(bracketed("RUNNING HANDLER")) {
             self.end_task(cx);
-            self.need_play(cx);
+            self.play.get_or_insert_with(|| cx.open_next(None, "Ansible playbook", StepKind::Work));
             let task = cx.open_under(self.play, "", StepKind::Work);
             name_task(task, name, cx);
             self.timing.task_began(task, cx);
@@ -169,12 +169,6 @@ impl Ansible {
         true
     }
 
-    fn need_play(&mut self, cx: &mut Cx) {
-        if self.play.is_none() {
-            self.play = Some(cx.open_next(None, "Ansible playbook", StepKind::Work));
-        }
-    }
-
     /// Gives the current task. If there is none, the log was cut within a task, so one is made for the rows since the
     /// cut.
     fn need_task(&mut self, cx: &mut Cx) -> Id {
@@ -182,9 +176,7 @@ impl Ansible {
             return task;
         }
         let since = if self.play.is_some() { cx.place() } else { cx.take_over() };
-        if self.play.is_none() {
-            self.play = Some(cx.open_since(since, "Ansible playbook", StepKind::Work));
-        }
+        self.play.get_or_insert_with(|| cx.open_since(since, "Ansible playbook", StepKind::Work));
         let task = cx.open_since(since, "(name cut off)", StepKind::Work);
         self.timing.task_was_cut(task);
         *self.task.insert(task)

@@ -13,7 +13,7 @@ pub(super) struct Body {
     key_indent: Option<usize>,
     value_indent: Option<usize>,
     /// The message of the last `[ERROR]:` line, which Ansible prints since version 2.19.
-    error: String,
+    pub error: String,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -35,10 +35,6 @@ enum Value {
 }
 
 impl Body {
-    pub fn error(&self) -> &str {
-        &self.error
-    }
-
     /// Reads the row that starts a result.
     pub fn begin(&mut self, failed: bool, row: &mut RowBody) {
         let text = row.text.trim_end();

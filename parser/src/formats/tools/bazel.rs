@@ -69,8 +69,11 @@ impl Reader for Bazel {
         static START: Pattern = Pattern::new(
             r"^(Computing main repo|Starting local Bazel|Loading: \d+ packages|Analyzing: (\d+ targets?|target [@/])|INFO: (Analy[sz]ed |Invocation ID|Elapsed time: |Build completed)|ERROR: (\S+/BUILD(\.bazel)?:|Build did NOT)|FAIL: //|# Configuration: [0-9a-f]{64})",
         );
+        static TRAILER: Pattern = Pattern::new(
+            r"^( |$|@|//|Executed \d+ out of|There were tests whose|\(Skipping other|Test cases: |(ERROR|FAILED): (Build |No test targets)|INFO: (Build |Streaming build))",
+        );
         let text = row.text;
-        if self.outcome.is_some() && !self.belongs_after_closing(text) {
+        if self.outcome.is_some() && !TRAILER.is_match(text) {
             self.finish(cx);
             *self = Self::default();
         }
@@ -120,13 +123,6 @@ impl Reader for Bazel {
 }
 
 impl Bazel {
-    fn belongs_after_closing(&self, text: &str) -> bool {
-        static TRAILER: Pattern = Pattern::new(
-            r"^( |$|@|//|Executed \d+ out of|There were tests whose|\(Skipping other|Test cases: |(ERROR|FAILED): (Build |No test targets)|INFO: (Build |Streaming build))",
-        );
-        TRAILER.is_match(text)
-    }
-
     fn leave_child(&mut self, root: Id, cx: &mut Cx) {
         if let Some(child) = cx.cursor.filter(|&child| child != root) {
             // The step stays running, since a test's status comes from the summary.
@@ -166,9 +162,6 @@ impl Bazel {
             self.inside = Some(Role::Aside);
         } else if text.starts_with("WARNING: ") || text.starts_with("FAIL: ") {
             row.role = Role::Report;
-        } else if text.starts_with('[') {
-            // The running actions are listed below.
-            self.inside = None;
         }
     }
 
