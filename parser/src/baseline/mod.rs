@@ -2,9 +2,9 @@
 
 mod versions;
 
-use std::collections::HashSet;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use self::versions::Versions;
 use crate::history::History;
@@ -23,7 +23,7 @@ pub struct Baseline {
 
 #[derive(Default)]
 pub(crate) struct Lines {
-    keys: HashSet<u64, BuildHasherDefault<IdentityHasher>>,
+    keys: HashSet<u64>,
     versions: Versions,
 }
 
@@ -165,23 +165,4 @@ fn how_causes_relate(earlier: &Build, later: &Build) -> Option<String> {
         0 if new == 0 => format!("In both, the same {} failed", words::count(still, "test")),
         fixed => format!("Of the failed tests, {new} new, {still} still failing, {fixed} no longer named"),
     })
-}
-
-/// A hasher for keys that are hashes already, and so need not be hashed again.
-#[derive(Default)]
-struct IdentityHasher(u64);
-
-impl Hasher for IdentityHasher {
-    fn finish(&self) -> u64 {
-        // The well-mixed bits are the high ones, and the table takes the low ones.
-        self.0 ^ self.0 >> 32
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().rev().fold(self.0, |key, &byte| key << 8 | u64::from(byte));
-    }
-
-    fn write_u64(&mut self, key: u64) {
-        self.0 = key;
-    }
 }
