@@ -42,8 +42,12 @@ pub(super) fn is_clutter(path: &str) -> bool {
     path.starts_with("__MACOSX/") || name.starts_with("._") || matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini")
 }
 
-pub(super) fn too_many() -> Error {
-    Error::TooLarge(format!("{} files", words::number(limits::FILES as u64)))
+/// Fails if `count` files are more than may be opened together.
+pub(super) fn check_count(count: usize) -> Result<(), Error> {
+    if count > limits::FILES {
+        return Err(Error::TooLarge(format!("{} files", words::number(limits::FILES as u64))));
+    }
+    Ok(())
 }
 
 fn listed(
@@ -62,9 +66,7 @@ fn listed(
         });
         *unreadable += u64::from(member.is_none());
         members.extend(member.filter(|member| !member.name.ends_with('/')));
-        if members.len() > limits::FILES {
-            return Err(too_many());
-        }
+        check_count(members.len())?;
     }
     Ok(members)
 }
@@ -77,9 +79,7 @@ fn salvaged(window: &Window) -> Result<Vec<Member>, Error> {
         let block = read(window, start, STRIDE + 3)?;
         for at in memchr::memmem::find_iter(&block, b"PK\x03\x04") {
             members.extend(local_file(window, start + at as u64)?);
-            if members.len() > limits::FILES {
-                return Err(too_many());
-            }
+            check_count(members.len())?;
         }
     }
     Ok(members)

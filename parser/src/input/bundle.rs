@@ -29,15 +29,11 @@ pub fn gather(files: Vec<NamedFile>) -> Result<Vec<Input>, Error> {
 }
 
 fn gather_into(mut found: Found, files: Vec<NamedFile>) -> Result<Vec<Input>, Error> {
-    if files.len() > limits::FILES {
-        return Err(archive::too_many());
-    }
+    archive::check_count(files.len())?;
     let mut members: Vec<Member> = files.into_iter().map(|(name, source)| Member::given(name, source)).collect();
     members.retain(|member| !member.name.contains('/') || !archive::is_clutter(&member.name));
     found.add_all(members, &[], 0);
-    if found.inputs.len() + found.companions.len() > limits::FILES {
-        return Err(archive::too_many());
-    }
+    archive::check_count(found.inputs.len() + found.companions.len())?;
     let Found { mut inputs, companions, reports, .. } = found;
     inputs.extend(joined(reports));
     match (&mut inputs[..], &companions[..]) {

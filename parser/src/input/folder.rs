@@ -4,7 +4,6 @@ use super::member::{Member, Window};
 use super::parts::Input;
 use super::{NamedFile, archive};
 use crate::error::Error;
-use crate::limits;
 use crate::text::Pattern;
 
 /// Outside `*.expected` folders, this many JSON files are looked into for an expectation.
@@ -24,9 +23,7 @@ pub struct Folder {
 impl Folder {
     /// `files` has the path and the content of each file in the folder. The paths start with the folder's own name.
     pub fn new(files: &[NamedFile]) -> Result<Self, Error> {
-        if files.len() > limits::FILES {
-            return Err(archive::too_many());
-        }
+        archive::check_count(files.len())?;
         Ok(Self::of_members(files.iter().map(|(name, source)| Member::given(name.clone(), source.clone())).collect()))
     }
 

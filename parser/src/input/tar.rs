@@ -3,7 +3,6 @@
 use super::archive;
 use super::member::{Member, Window};
 use crate::error::Error;
-use crate::limits;
 use crate::model::{Notice, NoticeKind};
 
 const BLOCK: u64 = 512;
@@ -29,9 +28,7 @@ pub(super) fn members(window: &Window, notices: &mut Vec<Notice>) -> Result<Vec<
         if entry.header().entry_type().is_file() && !archive::is_clutter(&name) {
             members.push(Member::of(name, content));
         }
-        if members.len() > limits::FILES {
-            return Err(archive::too_many());
-        }
+        archive::check_count(members.len())?;
     }
     // A tar ends with empty blocks. Without one, it was cut off between two files.
     if !is_whole || window.length() < end_of_files + BLOCK {
