@@ -1,5 +1,6 @@
 //! Whose build is it? Hosts and `git` print the repository, the commit and the machine as a job starts.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use crate::model::{Build, Commit, RowIndex};
@@ -45,8 +46,9 @@ pub(crate) fn read(build: &mut Build, text: &LogText) -> io::Result<()> {
     let head = text.copy(RowIndex(0)..RowIndex(FIRST_ROWS))?;
     let first = |pattern: &'static Pattern| pattern.captures::<4>(&head).map(|groups| groups.concat());
     let on_gitlab = first(&GITLAB_PROJECT).map(|path| format!("https://gitlab.com/{path}"));
-    let repositories = distinct(all(&REPOSITORY, &head).filter_map(|url| web_address(&url)).chain(on_gitlab));
-    let shas = distinct(all(&SHA, &head));
+    let repositories: BTreeSet<_> =
+        all(&REPOSITORY, &head).filter_map(|url| web_address(&url)).chain(on_gitlab).collect();
+    let shas: BTreeSet<_> = all(&SHA, &head).collect();
     // If there are several checkouts, the log does not say which is the project's own.
     if repositories.len() <= 1 && shas.len() <= 1 {
         let commit = Commit {
@@ -70,13 +72,6 @@ pub(crate) fn read(build: &mut Build, text: &LogText) -> io::Result<()> {
 fn all<'a>(pattern: &'static Pattern, text: &'a str) -> impl Iterator<Item = String> + 'a {
     let matches = pattern.is_match(text).then(|| pattern.regex().captures_iter(text.as_bytes())).into_iter().flatten();
     matches.filter_map(|groups| text.get(groups.iter().skip(1).flatten().next()?.range()).map(String::from))
-}
-
-fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
-    let mut items: Vec<String> = items.collect();
-    items.sort();
-    items.dedup();
-    items
 }
 
 /// The page of the repository that `git` reaches at `remote`, without any user or password.

@@ -10,7 +10,7 @@ use super::wording::location::{Location, source_url};
 use super::wording::{blame, fingerprint, message};
 use crate::history::key_of;
 use crate::limits;
-use crate::model::{Build, ExcerptRow, FailedTest, Finding, RowIndex, words};
+use crate::model::{Build, ExcerptRow, FailedTest, Finding, RowIndex, merged, words};
 use crate::testing::{AFTER_LOGGING, Reason, Record, Run, reason_in};
 
 /// Of a long output, this many rows at each end are searched for the reason.
@@ -94,21 +94,7 @@ fn rows_to_read(record: &Record) -> Vec<Range<RowIndex>> {
         ]
     };
     let named = record.mentions.iter().take(2).map(|place| place.index()..place.index() + 1);
-    let mut all: Vec<_> = record
-        .output
-        .iter()
-        .take(ROWS_AT_EACH_END as usize)
-        .flat_map(ends)
-        .chain(named)
-        .filter(|rows| !rows.is_empty())
-        .collect();
-    all.sort_by_key(|rows| rows.start);
-    all.dedup_by(|later, earlier| {
-        let touches = later.start <= earlier.end;
-        earlier.end = if touches { earlier.end.max(later.end) } else { earlier.end };
-        touches
-    });
-    all
+    merged(record.output.iter().take(ROWS_AT_EACH_END as usize).flat_map(ends).chain(named).collect())
 }
 
 impl<'a> Failure<'a> {
@@ -201,17 +187,12 @@ impl<'a> Failure<'a> {
             summary: headline.line(),
             blame: blame::of_test(&self.reason),
             rule: self.run.runner_name().into(),
-            text: self.anchor.text.clone(),
-            anchor: self.anchor.place,
-            first: self.excerpt[0].place,
-            last: self.excerpt[self.excerpt.len() - 1].place,
-            excerpt: self.excerpt.clone(),
             step,
             reasons: vec!["The test runner says that this test failed.".into()],
             file_line: location.as_ref().map(|it| it.line),
             file: location.map(|it| it.file),
             source_url: found.and_then(|found| source_url(&found, step, build)),
-            ..Finding::default()
+            ..Finding::quoting(&self.anchor, self.excerpt.clone())
         }
     }
 }

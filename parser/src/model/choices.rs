@@ -89,13 +89,7 @@ impl Build {
             title: "Cause".into(),
             summary: words::shorten(anchor.text.trim(), 200),
             step: self.step_at(anchor.place.index()),
-            anchor: anchor.place,
-            text: anchor.text,
-            first: rows.first()?.place,
-            last: rows.last()?.place,
-            excerpt: rows,
-            count: 1,
-            ..Finding::default()
+            ..Finding::quoting(&anchor, rows)
         })
     }
 }

@@ -60,6 +60,14 @@ pub struct Finding {
     pub tentative: bool,
 }
 
+impl Finding {
+    /// What a finding has of its rows. `excerpt` holds `anchor`.
+    pub(crate) fn quoting(anchor: &ExcerptRow, excerpt: Vec<ExcerptRow>) -> Self {
+        let [first, last] = [excerpt.first(), excerpt.last()].map(|row| row.unwrap_or(anchor).place);
+        Self { text: anchor.text.clone(), anchor: anchor.place, first, last, excerpt, count: 1, ..Self::default() }
+    }
+}
+
 /// A row of a finding's excerpt.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

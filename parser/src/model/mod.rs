@@ -25,10 +25,10 @@ pub use comparison::{Case, Change, Comparison, Edit, Group, News, Sign, StepPair
 pub use details::{Annotation, Details, Field, Link, NamedLog, Severity};
 pub use finding::{Blame, ExcerptRow, Finding};
 pub use headline::Headline;
+pub(crate) use imprint::{Imprint, Imprints};
 pub use phrases::Word;
+pub(crate) use place::merged;
 pub use place::{Fold, FoldKind, LineNumber, Offset, Place, RowIndex, Run, Silence};
 pub(crate) use rule_effects::{KnownIssue, RuleEffects};
 pub use step::{Status, Step, StepKind};
 pub use test_run::{FailedTest, TestGroup, Tests};
-
-pub(crate) use imprint::{Imprint, Imprints};

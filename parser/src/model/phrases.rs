@@ -14,6 +14,17 @@ pub enum Word {
 
 const LONGEST_QUOTE: usize = 70;
 
+impl Word {
+    /// `words` as one text, with those from the input as `quote` writes them.
+    pub(crate) fn joined(words: Vec<Self>, quote: fn(&str) -> String) -> String {
+        let text = |word| match word {
+            Self::Plain(text) => text,
+            Self::Quoted(text) => quote(&text),
+        };
+        words.into_iter().map(text).collect()
+    }
+}
+
 impl Change {
     pub const ALL: [Self; 7] =
         [Self::Added, Self::Removed, Self::Renamed, Self::Moved, Self::Changed, Self::Renumbered, Self::WhiteSpace];

@@ -147,3 +147,17 @@ impl Silence {
     /// A shorter pause is no silence.
     pub const SHORTEST_MS: i64 = 30_000;
 }
+
+/// Sorts `ranges`, drops the empty ones, and joins those that touch or overlap.
+pub(crate) fn merged<T: Copy + Ord>(mut ranges: Vec<Range<T>>) -> Vec<Range<T>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|later, earlier| {
+        let touches = later.start <= earlier.end;
+        if touches {
+            earlier.end = earlier.end.max(later.end);
+        }
+        touches
+    });
+    ranges
+}

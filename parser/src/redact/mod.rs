@@ -22,6 +22,6 @@ mod syntax;
 mod wrapped;
 
 pub(crate) use in_rows::RowRedactor;
+pub(crate) use redactor::replace;
 pub use redactor::{REDACTED, Redactor};
-pub(crate) use redactor::{merged, replace};
 pub use survey::Secrets;

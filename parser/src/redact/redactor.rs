@@ -9,7 +9,7 @@ use regex::{Regex, RegexBuilder};
 use super::{Secrets, names, random, wrapped};
 use crate::error::Error;
 use crate::limits;
-use crate::model::{Finding, Notice, NoticeKind, Redaction, words};
+use crate::model::{Finding, Notice, NoticeKind, Redaction, merged, words};
 use crate::text::plain;
 
 /// What stands in for a secret.
@@ -186,20 +186,6 @@ pub(crate) fn replace(text: &str, ranges: Vec<Range<usize>>) -> String {
         at = range.end;
     }
     out + &text[at..]
-}
-
-/// Sorts `ranges`, and joins those that touch or overlap.
-pub(crate) fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    ranges.retain(|range| !range.is_empty());
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup_by(|later, earlier| {
-        let touches = later.start <= earlier.end;
-        if touches {
-            earlier.end = earlier.end.max(later.end);
-        }
-        touches
-    });
-    ranges
 }
 
 fn without_escapes(text: &str) -> Cow<'_, str> {

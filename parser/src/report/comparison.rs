@@ -28,12 +28,9 @@ impl Comparison {
             report.list("changes", only.steps.iter().filter_map(change))?;
         }
         let group = |group: &crate::model::Group| {
-            let text = group.sentence(self.subject).into_iter().map(|word| match word {
-                Word::Plain(text) => text,
-                Word::Quoted(text) => format!("`{text}`"),
-            });
+            let text = Word::joined(group.sentence(self.subject), |text| format!("`{text}`"));
             let cases: Vec<&str> = group.cases.iter().map(|&case| self.cases[case as usize].path()).collect();
-            json!({"text": text.collect::<String>(), "steps": group.titles, "cases": cases})
+            json!({"text": text, "steps": group.titles, "cases": cases})
         };
         report.list("groups", self.telling_groups().map(group))?;
         if self.subject == Subject::Logs {

@@ -15,8 +15,10 @@ use crate::error::Error;
 use crate::input::PartKind;
 use crate::input::saved::{Enclosure, Manifest};
 use crate::log::Log;
-use crate::model::{Choices, KnownIssue, Notice, NoticeKind, Place, Position, Redaction, RowIndex, RuleEffects};
-use crate::redact::{REDACTED, Redactor, RowRedactor, merged, replace};
+use crate::model::{
+    Choices, KnownIssue, Notice, NoticeKind, Place, Position, Redaction, RowIndex, RuleEffects, merged,
+};
+use crate::redact::{REDACTED, Redactor, RowRedactor, replace};
 use crate::text::{Pattern, Row, Rows, plain};
 
 /// What goes into a saved page beside the log's text.

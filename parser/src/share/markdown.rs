@@ -123,6 +123,7 @@ pub(super) fn escaped(text: &str) -> String {
 
 /// A comparison that has been redacted, for a review comment. `url` is its link.
 pub(super) fn comparison_markdown(comparison: &Comparison, url: &str) -> String {
+    let sentence = |words| Word::joined(words, code);
     let [before, after] = comparison.names.each_ref().map(|name| code(name));
     let mut blocks = vec![format!("**{}**: {before} → {after}", comparison.summary())];
     blocks.extend(comparison.news.cause.iter().map(|cause| code(cause)));
@@ -139,11 +140,7 @@ pub(super) fn comparison_markdown(comparison: &Comparison, url: &str) -> String 
         blocks.extend(case.has_new_result().then(|| format!("Result: {}", sentence(case.sentence()))));
         let mut lines = Vec::new();
         for step in case.steps.iter().filter(|step| step.is_notable()) {
-            let said: String = step
-                .sentence(comparison.subject)
-                .into_iter()
-                .map(|(Word::Plain(text) | Word::Quoted(text))| text)
-                .collect();
+            let said = Word::joined(step.sentence(comparison.subject), str::to_string);
             let name = step.names.iter().rev().flatten().next().unwrap_or(&step.title);
             lines.push(format!("{} {name} ({said})", step.change().map_or('!', Change::mark)));
             if step.is_on_one_side() {
@@ -177,14 +174,6 @@ fn open_in(url: &str) -> String {
         return "_For a link here, give the address of a whyred page: in Share, with `--base`, or in `WHYRED_BASE_URL`._".into();
     }
     any_link("Open in whyred", url)
-}
-
-fn sentence(words: Vec<Word>) -> String {
-    let word = |word| match word {
-        Word::Plain(text) => text,
-        Word::Quoted(text) => code(&text),
-    };
-    words.into_iter().map(word).collect()
 }
 
 fn bullets(items: impl Iterator<Item = String>) -> Option<String> {

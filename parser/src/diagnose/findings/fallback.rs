@@ -25,16 +25,10 @@ pub(crate) fn name_failed_step(build: &mut Build, text: &LogText) -> io::Result<
         title: COMMAND_FAILED.title.into(),
         summary: words::shorten(&row.text, 140) + &subject.unwrap_or_default(),
         rule: "failed-step".into(),
-        text: row.text.clone(),
-        anchor: row.place,
-        first: row.place,
-        last: row.place,
-        excerpt: vec![row],
-        count: 1,
         step,
         reasons: vec!["The build failed here, and no line says why.".into()],
         tentative: true,
-        ..Finding::default()
+        ..Finding::quoting(&row, vec![row.clone()])
     });
     Ok(())
 }

@@ -131,7 +131,7 @@ impl Surefire {
 /// Most modules have none of the tests, which must not stop the build.
 fn rerun(tests: &[&Record], _: Option<&str>) -> Option<Command> {
     let selector = |name: &str| {
-        let name = name.split(['(', '[', ' ', '{']).next().unwrap_or(name);
+        let name = without_parameters(name);
         match name.rsplit_once('.') {
             Some((class, method)) if method.starts_with(char::is_lowercase) => format!("{class}#{method}"),
             _ => name.into(),
