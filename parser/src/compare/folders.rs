@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::align::{key, likeness};
-use super::{AFTER, BEFORE};
-use super::{case, facts, groups};
+use super::{AFTER, BEFORE, case, facts, groups};
 use crate::error::Error;
 use crate::input::{Folder, Input};
 use crate::model::{Build, Case, Comparison, Subject};

@@ -1,9 +1,5 @@
 //! `go test` and gotestsum. A test that failed only because its subtests did is no failure of its own.
 
-use std::ops::Range;
-
-use foldhash::HashMap;
-
 use super::*;
 
 pub(super) static RUNNER: Runner = Runner {
@@ -115,7 +111,7 @@ impl Reader for Go {
             parents.collect::<Vec<_>>()
         };
         let has_failed_once = |it: &&Record| it.has_failed() || it.outcome == Outcome::Flaky;
-        let parents: foldhash::HashSet<_> = run.records.iter().filter(has_failed_once).flat_map(ancestors).collect();
+        let parents: HashSet<_> = run.records.iter().filter(has_failed_once).flat_map(ancestors).collect();
         for record in run.records.iter_mut().filter(|it| parents.contains(&(it.id.scope.clone(), it.id.name.clone()))) {
             record.outcome = Outcome::Superseded;
         }

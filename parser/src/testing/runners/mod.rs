@@ -25,12 +25,16 @@ mod tap;
 mod unittest;
 mod vitest;
 
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
 use super::counts::Counts;
-use super::reason::{Reason, is_statement, of_any_program};
+use super::reason::{AFTER_LOGGING, Reason, is_statement, of_any_program};
 use super::record::{Outcome, Record};
 use super::rerun::{Command, any_of, distinct, literal};
 use super::run::Run;
-use crate::model::RowIndex;
+use crate::model::{Place, RowIndex};
 use crate::text::{Pattern, time};
 
 pub(super) static ALL: [&Runner; 28] = [

@@ -1,9 +1,6 @@
 //! The spec reporter of `node --test`. After the totals it lists each failed test with its place.
 
 use std::collections::VecDeque;
-use std::ops::Range;
-
-use foldhash::HashMap;
 
 use super::*;
 

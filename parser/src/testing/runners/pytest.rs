@@ -3,11 +3,7 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
-
 use super::*;
-use crate::model::Place;
-use crate::testing::AFTER_LOGGING;
 
 pub(super) static RUNNER: Runner = Runner {
     reason,

@@ -1,7 +1,5 @@
 //! Maven's Surefire and Failsafe. Each module is a run, which reports a failure once with its trace, and once in short.
 
-use foldhash::{HashMap, HashSet};
-
 use super::*;
 
 pub(super) static RUNNER: Runner = Runner {

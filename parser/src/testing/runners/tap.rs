@@ -12,7 +12,7 @@ pub(super) static RUNNER: Runner = Runner {
 struct Tap {
     since: RowIndex,
     /// The comments above the last failed result.
-    above: std::ops::Range<RowIndex>,
+    above: Range<RowIndex>,
     nesting: node::Nesting,
     /// The record of each of those results.
     failed: Vec<usize>,
