@@ -60,6 +60,13 @@ struct Lane {
     tools: Stack,
 }
 
+impl Lane {
+    /// Comparing two empty strings takes a slow path in the C library, and every row with a level would take it.
+    fn is_named(&self, name: &str) -> bool {
+        if name.is_empty() { self.name.is_empty() } else { self.name == name }
+    }
+}
+
 /// The row being read, among the others of its block.
 #[derive(Clone, Copy)]
 pub(super) struct Neighbourhood<'a> {
@@ -164,7 +171,7 @@ impl Lanes {
             return Some(parent);
         } else {
             let label = lead::label(line.text)?;
-            let is_known = self.lanes.iter().any(|lane| lane.parent == parent && lane.name == label.name());
+            let is_known = self.lanes.iter().any(|lane| lane.parent == parent && lane.is_named(label.name()));
             let company = || near.rows.neighbours(near.index, REACH).filter(|row| row.contains(label.whole.trim()));
             if !label.is_certain && !is_known && company().nth(LEAST_NEIGHBOURS - 1).is_none() {
                 return None;
@@ -192,7 +199,7 @@ impl Lanes {
 
     /// The index of the lane with this name within `parent` and the step `base`, which is made if it is new.
     fn lane(&mut self, name: &str, parent: usize, base: Option<Id>, tree: &mut Tree) -> usize {
-        let is_it = |lane: &Lane| lane.parent == parent && lane.base == base && lane.name == name;
+        let is_it = |lane: &Lane| lane.parent == parent && lane.base == base && lane.is_named(name);
         if let Some(known) = self.lanes[1..].iter().position(is_it) {
             return known + 1;
         }

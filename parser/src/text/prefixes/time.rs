@@ -17,11 +17,12 @@ pub(crate) fn clock(bytes: &[u8]) -> Option<(i64, usize)> {
     let time = ((pair(h1, h2)? * 60 + pair(m1, m2)?) * 60 + pair(s1, s2)?) * 1000;
     let [b'.' | b',', fraction @ ..] = rest else { return Some((time, 8)) };
     let length = fraction.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let digit = |at: usize| if at < length { i64::from(fraction[at] - b'0') } else { 0 };
-    Some((time + digit(0) * 100 + digit(1) * 10 + digit(2), if length == 0 { 8 } else { 9 + length }))
+    let milliseconds = fraction[..length].iter().zip([100, 10, 1]).map(|(digit, worth)| i64::from(digit - b'0') * worth);
+    Some((time + milliseconds.sum::<i64>(), if length == 0 { 8 } else { 9 + length }))
 }
 
 /// The number that two digits spell.
+#[inline(always)]
 fn pair(tens: u8, ones: u8) -> Option<i64> {
     let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
     (tens.max(ones) < 10).then(|| i64::from(tens * 10 + ones))
@@ -77,6 +78,7 @@ pub(crate) fn zone(bytes: &[u8]) -> Option<(i64, usize)> {
     Some((if *sign == b'-' { -offset } else { offset }, length))
 }
 
+#[inline(always)]
 pub(crate) fn days_since_1970(year: i64, month: i64, day: i64) -> Option<i64> {
     if !(1..=12).contains(&month) || !(1..=31).contains(&day) {
         return None;

@@ -71,8 +71,8 @@ impl Checkpoint {
 /// Fills `rows` with the rows of `block`. Gives the checkpoint at its end, whose offset is left to the caller.
 pub(crate) fn cut(block: &str, start: &Checkpoint, rows: &mut Rows) -> Checkpoint {
     rows.text.clear();
-    // The rows that are drawn take at most about as much room again.
-    rows.text.reserve(2 * block.len());
+    // The rows that are drawn take at most about as much room again. A round size spares the next block a new buffer.
+    rows.text.reserve((2 * block.len()).next_power_of_two());
     rows.text.push_str(block);
     rows.entries.clear();
     rows.entries.reserve(block.len() / TYPICAL_ROW);

@@ -6,6 +6,7 @@ use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::HirKind;
+use wide::u8x16;
 
 use super::position_set::RowSet;
 use crate::model::RowIndex;
@@ -56,7 +57,7 @@ impl PackedText {
 #[derive(Clone)]
 pub struct Query {
     regex: Regex,
-    /// In lower case: text that every match holds. The regular expression's own scan for it has no SIMD in wasm.
+    /// Text that every match holds, [`caseless`]. The regular expression's own scan for it has no SIMD in wasm.
     needle: Option<Finder<'static>>,
 }
 
@@ -96,9 +97,9 @@ impl Query {
     /// Adds one row for each line of `plain` that matches: the one in which its first match starts.
     pub fn find(&self, plain: &PlainText, matches: &mut RowSet) {
         let (text, mut at, mut lines) = (&plain.text[..], 0, 0);
-        let lower = self.needle.as_ref().map(|_| text.to_ascii_lowercase()).unwrap_or_default();
+        let haystack = self.needle.as_ref().map(|_| caseless(text)).unwrap_or_default();
         let next = |at: usize| match &self.needle {
-            Some(needle) => needle.find(&lower[at..]).map(|found| at + found),
+            Some(needle) => needle.find(&haystack[at..]).map(|found| at + found),
             // Where the earliest match ends tells its row, without the cost of finding where it starts.
             None => self.regex.shortest_match_at(text, at).filter(|_| at < text.len()),
         };
@@ -153,7 +154,20 @@ fn needle(pattern: &str) -> Option<Vec<u8>> {
     let literals =
         parts.iter().filter_map(|part| if let HirKind::Literal(it) = part.kind() { Some(&it.0) } else { None });
     let longest = literals.max_by_key(|literal| literal.len())?;
-    (longest.len() >= 2 && !pattern.contains("(?")).then(|| longest.to_ascii_lowercase())
+    (longest.len() >= 2 && !pattern.contains("(?")).then(|| caseless(longest))
+}
+
+/// `text` with the bit set that tells a small letter from its capital. That also makes some signs alike, which costs only
+/// a needless look at a line. `to_ascii_lowercase` takes a byte at a time in code that is built for size.
+fn caseless(text: &[u8]) -> Vec<u8> {
+    const CASE_BIT: u8 = 0x20;
+    let mut caseless = text.to_vec();
+    let (groups, rest) = caseless.as_chunks_mut();
+    for group in groups {
+        *group = (u8x16::from_array(*group) | u8x16::splat(CASE_BIT)).to_array();
+    }
+    rest.iter_mut().for_each(|byte| *byte |= CASE_BIT);
+    caseless
 }
 
 #[cfg(test)]

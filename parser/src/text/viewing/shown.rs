@@ -12,8 +12,7 @@ use super::search::Query;
 use crate::model::{Place, RowIndex};
 use crate::text::log_text::BLOCKS_AT_ONCE;
 use crate::text::log_text::LogText;
-use crate::text::rows::RowKind;
-use crate::text::rows::Rows;
+use crate::text::rows::{Row, RowKind, Rows};
 use crate::text::scanning::pattern::Pattern;
 use crate::text::terminal::screen::{Screen, Span};
 
@@ -69,7 +68,7 @@ impl LogText {
                 if row.kind == RowKind::Piece && plain.text.pop().is_some() {
                     plain.pieces.push((row.place.index(), plain.text.len()));
                 }
-                plain.text.extend_from_slice(text_of(rows, index, view).as_bytes());
+                plain.text.extend_from_slice(text_of(&row, rows, index, view).as_bytes());
                 plain.text.push(b'\n');
                 plain.rows.end = row.place.index() + 1;
             }
@@ -131,7 +130,7 @@ impl LogText {
                         let goes_on = |at: &usize| *at < rows.len() && rows.get(*at).kind == RowKind::Piece;
                         let before = index.checked_sub(1).filter(|_| goes_on(&index));
                         let [before, after] = [before, Some(index + 1).filter(goes_on)]
-                            .map(|at| at.map(|at| text_of(rows, at, view)).unwrap_or_default());
+                            .map(|at| at.map(|at| text_of(&rows.get(at), rows, at, view)).unwrap_or_default());
                         spans = query.mark(&before, spans, &after);
                     }
                     shown.push(ShownRow {
@@ -166,9 +165,10 @@ impl ShownRow {
     }
 }
 
-fn text_of(rows: &Rows, index: usize, view: View) -> Cow<'_, str> {
+/// The text of `row`, which is at `index` of `rows`.
+fn text_of<'a>(row: &Row<'a>, rows: &Rows, index: usize, view: View) -> Cow<'a, str> {
     match view {
-        View::Drawn => rows.get(index).text.into(),
+        View::Drawn => row.text.into(),
         View::Raw => spelled_out(rows, index).into(),
     }
 }
