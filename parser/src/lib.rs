@@ -15,6 +15,7 @@
 //! # Ok::<(), whyred_parser::Error>(())
 //! ```
 
+mod align;
 mod baseline;
 mod compare;
 mod diagnose;
@@ -50,7 +51,6 @@ pub use model::{
 /// The operations that the page and the command call, and their types. All of it may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::baseline::Baseline;
     pub use crate::compare::Contrast;
     pub use crate::diagnose::{UserRule, UserRules};
     pub use crate::history::{History, Overview, Row, RowState, RunSummary};

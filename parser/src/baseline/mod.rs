@@ -7,17 +7,14 @@ use std::rc::Rc;
 use foldhash::HashSet;
 
 use self::versions::Versions;
-use crate::history::History;
 use crate::limits;
 use crate::model::{Build, LineNumber, News, NoticeKind, Place, words};
 use crate::text::{LineSet, LogText, Pattern, RowSet, fingerprint};
 
 /// An earlier run that has been read, and that another run is compared with.
-pub struct Baseline {
+pub(crate) struct EarlierRun {
     pub build: Build,
     pub text: Rc<LogText>,
-    /// This has that one run.
-    pub(crate) history: Rc<History>,
     lines: Lines,
 }
 
@@ -35,7 +32,7 @@ pub(crate) enum Watcher {
 
 /// The lines, versions and warnings of a log that its baseline lacks.
 pub(crate) struct Novelty {
-    pub baseline: Rc<Baseline>,
+    pub baseline: Rc<EarlierRun>,
     pub rows: RowSet,
     pub lines: LineSet,
     versions: Versions,
@@ -43,10 +40,10 @@ pub(crate) struct Novelty {
     warnings: Vec<(u64, u64, String)>,
 }
 
-impl Baseline {
-    pub(crate) fn new(build: Build, text: Rc<LogText>, history: History, watcher: Option<Watcher>) -> Self {
+impl EarlierRun {
+    pub fn new(build: Build, text: Rc<LogText>, watcher: Option<Watcher>) -> Self {
         let lines = if let Some(Watcher::Learning(lines)) = watcher { lines } else { Lines::default() };
-        Self { build, text, history: history.into(), lines }
+        Self { build, text, lines }
     }
 }
 
@@ -55,7 +52,7 @@ impl Watcher {
         Self::Learning(Lines::default())
     }
 
-    pub fn comparing(baseline: Rc<Baseline>) -> Self {
+    pub fn comparing(baseline: Rc<EarlierRun>) -> Self {
         let (rows, lines, versions, warnings) = Default::default();
         Self::Comparing(Box::new(Novelty { baseline, rows, lines, versions, warnings }))
     }

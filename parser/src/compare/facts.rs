@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::align::{common, key};
 use super::{AFTER, BEFORE};
+use crate::align::{common, key};
 use crate::model::{Build, Details, Edit, Field, Imprint, Sign, Step};
 
 /// The lines of each part, by part and name.

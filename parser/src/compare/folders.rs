@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::align::{key, likeness};
 use super::{AFTER, BEFORE, case, facts, groups};
+use crate::align::{key, likeness};
 use crate::error::Error;
 use crate::input::{Folder, Input};
 use crate::model::{Build, Case, Comparison, Subject};

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::align::key;
+use crate::align::key;
 use crate::model::{Case, Change, Edit, Group, StepPair, unnumbered};
 
 const MOST_TITLES: usize = 20;

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::align::{common, key, likeness};
 use super::facts::{self, Facts};
 use super::{AFTER, BEFORE};
+use crate::align::{common, key, likeness};
 use crate::model::{Build, Step, unnumbered};
 use crate::text::fingerprint;
 

@@ -1,9 +1,9 @@
 //! Makes one tree of two: the later build's, with each removed step where it used to be.
 
-use super::align::common;
 use super::facts;
 use super::matching::{Partners, Side};
 use super::{AFTER, BEFORE};
+use crate::align::common;
 use crate::model::{Edit, Sign, Step, StepPair, unnumbered};
 
 pub(super) fn tree(sides: &[Side; 2], partners: &Partners) -> Vec<StepPair> {

@@ -1,6 +1,5 @@
 //! Compares two builds step by step, two folders of expectations case by case, or a log with a passing run.
 
-pub(crate) mod align;
 mod contrast;
 mod facts;
 mod folders;

@@ -8,9 +8,8 @@ use super::rules::kinds;
 use super::wording::headline::Headline;
 use super::wording::location::{Location, source_url};
 use super::wording::{blame, fingerprint, message};
-use crate::history::key_of;
 use crate::limits;
-use crate::model::{Build, ExcerptRow, FailedTest, Finding, RowIndex, merged, words};
+use crate::model::{Build, ExcerptRow, FailedTest, Finding, RowIndex, key_of, merged, words};
 use crate::testing::{AFTER_LOGGING, Reason, Record, Run, reason_in};
 
 /// Of a long output, this many rows at each end are searched for the reason.

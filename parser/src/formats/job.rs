@@ -121,7 +121,7 @@ impl JobReader {
 
         let (mut host_step, mut host_owner) = (self.root, None);
         if let Some(running) = &mut self.host {
-            if row.kind != RowKind::Piece {
+            if row.kind == RowKind::Line || row.kind != RowKind::Piece && running.host.reads_inner_rows {
                 let mut cx = Cx::new(tree, running.seat, None);
                 running.reader.read(&mut line, &mut cx);
                 let outcome = cx.outcome();

@@ -14,7 +14,6 @@ mod lanes;
 mod luci;
 mod notes;
 mod row_body;
-
 mod stack;
 mod tidy;
 mod tools;
@@ -28,6 +27,7 @@ pub(crate) use tree::Tree;
 
 use self::conclusion::{Ending, Stage};
 use self::context::Cx;
+use crate::model::Status;
 use crate::text::Embedding;
 use crate::text::prefixes::stamp::Stamper;
 
@@ -55,6 +55,8 @@ pub(crate) struct Host {
     collapsed: Collapsed,
     /// It is known only by a few marks, so a log without its verdict need not have been cut off.
     is_simple: bool,
+    /// Its reader also gets the rows of a line that carries escaped output, and not only the first.
+    reads_inner_rows: bool,
 }
 
 /// A program that runs inside a host or another tool, or alone.
@@ -85,7 +87,7 @@ impl Collapsed {
 
 impl Host {
     const fn new<R: HostReader + Default + 'static>(name: &'static str, cues: &'static [&'static str]) -> Self {
-        Self { cues, is_simple: false, ..Self::simple(name, &[], || Box::new(R::default())) }
+        Self { cues, is_simple: false, reads_inner_rows: false, ..Self::simple(name, &[], || Box::new(R::default())) }
     }
 
     const fn simple(
@@ -106,6 +108,7 @@ impl Host {
             stampers: &[],
             collapsed: Collapsed::NONE,
             is_simple: true,
+            reads_inner_rows: true,
         }
     }
 }
@@ -129,7 +132,9 @@ trait HostReader {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx);
 
     /// How far the job has come.
-    fn stage(&self) -> Stage;
+    fn stage(&self) -> Stage {
+        Stage::Running
+    }
 
     /// The job's log has ended. Steps that are still open are closed by the caller.
     fn finish(&mut self, cx: &mut Cx) -> Ending;
@@ -140,7 +145,9 @@ trait Reader {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx);
 
     /// The log, or the step that the tool ran in, has ended.
-    fn finish(&mut self, cx: &mut Cx);
+    fn finish(&mut self, cx: &mut Cx) {
+        cx.end_below(None, Status::Unknown);
+    }
 
     /// Whether it wants every row although it has no open step.
     fn lingers(&self) -> bool {
@@ -150,6 +157,8 @@ trait Reader {
 
 /// What every format's module needs.
 mod prelude {
+    pub(super) use foldhash::HashMap;
+
     pub(super) use super::attempts::Attempts;
     pub(super) use super::conclusion::{Conclusion, Ending, Stage};
     pub(super) use super::context::Cx;

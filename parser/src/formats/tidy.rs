@@ -1,5 +1,7 @@
 //! Last touches on the tree, once every verdict is in.
 
+use foldhash::HashMap;
+
 use crate::limits;
 use crate::model::{Build, Status, Step, StepKind};
 
@@ -18,17 +20,17 @@ pub(super) fn tidy(build: &mut Build, stamped: Option<u64>) {
             steps[id].status = Status::Success;
         }
     }
-    let mut spans: Vec<Option<(i64, i64)>> = vec![None; steps.len()];
-    let mut whole = None;
+    // When the children of a step began and ended. Those of the top level are under `None`.
+    let mut spans = HashMap::<Option<usize>, (i64, i64)>::default();
     for id in (0..steps.len()).rev() {
         let step = &mut steps[id];
-        if let (None, Some((start, end))) = (step.duration_ms, spans[id]) {
+        if let (None, Some((start, end))) = (step.duration_ms, spans.remove(&Some(id))) {
             (step.start_ms, step.duration_ms) = (Some(start), u64::try_from(end - start).ok());
         }
         let (parent, last, failed) = (step.parent, step.last, step.status.is_failure() || step.contains_failure);
         if let Some((start, end)) = span(step) {
-            let outer = parent.map_or(&mut whole, |parent| &mut spans[parent]);
-            *outer = Some(outer.map_or((start, end), |(from, to)| (from.min(start), to.max(end))));
+            let (from, to) = spans.entry(parent).or_insert((start, end));
+            (*from, *to) = (start.min(*from), end.max(*to));
         }
         if let Some(parent) = parent.map(|parent| &mut steps[parent]) {
             parent.last = parent.last.max(last);
@@ -37,7 +39,7 @@ pub(super) fn tidy(build: &mut Build, stamped: Option<u64>) {
     }
     let top = || steps.iter().filter(|step| step.parent.is_none() && step.kind != StepKind::Group);
     let summed = top().map(|step| step.duration_ms).sum::<Option<u64>>().filter(|_| top().count() > 0);
-    let spanned = whole.and_then(|(start, end)| u64::try_from(end - start).ok());
+    let spanned = spans.remove(&None).and_then(|(start, end)| u64::try_from(end - start).ok());
     build.verdict.duration_ms = build.verdict.duration_ms.or(stamped.max(spanned)).or(summed).filter(|&ms| ms > 0);
 }
 

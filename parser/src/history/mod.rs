@@ -21,14 +21,11 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::assembly::Collection;
 pub(crate) use self::novelty::judge;
 pub use self::observation::Observation;
-pub(crate) use self::observation::{ObservedJob, key_of};
+pub(crate) use self::observation::ObservedJob;
 pub use self::overview::{Overview, Row, RunSummary};
 use self::slower::Slower;
 pub use self::states::RowState;
-use crate::model::Status;
-
-/// A hash that stands for a name. It is short enough for JSON's numbers, and is the same after redaction.
-pub(crate) type Key = u64;
+use crate::model::{Key, Status, key_of};
 
 /// Runs of one job, or of one matrix of jobs, in order of time. Its JSON is stored by users, so a field of these types
 /// may be added but never changed.

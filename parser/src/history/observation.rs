@@ -4,7 +4,7 @@ use std::io;
 
 use foldhash::HashMap;
 
-use super::{FAILED, Failure, Key, Kind, PASSED, PASSED_RETRY, SKIPPED, Subject, Suite, aftermath};
+use super::{FAILED, Failure, Key, Kind, PASSED, PASSED_RETRY, SKIPPED, Subject, Suite, aftermath, key_of};
 use crate::diagnose::exact_shape;
 use crate::log::Log;
 use crate::model::{Blame, Build, Independent, NoticeKind, Place, RowIndex, Status, Step, StepKind};
@@ -53,12 +53,6 @@ impl ObservedJob {
         self.has_unknown_failure |= status.is_failure() && !self.status.is_failure();
         self.status = status;
     }
-}
-
-/// The key of the subject of this `kind` and `name`.
-pub(crate) fn key_of(kind: &str, name: &str) -> Key {
-    let hash = blake3::Hasher::new().update(kind.as_bytes()).update(b"\0").update(name.as_bytes()).finalize();
-    hash.as_bytes()[..6].iter().fold(0, |key, &byte| key << 8 | Key::from(byte))
 }
 
 impl Observation {

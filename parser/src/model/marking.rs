@@ -1,7 +1,7 @@
 //! What differs inside a line that was replaced by another.
 
 use super::{Edit, Sign, words};
-use crate::compare::align::{common, key, likeness};
+use crate::align::{common, key, likeness};
 
 /// In a run of changed lines, a line's partner is sought among this many of the other side.
 const REACH: usize = 50;

@@ -3,7 +3,7 @@
 use std::pin::Pin;
 use std::rc::Rc;
 
-use crate::baseline::{Baseline, Watcher};
+use crate::baseline::{EarlierRun, Watcher};
 use crate::compare::Contrast;
 use crate::diagnose::{self, Material, Study, UserRules};
 use crate::error::Error;
@@ -37,6 +37,12 @@ pub struct Options {
     pub study: Option<Rc<Study>>,
     /// The page keeps text that it unpacks here, up to a limit. Without a store, such text is unpacked again.
     pub store: Option<Rc<dyn Store>>,
+}
+
+/// What [`learn`] makes of a run: its steps and lines, and a history that has only this run.
+pub struct Baseline {
+    run: Rc<EarlierRun>,
+    history: Rc<History>,
 }
 
 /// When the hash of the input is computed while it is read.
@@ -77,7 +83,7 @@ pub fn explain_now(input: Input, options: Options) -> Result<Log, Error> {
 
 /// Reads `input`. After each chunk it awaits `pause`, in which a shell can show progress and answer requests.
 pub async fn explain(input: Input, options: Options, mut pause: impl AsyncFnMut(Progress)) -> Result<Log, Error> {
-    let watcher = options.baseline.clone().map(Watcher::comparing);
+    let watcher = options.baseline.as_ref().map(|it| Watcher::comparing(it.run.clone()));
     let history = options.history.clone().or(options.baseline.as_ref().map(|it| it.history.clone()));
     let (mut log, watcher) = read(input, options, watcher, &mut pause).await?;
     if let Some(history) = history.filter(|_| !log.build.is_document()) {
@@ -95,7 +101,7 @@ pub async fn learn(input: Input, mut pause: impl AsyncFnMut(Progress)) -> Result
     let (log, watcher) = read(input, options, Some(Watcher::learning()), &mut pause).await?;
     let mut only_run = Collection::default();
     only_run.add(log.build.source.name.clone(), Observation::of(&log));
-    Ok(Baseline::new(log.build, log.text, only_run.history(), watcher))
+    Ok(Baseline { run: EarlierRun::new(log.build, log.text, watcher).into(), history: only_run.history().into() })
 }
 
 /// A `pause` of any type. With a generic one, the page would hold a copy of both passes' loops for each caller.

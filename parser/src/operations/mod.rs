@@ -11,7 +11,7 @@ mod triage;
 
 pub use compare::{Compared, Side, Work, compare, read_expectation};
 pub use early::{EarlyVerdict, explain_early};
-pub use explain::{Growth, Hashing, Options, Progress, explain, explain_now, learn};
+pub use explain::{Baseline, Growth, Hashing, Options, Progress, explain, explain_now, learn};
 pub use history::{RunReader, Runs, SharedHistory};
 pub use quote::{Quoting, Wanted, quote};
 pub use share::{SavedPreview, Shareable, preview_saved, redacted, save, share, survey, survey_all};

@@ -260,8 +260,10 @@ impl Run {
     pub(super) fn fit_to_totals(&mut self) {
         let counted = self.totals.map_or(0, |totals| totals.failed as usize);
         let named = self.records.iter().filter(|it| it.outcome == Outcome::Failed).count();
-        let (mut surplus, mut first) =
-            (if counted > 0 { named.saturating_sub(counted) } else { 0 }, HashMap::default());
+        if counted == 0 || named <= counted {
+            return;
+        }
+        let (mut surplus, mut first) = (named - counted, HashMap::default());
         for record in std::mem::take(&mut self.records) {
             match first.get(&record.id).filter(|_| surplus > 0 && record.has_failed()) {
                 Some(&at) => {
@@ -274,6 +276,12 @@ impl Run {
                 }
             }
         }
+    }
+
+    /// Frees what only its reader needed. A long log has thousands of runs.
+    pub(super) fn shrink(&mut self) {
+        (self.failed, self.reading) = Default::default();
+        self.records.shrink_to_fit();
     }
 
     fn read_too(&mut self, index: usize) -> &mut Record {

@@ -101,6 +101,7 @@ impl Watcher {
         for (mut run, mut reader) in self.open.extract_if(.., |(run, _)| is_over(run)) {
             reader.finish(&mut run);
             if (run.has_totals() || !run.records.is_empty()) && self.ended.len() < limits::STEPS {
+                run.shrink();
                 self.ended.push(run);
             }
         }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::history::{FAILED, Key, Kind, ObservedJob, PASSED, Suite, key_of};
-use crate::model::{Independent, Status};
+use crate::history::{FAILED, Kind, ObservedJob, PASSED, Suite};
+use crate::model::{Independent, Key, Status, key_of};
 
 /// Of a cause's tests in one suite, no more than this many are kept.
 const MOST_TESTS: usize = 50;

@@ -12,6 +12,7 @@ mod hand_off;
 mod history;
 mod inference;
 mod inputs;
+mod layers;
 mod limits;
 mod links;
 mod prefixes;

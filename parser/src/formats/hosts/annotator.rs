@@ -1,7 +1,5 @@
 //! LUCI and Buildbot annotator logs: `@@@` lines steer a cursor among steps that may interleave.
 
-use foldhash::HashMap;
-
 use crate::formats::luci;
 use crate::formats::prelude::*;
 
@@ -9,6 +7,7 @@ pub(super) const HOST: Host = Host {
     signs: &[("\n@@@SEED_STEP", 10), ("\n@@@STEP_", 10), ("\n@@@BUILD_STEP", 10), ("\n@@@CURRENT_TIMESTAMP@", 10)],
     openings: &["@@@SEED_STEP", "@@@BUILD_STEP", "@@@CURRENT_TIMESTAMP@", "@@@HONOR_ZERO"],
     step_literals: &["@@@"],
+    reads_inner_rows: true,
     ..Host::new::<Annotator>("annotator", &["@@@BUILD_STEP", "@@@SEED_STEP"])
 };
 
@@ -63,10 +62,6 @@ impl HostReader for Annotator {
             }
             (_, step) => self.describe(word, rest, step, row, cx),
         }
-    }
-
-    fn stage(&self) -> Stage {
-        Stage::Running
     }
 
     fn finish(&mut self, cx: &mut Cx) -> Ending {

@@ -15,6 +15,7 @@ pub(super) const HOST: Host = Host {
     openings: &["##[section]Starting: "],
     stampers: &[stamp::dated],
     step_literals: &["##["],
+    reads_inner_rows: true,
     ..Host::new::<Azure>("azure", &["##[section]Starting: ", "##[section]Finishing: "])
 };
 

@@ -42,9 +42,6 @@ impl HostReader for Buildkite {
         static EMOJI: Pattern = Pattern::new(r":[a-z0-9_+-]+:( +|$)");
         static TIDYING: Pattern =
             Pattern::new(r"(post-command|pre-exit|(pre|post)-artifact) hook|^Uploading artifacts|Cleaning up");
-        if row.kind != RowKind::Line {
-            return;
-        }
         // A command may leave its last line unfinished, and the agent then goes on in it.
         let hook = row.text.trim_end().ends_with(" hook").then(|| row.text.rfind("~~~ Running ")).flatten();
         let text = &row.text[hook.unwrap_or(0)..];

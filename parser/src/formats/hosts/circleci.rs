@@ -26,9 +26,6 @@ struct CircleCi {
 
 impl HostReader for CircleCi {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
-        if row.kind != RowKind::Line {
-            return;
-        }
         let text = row.text.trim();
         // A step's name may follow the last output of the one before.
         if let Some((_, name)) = text.split_once("====>> ") {

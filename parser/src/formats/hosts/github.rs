@@ -78,9 +78,6 @@ struct Current {
 
 impl HostReader for GitHub {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
-        if row.kind != RowKind::Line {
-            return;
-        }
         if row.prefix.len() > 32 || !self.columns.is_empty() {
             self.follow_columns(row.prefix, cx);
         }

@@ -65,9 +65,6 @@ struct GitLab {
 
 impl HostReader for GitLab {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
-        if row.kind != RowKind::Line {
-            return;
-        }
         static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new("section_"));
         if MARKER.find(row.raw).is_some() {
             self.markers(row, cx);

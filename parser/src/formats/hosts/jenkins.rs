@@ -87,7 +87,7 @@ impl HostReader for Jenkins {
             self.started = true;
             self.in_preface = MAIL_START.is_match(text) && !text.starts_with("ERROR") && !text.starts_with("Finished");
         }
-        if row.kind != RowKind::Line || self.in_preface && self.preface(row, cx) {
+        if self.in_preface && self.preface(row, cx) {
             return;
         }
         if let Some(amount) = text.strip_prefix("[...truncated ").and_then(|rest| rest.strip_suffix("...]")) {

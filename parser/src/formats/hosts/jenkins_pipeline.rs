@@ -1,7 +1,5 @@
 //! The `[Pipeline]` lines of Jenkins. They give the stages and steps, but not which of them failed.
 
-use foldhash::HashMap;
-
 use super::jenkins_blame::Suspects;
 use crate::formats::prelude::*;
 

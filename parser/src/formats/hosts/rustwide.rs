@@ -32,9 +32,6 @@ struct Rustwide {
 impl HostReader for Rustwide {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static OPENING: Pattern = Pattern::new(r"^(testing|building|checking|linting|documenting) .* against .* for ");
-        if row.kind != RowKind::Line {
-            return;
-        }
         let Some(message) = message(row.text.trim_start()) else { return self.page_section(row, cx) };
         if let Some(output) = message.strip_prefix("[stderr]").or(message.strip_prefix("[stdout]")) {
             row.text = output.strip_prefix(' ').unwrap_or(output);
@@ -58,10 +55,6 @@ impl HostReader for Rustwide {
             }
             (self.opening, self.since) = (message.into(), Some(cx.place()));
         }
-    }
-
-    fn stage(&self) -> Stage {
-        Stage::Running
     }
 
     fn finish(&mut self, cx: &mut Cx) -> Ending {

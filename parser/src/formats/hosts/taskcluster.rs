@@ -28,9 +28,6 @@ struct Taskcluster {
 
 impl HostReader for Taskcluster {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
-        if row.kind != RowKind::Line {
-            return;
-        }
         // mozharness adds `07:23:20     INFO - `.
         if row.text.get(17..19) == Some(" -") && time::clock(row.text.as_bytes()).is_some() {
             row.flagged = row.text.get(12..17).is_some_and(|level| level == "ERROR" || level == "FATAL");

@@ -43,9 +43,6 @@ struct TeamCity {
 
 impl HostReader for TeamCity {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
-        if row.kind != RowKind::Line {
-            return;
-        }
         if row.prefix.is_empty() {
             // The head of a second build may follow the first.
             if self.previous_at.is_none() || row.text.starts_with("Finished ") {

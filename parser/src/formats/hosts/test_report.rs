@@ -9,6 +9,7 @@ pub(super) const HOST: Host = Host {
         ("\nTest report\nReport: ", 1000),
         ("\nTest report\nTests reported: ", 1000),
     ],
+    reads_inner_rows: true,
     ..Host::new::<TestReport>("test-report", &[])
 };
 
@@ -51,10 +52,6 @@ impl HostReader for TestReport {
                 cx.doubt("The report has no test that ran.");
             }
         }
-    }
-
-    fn stage(&self) -> Stage {
-        Stage::Running
     }
 
     fn finish(&mut self, _: &mut Cx) -> Ending {

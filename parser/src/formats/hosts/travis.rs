@@ -48,9 +48,6 @@ struct Open {
 
 impl HostReader for Travis {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
-        if row.kind != RowKind::Line {
-            return;
-        }
         // The markers are overwritten, unless a paste lost the carriage return.
         if row.raw.len() != row.text.len() || row.text.starts_with("travis_") {
             self.markers(row, cx);

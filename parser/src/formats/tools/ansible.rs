@@ -1,7 +1,5 @@
 //! Ansible: plays, tasks and the recap. Whether a failure counts is known only after it: `...ignoring`, `rescued=1`.
 
-use foldhash::HashMap;
-
 use super::ansible_result::Body;
 use super::ansible_task::name_task;
 use super::ansible_timing::Timing;

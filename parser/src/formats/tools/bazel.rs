@@ -1,7 +1,5 @@
 //! Bazel: one step an invocation, with its failed actions and its tests below.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool = Tool {

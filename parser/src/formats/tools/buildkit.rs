@@ -1,7 +1,5 @@
 //! Docker's BuildKit with plain progress. Steps interleave, and each line names its step by number.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool = Tool::new::<BuildKit>("docker", &["^#0 "]);

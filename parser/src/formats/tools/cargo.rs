@@ -75,10 +75,6 @@ impl Reader for Cargo {
             self.finish(cx);
         }
     }
-
-    fn finish(&mut self, cx: &mut Cx) {
-        cx.end_below(None, Status::Unknown);
-    }
 }
 
 impl Cargo {

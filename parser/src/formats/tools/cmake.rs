@@ -43,8 +43,4 @@ impl Reader for CMake {
             row.role = Role::Mark;
         }
     }
-
-    fn finish(&mut self, cx: &mut Cx) {
-        cx.end_below(None, Status::Unknown);
-    }
 }

@@ -1,7 +1,5 @@
 //! `go test`, plain or with `-json`, and gotestsum. There is a step for each package, which is named only at its end.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool = Tool {

@@ -1,7 +1,5 @@
 //! Gradle: tasks and failed tests. A task's header can come back, the second time with its status.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool = Tool::new::<Gradle>(
@@ -72,10 +70,6 @@ impl Reader for Gradle {
         if self.advising {
             row.role = Role::Mark;
         }
-    }
-
-    fn finish(&mut self, cx: &mut Cx) {
-        cx.end_below(None, Status::Unknown);
     }
 }
 

@@ -1,7 +1,5 @@
 //! Jest, and Vitest's kindred report: test files, with their failed tests below.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool =

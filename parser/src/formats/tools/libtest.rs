@@ -1,7 +1,5 @@
 //! Rust's own test harness: one step a binary, with its failed tests below.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool =

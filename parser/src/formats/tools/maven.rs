@@ -1,7 +1,5 @@
 //! Maven: modules, their goals, and Surefire's failed tests.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool = Tool::new::<Maven>(

@@ -1,7 +1,5 @@
 //! cargo-nextest. A failed try prints a whole libtest run of its own, which decides nothing.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool =

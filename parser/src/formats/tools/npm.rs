@@ -44,10 +44,6 @@ impl Reader for Npm {
             cx.close(script, Status::Success);
         }
     }
-
-    fn finish(&mut self, cx: &mut Cx) {
-        cx.end_below(None, Status::Unknown);
-    }
 }
 
 impl Npm {

@@ -1,7 +1,5 @@
 //! pytest: a session, with its failed tests below.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool = Tool::new::<Pytest>("pytest", &["^===", "^0 failed", "^0 passed", "^0 error"]);

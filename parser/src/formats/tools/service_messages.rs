@@ -1,7 +1,5 @@
 //! TeamCity's `##teamcity[name key='value']` messages, as a program prints them under any host.
 
-use foldhash::HashMap;
-
 use crate::formats::prelude::*;
 
 pub(super) const TOOL: Tool = Tool::new::<Messages>("teamcity-messages", &["^##teamcity["]);

@@ -40,10 +40,6 @@ impl Reader for Commands {
         cx.tree.annotate(severity, (&get(&["file", "sourcepath"]), line, column), &unescape(message));
         (row.text, row.role, row.flagged) = (message, Role::Report, severity == Severity::Error);
     }
-
-    fn finish(&mut self, cx: &mut Cx) {
-        cx.end_below(None, Status::Unknown);
-    }
 }
 
 fn unescape(text: &str) -> String {

@@ -17,7 +17,8 @@ pub(crate) fn clock(bytes: &[u8]) -> Option<(i64, usize)> {
     let time = ((pair(h1, h2)? * 60 + pair(m1, m2)?) * 60 + pair(s1, s2)?) * 1000;
     let [b'.' | b',', fraction @ ..] = rest else { return Some((time, 8)) };
     let length = fraction.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let milliseconds = fraction[..length].iter().zip([100, 10, 1]).map(|(digit, worth)| i64::from(digit - b'0') * worth);
+    let milliseconds =
+        fraction[..length].iter().zip([100, 10, 1]).map(|(digit, worth)| i64::from(digit - b'0') * worth);
     Some((time + milliseconds.sum::<i64>(), if length == 0 { 8 } else { 9 + length }))
 }
 
