@@ -4,6 +4,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 TOOLS="${WHYRED_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/whyred}"
 export PATH="$TOOLS/conda/bin:$TOOLS/cargo/bin:$TOOLS/extra/bin:$PATH:$PWD/node_modules/.bin"
+# Paths in panic messages would tell of the machine that built the page or the npm package.
+export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo"
 
 has() { command -v "$1" >/dev/null; }
 
