@@ -12,7 +12,7 @@ use whyred_parser::internal::{
     Choices, Comparison, EarlyVerdict, Growth, LineSpan, Overview, Redaction, SavedPreview, ShareOptions, Shared,
     SharedHistory, SharedTriage, ShownRow, Sighting, Triage, View,
 };
-use whyred_parser::{Build, Place, Status};
+use whyred_parser::{Build, Finding, Place, Status, Step, Tests};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -28,7 +28,7 @@ pub enum Request {
     History,
     /// Does that again, and redacts it.
     ShareHistory(Redaction),
-    /// Gives the open log's build, leading with these rows.
+    /// Has the open log's findings lead with these rows.
     Lead(Option<LineSpan>),
     /// Makes a triage from the files that come with the message, which are a saved triage or logs. The string is the
     /// user's rules as JSON.
@@ -129,8 +129,12 @@ pub enum Response {
     },
     /// The likely cause of a large log, which is still being read.
     Early(Option<Box<EarlyVerdict>>),
-    /// The finished build, and what its sender made of it. A `Hash` response may follow.
+    /// Some more steps of the finished build. To take in tens of thousands at once would stall the page.
+    Steps(Vec<Step>),
+    /// The rest of the finished build, and what its sender made of it. A `Hash` response may follow.
     Ready(Box<Build>, Choices),
+    /// What another cause changes in a build.
+    Led(Vec<Finding>, Option<Tests>),
     Hash(String),
     Rows(Vec<ShownRow>),
     Place(Option<Place>),
@@ -236,8 +240,6 @@ pub struct Found {
 }
 
 pub const STRIP_PARTS: u64 = 300;
-/// A smaller file is read so soon that anything shown ahead of its rows or its verdict would only flicker.
-pub const LARGE_FILE_BYTES: u64 = 16 << 20;
 
 /// A request, or one of the responses to it.
 #[derive(Serialize, Deserialize)]

@@ -9,6 +9,7 @@ mod list;
 mod open;
 mod pace;
 mod read;
+mod rehearsal;
 mod reply;
 mod search;
 mod step_search;
@@ -45,6 +46,7 @@ pub fn start() {
     });
     listener.forget();
     port.start();
+    wasm_bindgen_futures::spawn_local(rehearsal::rehearse());
 }
 
 impl Worker {
@@ -64,7 +66,10 @@ impl Worker {
             Request::Triage(rules) => Response::Triage(list::earlier_triage(blobs, &rules).await?),
             Request::History => list.history(None, reply).await?,
             Request::ShareHistory(redaction) => list.history(Some(redaction), reply).await?,
-            Request::Lead(cause) => read::ready(&*document.log()?, cause)?,
+            Request::Lead(cause) => {
+                let build = document.log()?.leading_with(cause).map_err(reason)?.into_owned();
+                Response::Led(build.findings, build.tests)
+            }
             Request::Rows { ranges, view } => {
                 Response::Rows(document.show(&ranges, search.query().as_ref(), view).map_err(reason)?)
             }

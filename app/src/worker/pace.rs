@@ -49,7 +49,7 @@ impl Reports {
 }
 
 /// A message to ourselves comes back at once, where a timer would wait 4 ms.
-async fn next_task() {
+pub async fn next_task() {
     let Ok(channel) = MessageChannel::new() else { return };
     let arrival = Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
     if channel.port2().post_message(&JsValue::NULL).is_ok() {

@@ -12,12 +12,16 @@ use super::files::Files;
 use super::pace::{self, Pace, Reports};
 use super::reply::Reply;
 use super::store::FileBytes;
-use crate::protocol::{LARGE_FILE_BYTES, Response, Unit};
+use crate::protocol::{Response, Unit};
 
 /// The first report of progress brings this many rows, so that the page need not ask for them.
 const FIRST_ROWS: u64 = 120;
 /// The growing tree is shown up to this many steps. The rest comes with the verdict.
 const MOST_LIVE_STEPS: usize = 2000;
+/// The finished build's steps are sent in portions of this many.
+const STEPS_AT_ONCE: usize = 5000;
+/// A smaller file is read so soon that an early verdict would only flicker.
+const LARGE_FILE_BYTES: u64 = 16 << 20;
 /// An early verdict is first sought in so many last bytes.
 const TAIL_BYTES: u64 = 512 << 10;
 /// The number of bytes that are hashed between two pauses.
@@ -91,11 +95,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Keeps `log`. The last response is its hash, which can wait until the verdict is shown.
-    pub async fn finish(self, log: Log) -> Result<Response, String> {
+    pub async fn finish(self, mut log: Log) -> Result<Response, String> {
         let Worker { document, search, .. } = self.worker;
         let is_shown = log.contrast.is_none() || !log.build.is_document();
         if is_shown {
-            self.reply.tell(ready(&log, self.cause.or(log.received.cause))?);
+            self.tell_build(&mut log)?;
         }
         let (file, known_hash, text) =
             (self.files.behind(&log.text), log.build.source.blake3.clone(), log.text.clone());
@@ -120,17 +124,24 @@ impl<'a> Reader<'a> {
         Ok(Response::Hash(hash))
     }
 
+    fn tell_build(&self, log: &mut Log) -> Result<(), String> {
+        // The steps are put aside, so that they are not copied with the rest.
+        let steps = std::mem::take(&mut log.build.steps);
+        for portion in steps.chunks(STEPS_AT_ONCE) {
+            self.reply.tell(Response::Steps(portion.to_vec()));
+        }
+        let rest = log.leading_with(self.cause.or(log.received.cause)).map_err(|error| error.to_string())?.into_owned();
+        self.reply.tell(Response::Ready(rest.into(), log.received.clone()));
+        log.build.steps = steps;
+        Ok(())
+    }
+
     async fn read_on(&mut self, progress: &Progress<'_>) {
         if let Some(file) = self.files.behind(progress.text).filter(|_| progress.is_growing()) {
             file.read_ahead(progress.done).await;
         }
         self.pace.yield_if_due().await;
     }
-}
-
-pub fn ready(log: &Log, cause: Option<LineSpan>) -> Result<Response, String> {
-    let build = log.leading_with(cause).map_err(|error| error.to_string())?;
-    Ok(Response::Ready(Box::new(build.into_owned()), log.received.clone()))
 }
 
 fn report(progress: &mut Progress, name: &str, is_first: bool) -> Response {

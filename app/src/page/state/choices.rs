@@ -40,9 +40,9 @@ impl Session {
         if leading.is_some() && leading != cause && !self.is_digest() {
             self.change_locator(|source| source.received.cause = cause);
             self.ask(Request::Lead(cause), move |response| {
-                if let Response::Ready(build, _) = response {
+                if let Response::Led(findings, tests) = response {
                     self.focus.finding.set(0);
-                    self.build.set(*build);
+                    self.build.update(|build| (build.findings, build.tests) = (findings, tests));
                 }
             });
         }

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use web_sys::{Blob, File};
 use whyred_parser::internal::{Choices, words};
 
-use crate::protocol::{Given, LARGE_FILE_BYTES};
+use crate::protocol::Given;
+
+/// A smaller file, even a compressed one, is read so soon that anything shown ahead of its rows would only flicker.
+const LARGE_FILE_BYTES: u64 = 4 << 20;
 
 /// Everything here except the files can be written as JSON. An entry of the history holds that JSON and the files.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -153,7 +153,9 @@ impl App {
             }
             Response::Working(done, total, unit) => return session.advance(done, total, unit),
             Response::Early(early) => return session.early.set(early),
-            Response::Ready(build, received) => {
+            Response::Steps(steps) => return session.final_steps.write_value().extend(steps),
+            Response::Ready(mut build, received) => {
+                build.steps = std::mem::take(&mut session.final_steps.write_value());
                 session.build.set(*build);
                 if received != Default::default() && session.locator.read_value().link.is_none() {
                     session.change_locator(|source| source.received = received);
@@ -209,8 +211,8 @@ impl App {
         };
         let Some(cause) = cause else { return show() };
         log.ask(Request::Lead(Some(cause)), move |response| {
-            if let Response::Ready(build, _) = response {
-                log.build.set(*build);
+            if let Response::Led(findings, tests) = response {
+                log.build.update(|build| (build.findings, build.tests) = (findings, tests));
             }
             show();
         });

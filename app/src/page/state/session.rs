@@ -29,6 +29,8 @@ pub struct Session {
 
     /// The build of a log, as far as it has been read, or of a digest. Anything else has an empty one.
     pub build: RwSignal<Build>,
+    /// The steps of the finished build, until the rest of it has come.
+    pub(super) final_steps: StoredValue<Vec<Step>>,
     /// This stands in for the build's verdict while a large log is read.
     pub early: RwSignal<Option<Box<EarlyVerdict>>>,
     pub(super) content: RwSignal<Content>,
@@ -94,6 +96,7 @@ impl Session {
             phase: RwSignal::new(Phase::Loading { done: 0, total: 0, unit: Unit::Bytes, since: js_sys::Date::now() }),
             awaited_answers: RwSignal::default(),
             build: RwSignal::default(),
+            final_steps: StoredValue::default(),
             early: RwSignal::default(),
             content: RwSignal::default(),
             focus: Focus::default(),
@@ -122,6 +125,7 @@ impl Session {
     pub(super) fn close(self) {
         self.client.set_value(None);
         self.locator.set_value(Locator::default());
+        self.final_steps.set_value(Vec::new());
         self.content.update_untracked(|content| {
             if !matches!(content, Content::List(_)) {
                 *content = Content::Log;
