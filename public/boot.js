@@ -41,15 +41,11 @@
     return bytes;
   }
 
-  /**
-   * Loads a file. `onProgress` gets the bytes so far and the total, which is 0 if unknown; it returns false to stop.
-   * @param {string} path @param {string} base @param {(done: number, total: number) => boolean} [onProgress]
-   * @param {RequestCache} [cache] @returns {Promise<Blob>}
-   */
-  async function asset(path, base = location.href, onProgress = () => true, cache = "default") {
+  /** Asks for a file of this site, or of this single file. @param {string} path @param {string} base @param {RequestCache} [cache] */
+  async function request(path, base, cache = "default") {
     const element = embedded(path);
     if (element)
-      return new Response(new Blob([bytesOf(element)]).stream().pipeThrough(new DecompressionStream("gzip"))).blob();
+      return new Response(new Blob([bytesOf(element)]).stream().pipeThrough(new DecompressionStream("gzip")));
     const url = new URL(path, base);
     if (url.origin !== location.origin || !url.protocol.startsWith("http")) {
       throw new Error("only files from this page's own site can be opened by address");
@@ -59,6 +55,16 @@
     );
     if (!response.ok)
       refuse(response.status === 404 ? "there is no such file" : `the server answered ${response.status}`);
+    return response;
+  }
+
+  /**
+   * Loads a file. `onProgress` gets the bytes so far and the total, which is 0 if unknown; it returns false to stop.
+   * @param {string} path @param {string} base @param {(done: number, total: number) => boolean} [onProgress]
+   * @param {RequestCache} [cache] @returns {Promise<Blob>}
+   */
+  async function asset(path, base = location.href, onProgress = () => true, cache = "default") {
+    const response = await request(path, base, cache);
     const total = response.headers.has("content-encoding") ? 0 : Number(response.headers.get("content-length"));
     let done = 0;
     const counter = new TransformStream({
@@ -75,22 +81,25 @@
     throw new Error(why);
   }
 
-  /** A file of this release. @param {string} name */
-  function own(name) {
-    return asset(name, RELEASE).catch((error) => refuse(`${name}: ${error.message}; reload the page`));
+  /** @param {string} name @returns {(error: Error) => never} */
+  function releaseLacks(name) {
+    return (error) => refuse(`${name}: ${error.message}; reload the page`);
   }
 
-  /** @param {string} name */
-  async function compiled(name) {
-    return WebAssembly.compile(await (await own(name)).arrayBuffer());
+  /** Compiles a module of this release while it arrives. Not every server knows its type. @param {string} name */
+  function compiled(name) {
+    const headers = { "content-type": "application/wasm" };
+    const typed = request(name, RELEASE).then(({ body }) => new Response(body, { headers }));
+    return WebAssembly.compileStreaming(typed).catch(releaseLacks(name));
   }
 
   /** Starts a worker. Messages wait in the port until it is up. @returns {WorkerHandle} */
   function startWorker() {
     const { port1, port2 } = new MessageChannel();
     workerCode ??= Promise.all([
-      own("worker.js").then((script) =>
-        URL.createObjectURL(new Blob([script, WORKER_START], { type: "text/javascript" })),
+      asset("worker.js", RELEASE).then(
+        (script) => URL.createObjectURL(new Blob([script, WORKER_START], { type: "text/javascript" })),
+        releaseLacks("worker.js"),
       ),
       compiled("worker_bg.wasm"),
     ]);
