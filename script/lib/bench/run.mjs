@@ -8,22 +8,24 @@ import { launchOptions } from "../chromium.mjs";
 
 /** @typedef {import("@playwright/test").Page} Page */
 /** @typedef {import("@playwright/test").Locator} Locator */
-/** @typedef {{ path: string, rows: string, cause?: string, done?: string, input?: (page: Page) => Promise<Locator>, search?: (page: Page) => Promise<Record<string, number>> }} Contender */
+/** @typedef {{ path: string, rows: string, cause?: string, done?: string, pauseMs?: number, input?: (page: Page) => Promise<Locator>, search?: (page: Page) => Promise<Record<string, number>> }} Contender */
 
 const RUNS = Number(process.env.RUNS ?? 5);
 const LONGEST_WAIT_MS = 120_000;
 const PATTERN = String.raw`error\s+\w+`;
 const [base = "", log = "", ...chosen] = process.argv.slice(2);
 
+const WHYRED = {
+  path: "dist/",
+  rows: "[data-line]",
+  cause: "[data-early-verdict], [data-verdict]",
+  done: "main[data-state=ready]",
+};
+
 /** @type {Record<string, Contender>} */
 const CONTENDERS = {
-  whyred: {
-    path: "dist/",
-    rows: "[data-line]",
-    cause: "[data-early-verdict], [data-verdict]",
-    done: "main[data-state=ready]",
-    search: searchWhyred,
-  },
+  whyred: { ...WHYRED, search: searchWhyred },
+  "after a second": { ...WHYRED, pauseMs: 1000 },
   comparing: { path: "dist/", rows: "main[data-state=ready]", done: "main[data-state=ready]", input: secondLog },
   Monaco: { path: "peers/#monaco", rows: ".view-line", search: searchMonaco },
   PatternFly: { path: "peers/#patternfly", rows: ".pf-v6-c-log-viewer__list-item" },
@@ -100,12 +102,13 @@ async function peakMemory(browser) {
 }
 
 /** @param {import("@playwright/test").Browser} browser @param {Contender} contender @returns {Promise<Record<string, number>>} */
-async function measure(browser, { path, rows, cause, done, input, search }) {
+async function measure(browser, { path, rows, cause, done, pauseMs = 0, input, search }) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   await page.goto(base + path);
   await page.locator("input[type=file]").first().waitFor({ state: "attached" });
   const chooser = (await input?.(page)) ?? page.locator("input[type=file]").first();
-  // The file is chosen as soon as the page is idle, and the search starts as soon as the result shows.
+  // Without a pause the file is chosen as soon as the page is idle. The search starts as soon as the result shows.
+  if (pauseMs) await page.waitForTimeout(pauseMs);
   await page.evaluate(() => new Promise((resolve) => requestIdleCallback(resolve)));
   const [stall = 0, first = 0, told = 0, all = 0] = await watch(
     page,
