@@ -64,3 +64,11 @@ test("the final verdict leaves a reader who has scrolled in place", async ({ pag
   await state(page, "ready");
   await expect(line(page, 60)).toBeInViewport();
 });
+
+test("every step arrives with the verdict, however many there are", async ({ page }) => {
+  const steps = Array.from({ length: 12_000 }, (_, at) => `@@@BUILD_STEP@step ${at}@@@\n`).join("");
+  await choose(page, join(folder("steps", [["build.log", `${steps}${ERROR}\n@@@STEP_FAILURE@@@\n`]]), "build.log"));
+  await state(page, "ready");
+  await expect(page.getByRole("tab", { name: "Steps" })).toContainText("12,000");
+  await expect(page.locator(".verdict")).toContainText("step 11999");
+});

@@ -85,6 +85,10 @@ impl HostReader for GitLab {
         } else if let Some(command) = text.strip_prefix("$ ") {
             self.command(command, cx);
             row.role = Role::Echo;
+        } else if (text.ends_with("Job succeeded") || text.starts_with("ERROR: Job failed: exit "))
+            && self.is_in_script()
+        {
+            // The runner ends the script's section before it says how that ended, so this is another job's verdict.
         } else if text.ends_with("Job succeeded") {
             cx.end_below(None, Status::Success);
             self.conclusion.state_at_end(Status::Success);
@@ -147,6 +151,11 @@ impl GitLab {
             }
             self.has_markers = true;
         }
+    }
+
+    fn is_in_script(&self) -> bool {
+        let is_script = |name: &str| matches!(name, "step_script" | "build_script" | "after_script");
+        self.has_markers && self.sections.first().is_some_and(|(name, _)| is_script(name))
     }
 
     fn open(&mut self, name: &str, cx: &mut Cx) -> Id {
