@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
-use whyred_parser::internal::BRIEF_BYTES;
+use whyred_parser::internal::ShareOptions;
 
 use crate::sharing::{Redacting, Sharing};
 
@@ -52,7 +52,7 @@ pub struct Command {
     #[arg(short = 'C', long, value_name = "N", requires = "grep", default_value_t = 0, hide_default_value = true)]
     pub context: u64,
     /// The most bytes that --brief, --lines or --grep prints
-    #[arg(long, value_name = "N", requires = "redacted", default_value_t = BRIEF_BYTES)]
+    #[arg(long, value_name = "N", requires = "redacted", default_value_t = ShareOptions::BRIEF_BYTES)]
     pub max_bytes: usize,
     /// Print one finding whole; the first is 1
     #[arg(long, value_name = "N", group = "form")]
@@ -124,7 +124,7 @@ pub struct Run {
     #[arg(long)]
     pub brief: bool,
     /// The most bytes that --brief prints
-    #[arg(long, value_name = "N", requires = "brief", default_value_t = BRIEF_BYTES)]
+    #[arg(long, value_name = "N", requires = "brief", default_value_t = ShareOptions::BRIEF_BYTES)]
     pub max_bytes: usize,
     /// Print the report as JSON
     #[arg(long, requires = "quiet", conflicts_with = "brief")]

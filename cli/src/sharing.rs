@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use clap::Args;
 use whyred_parser::internal::{
-    Budget, Choices, LOCAL_BASE, Log, Redaction, Secrets, ShareOptions, Shareable, Shared, is_private, share, survey,
+    Budget, Choices, Log, Redaction, Secrets, ShareOptions, Shareable, Shared, share, survey,
 };
 
 use crate::console::tell;
@@ -70,7 +70,7 @@ impl<'a> Outgoing<'a> {
 impl Sharing {
     /// Whether others can open the links.
     pub fn has_public_base(&self) -> bool {
-        self.valid_base().is_some_and(|base| !is_private(base))
+        self.valid_base().is_some_and(|base| !ShareOptions::is_private(base))
     }
 
     /// Complains if the page's address is none. An empty one counts as not given, since an unset variable of a CI is
@@ -90,13 +90,16 @@ impl Sharing {
 
     pub fn warn_if_local(&self) {
         if self.valid_base().is_none() {
-            tell(&format!("the link opens only on this machine, at {LOCAL_BASE}; give --base or set WHYRED_BASE_URL"));
+            tell(&format!(
+                "the link opens only on this machine, at {}; give --base or set WHYRED_BASE_URL",
+                ShareOptions::LOCAL_BASE
+            ));
         }
     }
 
     pub fn options(&self) -> ShareOptions {
         ShareOptions {
-            base: self.valid_base().unwrap_or(LOCAL_BASE).into(),
+            base: self.valid_base().unwrap_or(ShareOptions::LOCAL_BASE).into(),
             max_length: self.max_length,
             choices: Choices { note: self.note.clone(), redaction: self.redacting.choices(), ..Choices::default() },
             ..ShareOptions::default()

@@ -48,41 +48,68 @@ pub use model::{
     TestGroup, Tests, Verdict,
 };
 
-/// The operations that the page and the command call, and their types. All of it may change in any release.
+/// The operations that the page and the command call, each with the types that it takes and gives. All of it may change
+/// in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::compare::Contrast;
+    // Finding the builds among some files.
+    pub use crate::input::{Folder, Input, NamedFile, Store, builds_in, gather, named_test_logs};
+    pub use crate::text::Bytes;
+
+    // Explaining one build.
     pub use crate::diagnose::{UserRule, UserRules};
-    pub use crate::history::{History, Overview, Row, RowState, RunSummary};
-    pub use crate::input::{Folder, Input, NamedFile, Store, builds_in, gather, is_binary_byte, named_test_logs};
     pub use crate::known::Known;
     pub use crate::log::Log;
-    pub use crate::model::{
-        Case, Change, Choices, Comparison, Edit, Fold, FoldKind, Group, Headline, LineSpan, News, Position, Redaction,
-        RowIndex, Run, Sign, StepPair, Subject, Word, marking, words,
-    };
-    pub use crate::operations::*;
-    pub use crate::provenance::web_address;
-    pub use crate::redact::{REDACTED, Secrets};
+    pub use crate::model::{Fold, FoldKind, RowIndex, Run, Word};
+    pub use crate::operations::early::{EarlyVerdict, explain_early};
+    pub use crate::operations::explain::{Baseline, Growth, Hashing, Options, Progress, explain, explain_now, learn};
     pub use crate::script::{ScriptLine, script};
-    pub use crate::share::*;
-    pub use crate::text::{
-        Bytes, Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Span, Style, View, styled,
-    };
+
+    // Showing, searching and quoting its text.
+    pub use crate::operations::quote::{Quoting, Wanted, quote};
+    pub use crate::text::{Color, LogText, PackedText, PlainText, Query, RowSet, ShownRow, Span, Style, View};
+
+    // Comparing two builds or two folders.
+    pub use crate::compare::Contrast;
+    pub use crate::model::{Case, Change, Comparison, Edit, Group, Sign, StepPair, Subject, marking};
+    pub use crate::operations::compare::{Compared, Side, Work, compare, read_expectation};
+
+    // Grouping many builds by cause.
+    pub use crate::operations::triage::{SharedTriage, Sighted, Sightings};
     pub use crate::triage::{Cause, Sighting, State, Triage};
+
+    // Following one job over many runs.
+    pub use crate::history::{History, Overview, Row, RowState, RunSummary};
+    pub use crate::operations::history::{RunReader, Runs, SharedHistory};
+
+    // Sharing, and opening what was shared.
+    pub use crate::model::{Choices, LineSpan, Position, Redaction};
+    pub use crate::operations::share::{
+        SavedPreview, Shareable, preview_saved, redacted, save, share, survey, survey_all,
+    };
+    pub use crate::redact::{REDACTED, Secrets};
+    pub use crate::share::{Archive, Budget, Digest, DigestRow, LinkError, Opened, ShareOptions, Shared};
+    #[cfg(fuzzing)]
+    pub use crate::share::{forge, frames_of};
+    pub use crate::share::{fragment_of, open_link, pasted_link};
+
+    // Both shells word numbers and state limits as the library does.
+    pub use crate::model::words;
+    pub mod limits {
+        pub use crate::limits::*;
+    }
+
+    /// What `whyred run` needs to keep a command's log.
+    pub mod journal {
+        pub use crate::input::is_binary_byte;
+        pub use crate::provenance::web_address;
+        pub use crate::run_marks::{START, end, gap};
+    }
 
     /// What the programs that fit the models need.
     pub mod fitting {
         pub use crate::diagnose::{Candidate, Study, line_model};
         pub use crate::redact::letter_pairs;
-    }
-
-    pub mod run_marks {
-        pub use crate::run_marks::{START, end, gap};
-    }
-
-    pub mod limits {
-        pub use crate::limits::*;
     }
 }
 
@@ -92,7 +119,7 @@ pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Build, Error> {
     let mut passed = None;
     for input in input::gather(vec![(name.into(), Rc::new(bytes))])? {
         let input_name = input.name.clone();
-        let read = operations::explain_now(input, operations::Options::default());
+        let read = internal::explain_now(input, internal::Options::default());
         match (read.and_then(|log| Ok(log.shown()?.into_owned())), &mut passed) {
             (Ok(build), None) if build.verdict.status == Status::Success => passed = Some(build),
             (Ok(build), _) if build.verdict.status != Status::Success => return Ok(build),

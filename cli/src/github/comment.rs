@@ -2,7 +2,7 @@
 //! text stands in code fences, where it can mention nobody.
 
 use serde_json::{Value, json};
-use whyred_parser::internal::{fenced_whole, redacted, words};
+use whyred_parser::internal::{redacted, words};
 
 use super::api::{Repository, text};
 use super::checks::{Checks, names_of};
@@ -42,7 +42,7 @@ fn body(checks: &Checks, sharing: &Sharing) -> Result<String, String> {
     };
     let others =
         checks.other_jobs().take(MOST_OTHER_JOBS).map(|line| safe(&line, 200)).collect::<Result<Vec<_>, _>>()?;
-    body.extend((!others.is_empty()).then(|| format!("\n{}\n", fenced_whole(&others.join("\n")))));
+    body.extend((!others.is_empty()).then(|| format!("\n{}\n", words::fenced("text", &others.join("\n")))));
     for (logs, told) in checks.causes.iter().zip(0..) {
         let shared = Outgoing::new(&logs[0], sharing, &secrets)?.share()?;
         let jobs = safe(&names_of(logs), 600)?;
@@ -50,7 +50,7 @@ fn body(checks: &Checks, sharing: &Sharing) -> Result<String, String> {
             if sharing.has_public_base() { format!("[Open in whyred](<{}>)\n", shared.url) } else { String::new() };
         let part = format!(
             "\n{}\n{link}",
-            fenced_whole(&format!("In {jobs}\n\n{}", shared.brief.unwrap_or_default().trim_end()))
+            words::fenced("text", &format!("In {jobs}\n\n{}", shared.brief.unwrap_or_default().trim_end()))
         );
         if body.len() + part.len() > LONGEST {
             return Ok(body

@@ -1,7 +1,7 @@
 //! The CI that we run in, and what its variables say of the job.
 
 use whyred_parser::Commit;
-use whyred_parser::internal::{Known, web_address};
+use whyred_parser::internal::{Known, journal};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ci {
@@ -50,7 +50,7 @@ impl Ci {
             Self::Other => return Known::default(),
         };
         let mut commit = Commit::default();
-        commit.repository = remote.and_then(|remote| web_address(&remote));
+        commit.repository = remote.and_then(|remote| journal::web_address(&remote));
         commit.sha = sha.filter(|sha| sha.bytes().all(|byte| byte.is_ascii_hexdigit()));
         commit.branch = branch;
         commit.pull_request = pull_request.and_then(|number| number.parse().ok());

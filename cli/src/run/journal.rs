@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use whyred_parser::internal::{Known, is_binary_byte, run_marks};
+use whyred_parser::internal::{Known, journal as marks};
 
 use super::copier::Target;
 use super::spool::Spool;
@@ -41,7 +41,7 @@ impl Journal {
             last_output: None,
         }));
         if path.is_some() {
-            journal.add_own_line(run_marks::START);
+            journal.add_own_line(marks::START);
         }
         journal
     }
@@ -76,7 +76,7 @@ impl Journal {
 
     /// Ends the log with what is `known` of the command, and gives it.
     pub fn finish(&self, known: &Known) -> Spool {
-        self.add_own_line(&run_marks::end(known));
+        self.add_own_line(&marks::end(known));
         let mut pages = self.pages();
         if let Some(Err(why)) = pages.kept.take() {
             tell(&format!("the log could not be kept: {why}"));
@@ -94,7 +94,7 @@ impl Pages {
         let (stamp, line, mut lines) = (stamp(), &mut self.unfinished[stream as usize], Vec::new());
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             // With binary output left in, the whole log would be refused as no text.
-            line.extend(piece.iter().map(|&byte| if is_binary_byte(byte) { b'?' } else { byte }));
+            line.extend(piece.iter().map(|&byte| if marks::is_binary_byte(byte) { b'?' } else { byte }));
             if line.len() > LONGEST_LINE && !line.ends_with(b"\n") {
                 line.push(b'\n');
             }

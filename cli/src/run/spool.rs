@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use whyred_parser::internal::{Bytes, Secrets, run_marks};
+use whyred_parser::internal::{Bytes, Secrets, journal};
 
 use super::journal::LONGEST_LINE;
 use super::system;
@@ -47,7 +47,7 @@ impl Spool {
     /// Marks the gap, if there is one, with a line that starts with `stamp`.
     pub fn finish(mut self, stamp: &str) -> Self {
         if self.dropped > 0 {
-            self.tail.splice(..0, format!("{stamp}{}\n", run_marks::gap(self.dropped)).into_bytes());
+            self.tail.splice(..0, format!("{stamp}{}\n", journal::gap(self.dropped)).into_bytes());
         }
         self
     }

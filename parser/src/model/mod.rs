@@ -25,7 +25,6 @@ pub(crate) use comparison::unnumbered;
 pub use comparison::{Case, Change, Comparison, Edit, Group, News, Sign, StepPair, Subject, Tally};
 pub use details::{Annotation, Details, Field, Link, NamedLog, Severity};
 pub use finding::{Blame, ExcerptRow, Finding};
-pub use headline::Headline;
 pub(crate) use imprint::{Imprint, Imprints};
 pub(crate) use key::{Key, key_of};
 pub use phrases::Word;

@@ -37,6 +37,17 @@ pub fn count(n: u64, noun: &str) -> String {
     format!("{} {noun}{ending}", number(n))
 }
 
+/// `text` in a Markdown fence that nothing in it can close.
+pub fn fenced(language: &str, text: &str) -> String {
+    let fence = backticks(text, 3);
+    format!("{fence}{language}\n{text}\n{fence}")
+}
+
+/// Gives a run of at least `least` backticks that is longer than any in `text`.
+pub(crate) fn backticks(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
+}
+
 /// At most `limit` bytes of `text`, and an ellipsis if that is not all.
 pub fn shorten(text: &str, limit: usize) -> String {
     if text.len() <= limit {

@@ -1,6 +1,6 @@
 //! A digest or a comparison as Markdown for a pull request or a chat. Text from the log stands only in code spans and fences.
 
-use super::{Digest, is_private};
+use super::{Digest, ShareOptions};
 use crate::model::words::{self, printable};
 use crate::model::{Build, Case, Change, Comparison, Edit, ExcerptRow, Finding, Group, Subject, Word};
 
@@ -93,28 +93,16 @@ fn any_link(name: &str, url: &str) -> String {
     format!("[{name}](<{}>)", printable(url).replace(['<', '>', ' '], ""))
 }
 
-/// Gives a run of at least `least` backticks that is longer than any in `text`.
-fn backticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
-}
-
 pub(super) fn code(text: &str) -> String {
     let text = printable(text);
-    let (ticks, padding) = (backticks(&text, 1), if text.contains('`') || text.is_empty() { " " } else { "" });
+    let (ticks, padding) = (words::backticks(&text, 1), if text.contains('`') || text.is_empty() { " " } else { "" });
     format!("{ticks}{padding}{text}{padding}{ticks}")
-}
-
-/// `text` in a fence that nothing in it can close.
-pub fn fenced_whole(text: &str) -> String {
-    let fence = backticks(text, 3);
-    format!("{fence}text\n{text}\n{fence}")
 }
 
 fn fenced<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> String {
     let text =
         lines.map(|line| printable(&words::shorten(&line.replace('\t', "    "), 200))).collect::<Vec<_>>().join("\n");
-    let fence = backticks(&text, 3);
-    format!("{fence}{language}\n{text}\n{fence}")
+    words::fenced(language, &text)
 }
 
 pub(super) fn escaped(text: &str) -> String {
@@ -170,7 +158,7 @@ pub(super) fn comparison_markdown(comparison: &Comparison, url: &str) -> String 
 
 /// Writes the closing link, or a hint if it points at the sender's own machine, where nobody else can open it.
 fn open_in(url: &str) -> String {
-    if is_private(url) {
+    if ShareOptions::is_private(url) {
         return "_For a link here, give the address of a whyred page: in Share, with `--base`, or in `WHYRED_BASE_URL`._".into();
     }
     any_link("Open in whyred", url)

@@ -29,11 +29,10 @@ pub use error::LinkError;
 pub(crate) use history::history_markdown;
 pub use link::Shared;
 pub(crate) use link::of_build;
-pub use markdown::fenced_whole;
 pub use open::{Opened, fragment_of, open_link};
-#[cfg(any(test, fuzzing))]
+#[cfg(fuzzing)]
 pub use open::{forge, frames_of};
-pub use options::{BRIEF_BYTES, Budget, LOCAL_BASE, ShareOptions, is_private};
+pub use options::{Budget, ShareOptions};
 pub use pasted::pasted_link;
 pub(crate) use preview::strings_in;
 pub(crate) use redacted_rows::RowSource;

@@ -7,10 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::Choices;
 
-pub const BRIEF_BYTES: usize = 4000;
-/// Where `script/serve` serves the page.
-pub const LOCAL_BASE: &str = "http://127.0.0.1:8080/";
-
 /// The lengths that a link can be given, named for where they fit.
 pub struct Budget;
 
@@ -38,9 +34,9 @@ pub struct ShareOptions {
 impl Default for ShareOptions {
     fn default() -> Self {
         Self {
-            base: LOCAL_BASE.into(),
+            base: Self::LOCAL_BASE.into(),
             max_length: Budget::DEFAULT,
-            brief_bytes: BRIEF_BYTES,
+            brief_bytes: Self::BRIEF_BYTES,
             failed_command: String::new(),
             reading_command: String::new(),
             choices: Choices::default(),
@@ -49,18 +45,25 @@ impl Default for ShareOptions {
     }
 }
 
-/// Whether `address` is on this machine, so that nobody else can open a link to it.
-pub fn is_private(address: &str) -> bool {
-    let address = address.to_ascii_lowercase();
-    let Some(rest) = address.strip_prefix("http://").or(address.strip_prefix("https://")) else { return true };
-    let authority = rest.split(['/', '?', '#']).next().and_then(|it| it.rsplit('@').next()).unwrap_or_default();
-    let host = match authority.strip_prefix('[') {
-        Some(bracketed) => bracketed.split(']').next(),
-        None => authority.split(':').next(),
-    };
-    let host = host.unwrap_or_default().trim_end_matches('.');
-    let is_own_number = host.parse::<IpAddr>().is_ok_and(|ip| ip.to_canonical().is_loopback() || ip.is_unspecified());
-    host.is_empty() || host == "localhost" || host.ends_with(".localhost") || is_own_number
+impl ShareOptions {
+    pub const BRIEF_BYTES: usize = 4000;
+    /// Where `script/serve` serves the page.
+    pub const LOCAL_BASE: &str = "http://127.0.0.1:8080/";
+
+    /// Whether `address` is on this machine, so that nobody else can open a link to it.
+    pub fn is_private(address: &str) -> bool {
+        let address = address.to_ascii_lowercase();
+        let Some(rest) = address.strip_prefix("http://").or(address.strip_prefix("https://")) else { return true };
+        let authority = rest.split(['/', '?', '#']).next().and_then(|it| it.rsplit('@').next()).unwrap_or_default();
+        let host = match authority.strip_prefix('[') {
+            Some(bracketed) => bracketed.split(']').next(),
+            None => authority.split(':').next(),
+        };
+        let host = host.unwrap_or_default().trim_end_matches('.');
+        let is_own_number =
+            host.parse::<IpAddr>().is_ok_and(|ip| ip.to_canonical().is_loopback() || ip.is_unspecified());
+        host.is_empty() || host == "localhost" || host.ends_with(".localhost") || is_own_number
+    }
 }
 
 #[cfg(test)]
@@ -72,8 +75,11 @@ mod tests {
         for address in
             ["file:///a.html", "http://127.0.0.2:81/", "HTTP://Localhost#d", "http://[::1]:9/", "example.com"]
         {
-            assert!(is_private(address), "{address}");
+            assert!(ShareOptions::is_private(address), "{address}");
         }
-        assert!(!is_private("https://example.com/whyred/") && !is_private("https://127.example.com/"));
+        assert!(
+            !ShareOptions::is_private("https://example.com/whyred/")
+                && !ShareOptions::is_private("https://127.example.com/")
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! What the producer attached to the selected step, and to the build.
 
 use leptos::prelude::*;
-use whyred_parser::internal::{styled, words};
+use whyred_parser::internal::{Span, words};
 use whyred_parser::{Build, Details, Field, NamedLog, Step};
 
 use super::icon::{self, icon, status_icon};
@@ -155,7 +155,7 @@ fn content(text: String) -> AnyView {
 }
 
 fn lines(text: String) -> impl IntoView {
-    let lines = styled(&text);
+    let lines = Span::lines_of(&text);
     let count = lines.len();
     let line = move |at: usize| match &lines[at][..] {
         [plain] if plain.style == Default::default() && !plain.text.contains("://") => {

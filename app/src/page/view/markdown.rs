@@ -66,7 +66,9 @@ fn content(events: &mut std::vec::IntoIter<Event>, depth: usize) -> Vec<AnyView>
                 let label = views.split_off(start);
                 views.push(text::anchor(label, url).into_any());
             }
-            Event::Text(text) => views.extend(text::spans(&whyred_parser::internal::styled(&text).join(&line_break()))),
+            Event::Text(text) => {
+                views.extend(text::spans(&whyred_parser::internal::Span::lines_of(&text).join(&line_break())))
+            }
             Event::Html(text) | Event::InlineHtml(text) => views.push(text.to_string().into_any()),
             Event::Code(code) => views.push(view! { <code>{code.to_string()}</code> }.into_any()),
             Event::SoftBreak | Event::HardBreak | Event::Rule => views.push(view! { <br /> }.into_any()),

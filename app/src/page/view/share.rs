@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use whyred_parser::internal::{Budget, Choices, Opened, SavedPreview, ShareOptions, Shared, is_private, words};
+use whyred_parser::internal::{Budget, Choices, Opened, SavedPreview, ShareOptions, Shared, words};
 
 use super::share_preview;
 use crate::page::browser;
@@ -25,10 +25,10 @@ pub fn share(session: Session) -> impl IntoView {
     let (app, made) = (session.app, RwSignal::<Made>::new(None));
     let (note, texts) = (session.note, app.named_texts);
     let compares = session.only_compares() || session.focus.pane.get_untracked() == Pane::Comparison;
-    let is_local = is_private(&browser::own_address());
+    let is_local = ShareOptions::is_private(&browser::own_address());
     let base = Memo::new(move |_| {
         Some(app.settings.read().public_address.clone())
-            .filter(|public| is_local && !is_private(public))
+            .filter(|public| is_local && !ShareOptions::is_private(public))
             .unwrap_or_else(browser::own_address)
     });
     let chosen = Memo::new(move |_| session.choices());
@@ -125,7 +125,7 @@ fn warning(said: String) -> impl IntoView {
 
 fn public_address(session: Session, base: Memo<String>) -> impl IntoView {
     let app = session.app;
-    let is_dead = move || is_private(&base.read());
+    let is_dead = move || ShareOptions::is_private(&base.read());
     let changed =
         move |event| app.change_settings(|settings| settings.public_address = event_target_value(&event).trim().into());
     view! {

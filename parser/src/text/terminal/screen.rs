@@ -22,15 +22,17 @@ pub struct Span {
     pub found: bool,
 }
 
+impl Span {
+    /// What a terminal would show of each line of `text`.
+    pub fn lines_of(text: &str) -> Vec<Vec<Self>> {
+        let mut screen = Screen::default();
+        text.lines().map(|line| screen.paint(line.as_bytes())).collect()
+    }
+}
+
 /// What a terminal would show of `raw`, without colours.
 pub(crate) fn plain(raw: &[u8]) -> String {
     decode(Screen::default().draw(raw).text).into_owned()
-}
-
-/// What a terminal would show of each line of `text`.
-pub fn styled(text: &str) -> Vec<Vec<Span>> {
-    let mut screen = Screen::default();
-    text.lines().map(|line| screen.paint(line.as_bytes())).collect()
 }
 
 /// A row once its escapes have acted.
@@ -273,7 +275,7 @@ mod tests {
 
     #[test]
     fn colour_carries_across_rows_and_out_of_overwritten_text() {
-        let rows = styled("\x1b[38;5;208mold\rnew\nnext \x1b[1;48:2::1:2:3mbold\x1b[0m");
+        let rows = Span::lines_of("\x1b[38;5;208mold\rnew\nnext \x1b[1;48:2::1:2:3mbold\x1b[0m");
         assert_eq!((rows[0][0].text.as_str(), rows[0][0].style.foreground), ("new", Color::Indexed(208)));
         assert_eq!(rows[1][0].style.foreground, Color::Indexed(208));
         assert_eq!((rows[1][1].style.background, rows[1][1].style.flags), (Color::Rgb(1, 2, 3), Style::BOLD));
@@ -281,7 +283,7 @@ mod tests {
 
     #[test]
     fn hyperlinks_keep_their_target() {
-        let row = &styled("\x1b]8;;https://example.com\x1b\\docs\x1b]8;;\x1b\\ more")[0];
+        let row = &Span::lines_of("\x1b]8;;https://example.com\x1b\\docs\x1b]8;;\x1b\\ more")[0];
         assert_eq!((row[0].link.as_deref(), row[1].link.as_deref()), (Some("https://example.com"), None));
     }
 }

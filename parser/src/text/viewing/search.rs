@@ -195,7 +195,7 @@ mod tests {
 
     #[test]
     fn a_match_is_marked_across_colours() {
-        let marked = Query::new("rror").unwrap().mark("", crate::text::styled("er\x1b[31mrors").remove(0), "");
+        let marked = Query::new("rror").unwrap().mark("", Span::lines_of("er\x1b[31mrors").remove(0), "");
         let parts: Vec<_> = marked.iter().map(|span| (span.text.as_str(), span.found)).collect();
         assert_eq!(parts, [("e", false), ("r", true), ("ror", true), ("s", false)]);
     }
