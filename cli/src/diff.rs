@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use whyred_parser::internal::{Compared, Hashing, Options, Shareable, Side, Work, compare, share};
+use whyred_parser::internal::{Compared, Shareable, Side, Work, compare, share};
 
 use crate::arguments::Diff;
 use crate::progress::Progress;
@@ -43,25 +43,21 @@ pub fn report(diff: &Diff) -> Result<String, String> {
 }
 
 fn compared(sides: [Side; 2]) -> Result<Compared, String> {
-    let (mut files, mut earlier, mut later) = (Progress::of_files(), Some(Progress::of_bytes()), Progress::of_bytes());
+    let (files, mut earlier, later) = (Progress::of_files(), Some(Progress::of_bytes()), Progress::of_bytes());
     let show = async |work: Work<'_>| match work {
-        Work::Files(done, total) => files.show((done, total)),
-        Work::Earlier(progress) => earlier.iter_mut().for_each(|bar| bar.show((progress.done, progress.total))),
+        Work::Files(done, total) => files.show(done, total),
+        Work::Earlier(progress) => earlier.iter().for_each(|bar| bar.show(progress.done, progress.total)),
         Work::Later(progress) => {
             earlier = None;
-            later.show((progress.done, progress.total));
+            later.show(progress.done, progress.total);
         }
     };
-    pollster::block_on(compare(sides, Options { hashing: Hashing::Never, ..Rules::read(None)?.options() }, show))
+    pollster::block_on(compare(sides, Rules::read(None)?.options(), show))
 }
 
 fn side(path: &Path) -> Result<Side, String> {
     let (name, is_folder) = (path.display().to_string(), path.is_dir());
-    let files = if is_folder {
-        files::in_folder(path)?.iter().map(files::Found::opened).collect()
-    } else {
-        vec![files::open(path)?]
-    };
+    let files = if is_folder { files::open_folder(path)? } else { vec![files::open(path)?] };
     // Git gives its tool only the files that differ.
     let is_excerpt = std::env::var_os("GIT_DIFFTOOL_EXTCMD").is_some();
     Ok(Side { name, files, is_folder, pick: None, is_excerpt })

@@ -38,12 +38,7 @@ impl Found {
 pub fn at(path: &Path) -> Result<Vec<Found>, String> {
     match fs::metadata(path).map_err(|error| complaint(path, &error))? {
         metadata if metadata.is_dir() => in_folder(path),
-        metadata if metadata.is_file() => Ok(vec![Found {
-            name: path.display().to_string(),
-            path: path.into(),
-            size: metadata.len(),
-            concluded: None,
-        }]),
+        metadata if metadata.is_file() => Ok(vec![Found::named(path.display().to_string(), path.into())]),
         _ => Err(format!("{}: it is neither a file nor a folder", path.display())),
     }
 }
@@ -62,7 +57,7 @@ pub fn at_all(paths: &[PathBuf]) -> Result<Vec<Found>, String> {
 }
 
 /// All files in and below `folder`, in order. Each is named by its path, starting with the folder's own name.
-pub fn in_folder(folder: &Path) -> Result<Vec<Found>, String> {
+fn in_folder(folder: &Path) -> Result<Vec<Found>, String> {
     let (mut files, own_name) =
         (Vec::new(), std::path::absolute(folder).ok().and_then(|path| Some(path.file_name()?.to_owned())));
     walk(folder, &format!("{}/", own_name.unwrap_or_default().to_string_lossy()), &mut files)?;
@@ -111,6 +106,10 @@ pub fn open(path: &Path) -> Result<NamedFile, String> {
     opened().map_err(|error| complaint(path, &error))
 }
 
+pub fn open_folder(folder: &Path) -> Result<Vec<NamedFile>, String> {
+    Ok(in_folder(folder)?.iter().map(Found::opened).collect())
+}
+
 pub fn inputs(files: Vec<NamedFile>) -> Result<Vec<Input>, String> {
     gather(files).map_err(|error| format!("the input cannot be read: {error}"))
 }
@@ -118,7 +117,7 @@ pub fn inputs(files: Vec<NamedFile>) -> Result<Vec<Input>, String> {
 /// The file at `path`, or the files in Bazel's folder of test logs there.
 pub fn open_with_test_logs(path: &Path) -> Result<Vec<NamedFile>, String> {
     if path.is_dir() && path.file_name().is_some_and(|name| name == "bazel-testlogs" || name == "testlogs") {
-        return Ok(in_folder(path)?.iter().map(Found::opened).collect());
+        return open_folder(path);
     }
     Ok(vec![open(path)?])
 }
@@ -174,7 +173,7 @@ impl Bytes for Spool {
     }
 }
 
-fn read_at(file: &mut (impl Read + Seek), offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+pub fn read_at(file: &mut (impl Read + Seek), offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
     file.seek(SeekFrom::Start(offset))?;
     file.read(buffer)
 }

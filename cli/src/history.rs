@@ -23,8 +23,7 @@ pub struct Earlier {
 
 /// The history in the form that was asked for.
 pub fn report(asked: &arguments::History, console: &mut Console) -> Result<String, String> {
-    let rules = Rules::read(asked.rules.as_deref())?;
-    rules.found.iter().for_each(|name| tell(&format!("the rules in {name} are used")));
+    let rules = Rules::read_and_tell(asked.rules.as_deref())?;
     let reader =
         RunReader { rules: rules.all, redaction: (asked.json || asked.markdown).then(|| asked.redacting.choices()) };
     let cache = asked.github.as_ref().map(|_| Cache::open(!asked.no_cache)).transpose()?;
@@ -48,10 +47,8 @@ impl Earlier {
         if !path.is_dir() {
             let file = files::open(path)?;
             if !(Side { files: vec![file.clone()], ..Side::default() }).holds_runs() {
-                return Ok(Self {
-                    baseline: Some(reading::baseline(files::only_input(file, Vec::new())?)?.into()),
-                    history: None,
-                });
+                let baseline = reading::baseline(files::only_input(file, Vec::new())?)?;
+                return Ok(Self { baseline: Some(baseline.into()), history: None });
             }
         }
         let runs = read(&Vec::from_iter(&files::at(path)?), &RunReader { rules: rules.all.clone(), redaction: None })?;
@@ -69,21 +66,19 @@ pub fn of_files(found: &[&Found], rules: &Rules) -> Result<History, String> {
 }
 
 fn read(found: &[&Found], reader: &RunReader) -> Result<Runs, String> {
-    let so_far = Mutex::new((Runs::new(sharing::secrets_at_hand()), Progress::of_files(), 0));
+    let (runs, progress) = (Mutex::new(Runs::new(sharing::secrets_at_hand())), Progress::of_files());
     let read_one = |file: &Found| {
         let mut read = pollster::block_on(reader.read(file.opened(), async || {}));
         file.concluded.iter().for_each(|(status, job)| read.conclude(*status, job.as_deref()));
-        let (runs, bar, done) = &mut *so_far.lock().map_err(|error| error.to_string())?;
-        *done += 1;
-        bar.show((*done, found.len() as u64));
-        runs.add(read)
+        progress.count_one_of(found.len());
+        runs.lock().map_err(|error| error.to_string())?.add(read)
     };
     // Stored histories go first and in their order, which is all that orders runs without times.
     let (stored, others): (Vec<&Found>, Vec<&Found>) =
         found.iter().copied().partition(|it| it.path.extension().is_some_and(|it| it == "json"));
     stored.into_iter().try_for_each(read_one)?;
     others.into_par_iter().with_max_len(1).try_for_each(read_one)?;
-    Ok(so_far.into_inner().map_err(|error| error.to_string())?.0)
+    runs.into_inner().map_err(|error| error.to_string())
 }
 
 fn some_runs(runs: &Runs, paths: &[PathBuf]) -> Result<History, String> {

@@ -1,12 +1,10 @@
 //! `--html` and `--open`: the viewer and the redacted log as one file.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use whyred_parser::internal::save;
 
 use crate::arguments::Viewing;
 use crate::sharing::Outgoing;
@@ -30,13 +28,12 @@ impl Viewing {
 }
 
 /// Writes the page to `path`. `public/boot.js` reads what this adds to the viewer.
-pub fn write(Outgoing { log, secrets, options }: &Outgoing, path: &Path) -> Result<(), String> {
+pub fn write(outgoing: &Outgoing, path: &Path) -> Result<(), String> {
     let Some((head, body)) = VIEWER.find("<noscript").map(|at| VIEWER.split_at(at)) else {
         return Err("this whyred was built without the viewer; use one from a release or from `script/build`".into());
     };
     let mut packed = Vec::new();
-    let saved = pollster::block_on(save(log, secrets, &options.choices, async |bytes| packed.write_all(bytes)));
-    let saved = saved.map_err(|error| error.to_string())?;
+    let saved = outgoing.save(&mut packed)?;
     if packed.len() > MOST_PACKED_BYTES {
         return Err("the log is over 300 MB even when compressed, which is too much for one HTML file".into());
     }

@@ -45,7 +45,7 @@ fn main() -> ExitCode {
 }
 
 fn act(command: &Command, console: &mut Console) -> Result<(), String> {
-    let Command { input, json, markdown, sharing, .. } = command;
+    let Command { ref input, json, markdown, ref sharing, .. } = *command;
     let text = match &command.action {
         Some(Action::Link { input, sharing }) => {
             return each_build(input, sharing, &Viewing::default(), Form::Link, console);
@@ -71,14 +71,7 @@ fn act(command: &Command, console: &mut Console) -> Result<(), String> {
                 return Err("two folders are compared, which takes no --exit-status, --rules or --baseline".into());
             }
             let (before, after) = (input.files[0].clone(), vec![input.files[1].clone()]);
-            diff::report(&Diff {
-                before,
-                after,
-                json: *json,
-                markdown: *markdown,
-                link: false,
-                sharing: sharing.clone(),
-            })?
+            diff::report(&Diff { before, after, json, markdown, link: false, sharing: sharing.clone() })?
         }
         None => return each_build(input, sharing, &command.viewing, form(command), console),
     };

@@ -1,5 +1,7 @@
 //! A progress bar, which draws only on a terminal and clears itself when dropped.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -10,7 +12,8 @@ const PATIENCE: Duration = Duration::from_millis(300);
 pub struct Progress {
     template: &'static str,
     started: Instant,
-    bar: Option<ProgressBar>,
+    counted: AtomicU64,
+    bar: OnceLock<ProgressBar>,
 }
 
 impl Progress {
@@ -23,13 +26,18 @@ impl Progress {
     }
 
     fn new(template: &'static str) -> Self {
-        Self { template, started: Instant::now(), bar: None }
+        Self { template, started: Instant::now(), counted: AtomicU64::new(0), bar: OnceLock::new() }
     }
 
-    pub fn show(&mut self, (done, total): (u64, u64)) {
+    /// One more of `total` files is done, on any thread.
+    pub fn count_one_of(&self, total: usize) {
+        self.show(self.counted.fetch_add(1, Ordering::Relaxed) + 1, total as u64);
+    }
+
+    pub fn show(&self, done: u64, total: u64) {
         if self.started.elapsed() > PATIENCE {
             let style = || ProgressStyle::with_template(self.template).unwrap_or_else(|_| ProgressStyle::default_bar());
-            self.bar.get_or_insert_with(|| ProgressBar::new(total).with_style(style())).set_position(done);
+            self.bar.get_or_init(|| ProgressBar::new(total).with_style(style())).set_position(done);
         }
     }
 }

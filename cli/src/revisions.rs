@@ -13,10 +13,8 @@ pub fn sides(range: &str, paths: &[PathBuf]) -> Result<[Side; 2], String> {
     let names = <[&str; 2]>::from(ends.unwrap_or_default()).map(|name| if name.is_empty() { "HEAD" } else { name });
     let (mut before, after) = (commit(names[0])?, commit(names[1])?);
     if from_base {
-        before = text(
-            git(&["merge-base", &before, &after], &[], None)
-                .map_err(|_| format!("{range}: they have no common ancestor"))?,
-        );
+        before =
+            ask_git(&["merge-base", &before, &after]).map_err(|_| format!("{range}: they have no common ancestor"))?;
     }
     for path in paths.chunks(1) {
         let is_in =
@@ -50,12 +48,12 @@ fn commit(name: &str) -> Result<String, String> {
     if name.starts_with('-') {
         return Err(format!("{name} is no revision"));
     }
-    let hash = git(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")], &[], None);
-    hash.map(text).map_err(|why| format!("{name} is neither a file nor a revision: {why}"))
+    let hash = ask_git(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
+    hash.map_err(|why| format!("{name} is neither a file nor a revision: {why}"))
 }
 
 fn empty_tree() -> Result<String, String> {
-    git(&["hash-object", "-t", "tree", "--stdin"], &[], None).map(text)
+    ask_git(&["hash-object", "-t", "tree", "--stdin"])
 }
 
 /// Reads the blob that each name has.
@@ -77,6 +75,11 @@ fn blobs(wanted: Vec<(String, String)>) -> Result<Vec<NamedFile>, String> {
         .collect()
 }
 
+/// The first line of git's answer.
+pub fn ask_git(words: &[&str]) -> Result<String, String> {
+    git(words, &[], None).map(text)
+}
+
 pub fn git(words: &[&str], paths: &[PathBuf], input: Option<&str>) -> Result<Vec<u8>, String> {
     // From a file, git can read on while we wait for all its output.
     let stdin = |text: &str| {
@@ -88,6 +91,6 @@ pub fn git(words: &[&str], paths: &[PathBuf], input: Option<&str>) -> Result<Vec
     if output.status.success() { Ok(output.stdout) } else { Err(text(output.stderr).replace("fatal: ", "")) }
 }
 
-pub fn text(output: Vec<u8>) -> String {
+fn text(output: Vec<u8>) -> String {
     String::from_utf8_lossy(&output).lines().next().unwrap_or_default().into()
 }

@@ -3,15 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use whyred_parser::internal::{Hashing, Options, UserRules};
+use whyred_parser::internal::{Options, UserRules};
 
+use crate::console::tell;
 use crate::files::complaint;
 
 #[derive(Default)]
 pub struct Rules {
     pub all: UserRules,
     /// The name of the repository's file, if it has one.
-    pub found: Option<String>,
+    found: Option<String>,
 }
 
 impl Rules {
@@ -24,14 +25,16 @@ impl Rules {
         Ok(Self { all, found: found.map(|_| UserRules::SHARED_FILE.into()) })
     }
 
+    /// For a report that has no notice in which to name the repository's file.
+    pub fn read_and_tell(given: Option<&Path>) -> Result<Self, String> {
+        let rules = Self::read(given)?;
+        rules.found.iter().for_each(|name| tell(&format!("the rules in {name} are used")));
+        Ok(rules)
+    }
+
     /// The options for reading a log under these rules.
     pub fn options(&self) -> Options {
-        Options {
-            rules: self.all.clone(),
-            found_rules: self.found.clone(),
-            hashing: Hashing::Never,
-            ..Options::default()
-        }
+        Options { found_rules: self.found.clone(), ..Options::unhashed(&self.all) }
     }
 }
 

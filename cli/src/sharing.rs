@@ -1,10 +1,11 @@
 //! The flags for what leaves the machine, and the secrets that it must not hold.
 
+use std::io::Write;
 use std::num::NonZeroUsize;
 
 use clap::Args;
 use whyred_parser::internal::{
-    Budget, Choices, Log, Redaction, Secrets, ShareOptions, Shareable, Shared, share, survey,
+    Archive, Budget, Choices, Log, Redaction, Secrets, ShareOptions, Shareable, Shared, save, share, survey,
 };
 
 use crate::console::tell;
@@ -64,6 +65,12 @@ impl<'a> Outgoing<'a> {
 
     pub fn share(&self) -> Result<Shared, String> {
         share(Shareable::Log(self.log), &self.secrets, &self.options).map_err(|error| error.to_string())
+    }
+
+    /// Writes the whole log, redacted and gzipped.
+    pub fn save(&self, to: &mut impl Write) -> Result<Archive, String> {
+        let saved = save(self.log, &self.secrets, &self.options.choices, async |bytes| to.write_all(bytes));
+        pollster::block_on(saved).map_err(|error| error.to_string())
     }
 }
 

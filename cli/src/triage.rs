@@ -1,22 +1,18 @@
 //! `whyred triage`: has the library read many logs on every core.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use rayon::prelude::*;
 use whyred_parser::internal::{Sightings, Triage, builds_in};
 
-use crate::console::{Console, tell};
+use crate::console::Console;
 use crate::progress::Progress;
 use crate::rules::Rules;
 use crate::{arguments, files, sharing, terminal};
 
 /// The triage in the form that was asked for.
 pub fn report(asked: &arguments::Triage, console: &mut Console) -> Result<String, String> {
-    let rules = Rules::read(asked.rules.as_deref())?;
-    if let Some(name) = &rules.found {
-        tell(&format!("the rules in {name} are used"));
-    }
+    let rules = Rules::read_and_tell(asked.rules.as_deref())?;
     let mut blank = match asked.json || asked.markdown {
         true => Sightings::to_share(rules.all, asked.redacting.choices(), sharing::secrets_at_hand()),
         false => Sightings::new(rules.all),
@@ -45,16 +41,13 @@ fn earlier(path: &Path, blank: &mut Sightings, console: &mut Console) -> Result<
 /// Reads the files at `paths` into copies of `blank`.
 fn read(paths: &[PathBuf], blank: &Sightings, console: &mut Console) -> Result<Sightings, String> {
     let found = files::at_all(paths)?;
-    let progress = Mutex::new((Progress::of_files(), 0));
+    let progress = Progress::of_files();
     let read_one = |file: &files::Found| {
         let mut sightings = blank.clone();
         for input in builds_in(file.opened()) {
             pollster::block_on(sightings.add(input, async || {}));
         }
-        if let Ok((bar, done)) = progress.lock().as_deref_mut() {
-            *done += 1;
-            bar.show((*done, found.len() as u64));
-        }
+        progress.count_one_of(found.len());
         Ok(sightings)
     };
     let all = found.par_iter().with_max_len(1).map(read_one).try_reduce(|| blank.clone(), Sightings::join);

@@ -28,12 +28,8 @@ pub fn keep_up_to_date(repository: &Repository, pull: u64, checks: &Checks, shar
 
 fn body(checks: &Checks, sharing: &Sharing) -> Result<String, String> {
     // One job may print bare what only another names.
-    let secrets = checks
-        .causes
-        .iter()
-        .flatten()
-        .chain(&checks.unexplained)
-        .try_fold(secrets_at_hand(), |known, log| secrets_of(log, &known))?;
+    let mut logs = checks.causes.iter().flatten().chain(&checks.unexplained);
+    let secrets = logs.try_fold(secrets_at_hand(), |known, log| secrets_of(log, &known))?;
     let mut body = format!("{MARKER}\n**{}**\n", checks.summary());
     let redaction = sharing.options().choices.redaction;
     let safe = |names: &str, longest| {
@@ -48,16 +44,11 @@ fn body(checks: &Checks, sharing: &Sharing) -> Result<String, String> {
         let jobs = safe(&names_of(logs), 600)?;
         let link =
             if sharing.has_public_base() { format!("[Open in whyred](<{}>)\n", shared.url) } else { String::new() };
-        let part = format!(
-            "\n{}\n{link}",
-            words::fenced("text", &format!("In {jobs}\n\n{}", shared.brief.unwrap_or_default().trim_end()))
-        );
+        let brief = format!("In {jobs}\n\n{}", shared.brief.unwrap_or_default().trim_end());
+        let part = format!("\n{}\n{link}", words::fenced("text", &brief));
         if body.len() + part.len() > LONGEST {
-            return Ok(body
-                + &format!(
-                    "\nAnd {}; `whyred pr` shows all.\n",
-                    words::count((checks.causes.len() - told) as u64, "more cause")
-                ));
+            let untold = words::count((checks.causes.len() - told) as u64, "more cause");
+            return Ok(format!("{body}\nAnd {untold}; `whyred pr` shows all.\n"));
         }
         body += &part;
     }

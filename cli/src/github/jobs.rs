@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -108,13 +107,10 @@ fn a_few_at_a_time<T: Send>(
 ) -> Result<Vec<T>, String> {
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(REQUESTS_AT_ONCE).build().map_err(|error| error.to_string())?;
-    let progress = Mutex::new((Progress::of_files(), 0));
+    let progress = Progress::of_files();
     let ask_one = |item| {
         let answer = ask(item);
-        if let Ok((bar, done)) = progress.lock().as_deref_mut() {
-            *done += 1;
-            bar.show((*done, items.len() as u64));
-        }
+        progress.count_one_of(items.len());
         answer
     };
     pool.install(|| items.par_iter().with_max_len(1).map(ask_one).collect())

@@ -15,9 +15,10 @@ use crate::arguments::Pr;
 use crate::cache::Cache;
 use crate::console::tell;
 use crate::files::{self, Found};
+use crate::revisions::ask_git;
 use crate::rules::Rules;
 use crate::terminal::{self, Extent};
-use crate::{history, reading, revisions};
+use crate::{history, reading};
 
 /// How many earlier runs of each workflow are the baseline.
 const BASELINE_RUNS: usize = 10;
@@ -49,11 +50,8 @@ pub fn report(asked: &Pr) -> Result<String, String> {
     let mut text = format!("{}\n", checks.summary());
     text.extend(checks.other_jobs().map(|line| format!("  {}\n", words::printable(&line))));
     for logs in &checks.causes {
-        text += &format!(
-            "\nIn {}:\n{}",
-            words::printable(&names_of(logs)),
-            terminal::render(&logs[0].build, Extent::Folded)
-        );
+        text += &format!("\nIn {}:\n", words::printable(&names_of(logs)));
+        text += &terminal::render(&logs[0].build, Extent::Folded);
     }
     Ok(text)
 }
@@ -94,13 +92,8 @@ impl Target {
         runs.sort_by_key(|run| (run["conclusion"] == "skipped", std::cmp::Reverse(run["id"].as_u64())));
         let mut seen = HashSet::new();
         runs.retain(|run| seen.insert((run["workflow_id"].as_u64(), run["event"].to_string())));
-        Ok(Some(Self {
-            pull: pull["number"].as_u64(),
-            runs,
-            only_job: None,
-            base: text(&pull["base"]["ref"]).into(),
-            repository,
-        }))
+        let base = text(&pull["base"]["ref"]).into();
+        Ok(Some(Self { repository, pull: pull["number"].as_u64(), runs, only_job: None, base }))
     }
 
     fn of_run(repository: Repository, id: u64, only_job: Option<u64>) -> Result<Self, String> {
@@ -175,19 +168,14 @@ fn open_pull(repository: &Repository, commit: Option<&str>) -> Result<Option<Val
     if let Some(sha) = commit {
         return Ok(with_head(sha).cloned());
     }
-    let git = |words: &[&str]| revisions::git(words, &[], None).map(revisions::text);
-    let (sha, branch) = (git(&["rev-parse", "HEAD"])?, git(&["rev-parse", "--abbrev-ref", "HEAD"])?);
+    let (sha, branch) = (ask_git(&["rev-parse", "HEAD"])?, ask_git(&["rev-parse", "--abbrev-ref", "HEAD"])?);
     let is_ours = |pull: &&Value| {
         pull["head"]["repo"]["full_name"] == *repository.name
             || repository.own_login().is_ok_and(|login| pull["user"]["login"] == *login)
     };
     let of_branch = pulls.iter().filter(|pull| pull["head"]["ref"] == *branch).find(is_ours);
-    Ok(Some(
-        of_branch
-            .or(with_head(&sha))
-            .ok_or(format!("{branch} has no open pull request; give a number or an address"))?
-            .clone(),
-    ))
+    let pull = of_branch.or(with_head(&sha)).cloned();
+    pull.map(Some).ok_or(format!("{branch} has no open pull request; give a number or an address"))
 }
 
 fn read(job: &Value, path: &Path, baseline: &[(String, Found)], rules: &Rules) -> Result<Log, String> {

@@ -1,12 +1,12 @@
 //! What is being built, and where: from the CI's variables, and else from git.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use whyred_parser::Commit;
 use whyred_parser::internal::Known;
 
 use super::ci::Ci;
+use crate::revisions::git;
 
 /// What is known before the command starts, which may itself move to another commit.
 pub fn known() -> Known {
@@ -24,10 +24,8 @@ pub fn known() -> Known {
 /// The root of the work tree and its commit. That has no repository, since a link to it would be wrong if the commit is
 /// not pushed, or the files have changed since.
 fn ask_git() -> Option<(String, Commit)> {
-    let mut git = Command::new("git");
-    git.args(["rev-parse", "--show-toplevel", "HEAD", "--abbrev-ref", "HEAD"]);
-    let answer = git.stdin(Stdio::null()).output().ok().filter(|answer| answer.status.success())?;
-    let [root, sha, branch] = str::from_utf8(&answer.stdout).ok()?.lines().collect::<Vec<_>>().try_into().ok()?;
+    let answer = git(&["rev-parse", "--show-toplevel", "HEAD", "--abbrev-ref", "HEAD"], &[], None).ok()?;
+    let [root, sha, branch] = str::from_utf8(&answer).ok()?.lines().collect::<Vec<_>>().try_into().ok()?;
     let mut commit = Commit::default();
     commit.sha = Some(sha.into());
     commit.branch = (branch != "HEAD").then(|| branch.into());

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use whyred_parser::Status;
-use whyred_parser::internal::save;
 
 use crate::arguments::Run;
 use crate::cache::Cache;
@@ -41,12 +40,9 @@ pub fn report(asked: &Run, mut outgoing: Outgoing, kept: Option<PathBuf>) -> Res
 }
 
 /// Puts a redacted copy of the log into the cache.
-fn keep(Outgoing { log, secrets, options }: &Outgoing) -> Result<PathBuf, String> {
+fn keep(outgoing: &Outgoing) -> Result<PathBuf, String> {
     let (cache, now) = (Cache::open(true)?, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs());
     let path = cache.path(&["run", &now.to_string(), &std::process::id().to_string()], ".log.gz");
-    cache.keep(&path, |file| {
-        let saved = pollster::block_on(save(log, secrets, &options.choices, async |bytes| file.write_all(bytes)));
-        saved.map(drop).map_err(|error| error.to_string())
-    })?;
+    cache.keep(&path, |file| outgoing.save(file).map(drop))?;
     Ok(path)
 }

@@ -49,13 +49,9 @@ pub fn explain(asked: &Run, mut output: Spool, known: Known, is_excused: &mut bo
     sharing.cause.take_if(|number| part::numbered(&log.build, number.get()).inspect_err(|why| tell(why)).is_err());
     if asked.quiet || asked.brief {
         let outgoing = Outgoing::new(&log, &sharing, &outside)?;
-        asked
-            .viewing
-            .is_wanted()
-            .then(|| asked.viewing.deliver(&outgoing))
-            .transpose()
-            .inspect_err(|why| tell(why))
-            .ok();
+        if asked.viewing.is_wanted() {
+            asked.viewing.deliver(&outgoing).unwrap_or_else(|why| tell(&why));
+        }
         return quiet::report(asked, outgoing, whole_log);
     }
     let ci = Ci::of_environment();

@@ -3,12 +3,13 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Write};
 
 use whyred_parser::internal::{Bytes, Secrets, journal};
 
 use super::journal::LONGEST_LINE;
 use super::system;
+use crate::files;
 
 /// At least this much of the log's end is in memory, and at most twice as much.
 const TAIL_BYTES: usize = 8 << 20;
@@ -88,11 +89,7 @@ impl Bytes for Spool {
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         match &self.head {
-            Some(head) if offset < self.head_bytes => {
-                let mut head = head.borrow_mut();
-                head.seek(SeekFrom::Start(offset))?;
-                head.read(buffer)
-            }
+            Some(head) if offset < self.head_bytes => files::read_at(&mut *head.borrow_mut(), offset, buffer),
             _ => self.tail.read_at(offset - self.head_bytes, buffer),
         }
     }

@@ -1,9 +1,8 @@
 //! A comparison as text for a terminal.
 
 use anstyle::{AnsiColor, Style};
-use whyred_parser::internal::marking;
 use whyred_parser::internal::words::{self, printable};
-use whyred_parser::internal::{Case, Change, Comparison, Edit, Sign, StepPair, Subject, Word};
+use whyred_parser::internal::{Case, Change, Comparison, Edit, Sign, StepPair, Subject, Word, marking};
 
 use super::{BOLD, DIM};
 
@@ -108,7 +107,7 @@ fn edit(edit: &Edit, indent: &str) -> Vec<String> {
     let line = |((sign, _), marked): (&(Sign, String), marking::Marked)| {
         let style = match sign {
             Sign::Added => AnsiColor::Green.on_default(),
-            Sign::Removed => AnsiColor::Red.on_default(),
+            Sign::Removed => RED,
             _ => DIM,
         };
         let stretch = |(text, differs): &(String, bool)| {
@@ -143,7 +142,7 @@ fn news(comparison: &Comparison) -> Vec<String> {
 fn mark(change: Option<Change>) -> String {
     let style: Style = match change {
         Some(Change::Added) => AnsiColor::Green.on_default(),
-        Some(Change::Removed) => AnsiColor::Red.on_default(),
+        Some(Change::Removed) => RED,
         Some(Change::Changed) => AnsiColor::Yellow.on_default(),
         Some(Change::Renamed | Change::Moved) => AnsiColor::Blue.on_default(),
         _ => DIM,

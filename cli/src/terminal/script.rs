@@ -16,16 +16,13 @@ pub fn render(build: &Build) -> Result<String, String> {
         let step = &build.steps[line.step];
         let (indent, (_, color)) = ("  ".repeat(step.depth), look(step.status));
         let style = if step.details.as_ref().is_some_and(|details| details.infra) { DIM } else { BOLD };
-        let status = (!line.outcome.is_empty()).then(|| format!("  {color}{}{color:#}", line.outcome));
+        let status =
+            if line.outcome.is_empty() { String::new() } else { format!("  {color}{}{color:#}", line.outcome) };
         lines.extend(line.changes.iter().map(|change| format!("{indent}{DIM}{}{DIM:#}", printable(change))));
         let title = printable(step.title());
         lines.push(match line.command.as_str() {
-            "" => format!("{indent}{BOLD}# {title}{BOLD:#}{}", status.unwrap_or_default()),
-            command => format!(
-                "{indent}{style}{}{style:#}  {DIM}# {title}{DIM:#}{}",
-                printable(command),
-                status.unwrap_or_default()
-            ),
+            "" => format!("{indent}{BOLD}# {title}{BOLD:#}{status}"),
+            command => format!("{indent}{style}{}{style:#}  {DIM}# {title}{DIM:#}{status}", printable(command)),
         });
         lines.extend(line.input.iter().map(|input| format!("{indent}  {DIM}<{DIM:#} {}", printable(input))));
     }

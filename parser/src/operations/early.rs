@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::explain::{Hashing, Options, explain};
+use super::explain::{Options, explain};
 use crate::diagnose::UserRules;
 use crate::error::Error;
 use crate::first_pass::FirstPass;
@@ -140,8 +140,7 @@ impl Abridged {
         pause: &mut impl AsyncFnMut(Option<u64>),
     ) -> Result<Option<EarlyVerdict>, Error> {
         let input = gather(vec![(String::new(), Rc::new(self.text))])?.pop().ok_or(Error::Empty)?;
-        let options = Options { rules: rules.clone(), hashing: Hashing::Never, ..Options::default() };
-        let build = explain(input, options, async |_| pause(None).await).await?.build;
+        let build = explain(input, Options::unhashed(rules), async |_| pause(None).await).await?.build;
         let status = build.verdict.status;
         let Some(mut cause) =
             build.findings.first().cloned().filter(|_| status.is_failure() || status == Status::Canceled)

@@ -39,6 +39,13 @@ pub struct Options {
     pub store: Option<Rc<dyn Store>>,
 }
 
+impl Options {
+    /// For a log whose hash nobody will ask for.
+    pub fn unhashed(rules: &UserRules) -> Self {
+        Self { rules: rules.clone(), hashing: Hashing::Never, ..Self::default() }
+    }
+}
+
 /// What [`learn`] makes of a run: its steps and lines, and a history that has only this run.
 pub struct Baseline {
     run: Rc<EarlierRun>,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::explain::{Hashing, Options, explain};
+use super::explain::{Options, explain};
 use super::share::survey;
 use crate::diagnose::UserRules;
 use crate::error::Error;
@@ -64,12 +64,7 @@ impl RunReader {
         for input in inputs {
             let inner = input.name.strip_prefix(&name).unwrap_or(&input.name).trim_start_matches('/');
             let path = if is_archive { format!("{name}/{inner}") } else { name.clone() };
-            let options = Options {
-                rules: self.rules.clone(),
-                hashing: Hashing::Never,
-                lists_all_tests: true,
-                ..Options::default()
-            };
+            let options = Options { lists_all_tests: true, ..Options::unhashed(&self.rules) };
             let name = input.name.clone();
             let mut log = explain(input, options, async |_| pause().await).await;
             if let (Ok(own), Some(redaction)) = (&mut log, &self.redaction)

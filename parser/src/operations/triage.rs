@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::explain::{Hashing, Options, explain};
+use super::explain::{Options, explain};
 use super::history::hide_secrets;
 use crate::diagnose::UserRules;
 use crate::error::Error;
@@ -109,8 +109,7 @@ impl Sightings {
 
     /// A file that is no log is surveyed too, since it may name a secret all the same.
     async fn read(&mut self, input: Input, mut pause: impl AsyncFnMut()) -> Result<Log, Error> {
-        let options = Options { rules: self.rules.clone(), hashing: Hashing::Never, ..Options::default() };
-        let mut log = explain(input, options, async |_| pause().await).await?;
+        let mut log = explain(input, Options::unhashed(&self.rules), async |_| pause().await).await?;
         if log.received.cause.is_some() {
             log.build = log.shown()?.into_owned();
         }
