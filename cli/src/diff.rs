@@ -31,7 +31,7 @@ pub fn report(diff: &Diff) -> Result<String, String> {
         return Ok(if diff.json { comparison.to_json() } else { terminal::comparison::render(comparison) });
     }
     let secrets = match &compared {
-        Compared::Builds(log) | Compared::Judged(log) => sharing::secrets_of(log, &sharing::secrets_at_hand())?,
+        Compared::Builds(log) => sharing::secrets_of(log, &sharing::secrets_at_hand())?,
         Compared::Folders(_) => sharing::secrets_at_hand(),
     };
     let shared = share(Shareable::Comparison(comparison), &secrets, &diff.sharing.options());

@@ -66,6 +66,17 @@ impl List {
         Response::Listed(batch)
     }
 
+    /// The entries with a step that matches what was typed.
+    pub fn search(&self, typed: &str) -> Result<Response, String> {
+        let search = StepSearch::new(typed)?;
+        let found = |(entry, steps): (usize, &Vec<SoughtStep>)| {
+            let mut matching = steps.iter().filter(|step| search.matches(step));
+            let first = matching.next()?;
+            Some(EntryMatch { entry, step: first.index, name: first.name.clone(), more: matching.count() as u64 })
+        };
+        Ok(Response::Entries(self.steps.borrow().iter().enumerate().filter_map(found).collect()))
+    }
+
     pub fn stop(&self) -> Response {
         self.is_stopped.set(true);
         Response::Done
@@ -193,17 +204,4 @@ fn said(build: &Build) -> String {
     }
     let tests = build.tests.iter().filter(|tests| tests.failed > 0).map(|tests| tests.summary());
     [build.headline().outcome].into_iter().chain(tests).chain(build.provenance()).collect::<Vec<_>>().join(" · ")
-}
-
-impl List {
-    /// The entries with a step that matches what was typed.
-    pub fn search(&self, typed: &str) -> Result<Response, String> {
-        let search = StepSearch::new(typed)?;
-        let found = |(entry, steps): (usize, &Vec<SoughtStep>)| {
-            let mut matching = steps.iter().filter(|step| search.matches(step));
-            let first = matching.next()?;
-            Some(EntryMatch { entry, step: first.index, name: first.name.clone(), more: matching.count() as u64 })
-        };
-        Ok(Response::Entries(self.steps.borrow().iter().enumerate().filter_map(found).collect()))
-    }
 }

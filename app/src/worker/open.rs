@@ -78,7 +78,7 @@ async fn compare_sides(
     let compared = compare([side(before, earlier), side(after, later)], options, show).await.map_err(complaint)?;
     compared.comparison().inspect(|comparison| reader.tell_comparison(comparison));
     match compared {
-        Compared::Builds(log) | Compared::Judged(log) => reader.finish(*log).await,
+        Compared::Builds(log) => reader.finish(*log).await,
         Compared::Folders(_) => Ok(Response::Done),
     }
 }

@@ -42,9 +42,12 @@ impl Search {
         while self.kept_end().0 < text.rows() && self.kept_bytes.get() < MOST_KEPT {
             document.wait_for_scans().await;
             document.read_ahead(self.kept_end()).await;
-            if self.keep_more(document, &mut plain).is_err() {
+            if self.fill(document, self.kept_end(), View::Drawn, &mut plain).is_err() {
                 return;
             }
+            let packed = plain.pack();
+            self.kept_bytes.update(|bytes| bytes + packed.bytes.len());
+            self.kept.borrow_mut().push(packed);
             pace.yield_if_due().await;
         }
     }
@@ -164,9 +167,9 @@ impl Search {
         is_wanted: impl Fn() -> bool,
         mut each: impl FnMut(&PlainText),
     ) -> Result<bool, String> {
-        let (mut row, mut plain, mut pace, mut result) = (rows.start, PlainText::default(), Pace::new(), Ok(()));
+        let (mut row, mut plain, mut pace) = (rows.start, PlainText::default(), Pace::new());
         let _scan = document.begin_scan();
-        while is_wanted() && row < rows.end && result.is_ok() {
+        while is_wanted() && row < rows.end {
             if row.0 < document.text().rows() {
                 if row >= self.kept_end() || view != View::Drawn {
                     document.read_ahead(row).await;
@@ -175,14 +178,15 @@ impl Search {
                 if !is_wanted() {
                     break;
                 }
-                result = self.fill(document, row, view, &mut plain).map(|()| each(&plain));
+                self.fill(document, row, view, &mut plain)?;
+                each(&plain);
                 row = plain.rows.end;
                 pace.yield_if_due().await;
             } else if !document.wait_for_row(row).await {
                 break;
             }
         }
-        result.map(|()| is_wanted())
+        Ok(is_wanted())
     }
 
     /// Makes `plain` some text that holds `row`.
@@ -194,14 +198,6 @@ impl Search {
         }
         document.text().plain_text(row, view, plain).map_err(|error| error.to_string())?;
         if plain.rows.is_empty() { Err("the file has changed on disk since it was opened".into()) } else { Ok(()) }
-    }
-
-    fn keep_more(&self, document: &Document, plain: &mut PlainText) -> Result<(), String> {
-        self.fill(document, self.kept_end(), View::Drawn, plain)?;
-        let packed = plain.pack();
-        self.kept_bytes.update(|bytes| bytes + packed.bytes.len());
-        self.kept.borrow_mut().push(packed);
-        Ok(())
     }
 
     fn kept_end(&self) -> RowIndex {

@@ -17,19 +17,19 @@ pub(crate) struct Collection {
 
 /// One log or report, as a run of its own. Its jobs have only the names that its host gives them.
 #[derive(Clone)]
-struct File {
-    run: Run,
-    is_report: bool,
-    bytes: u64,
-    host_id: Option<String>,
+pub(super) struct File {
+    pub run: Run,
+    pub is_report: bool,
+    pub bytes: u64,
+    /// What the host calls this run, if the log says.
+    pub host_id: Option<String>,
 }
 
 impl Collection {
-    pub fn add(&mut self, path: String, observed: Observation) {
-        let Observation { name, is_report, bytes, start_ms, duration_ms, sha, branch, host_id, jobs } = observed;
-        let jobs = jobs.into_iter().map(|job| self.job(job, &name)).collect();
-        let run = Run { name: path, start_ms, duration_ms, sha, branch, jobs, ..Run::default() };
-        self.files.push(File { run, is_report, bytes, host_id });
+    pub fn add(&mut self, path: String, Observation { name, mut file, jobs }: Observation) {
+        file.run.jobs = jobs.into_iter().map(|job| self.job(job, &name)).collect();
+        file.run.name = path;
+        self.files.push(file);
     }
 
     /// The history so far.
@@ -168,13 +168,8 @@ impl Collection {
         };
         let (repeated, fresh): (Vec<_>, Vec<_>) = report.failures.iter().cloned().partition(|it| is_known(it.subject));
         let repeated: BTreeSet<usize> = repeated.iter().map(|failure| index(failure.subject)).collect();
-        job.note(
-            report
-                .said
-                .bytes()
-                .enumerate()
-                .map(|(at, mark)| (at, if mark == FAILED && repeated.contains(&at) { UNSAID } else { mark })),
-        );
+        let unrepeated = |(at, mark)| (at, if mark == FAILED && repeated.contains(&at) { UNSAID } else { mark });
+        job.note(report.said.bytes().enumerate().map(unrepeated));
         job.failures.extend(fresh);
         job.times.extend(&report.times);
         job.times.sort();
@@ -237,13 +232,11 @@ pub(super) fn stem(name: &str) -> &str {
 fn in_natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
     let parts = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     let number = |digits: &[u8]| digits.iter().copied().skip_while(|&digit| digit == b'0').collect::<Vec<_>>();
-    parts
-        .map(
-            |part| {
-                if part[0].is_ascii_digit() { (number(part).len(), number(part)) } else { (usize::MAX, part.into()) }
-            },
-        )
-        .collect()
+    let key = |part: &[u8]| match part[0] {
+        b'0'..=b'9' => (number(part).len(), number(part)),
+        _ => (usize::MAX, part.into()),
+    };
+    parts.map(key).collect()
 }
 
 /// Otherwise the names of a stored history's runs and those of fresh ones tell nothing of their order.

@@ -17,11 +17,8 @@ pub(crate) fn judge(log: &mut Log, history: &History) {
         let earlier = history.counterparts(job, &observed.name);
         for (failure, cause, index) in &job.failures {
             let subject = job.facts.iter().map(|fact| &fact.0).rfind(|it| it.key == failure.subject);
-            judged.push((
-                *cause,
-                *index,
-                subject.map_or(Novelty::Unknown, |it| history.novelty(failure, it, job, &earlier)),
-            ));
+            let novelty = subject.map_or(Novelty::Unknown, |it| history.novelty(failure, it, job, &earlier));
+            judged.push((*cause, *index, novelty));
         }
         doubt = doubt.or_else(|| history.doubt(job, &earlier, build).filter(|_| job.status != Status::Success));
     }
@@ -33,12 +30,8 @@ pub(crate) fn judge(log: &mut Log, history: &History) {
     let doubt = doubt.filter(|_| are_all_known && !judged.is_empty()).map(|doubt| format!(". But {doubt}"));
     build.standing =
         Some(Standing { said: tally(judged.iter().map(|it| it.2), &place) + &doubt.unwrap_or_default(), is_excused });
-    let others = if history.runs.last().is_some_and(|run| run.status == Status::Success) {
-        Novelty::New
-    } else {
-        Novelty::Unknown
-    };
-    mark(build, &judged, others);
+    let was_green = history.runs.last().is_some_and(|run| run.status == Status::Success);
+    mark(build, &judged, if was_green { Novelty::New } else { Novelty::Unknown });
 }
 
 impl History {
@@ -141,16 +134,13 @@ fn tally(novelties: impl Iterator<Item = Novelty> + Clone, place: &str) -> Strin
         count => Some(format!("{} {many}", words::number(count))),
     };
     let may_be_new = ["may be new, since the baseline did not get that far"; 2];
-    let parts: Vec<String> = [
+    let parts = [
         part(Novelty::New, ["new failure", "new failures"]),
         part(Novelty::Unknown, may_be_new),
         part(Novelty::Broken, [&format!("also fails {place}"), &format!("also fail {place}")]),
         part(Novelty::Flaky, ["is known to be flaky", "are known to be flaky"]),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    parts.join("; ")
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
 /// `judged` has each failure's cause, its place in that, and its novelty. Findings that are no causes get `others`.

@@ -4,6 +4,7 @@ use std::io;
 
 use foldhash::HashMap;
 
+use super::assembly::File;
 use super::{FAILED, Failure, Key, Kind, PASSED, PASSED_RETRY, SKIPPED, Subject, Suite, aftermath, key_of};
 use crate::diagnose::exact_shape;
 use crate::log::Log;
@@ -16,14 +17,8 @@ const FIRST_DATE_MS: i64 = 1_000_000_000_000;
 /// Unlike a log, this can be given to another thread.
 pub struct Observation {
     pub(crate) name: String,
-    pub(super) is_report: bool,
-    pub(super) bytes: u64,
-    pub(super) start_ms: Option<i64>,
-    pub(super) duration_ms: Option<u64>,
-    pub(super) sha: Option<String>,
-    pub(super) branch: Option<String>,
-    /// What the host calls this run, if the log says.
-    pub(super) host_id: Option<String>,
+    /// Its run has no name and no jobs yet.
+    pub(super) file: File,
     pub(crate) jobs: Vec<ObservedJob>,
 }
 
@@ -76,23 +71,17 @@ impl Observation {
             observer.jobs.iter_mut().for_each(|job| job.has_unknown_failure = true);
         }
         let commit = build.commit.clone().unwrap_or_default();
-        Self {
-            name: build.source.name.clone(),
-            is_report,
-            bytes: build.source.bytes,
-            start_ms: build
-                .steps
-                .iter()
-                .filter_map(|step| step.start_ms)
-                .min()
-                .or_else(|| log.text.first_time())
-                .filter(|&ms| ms > FIRST_DATE_MS),
+        let start_ms = build.steps.iter().filter_map(|step| step.start_ms).min().or_else(|| log.text.first_time());
+        let run = super::Run {
+            start_ms: start_ms.filter(|&ms| ms > FIRST_DATE_MS),
             duration_ms: build.verdict.duration_ms,
             sha: commit.sha,
             branch: commit.branch,
-            host_id: build.job.url.clone().or(build.job.number.clone()),
-            jobs: observer.jobs,
-        }
+            ..super::Run::default()
+        };
+        let host_id = build.job.url.clone().or(build.job.number.clone());
+        let file = File { run, is_report, bytes: build.source.bytes, host_id };
+        Self { name: build.source.name.clone(), file, jobs: observer.jobs }
     }
 }
 
@@ -117,6 +106,12 @@ impl<'a> Observer<'a> {
     fn outer_step_at(&self, place: Place) -> Option<&'a Step> {
         let build = self.build;
         build.lineage(build.step_at(place.index())).map(|at| &build.steps[at]).find(|step| self.is_outer(step))
+    }
+
+    /// Each with its job. A tool's steps may be its packages or its suites, whose failure the totals cover.
+    fn failed_scripts(&self) -> Vec<(usize, &'a Step)> {
+        let is_failed_script = |step: &&Step| self.is_outer(step) && step.is_fatal() && !step.kind.is_tools_own();
+        self.build.steps.iter().filter(is_failed_script).map(|step| (self.job_at(step.first), step)).collect()
     }
 
     fn add_steps(&mut self) {
@@ -191,24 +186,16 @@ impl<'a> Observer<'a> {
                     let of_test = |test: &crate::model::FailedTest| {
                         let key = key_of("test", &test.id);
                         let within = self.suites_of_tests.get(&key).copied().unwrap_or_default();
-                        (
-                            Subject { key, kind: Kind::Test, id: test.id.clone(), within },
-                            group.summary.as_str(),
-                            test.reason,
-                            test.output,
-                        )
+                        let subject = Subject { key, kind: Kind::Test, id: test.id.clone(), within };
+                        (subject, group.summary.as_str(), test.reason, test.output)
                     };
                     group.tests.iter().map(of_test).collect()
                 }
                 Independent::Finding(at) => {
                     let finding = &build.findings[at];
                     let within = self.outer_step_at(finding.anchor).map_or(0, |step| key_of("step", step.title()));
-                    let subject = Subject {
-                        key: key_of("cause", &finding.fingerprint),
-                        kind: Kind::Cause,
-                        id: finding.summary.clone(),
-                        within,
-                    };
+                    let key = key_of("cause", &finding.fingerprint);
+                    let subject = Subject { key, kind: Kind::Cause, id: finding.summary.clone(), within };
                     // The fingerprint ignores folders, but a file of the same name in another is a different fault.
                     let file = finding.file.as_deref().filter(|_| finding.blame == Blame::Code).unwrap_or_default();
                     let folder = file.rsplit(['/', '\\']).nth(1).unwrap_or_default();
@@ -230,11 +217,7 @@ impl<'a> Observer<'a> {
                 explained.extend(self.outer_step_at(place).map(|step| step.first));
             }
         }
-        // A tool's steps may be its packages or its suites, whose failure the totals cover.
-        let is_unexplained = |step: &&Step| {
-            self.is_outer(step) && step.is_fatal() && !step.kind.is_tools_own() && !explained.contains(&step.first)
-        };
-        for job in build.steps.iter().filter(is_unexplained).map(|step| self.job_at(step.first)).collect::<Vec<_>>() {
+        for (job, _) in self.failed_scripts().into_iter().filter(|(_, step)| !explained.contains(&step.first)) {
             self.jobs[job].has_unknown_failure = true;
         }
         let lacks_part = |kind| matches!(kind, NoticeKind::Truncated | NoticeKind::Damaged | NoticeKind::Skipped);
@@ -247,10 +230,8 @@ impl<'a> Observer<'a> {
 
     fn add_aftermath(&mut self, log: &Log) -> io::Result<()> {
         let build = self.build;
-        let is_failed_script = |step: &&Step| self.is_outer(step) && step.is_fatal() && !step.kind.is_tools_own();
-        let mut failed: Vec<_> = (build.steps.iter().filter(is_failed_script))
-            .map(|step| (self.job_at(step.first), step.first.index()..step.last.index() + 1))
-            .collect();
+        let with_rows = |(job, step): (usize, &Step)| (job, step.first.index()..step.last.index() + 1);
+        let mut failed: Vec<_> = self.failed_scripts().into_iter().map(with_rows).collect();
         if failed.is_empty() && build.verdict.status.is_failure() {
             failed.push((0, RowIndex(0)..RowIndex(build.source.rows)));
         }

@@ -100,11 +100,9 @@ impl History {
                 failures.entry(subject.0).or_default();
             }
             for failure in &job.failures {
-                self.by_key
-                    .get(&failure.subject)
-                    .and_then(|at| failures.get_mut(at))
-                    .into_iter()
-                    .for_each(|own| own.push((run, failure)));
+                if let Some(own) = self.by_key.get(&failure.subject).and_then(|at| failures.get_mut(at)) {
+                    own.push((run, failure));
+                }
             }
         }
         let row = |(subject, own): (usize, Vec<(usize, &Failure)>)| {
@@ -131,12 +129,8 @@ impl Overview {
         let count = |test: fn(Status) -> bool| self.runs.iter().filter(|run| test(run.status)).count() as u64;
         let (red, unknown) = (count(|it| it.is_failure() || it == Status::Canceled), count(|it| it == Status::Unknown));
         let unknown = (unknown > 0).then(|| format!(", {} without a verdict", words::number(unknown)));
-        format!(
-            "{}, {} red{}",
-            words::count(self.runs.len() as u64, "run"),
-            words::number(red),
-            unknown.unwrap_or_default()
-        )
+        let runs = words::count(self.runs.len() as u64, "run");
+        format!("{runs}, {} red{}", words::number(red), unknown.unwrap_or_default())
     }
 
     /// What there is to say of `row` beyond its state, as in "since run 14 (3f2a9c4..8d94b06)".
@@ -183,12 +177,8 @@ impl Slower {
     }
 
     pub fn remark(&self) -> String {
-        format!(
-            "{} to {}, since run {}",
-            words::duration(self.before_ms),
-            words::duration(self.after_ms),
-            self.since + 1
-        )
+        let (before, after) = (words::duration(self.before_ms), words::duration(self.after_ms));
+        format!("{before} to {after}, since run {}", self.since + 1)
     }
 }
 

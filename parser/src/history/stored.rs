@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::{FAILED, Failure, History, Job, Kind, Overview, Row, Run, Subject, key_of};
 use crate::diagnose::exact_shape;
 use crate::limits;
+use crate::model::words;
 use crate::redact::Redactor;
 use crate::text::{Bytes, Pattern, decode};
 
@@ -42,10 +43,7 @@ impl History {
     /// Adds the runs of the stored history in `file`.
     pub(crate) fn add_stored(&mut self, file: &dyn Bytes) -> Result<(), String> {
         if file.size() > limits::HISTORY_BYTES {
-            return Err(format!(
-                "it is over the limit of {} for a history",
-                crate::model::words::size(limits::HISTORY_BYTES)
-            ));
+            return Err(format!("it is over the limit of {} for a history", words::size(limits::HISTORY_BYTES)));
         }
         let json = file.read_range(0..file.size()).map_err(|error| error.to_string())?;
         let mut stored: Stored =
@@ -115,12 +113,8 @@ impl Stored {
                 ..Failure::default()
             };
             let failures = self.rows.iter().filter(|row| mark(row) == FAILED).map(failure).collect();
-            run.jobs = vec![Job {
-                status: run.status,
-                said: self.rows.iter().map(|row| char::from(mark(row))).collect(),
-                failures,
-                ..Job::default()
-            }];
+            let said = self.rows.iter().map(|row| char::from(mark(row))).collect();
+            run.jobs = vec![Job { status: run.status, said, failures, ..Job::default() }];
             run.key = key_of("run", &format!("{} {:?} {at}", run.name, run.start_ms));
         }
         self.rows.iter().map(subject).collect()

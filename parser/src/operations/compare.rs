@@ -25,10 +25,8 @@ pub struct Side {
 
 pub enum Compared {
     Folders(Box<Comparison>),
-    /// The later build, which has its contrast.
+    /// The later build, which has its contrast unless it was held against a folder of runs or a stored history.
     Builds(Box<Log>),
-    /// The later build, held against a folder of runs or a stored history.
-    Judged(Box<Log>),
 }
 
 /// How far a comparison has come.
@@ -58,7 +56,7 @@ pub async fn compare(
         let history = read_history(&before.files, options.rules.clone(), show).await;
         let history = Some(Rc::new(history.map_err(|why| format!("cannot compare with {}: {why}", before.name))?));
         let log = explain(input.clone(), Options { history, ..options }, async |it| pause(Work::Later(it)).await).await;
-        return Ok(Compared::Judged(log.map_err(|error| error.about(&after.name))?.into()));
+        return Ok(Compared::Builds(log.map_err(|error| error.about(&after.name))?.into()));
     }
     let old = before.open()?;
     let (old_name, new_name) = (before.name, after.name);
@@ -107,7 +105,7 @@ impl Compared {
     pub fn comparison(&self) -> Option<&Comparison> {
         match self {
             Self::Folders(comparison) => Some(comparison),
-            Self::Builds(log) | Self::Judged(log) => log.contrast.as_ref().map(|it| &it.comparison),
+            Self::Builds(log) => log.contrast.as_ref().map(|it| &it.comparison),
         }
     }
 }

@@ -195,22 +195,20 @@ async fn read(
     diagnose::explain(&mut build, material, still_reading).await?;
     diagnose::withhold_if_partial(&mut build);
     let (received, rule_effects, input_notices) = (enclosure.choices, book.effects(), reading.notices);
-    Ok((
-        Log {
-            build,
-            text,
-            contrast: None,
-            received,
-            known,
-            command: options.command,
-            rule_effects,
-            parts,
-            input_notices,
-            notes,
-            tests,
-        },
-        watcher,
-    ))
+    let log = Log {
+        build,
+        text,
+        contrast: None,
+        received,
+        known,
+        command: options.command,
+        rule_effects,
+        parts,
+        input_notices,
+        notes,
+        tests,
+    };
+    Ok((log, watcher))
 }
 
 impl Progress<'_> {

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::Block;
 use super::extent::{Extent, Fit, LONGEST_BLOCK};
-
 use super::matched_row::MatchedRow;
 use super::{chain, last_output};
 use crate::diagnose::rules::kinds::Class;

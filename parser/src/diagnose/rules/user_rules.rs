@@ -40,17 +40,10 @@ impl UserRules {
             whyred_rules: Option<u32>,
         }
         let json = json.trim_start_matches('\u{feff}');
-        match serde_json::from_str::<Versioned>(json)
-            .map_err(|error| format!("it is no rules file: {error}"))?
-            .whyred_rules
-        {
-            Some(VERSION) => {}
-            Some(other) => {
-                return Err(format!(
-                    "it is version {other} of the rules file, and this whyred reads version {VERSION}"
-                ));
-            }
-            None => return Err("it is no rules file: the key \"whyred_rules\" is missing".into()),
+        let file: Versioned = serde_json::from_str(json).map_err(|error| format!("it is no rules file: {error}"))?;
+        let version = file.whyred_rules.ok_or("it is no rules file: the key \"whyred_rules\" is missing")?;
+        if version != VERSION {
+            return Err(format!("it is version {version} of the rules file, and this whyred reads version {VERSION}"));
         }
         let rules: Self = serde_json::from_str(json).map_err(|error| error.to_string())?;
         rules.compile().map(|_| rules)
