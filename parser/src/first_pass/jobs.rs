@@ -34,17 +34,13 @@ impl Jobs {
             Some((PartKind::Job { name, .. }, _)) => Some(self.tree.open_job(name, place)),
             _ => None,
         };
-        let detected = match formats::detect_document(head).filter(|_| root.is_none()) {
-            Some(detected) => {
-                self.reader = Some(PartReader::Json(Document::default()));
-                detected
-            }
-            None => {
-                let detected = formats::detect(head);
-                self.reader = Some(PartReader::Log(Box::new(JobReader::new(&detected, root, place, &mut self.tree))));
-                detected
-            }
-        };
+        let document = formats::detect_document(head).filter(|_| root.is_none());
+        let is_document = document.is_some();
+        let detected = document.unwrap_or_else(|| formats::detect(head));
+        self.reader = Some(match is_document {
+            true => PartReader::Json(Document::default()),
+            false => PartReader::Log(Box::new(JobReader::new(&detected, root, place, &mut self.tree))),
+        });
         for text in detected.repairs() {
             self.tree.notice(NoticeKind::Repaired, text);
         }

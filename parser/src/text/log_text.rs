@@ -10,11 +10,8 @@ use aho_corasick::AhoCorasick;
 use crate::model::{ExcerptRow, LineNumber, LineSpan, Offset, Place, RowIndex};
 use crate::text::bytes::Bytes;
 use crate::text::decoding::decode_block;
-use crate::text::rows::Row;
-use crate::text::rows::RowKind;
-use crate::text::rows::Rows;
-use crate::text::rows::cutter::Checkpoint;
-use crate::text::rows::cutter::cut;
+use crate::text::rows::cutter::{Checkpoint, cut};
+use crate::text::rows::{Row, RowKind, Rows};
 
 /// The number of blocks that are fetched in one read.
 pub(super) const BLOCKS_AT_ONCE: usize = 16;

@@ -4,10 +4,9 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use super::Block;
-use super::chain;
 use super::matched_row::MatchedRow;
 use super::setting::Setting;
+use super::{Block, chain};
 use crate::diagnose::rules::kinds::Class;
 use crate::diagnose::rules::{Origin, Rule, Strength};
 use crate::formats::{Note, Role};

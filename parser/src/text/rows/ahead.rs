@@ -9,8 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
 use super::Rows;
-use super::cutter::Checkpoint;
-use super::cutter::cut;
+use super::cutter::{Checkpoint, cut};
 
 /// The thread has this many blocks to work on, which is enough to keep it busy while a chunk is fetched.
 const WAITING_BLOCKS: usize = 12;

@@ -11,8 +11,7 @@ use super::recovery::Recovery;
 use super::wrap::{self, Wrap};
 use super::{Entry, RowKind, Rows};
 use crate::model::{Offset, Place};
-use crate::text::decoding::char_boundary;
-use crate::text::decoding::decode;
+use crate::text::decoding::{char_boundary, decode};
 use crate::text::prefixes::gutter::Gutter;
 use crate::text::prefixes::stamp::{self, Stamp, Stamper};
 use crate::text::terminal::escape::{Token, Tokens};
@@ -147,12 +146,9 @@ impl Cutter<'_> {
     /// Adds `line` to the last row if a console wrapped it there, and says whether it did.
     fn joins(&mut self, line: Range<usize>, wrap: Wrap) -> bool {
         let text = self.block[line.clone()].trim_end_matches('\r');
-        let has_stamp = self.layout.stamper.is_some_and(|stamper| stamper(text.as_bytes()).is_some())
-            || self
-                .layout
-                .gutter
-                .as_ref()
-                .is_some_and(|gutter| gutter.has_time && gutter.read(text.as_bytes()).is_some());
+        let Layout { stamper, gutter, .. } = self.layout;
+        let has_stamp = stamper.is_some_and(|stamper| stamper(text.as_bytes()).is_some())
+            || gutter.as_ref().is_some_and(|gutter| gutter.has_time && gutter.read(text.as_bytes()).is_some());
         let continues = wrap::continues(std::mem::replace(&mut self.previous, text), text, wrap) && !has_stamp;
         let can_grow = |last: &mut Entry| {
             continues && last.kind == RowKind::Line && !last.is_escaped && last.raw.len() < LONGEST_ROW

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::escape::{Token, Tokens, split_at_style};
-use super::style::Color;
-use super::style::Style;
+use super::style::{Color, Style};
 use crate::text::decoding::decode;
 
 /// A cursor move past this column adds a single space, whatever it asks for.

@@ -7,11 +7,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::folds::is_long_command;
-use super::search::PlainText;
-use super::search::Query;
+use super::search::{PlainText, Query};
 use crate::model::{Place, RowIndex};
-use crate::text::log_text::BLOCKS_AT_ONCE;
-use crate::text::log_text::LogText;
+use crate::text::log_text::{BLOCKS_AT_ONCE, LogText};
 use crate::text::rows::{Row, RowKind, Rows};
 use crate::text::scanning::pattern::Pattern;
 use crate::text::terminal::screen::{Screen, Span};
@@ -49,6 +47,19 @@ pub enum View {
 impl ShownRow {
     pub fn text(&self) -> String {
         self.prefix.iter().chain(&self.spans).map(|span| span.text.as_str()).collect()
+    }
+
+    /// Moves the first `bytes` of its text into its prefix.
+    pub(crate) fn set_prefix_apart(&mut self, mut bytes: usize) {
+        while bytes > 0 && !self.spans.is_empty() {
+            let mut span = self.spans.remove(0);
+            if let Some(rest) = span.text.get(bytes..).filter(|rest| !rest.is_empty()) {
+                self.spans.insert(0, Span { text: rest.into(), ..span.clone() });
+                span.text.truncate(bytes);
+            }
+            bytes = bytes.saturating_sub(span.text.len());
+            self.prefix.push(span);
+        }
     }
 }
 
@@ -147,21 +158,6 @@ impl LogText {
             })?;
         }
         Ok(shown)
-    }
-}
-
-impl ShownRow {
-    /// Moves the first `bytes` of its text into its prefix.
-    pub(crate) fn set_prefix_apart(&mut self, mut bytes: usize) {
-        while bytes > 0 && !self.spans.is_empty() {
-            let mut span = self.spans.remove(0);
-            if let Some(rest) = span.text.get(bytes..).filter(|rest| !rest.is_empty()) {
-                self.spans.insert(0, Span { text: rest.into(), ..span.clone() });
-                span.text.truncate(bytes);
-            }
-            bytes = bytes.saturating_sub(span.text.len());
-            self.prefix.push(span);
-        }
     }
 }
 
