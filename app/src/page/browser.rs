@@ -87,6 +87,10 @@ pub fn text_file(name: &str, text: &str) -> Option<File> {
     File::new_with_str_sequence(&Array::of1(&text.into()), name).ok()
 }
 
+pub fn save_text(name: &str, text: &str) {
+    text_file("", text).inspect(|file| save(name, file));
+}
+
 pub fn save(name: &str, blob: &Blob) {
     let (Ok(url), Ok(anchor)) = (Url::create_object_url_with_blob(blob), document().create_element("a")) else {
         return;
@@ -155,6 +159,11 @@ pub fn click(selector: &str) {
     if let Ok(Some(element)) = document().query_selector(selector) {
         element.unchecked_ref::<HtmlElement>().click();
     }
+}
+
+/// Whether some text is selected in the browser's own way.
+pub fn has_selection() -> bool {
+    window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed())
 }
 
 pub fn is_narrow() -> bool {

@@ -144,6 +144,15 @@ impl App {
         });
     }
 
+    pub fn copy_redacted(self, text: String) {
+        self.copy(text, "Copied, with the secrets that were found redacted.".into());
+    }
+
+    pub fn save_redacted(self, name: &str, text: &str) {
+        browser::save_text(name, text);
+        self.say("Saved, with the secrets that were found redacted.");
+    }
+
     /// Changes the settings as they are stored now, since another tab may have changed them.
     pub fn change_settings(self, change: impl FnOnce(&mut Settings)) {
         if self.is_storage_in_step.get_value() {
@@ -151,6 +160,10 @@ impl App {
         }
         self.settings.update(change);
         self.is_storage_in_step.set_value(self.settings.read_untracked().store());
+    }
+
+    pub fn toggle_wrap(self) {
+        self.change_settings(|settings| settings.wrap = Some(!settings.wraps()));
     }
 
     /// What the user wants redacted besides secrets.

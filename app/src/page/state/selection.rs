@@ -53,6 +53,12 @@ impl Session {
         self.log.selection.set(Some((start, place)));
     }
 
+    /// If `is_step` is set, Back returns to the selection.
+    pub fn clear_selection(self, is_step: bool) {
+        self.log.selection.set(None);
+        self.publish_selection(is_step);
+    }
+
     /// The first and last row of the selection.
     pub fn selected_places(self) -> Option<(Place, Place)> {
         self.log.selection.get_untracked().map(|(a, b)| (a.min(b), a.max(b)))

@@ -106,16 +106,13 @@ impl Scene {
     }
 
     fn of_files(&self) -> Vec<Option<AnyView>> {
-        let (comparison, news) = (&*self.comparison, &self.comparison.news);
+        let comparison = &*self.comparison;
+        let (versions, warnings) = (comparison.news.versions.len(), comparison.news.warnings.len());
         let groups: Vec<Group> = comparison.telling_groups().cloned().collect();
         vec![
             section("The same change in several steps", groups.len(), self.groups(groups)),
-            section(
-                "Changed versions",
-                news.versions.len(),
-                self.list("versions", news.versions.len(), Scene::version),
-            ),
-            section("New warnings", news.warnings.len(), self.list("warnings", news.warnings.len(), Scene::warning)),
+            section("Changed versions", versions, self.list("versions", versions, Scene::version)),
+            section("New warnings", warnings, self.list("warnings", warnings, Scene::warning)),
             comparison
                 .cases
                 .first()
@@ -145,7 +142,7 @@ impl Scene {
 
     fn with_edits(&self, head: AnyView, edits: Vec<Edit>, is_open: bool) -> AnyView {
         if edits.is_empty() {
-            return view! { <div class="leaf">{head}</div> }.into_any();
+            return leaf(head);
         }
         self.fold(head, is_open, move |_| {
             let edits = edits.clone();
@@ -181,10 +178,9 @@ impl Scene {
 
     fn case(&self, index: usize) -> AnyView {
         let (scene, case) = (self.within(index), &self.comparison.cases[index]);
-        let title = view! { <span class="title">{case.path().to_string()}</span> " " <span class="said">{sentence(case.sentence())}</span> };
-        let head = row(case.change(), 0, title.into_any(), both(case.status, [None; 2]));
+        let head = case_row(case, case.change(), case.path());
         match case.steps.is_empty() && case.result.is_empty() {
-            true => view! { <div class="leaf">{head}</div> }.into_any(),
+            true => leaf(head),
             false => scene.fold(head, false, move |scene| {
                 view! { <div class="within sheet">{scene.tree(index)}</div> }.into_any()
             }),
@@ -208,8 +204,7 @@ impl Scene {
         }
         let is_open = case.steps.iter().filter(|step| has_telling_edits(step)).count() <= FEW;
         let result = case.has_new_result().then(|| {
-            let title = view! { <span class="title">"The build's result"</span> " " <span class="said">{sentence(case.sentence())}</span> };
-            let head = row(Some(Change::Changed), 0, title.into_any(), both(case.status, [None; 2]));
+            let head = case_row(case, Some(Change::Changed), "The build's result");
             self.within("result").with_edits(head, case.result.clone(), true)
         });
         let steps = self.list("steps", runs.len(), move |scene, at| {
@@ -220,7 +215,7 @@ impl Scene {
             let (head, scene) = (row(None, steps[0].depth, said, ().into_any()), scene.within(at));
             match (is_shown, steps[0].left_out) {
                 (true, _) => scene.step(&steps[0], is_open),
-                (false, 1..) => view! { <div class="leaf">{head}</div> }.into_any(),
+                (false, 1..) => leaf(head),
                 (false, 0) => scene.fold(head, false, move |scene| {
                     scene.list("run", run.len(), move |scene, at| {
                         scene.within(at).step(&scene.comparison.cases[index].steps[run.start + at], false)
@@ -268,6 +263,16 @@ impl Scene {
 /// Whether both sides have `step`, and more than its form or its place was changed.
 fn has_telling_edits(step: &StepPair) -> bool {
     !step.is_on_one_side() && step.listed_edits().any(|edit| !edit.is_white_space)
+}
+
+/// A row that does not unfold.
+fn leaf(head: AnyView) -> AnyView {
+    view! { <div class="leaf">{head}</div> }.into_any()
+}
+
+fn case_row(case: &Case, change: Option<Change>, title: &str) -> AnyView {
+    let title = view! { <span class="title">{title.to_string()}</span> " " <span class="said">{sentence(case.sentence())}</span> };
+    row(change, 0, title.into_any(), both(case.status, [None; 2]))
 }
 
 fn row(change: Option<Change>, depth: u32, title: AnyView, sides: AnyView) -> AnyView {

@@ -54,7 +54,7 @@ pub fn traceback(build: &Build) -> impl IntoView + use<> {
             serde_json::from_str(&field.value).ok().filter(|_| field.name.starts_with("$result."))?;
         let traceback = if field.name.ends_with(".traceback") { &value } else { value.get("traceback")? };
         let rows: Vec<&str> = traceback.as_array()?.iter().filter_map(|row| row.as_str()).collect();
-        Some(lines(rows.join("\n")).into_any())
+        Some(lines(&rows.join("\n")))
     };
     section("The result's traceback", build.fields.iter().filter_map(of_field).collect())
 }
@@ -89,8 +89,8 @@ pub fn of_step(session: Session, step: &Step) -> impl IntoView + use<> {
         {(!details.command.is_empty()).then(|| command(session, details))}
         {section("Directory", details.directory.iter().map(|path| view! { <code>{with_placeholders(path)}</code> }.into_any()).collect())}
         {section("Environment", listed(details.environment.iter().map(variable).collect(), |items| view! { <dl>{items}</dl> }.into_any()))}
-        {section("Standard input", details.stdin.iter().map(|text| content(text.clone())).collect())}
-        {section("Output", (!details.output.is_empty()).then(|| lines(details.output.join("\n")).into_any()).into_iter().collect())}
+        {section("Standard input", details.stdin.iter().map(|text| content(text)).collect())}
+        {section("Output", (!details.output.is_empty()).then(|| lines(&details.output.join("\n"))).into_iter().collect())}
         {section("Links", listed(details.links.iter().map(link).collect(), |items| view! { <ul>{items}</ul> }.into_any()))}
         {section("Logs", details.logs.iter().map(named_log).collect())}
         {section("Properties", fields(&details.properties, true))}
@@ -119,16 +119,12 @@ fn command(session: Session, details: &Details) -> impl IntoView + use<> {
 }
 
 fn named_log(log: &NamedLog) -> AnyView {
-    let count = log.text.lines().count();
-    match &log.url {
-        Some(url) => view! { <p>{text::link(log.name.clone(), url.clone())}</p> }.into_any(),
-        None => fold(
-            log.name.clone(),
-            if count == 0 { "empty".into() } else { words::count(count as u64, "line") },
-            log.text.clone(),
-            (1..=SHORT_LOG).contains(&count),
-        ),
+    if let Some(url) = &log.url {
+        return view! { <p>{text::link(log.name.clone(), url.clone())}</p> }.into_any();
     }
+    let count = log.text.lines().count();
+    let about = if count == 0 { "empty".into() } else { words::count(count as u64, "line") };
+    fold(log.name.clone(), about, log.text.clone(), (1..=SHORT_LOG).contains(&count))
 }
 
 fn fields(fields: &[Field], open: bool) -> Vec<AnyView> {
@@ -140,22 +136,17 @@ fn fields(fields: &[Field], open: bool) -> Vec<AnyView> {
 }
 
 fn fold(name: String, about: String, text: String, open: bool) -> AnyView {
-    lazy_fold(
-        view! { {name} " " <span class="muted">{about}</span> }.into_any(),
-        RwSignal::new(open.into()),
-        move || content(text.clone()),
-    )
+    let head = view! { {name} " " <span class="muted">{about}</span> };
+    lazy_fold(head.into_any(), RwSignal::new(open.into()), move || content(&text))
 }
 
-fn content(text: String) -> AnyView {
-    json::outline(&text).map_or_else(
-        || lines(text).into_any(),
-        |node| view! { <div class="code">{json_node(node, 0)}</div> }.into_any(),
-    )
+fn content(text: &str) -> AnyView {
+    let Some(node) = json::outline(text) else { return lines(text) };
+    view! { <div class="code">{json_node(node, 0)}</div> }.into_any()
 }
 
-fn lines(text: String) -> impl IntoView {
-    let lines = Span::lines_of(&text);
+fn lines(text: &str) -> AnyView {
+    let lines = Span::lines_of(text);
     let count = lines.len();
     let line = move |at: usize| match &lines[at][..] {
         [plain] if plain.style == Default::default() && !plain.text.contains("://") => {
@@ -163,7 +154,7 @@ fn lines(text: String) -> impl IntoView {
         }
         spans => view! { <div>{text::spans(spans)}</div> }.into_any(),
     };
-    view! { <div class="code">{paged(count, line)}</div> }
+    view! { <div class="code">{paged(count, line)}</div> }.into_any()
 }
 
 fn json_node(Node { text, children, closing }: Node, depth: usize) -> AnyView {

@@ -1,7 +1,6 @@
 //! The bar at the top.
 
 use leptos::prelude::*;
-use web_sys::HtmlInputElement;
 use whyred_parser::internal::words;
 
 use super::icon::{self, icon, icon_button};
@@ -9,7 +8,7 @@ use super::input;
 use crate::page::state::{App, Dialog, Session, Theme};
 
 pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
-    let chosen = move |event: web_sys::Event| app.open_files(input::chosen(&event_target::<HtmlInputElement>(&event)));
+    let chosen = move |event: web_sys::Event| app.open_files(input::chosen(&event));
     let next_theme = move || {
         let (theme, name) = match app.settings.read_untracked().theme {
             Theme::System => (Theme::Dark, "Dark theme"),
@@ -46,9 +45,7 @@ pub fn header(app: App, shown: Memo<Option<Session>>) -> impl IntoView {
 fn source(session: Session) -> impl IntoView {
     move || {
         let build = session.build.read();
-        let lines = Some(build.source.lines)
-            .filter(|&lines| lines > 0)
-            .map(|lines| format!(" · {}", words::count(lines, "line")));
+        let lines = (build.source.lines > 0).then(|| format!(" · {}", words::count(build.source.lines, "line")));
         view! {
             <strong title=build.source.name.clone()>{build.source.name.clone()}</strong>
             <span class="wide-only">{words::size(build.source.bytes)} {lines}</span>

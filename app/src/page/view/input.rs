@@ -42,9 +42,10 @@ pub fn listen(app: App) -> RwSignal<bool> {
         }
     });
     on("copy", move |event: &ClipboardEvent| {
-        let has_own = window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed());
         if let Some(session) = untrack(|| app.on_screen())
-            .filter(|session| !has_own && !is_typing(event) && session.selected_places().is_some())
+            && !browser::has_selection()
+            && !is_typing(event)
+            && session.selected_places().is_some()
         {
             event.prevent_default();
             session.copy_selection();
@@ -73,10 +74,7 @@ pub fn take_drop(app: App, event: &DragEvent, then: impl FnOnce(Vec<File>) + 'st
             Ok(items) if items.iter().all(Vec::is_empty) => app.fail("Cannot open that folder: it is empty."),
             Ok(mut items) if items.len() == 2 && items.iter().all(|files| is_folder_of_expectations(files)) => {
                 items.sort_by_key(|files| !["before", "old"].iter().any(|word| files[0].name().starts_with(word)));
-                items
-                    .into_iter()
-                    .zip(0..)
-                    .for_each(|(files, side)| app.sides.update(|sides| sides[side] = Some(Origin::of(files))));
+                app.sides.set([0, 1].map(|side| Some(Origin::of(items[side].clone()))));
                 app.compare_sides();
             }
             Ok(items) => then(items.concat()),
@@ -90,8 +88,9 @@ fn is_folder_of_expectations(files: &[File]) -> bool {
     has(".expected/") || has("/") && has(".json") && !has(".log")
 }
 
-/// The files that were chosen in `input`; those of a folder are named by their paths.
-pub fn chosen(input: &HtmlInputElement) -> Vec<File> {
+/// The files that were chosen in the input that has changed; those of a folder are named by their paths.
+pub fn chosen(event: &Event) -> Vec<File> {
+    let input: HtmlInputElement = event_target(event);
     let files = files(input.files()).iter().filter_map(browser::with_path).collect();
     // The input is cleared, so that choosing the same files again fires another change event.
     input.set_value("");
@@ -108,17 +107,22 @@ pub fn choose_files() {
 
 /// Whether the target of `event` is a form field.
 pub fn is_typing(event: &Event) -> bool {
-    event
-        .target()
-        .and_then(|target| target.dyn_into::<Element>().ok())
-        .is_some_and(|element| element.matches("input, textarea, select").unwrap_or(false))
+    target_matches(event, "input, textarea, select")
+}
+
+pub fn target_matches(event: &Event, selector: &str) -> bool {
+    let element = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    element.is_some_and(|element| element.matches(selector).unwrap_or(false))
+}
+
+/// Listens on the window until the result is dropped.
+pub fn listener<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) -> EventListener {
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(&window(), name, options, move |event| handler(event.unchecked_ref()))
 }
 
 fn on<E: JsCast>(name: &'static str, handler: impl Fn(&E) + 'static) {
-    EventListener::new_with_options(&window(), name, EventListenerOptions::enable_prevent_default(), move |event| {
-        handler(event.unchecked_ref())
-    })
-    .forget();
+    listener(name, handler).forget();
 }
 
 /// Handles a page-wide key, and returns whether it was one. The log and the tree handle their own movement keys.
@@ -149,7 +153,7 @@ fn key(app: App, event: &KeyboardEvent) -> bool {
         ("e" | "E", Some(session)) => session.step_finding(key == "E"),
         (":", Some(_)) => app.dialog.set(Some(Dialog::GoTo)),
         ("s", Some(_)) if untrack(|| app.busy()).is_none() => app.dialog.set(Some(Dialog::Share)),
-        ("w", Some(_)) => app.change_settings(|settings| settings.wrap = Some(!settings.wraps())),
+        ("w", Some(_)) => app.toggle_wrap(),
         ("r", Some(session)) if !session.is_digest() => session.toggle_raw(),
         ("t", Some(_)) => browser::focus("[role=tree]"),
         ("l", Some(session)) => {

@@ -1,7 +1,7 @@
 //! Draws a list: builds that were opened together, grouped by cause, or the cases of a folder, grouped by recipe.
 
 use leptos::prelude::*;
-use web_sys::{Event, HtmlInputElement};
+use web_sys::Event;
 use whyred_parser::Status;
 use whyred_parser::internal::{Cause, State, words};
 
@@ -129,22 +129,14 @@ fn triage_tools(listing: Listing) -> impl IntoView {
         listing.order.set(chosen.map(|(order, _)| *order).unwrap_or_default());
     };
     let since = move |event: Event| {
-        let files = input::chosen(&event_target::<HtmlInputElement>(&event));
+        let files = input::chosen(&event);
         if !files.is_empty() {
             listing.hold_against(files);
         }
     };
     let app = listing.reader.app;
-    let save = move |_| {
-        listing.share(move |shared| {
-            browser::text_file("", &shared.json).inspect(|file| browser::save("whyred-triage.json", file));
-            app.say("Saved, with the secrets that were found redacted.");
-        });
-    };
-    let copy = move |_| {
-        listing
-            .share(move |shared| app.copy(shared.markdown, "Copied, with the secrets that were found redacted.".into()))
-    };
+    let save = move |_| listing.share(move |shared| app.save_redacted("whyred-triage.json", &shared.json));
+    let copy = move |_| listing.share(move |shared| app.copy_redacted(shared.markdown));
     view! {
         <select aria-label="Order" on:change=sort>{ORDERS.map(option)}</select>
         <span class="since">

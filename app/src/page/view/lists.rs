@@ -11,12 +11,9 @@ use crate::page::state::Session;
 
 pub fn findings(session: Session) -> impl IntoView {
     let card = move |(index, finding): (usize, &Finding)| {
-        let consequence = finding.consequence_of.map(|_| "consequence".to_string());
-        let facts: Vec<String> = [format!("line {}", words::number(finding.anchor.line))]
-            .into_iter()
-            .chain(finding.qualifiers())
-            .chain(consequence)
-            .collect();
+        let mut facts = vec![format!("line {}", words::number(finding.anchor.line))];
+        facts.extend(finding.qualifiers());
+        facts.extend(finding.consequence_of.map(|_| "consequence".to_string()));
         view! {
             <button class="finding" aria-current=move || (session.focus.finding.get() == index).to_string() on:click=move |_| session.show_finding(index)>
                 <strong>{finding.label()}</strong> <span class="muted">{facts.join(" · ")}</span> <code>{finding.summary.clone()}</code>
@@ -40,14 +37,12 @@ pub fn annotations(session: Session) -> impl IntoView {
         all.sort_by_key(|annotation| (&annotation.file, annotation.severity, annotation.line));
         let mut files: Vec<&[&Annotation]> = all.chunk_by(|a, b| a.file == b.file).collect();
         files.sort_by_key(|file| (file[0].severity, file[0].file.is_none(), file[0].place));
-        let lines = |file: &[&Annotation]| {
-            let head = AnnotationItem::File(file[0].file.clone().unwrap_or("The build".into()), file.len());
-            [head]
-                .into_iter()
-                .chain(file.iter().map(|&annotation| AnnotationItem::Annotation(annotation.clone())))
-                .collect::<Vec<_>>()
-        };
-        files.into_iter().flat_map(lines).collect::<Vec<_>>()
+        let mut lines = Vec::new();
+        for file in files {
+            lines.push(AnnotationItem::File(file[0].file.clone().unwrap_or("The build".into()), file.len()));
+            lines.extend(file.iter().map(|&annotation| AnnotationItem::Annotation(annotation.clone())));
+        }
+        lines
     });
     let row = move |index: usize| {
         move || {

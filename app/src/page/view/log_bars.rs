@@ -39,10 +39,6 @@ impl Log {
                 text.strip_prefix("##[").and_then(|rest| rest.split_once(']')).map_or(text.as_str(), |(_, rest)| rest);
             session.app.dialog.set(Some(Dialog::Rules(UserRule::like(text).pattern)));
         };
-        let clear = move || {
-            session.log.selection.set(None);
-            session.publish_selection(true);
-        };
         let count = Memo::new(move |_| session.selected_lines());
         view! {
             <Show when=move || count.get() != 0>
@@ -51,7 +47,7 @@ impl Log {
                     <button class="quiet" on:click=move |_| session.copy_selection()>"Copy"</button>
                     <Show when=move || count.get() == 1 && !session.is_digest()><button class="quiet" on:click=make_rule>"Make a rule"</button></Show>
                     {(!session.is_digest()).then(|| verdict::cause_button(session, move || session.selected_span(), move || session.toggle_selection_as_cause()))}
-                    {icon_button(icon::CLOSE, "Clear the selection", clear)}
+                    {icon_button(icon::CLOSE, "Clear the selection", move || session.clear_selection(true))}
                 </div>
             </Show>
         }

@@ -1,9 +1,7 @@
 //! The keys that move in the log.
 
-use gloo_events::{EventListener, EventListenerOptions};
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::KeyboardEvent;
 
 use super::log::{LINE_HEIGHT, Log};
 use super::{input, log_row};
@@ -14,33 +12,21 @@ impl Log {
     /// Listens for the keys of `less`, wherever the focus is, and for the arrow keys when nothing else has handled
     /// them.
     pub fn listen_to_keys(self) {
-        let listener = EventListener::new_with_options(
-            &window(),
-            "keydown",
-            EventListenerOptions::enable_prevent_default(),
-            move |event| {
-                let event: &KeyboardEvent = event.unchecked_ref();
-                let is_free = !event.default_prevented()
-                    && !input::is_typing(event)
-                    && self.session.app.dialog.read_untracked().is_none();
-                if is_free
-                    && !event.alt_key()
-                    && self.session.focus.pane.get_untracked() == Pane::Log
-                    && untrack(|| self.key(event))
-                {
-                    event.prevent_default();
-                }
-            },
-        );
+        let listener = input::listener("keydown", move |event: &KeyboardEvent| {
+            let is_free = !event.default_prevented()
+                && !input::is_typing(event)
+                && self.session.app.dialog.read_untracked().is_none();
+            let is_shown = self.session.focus.pane.get_untracked() == Pane::Log;
+            if is_free && is_shown && !event.alt_key() && untrack(|| self.key(event)) {
+                event.prevent_default();
+            }
+        });
         StoredValue::new_local(listener);
     }
 
     fn key(self, event: &KeyboardEvent) -> bool {
         let (session, scroller) = (self.session, self.scroller);
-        let on_control = event
-            .target()
-            .and_then(|target| target.dyn_into::<Element>().ok())
-            .is_some_and(|it| it.matches("button, a, summary").unwrap_or(false));
+        let on_control = input::target_matches(event, "button, a, summary");
         let page = scroller.size.get().1 - 2.0 * LINE_HEIGHT;
         match (event.key().as_str(), event.ctrl_key() || event.meta_key()) {
             ("a", true) => session.go_to_lines([(1, 0), (u64::MAX, 0)], false),
@@ -54,10 +40,7 @@ impl Log {
             (" ", _) if !on_control => scroller.scroll_by(if event.shift_key() { -page } else { page }),
             ("]" | "[", _) => self.skip_step(event.key() == "["),
             ("Enter", _) if !on_control => self.unfold_below_cursor(),
-            ("Escape", _) => {
-                session.log.selection.set(None);
-                session.publish_selection(false);
-            }
+            ("Escape", _) => session.clear_selection(false),
             _ => return false,
         }
         true

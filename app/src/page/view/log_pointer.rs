@@ -31,11 +31,10 @@ impl Log {
             };
             let is_selecting = StoredValue::new(event.shift_key() || matches!(target.closest(".gutter"), Ok(Some(_))));
             if is_selecting.get_value() {
-                last_press
-                    .get_value()
-                    .filter(|_| session.selected_places().is_none() && event.shift_key())
-                    .into_iter()
-                    .for_each(|from| session.select(from, false));
+                let starts_range = session.selected_places().is_none() && event.shift_key();
+                if let Some(from) = last_press.get_value().filter(|_| starts_range) {
+                    session.select(from, false);
+                }
                 session.select(start, event.shift_key());
             }
             last_press.set_value(Some(start));

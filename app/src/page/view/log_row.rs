@@ -52,11 +52,8 @@ fn row(log: Log, shown: Arc<ShownRow>) -> impl IntoView {
     let step = Memo::new(move |_| session.build.read().step_at(place.index()));
     let class = move || {
         let (build, current) = (session.build.read(), session.focus.finding.get());
-        let is_selected = session
-            .log
-            .selection
-            .get()
-            .is_some_and(|(a, b)| (a.row.min(b.row)..=a.row.max(b.row)).contains(&place.row));
+        session.log.selection.track();
+        let is_selected = session.selected_places().is_some_and(|(a, b)| (a.row..=b.row).contains(&place.row));
         let mut findings = build.findings.iter().enumerate().filter(|_| !build.is_document());
         let finding = findings.clone().find(|(_, it)| {
             (it.first.row..=it.last.row).contains(&place.row) || it.repeats.binary_search(&place.index()).is_ok()
@@ -89,15 +86,8 @@ fn row(log: Log, shown: Arc<ShownRow>) -> impl IntoView {
         Some(view! { <span class="time">{time.map(|time| mode.text(time, gap, start))}</span> })
     };
     let handle = move || {
-        let starts = |step: &usize| {
-            session
-                .build
-                .read()
-                .steps
-                .get(*step)
-                .is_some_and(|step| step.first.row == place.row && step.last.row > place.row)
-        };
-        let step = step.get().filter(starts).filter(|_| !session.is_digest())?;
+        let step = step.get().filter(|_| !session.is_digest())?;
+        session.build.read().steps.get(step).filter(|it| it.first.row == place.row && it.last.row > place.row)?;
         let is_open = !session.log.folded.read().contains(&step);
         let flip = move |_| session.set_open(step, !is_open);
         Some(

@@ -3,6 +3,7 @@
 
 use leptos::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use whyred_parser::internal::{Span, words};
 
 use super::text;
 use crate::page::logic::inline::is_web;
@@ -11,7 +12,7 @@ const DEEPEST: usize = 20;
 const LONGEST: usize = 50_000;
 
 pub fn markdown(source: &str) -> impl IntoView + use<> {
-    let mut source = whyred_parser::internal::words::shorten(source, LONGEST);
+    let mut source = words::shorten(source, LONGEST);
     for line_break in ["<br/>", "<br>", "<br />", "</br>"] {
         source = source.replace(line_break, "\n");
     }
@@ -66,9 +67,7 @@ fn content(events: &mut std::vec::IntoIter<Event>, depth: usize) -> Vec<AnyView>
                 let label = views.split_off(start);
                 views.push(text::anchor(label, url).into_any());
             }
-            Event::Text(text) => {
-                views.extend(text::spans(&whyred_parser::internal::Span::lines_of(&text).join(&line_break())))
-            }
+            Event::Text(text) => views.extend(text::spans(&Span::lines_of(&text).join(&line_break()))),
             Event::Html(text) | Event::InlineHtml(text) => views.push(text.to_string().into_any()),
             Event::Code(code) => views.push(view! { <code>{code.to_string()}</code> }.into_any()),
             Event::SoftBreak | Event::HardBreak | Event::Rule => views.push(view! { <br /> }.into_any()),
@@ -78,8 +77,8 @@ fn content(events: &mut std::vec::IntoIter<Event>, depth: usize) -> Vec<AnyView>
     views
 }
 
-fn line_break() -> whyred_parser::internal::Span {
-    whyred_parser::internal::Span { text: "\n".into(), ..Default::default() }
+fn line_break() -> Span {
+    Span { text: "\n".into(), ..Default::default() }
 }
 
 fn href(html: &str) -> Option<&str> {

@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use web_sys::HtmlInputElement;
 use whyred_parser::Blame;
 use whyred_parser::internal::{UserRule, UserRules, words};
 
@@ -15,22 +14,19 @@ const BLAMES: [(Option<Blame>, &str); 3] =
     [(None, "No blame"), (Some(Blame::Code), "The code"), (Some(Blame::Infra), "The infrastructure")];
 
 pub fn rules(app: App, pattern: String) -> impl IntoView {
-    let (name, pattern, fault) = (RwSignal::new(String::new()), RwSignal::new(pattern), RwSignal::new(None::<String>));
-    let (advice, link, blame) =
-        (RwSignal::new(String::new()), RwSignal::new(String::new()), RwSignal::new(None::<Blame>));
+    let [name, pattern, advice, link] = [String::new(), pattern, String::new(), String::new()].map(RwSignal::new);
+    let (blame, fault) = (RwSignal::new(None::<Blame>), RwSignal::new(None::<String>));
     let add = move |silences: bool| {
         move |_| {
             let given = |field: RwSignal<String>| {
                 Some(field.read_untracked().trim().to_string()).filter(|it| !it.is_empty() && !silences)
             };
-            let (advice_given, link_given, blame) =
-                (given(advice), given(link), blame.get_untracked().filter(|_| !silences));
             let rule = UserRule {
                 name: name.get_untracked(),
                 pattern: pattern.get_untracked(),
-                blame,
-                advice: advice_given,
-                link: link_given,
+                blame: blame.get_untracked().filter(|_| !silences),
+                advice: given(advice),
+                link: given(link),
             };
             app.add_rules(UserRules::of(rule, silences).to_json(), move |added| {
                 if added.is_ok() {
@@ -65,14 +61,9 @@ pub fn rules(app: App, pattern: String) -> impl IntoView {
         let listed = |silences, list: Vec<UserRule>| list.into_iter().map(move |rule| row(silences, rule));
         listed(false, rules).chain(listed(true, silence)).collect_view()
     };
-    let export = move |_| {
-        browser::text_file("", &app.rules.read_untracked().to_json())
-            .iter()
-            .for_each(|file| browser::save("whyred-rules.json", file))
-    };
-    let import = move |event| {
-        let input: HtmlInputElement = event_target(&event);
-        for file in input::chosen(&input) {
+    let export = move |_| browser::save_text("whyred-rules.json", &app.rules.read_untracked().to_json());
+    let import = move |event: web_sys::Event| {
+        for file in input::chosen(&event) {
             spawn_local(
                 async move { browser::text_of(&file).await.map_or_else(|why| _ = fault.try_set(Some(why)), adopt) },
             );

@@ -20,15 +20,8 @@ pub fn runs(listing: Listing) -> impl IntoView {
         (done, total) if done < total => format!("Read {} of {}", words::number(done), words::count(total, "file")),
         _ => String::new(),
     };
-    let save = move |_| {
-        listing.share_runs(move |shared| {
-            browser::text_file("", &shared.json).inspect(|file| browser::save("whyred-history.json", file));
-            app.say("Saved, with the secrets that were found redacted.");
-        });
-    };
-    let copy = move |_| {
-        listing.share_runs(move |it| app.copy(it.markdown, "Copied, with the secrets that were found redacted.".into()))
-    };
+    let save = move |_| listing.share_runs(move |shared| app.save_redacted("whyred-history.json", &shared.json));
+    let copy = move |_| listing.share_runs(move |shared| app.copy_redacted(shared.markdown));
     request_animation_frame(|| browser::focus(".marks [aria-current]"));
     view! {
         <section class="listing" aria-label="History">

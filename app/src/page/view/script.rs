@@ -9,6 +9,7 @@ use whyred_parser::{Build, Status};
 
 use super::details;
 use super::text::with_placeholders;
+use crate::page::browser;
 use crate::page::state::Session;
 
 /// How many steps are drawn at a time.
@@ -84,7 +85,7 @@ fn statement(session: Session, line: &ScriptLine, build: &Build, is_chosen: Memo
     let toggle =
         move || if is_chosen.get_untracked() { session.focus.step.set(None) } else { session.reveal_step(index) };
     let clicked = move |_| {
-        if window().get_selection().ok().flatten().is_none_or(|selection| selection.is_collapsed()) {
+        if !browser::has_selection() {
             toggle();
         }
     };

@@ -100,11 +100,8 @@ fn progress(session: Session) -> impl IntoView {
                 Phase::Loading { unit: Unit::Files, .. } => (words::number(done), words::count(total, "file")),
                 _ => (words::size(done), words::size(total)),
             };
-            format!(
-                "{} {done} of {total}{}",
-                if is_download() { "Downloaded" } else { "Read" },
-                left.unwrap_or_default()
-            )
+            let verb = if is_download() { "Downloaded" } else { "Read" };
+            format!("{verb} {done} of {total}{}", left.unwrap_or_default())
         }
     };
     view! {

@@ -1,15 +1,14 @@
 //! The dialog that asks for the two sides of a comparison.
 
 use leptos::prelude::*;
-use web_sys::{DragEvent, Event, HtmlInputElement};
+use web_sys::{DragEvent, Event};
 
 use super::input;
 use crate::page::state::App;
 
 pub fn sides(app: App) -> impl IntoView {
     let slot = move |side: usize, name: &'static str, about: &'static str| {
-        let chosen =
-            move |event: Event| app.set_side(Some(side), input::chosen(&event_target::<HtmlInputElement>(&event)));
+        let chosen = move |event: Event| app.set_side(Some(side), input::chosen(&event));
         let dropped =
             move |event: DragEvent| input::take_drop(app, &event, move |files| app.set_side(Some(side), files));
         let origin = move || app.sides.read()[side].as_ref().map(|origin| origin.name.clone());

@@ -15,9 +15,8 @@ pub fn toolbar(session: Session) -> impl IntoView {
     let (app, search) = (session.app, session.search);
     let shows_filters = RwSignal::new(!search.filters.read_untracked().is_empty());
     let has_details = Memo::new(move |_| {
-        session
-            .build
-            .with(|build| build.is_document() || build.steps.iter().take(100).any(|step| step.details.is_some()))
+        let build = session.build.read();
+        build.is_document() || build.steps.iter().take(100).any(|step| step.details.is_some())
     });
     let key = move |event: KeyboardEvent| match event.key().as_str() {
         "Enter" => session.step_match(event.shift_key()),
@@ -28,17 +27,14 @@ pub fn toolbar(session: Session) -> impl IntoView {
         view! { <button class="quiet" title=title aria-pressed=move || is_on.get().to_string() on:click=move |_| flip.run(())>{name}</button> }
     };
     let pane = move |name, pane| {
-        switch(
-            name,
-            "",
-            Signal::derive(move || session.focus.pane.get() == pane),
-            Callback::new(move |()| session.switch_pane(pane)),
-        )
+        let is_shown = Signal::derive(move || session.focus.pane.get() == pane);
+        switch(name, "", is_shown, Callback::new(move |()| session.switch_pane(pane)))
     };
     let flip_filters = move |()| {
         shows_filters.update(|shows| *shows = !*shows);
         request_animation_frame(|| browser::focus(".filters input"));
     };
+    let has_filters = move || shows_filters.get() || !search.filters.read().is_empty();
     let is_log = move || session.focus.pane.get() == Pane::Log;
     view! {
         <div class="tools">
@@ -70,15 +66,15 @@ pub fn toolbar(session: Session) -> impl IntoView {
                 </Show>
             </div>
             <Show when=is_log>
-                {switch("Wrap", "Wrap long lines (w)", Signal::derive(move || app.settings.read().wraps()), Callback::new(move |()| app.change_settings(|it| it.wrap = Some(!it.wraps()))))}
+                {switch("Wrap", "Wrap long lines (w)", Signal::derive(move || app.settings.read().wraps()), Callback::new(move |()| app.toggle_wrap()))}
                 {(!session.is_digest()).then(|| view! {
-                    {switch("Filter", "Show only some lines", Signal::derive(move || shows_filters.get() || !search.filters.read().is_empty()), Callback::new(flip_filters))}
+                    {switch("Filter", "Show only some lines", Signal::derive(has_filters), Callback::new(flip_filters))}
                     {switch("Raw", "Show the text as it is in the file (r)", session.log.is_raw.into(), Callback::new(move |()| session.toggle_raw()))}
                     {time_menu(session)}
                 })}
             </Show>
         </div>
-        <Show when=move || is_log() && (shows_filters.get() || !search.filters.read().is_empty())>{filters(session)}</Show>
+        <Show when=move || is_log() && has_filters()>{filters(session)}</Show>
     }
 }
 
@@ -95,12 +91,9 @@ fn result(session: Session) -> Option<impl IntoView> {
         Some(Err(why)) => (format!("Bad pattern: {why}"), None, true),
         Some(Ok(found)) if !found.is_complete => (format!("{}…", words::number(found.count)), None, false),
         Some(Ok(found)) => {
-            let text = session
-                .search
-                .current
-                .get()
-                .map(|(_, ordinal)| format!("{} of {}", words::number(ordinal), words::number(found.count)));
-            (text.filter(|_| found.count > 0).unwrap_or("No matches".into()), Some(found.count), false)
+            let current = session.search.current.get().filter(|_| found.count > 0);
+            let said = |(_, ordinal)| format!("{} of {}", words::number(ordinal), words::number(found.count));
+            (current.map_or("No matches".into(), said), Some(found.count), false)
         }
     };
     Some(view! { <span data-matches=matches class:fault=is_fault>{text}</span> })

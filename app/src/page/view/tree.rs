@@ -117,7 +117,8 @@ impl Tree {
 
     fn label(self, build: &Build, item: &Item) -> Option<impl IntoView + use<>> {
         let step = build.steps.get(item.step)?;
-        let steps = if item.run.is_empty() { std::slice::from_ref(&item.step) } else { &item.run };
+        let is_single = item.run.is_empty();
+        let steps = if is_single { std::slice::from_ref(&item.step) } else { &item.run };
         let title = match steps.len() {
             1 => step.title().into(),
             count => format!("{} {} steps", words::number(count as u64), step.status.word()),
@@ -129,7 +130,6 @@ impl Tree {
             .iter()
             .filter_map(|step| Some(by_step[by_step.binary_search_by_key(step, |found| found.0).ok()?].1))
             .sum();
-        let is_single = item.run.is_empty();
         let finding = build
             .findings
             .iter()

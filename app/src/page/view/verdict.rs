@@ -167,15 +167,13 @@ fn banners(session: Session) -> impl IntoView {
     let (digest, source) = (session.digest(), session.locator.read_value());
     let note = source.received.note.clone();
     let banner = digest.as_ref().map(|digest| {
-        let (said, files) = match () {
-            _ if session.has_lost_its_files() => {
-                (format!("The browser has not kept the file, so this is its digest. {}", digest.coverage()), source.names())
-            }
-            _ if digest.cut_short => {
-                let said = "This link was cut short: only the verdict arrived. Ask for it again, or for a shorter one.";
-                (said.into(), digest.build.source.name.clone())
-            }
-            _ => (format!("This is the sender's excerpt, not proof. {}", digest.coverage()), digest.build.source.name.clone()),
+        let files = if session.has_lost_its_files() { source.names() } else { digest.build.source.name.clone() };
+        let said = if session.has_lost_its_files() {
+            format!("The browser has not kept the file, so this is its digest. {}", digest.coverage())
+        } else if digest.cut_short {
+            "This link was cut short: only the verdict arrived. Ask for it again, or for a shorter one.".into()
+        } else {
+            format!("This is the sender's excerpt, not proof. {}", digest.coverage())
         };
         view! {
             <div class="banner" class:warning=digest.cut_short>
