@@ -203,6 +203,12 @@ impl App {
         self.sessions.read_untracked().get(&id).copied()
     }
 
+    pub(super) fn add_session(self, id: DocumentId, source: Locator) -> Session {
+        let session = self.owner.get_value().with(|| Session::new(self, id, source));
+        self.sessions.write().insert(id, session);
+        session
+    }
+
     pub(super) fn close_session(self, id: DocumentId) {
         if let Some(session) = self.sessions.try_update(|sessions| sessions.remove(&id)).flatten() {
             session.close();

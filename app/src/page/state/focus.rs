@@ -53,17 +53,15 @@ impl Session {
         if let (Some((only, _)), None) = (top.next(), top.next()) {
             openness.set(only, true);
         }
-        for (index, step) in build
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| step.contains_failure && step.is_fatal() && step.depth < 2)
-        {
-            openness.set(index, step.parent.is_none_or(|parent| openness.is_open(parent)));
+        for (index, step) in build.steps.iter().enumerate() {
+            if step.contains_failure && step.is_fatal() && step.depth < 2 {
+                openness.set(index, step.parent.is_none_or(|parent| openness.is_open(parent)));
+            }
         }
         let (is_document, has_findings, has_features) =
             (build.is_document(), !build.findings.is_empty(), !build.features.is_empty());
         let (has_steps, has_text) = (!build.steps.is_empty(), build.source.rows > 0);
+        let has_failed_tests = build.tests.as_ref().is_some_and(|tests| tests.failed > 1 && !tests.groups.is_empty());
         let is_recipe = build.is_recipe();
         drop(build);
         self.focus.openness.set(openness);
@@ -72,16 +70,7 @@ impl Session {
         self.focus.pane.set(if is_document || !has_text { Pane::Details } else { Pane::Log });
         self.focus.shows_tree.set(has_steps && !has_findings && !is_recipe || has_features && !has_steps);
         match (has_steps, has_findings, has_features) {
-            (false, true, _)
-                if self
-                    .build
-                    .read_untracked()
-                    .tests
-                    .as_ref()
-                    .is_some_and(|tests| tests.failed > 1 && !tests.groups.is_empty()) =>
-            {
-                self.focus.tab.set(Tab::Tests)
-            }
+            (false, true, _) if has_failed_tests => self.focus.tab.set(Tab::Tests),
             (false, true, _) => self.focus.tab.set(Tab::Findings),
             (false, false, true) => self.focus.tab.set(Tab::Features),
             _ => {}
@@ -110,11 +99,8 @@ impl Session {
     }
 
     pub fn show_finding(self, index: usize) {
-        let Some((step, anchor)) =
-            self.build.read_untracked().findings.get(index).map(|finding| (finding.step, finding.anchor))
-        else {
-            return;
-        };
+        let finding = self.build.read_untracked().findings.get(index).map(|finding| (finding.step, finding.anchor));
+        let Some((step, anchor)) = finding else { return };
         self.leave_comparison();
         self.focus.finding.set(index);
         self.focus.shows_tree.set(false);

@@ -42,23 +42,21 @@ pub struct Listing {
 impl Listing {
     /// Makes `reader` show a list, which is empty so far.
     pub(super) fn new(reader: Session, has_recipes: bool) -> Self {
-        let (entries, skipped, filter, query, matches, chosen, order) = Default::default();
-        let (earlier, earlier_name, unread, top, last_read, runs) = Default::default();
         let listing = Self {
-            entries,
-            skipped,
+            entries: RwSignal::default(),
+            skipped: RwSignal::default(),
             has_recipes,
-            filter,
-            query,
-            matches,
-            chosen,
-            order,
-            earlier,
-            earlier_name,
-            unread,
-            top,
-            last_read,
-            runs,
+            filter: RwSignal::default(),
+            query: RwSignal::default(),
+            matches: RwSignal::default(),
+            order: RwSignal::default(),
+            earlier: RwSignal::default(),
+            chosen: RwSignal::default(),
+            unread: RwSignal::default(),
+            top: StoredValue::default(),
+            last_read: RwSignal::default(),
+            earlier_name: RwSignal::default(),
+            runs: Runs::default(),
             reader,
         };
         reader.content.set(Content::List(listing.into()));
@@ -135,12 +133,11 @@ impl Listing {
     pub fn share(self, then: impl Fn(SharedTriage) + 'static) {
         let app = self.reader.app;
         app.say("Looking for secrets…");
-        self.reader.ask(untrack(|| Request::ShareTriage(app.redaction(), self.earlier.get())), move |response| {
-            match response {
-                Response::SharedTriage(shared) => then(shared),
-                Response::Failed(why) => app.fail(format!("Cannot write the summary: {why}.")),
-                _ => {}
-            }
+        let request = untrack(|| Request::ShareTriage(app.redaction(), self.earlier.get()));
+        self.reader.ask(request, move |response| match response {
+            Response::SharedTriage(shared) => then(shared),
+            Response::Failed(why) => app.fail(format!("Cannot write the summary: {why}.")),
+            _ => {}
         });
     }
 

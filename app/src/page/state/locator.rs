@@ -76,10 +76,15 @@ impl Locator {
         self.before.is_none() && matches!(self.origin.files_to_read(), [file] if file.size() as u64 >= LARGE_FILE_BYTES)
     }
 
+    /// The earlier side, if there is one, and then its own.
+    fn origins(&self) -> impl Iterator<Item = &Origin> {
+        self.before.iter().chain([&self.origin])
+    }
+
     /// The files of the earlier side and then its own, and how many the former are. Files that were fetched, or came
     /// with the page, can be read from there again and need not be kept.
     pub fn files_to_keep(&self) -> (Vec<Blob>, usize) {
-        let sides = self.before.iter().chain([&self.origin]).filter(|_| self.path.is_none() && !self.is_embedded);
+        let sides = self.origins().filter(|_| self.path.is_none() && !self.is_embedded);
         (sides.flat_map(|side| side.files.clone()).collect(), self.before.as_ref().map_or(0, |it| it.files.len()))
     }
 
@@ -94,16 +99,14 @@ impl Locator {
 
     /// The files to read, and how they make up the sides.
     pub fn sides(&self) -> (Vec<Blob>, Vec<Given>) {
-        let sides = || self.before.iter().chain([&self.origin]);
         let given =
             |side: &Origin| Given { name: side.name.clone(), file_count: side.files_to_read().len(), pick: side.pick };
-        (sides().flat_map(Origin::files_to_read).cloned().collect(), sides().map(given).collect())
+        (self.origins().flat_map(Origin::files_to_read).cloned().collect(), self.origins().map(given).collect())
     }
 
     /// Names the files that the user has to drop to open the document again.
     pub fn names(&self) -> String {
-        let names: Vec<&str> = self.before.iter().chain([&self.origin]).map(|side| side.given.as_str()).collect();
-        names.join(" and ")
+        self.origins().map(|side| side.given.as_str()).collect::<Vec<_>>().join(" and ")
     }
 
     /// Gives the path to put into the address's fragment, if any.

@@ -59,6 +59,11 @@ impl LogState {
         is_sought || (self.top_row.get_value()..=self.bottom_row.get_value()).contains(&row)
     }
 
+    /// Whether `row` has yet to be fetched for this `generation`.
+    pub fn lacks(self, row: u64, generation: u32) -> bool {
+        self.rows.read_untracked().get(&row).is_none_or(|known| known.0 != generation)
+    }
+
     pub fn view(self) -> View {
         if self.is_raw.get() { View::Raw } else { View::Drawn }
     }
@@ -113,20 +118,13 @@ impl Session {
     /// Fetches the rows in `wanted` that are missing or out of date, unless an earlier fetch is still under way.
     pub fn fetch_rows(self, wanted: &[u64]) {
         let (log, generation) = (self.log, self.log.generation.get());
-        let missing: Vec<u64> = wanted
-            .iter()
-            .copied()
-            .filter(|row| log.rows.read_untracked().get(row).is_none_or(|known| known.0 != generation))
-            .collect();
+        let missing: Vec<u64> = wanted.iter().copied().filter(|&row| log.lacks(row, generation)).collect();
         if log.is_fetching.get() || missing.is_empty() {
             return;
         }
         if self.is_digest() {
-            return self.keep_rows(
-                missing.iter().filter_map(|&row| self.digest_row(row)).collect(),
-                generation,
-                wanted,
-            );
+            let rows = missing.iter().filter_map(|&row| self.digest_row(row)).collect();
+            return self.keep_rows(rows, generation, wanted);
         }
         let ranges = missing.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u64).collect();
         let keep = wanted.to_vec();
@@ -178,12 +176,8 @@ impl Session {
         if self.log.folded.read_untracked().iter().any(hides) {
             self.log.folded.update(|folded| folded.retain(|step| !hides(step)));
         }
-        let in_fold = build
-            .folds
-            .iter()
-            .filter(|fold| fold.kind != FoldKind::Line)
-            .map(rows_of_fold)
-            .find(|rows| rows.contains(&row));
+        let folds = build.folds.iter().filter(|fold| fold.kind != FoldKind::Line);
+        let in_fold = folds.map(rows_of_fold).find(|rows| rows.contains(&row));
         let hidden = self.search.hidden.read_untracked();
         let is_filtered = hidden.iter().any(|rows| rows.contains(&row));
         let in_fold = in_fold.map(|rows| slots::subtract(rows, hidden.iter())).unwrap_or_default();

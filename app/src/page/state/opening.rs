@@ -96,8 +96,7 @@ impl App {
     /// Starts to read the document, from its link, its path or its files.
     pub(super) fn read(self, id: DocumentId) {
         let source = self.sources.read_value().get(&id).cloned().unwrap_or_default();
-        let session = self.owner.get_value().with(|| Session::new(self, id, source.clone()));
-        self.sessions.update(|sessions| _ = sessions.insert(id, session));
+        let session = self.add_session(id, source.clone());
         match (source.link.as_deref().filter(|_| source.is_only_link()), source.path) {
             (Some(link), _) => match open_link(link) {
                 Ok(opened) => self.show_link(session, link, opened),
@@ -235,9 +234,7 @@ impl App {
 
     /// Shows the document that has been read.
     pub fn show(self, session: Session) {
-        let Some((id, reason)) = self.history.read_untracked().loading.filter(|(id, _)| *id == session.id) else {
-            return;
-        };
+        let Some((id, reason)) = self.history.read_untracked().loading.filter(|it| it.0 == session.id) else { return };
         let (open, received) = (untrack(|| self.open()), session.locator.read_value().received.clone());
         let (work, list) = (open.map(Session::bookmark), untrack(|| open?.listing()));
         let is_same_log =
@@ -270,18 +267,14 @@ impl App {
 
     /// Ends the reading of `session`. A document that was open before comes back as its digest, if the tab has one.
     pub(super) fn give_up(self, session: Session, why: String, can_retry: bool) {
-        let Some((id, reason)) = self.history.read_untracked().loading.filter(|(id, _)| *id == session.id) else {
-            return;
-        };
+        let Some((id, reason)) = self.history.read_untracked().loading.filter(|it| it.0 == session.id) else { return };
         let source = session.locator.get_value();
         let link = source.link.clone().or(self.remembered.read_value().digests.get(&id).cloned());
         if let Some(link) = link.filter(|_| reason == Reason::Returning)
             && let Ok(opened) = open_link(&link)
         {
             session.close();
-            let fallback = self.owner.get_value().with(|| Session::new(self, id, source));
-            self.sessions.update(|sessions| _ = sessions.insert(id, fallback));
-            return self.show_link(fallback, &link, opened);
+            return self.show_link(self.add_session(id, source), &link, opened);
         }
         self.apply(Event::GaveUp);
         if source.before.is_some() && reason == Reason::Given {

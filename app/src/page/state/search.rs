@@ -100,11 +100,8 @@ impl Session {
     pub fn step_match(self, backward: bool) {
         let count = self.search.steps.read_value().len();
         if count > 0 {
-            let next = self
-                .search
-                .current
-                .get_untracked()
-                .map_or(0, |(_, ordinal)| ordinal as usize + if backward { 2 * count - 2 } else { 0 });
+            let current = self.search.current.get_untracked();
+            let next = current.map_or(0, |(_, ordinal)| ordinal as usize + if backward { 2 * count - 2 } else { 0 });
             return self.go_to_found_step(next % count);
         }
         // As in less, the search goes on from the view if the reader has left the current match.
@@ -168,17 +165,14 @@ impl Session {
             only_new: search.only_new.get(),
             view: self.log.view(),
         });
-        self.ask(request, move |response| match response {
-            _ if search.filterings.get_value() != number => {}
-            Response::Hidden(hidden) => {
-                search.hidden.set(hidden);
-                self.run_search(Then::Stay);
+        self.ask(request, move |response| {
+            match response {
+                _ if search.filterings.get_value() != number => return,
+                Response::Hidden(hidden) => search.hidden.set(hidden),
+                Response::Failed(why) => search.filter_fault.set(Some(why)),
+                _ => return,
             }
-            Response::Failed(why) => {
-                search.filter_fault.set(Some(why));
-                self.run_search(Then::Stay);
-            }
-            _ => {}
+            self.run_search(Then::Stay);
         });
     }
 

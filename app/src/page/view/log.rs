@@ -153,9 +153,8 @@ impl Log {
                 let range: Range<u64> = visible.start.saturating_sub(ahead)..slots.total().min(visible.end + ahead);
                 range.filter_map(|slot| if let Slot::Row(row) = slots.at(slot) { Some(row) } else { None })
             };
-            let is_missing = |row: u64| state.rows.read_untracked().get(&row).is_none_or(|known| known.0 != generation);
             state.is_fetching.track();
-            if around(AHEAD / 3).any(is_missing) {
+            if around(AHEAD / 3).any(|row| state.lacks(row, generation)) {
                 self.session.fetch_rows(&around(AHEAD).collect::<Vec<_>>());
             }
         });
