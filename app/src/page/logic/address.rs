@@ -36,13 +36,18 @@ pub fn parse(fragment: &str) -> Fragment<'_> {
 }
 
 fn lines(text: &str) -> Option<(Position, Position)> {
-    let (first, last) = text.strip_prefix('L').map(|_| text.split_once('-').unwrap_or((text, text)))?;
+    if text.starts_with('L') { span(text) } else { None }
+}
+
+/// Parses one position, or two with a hyphen between them. The earlier one comes first.
+pub fn span(text: &str) -> Option<(Position, Position)> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
     let (first, last) = (position(first)?, position(last)?);
     Some((first.min(last), first.max(last)))
 }
 
 /// Parses a position such as `L120`, `120` or `3:472`.
-pub fn position(text: &str) -> Option<Position> {
+fn position(text: &str) -> Option<Position> {
     let text = text.trim().trim_start_matches('L').replace(',', "");
     let (line, column) = text.split_once(':').unwrap_or((&text, "0"));
     Some((line.parse().ok().filter(|&line| line > 0)?, column.parse().ok()?))

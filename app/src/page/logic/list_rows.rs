@@ -89,10 +89,8 @@ pub fn of_cases(entries: &[Entry], mut found: Vec<(usize, Option<String>)>, filt
     let recipe = |at: usize| split(&entries[at].name).0;
     let mut rows = Vec::new();
     for cases in found.chunk_by(|a, b| recipe(a.0) == recipe(b.0)) {
-        rows.push(ListItem::Heading(
-            Some(recipe(cases[0].0)).filter(|name| !name.is_empty()).unwrap_or("Files").into(),
-            cases.len() as u64,
-        ));
+        let name = Some(recipe(cases[0].0)).filter(|name| !name.is_empty()).unwrap_or("Files");
+        rows.push(ListItem::Heading(name.into(), cases.len() as u64));
         rows.extend(cases.iter().cloned().map(|(at, found)| ListItem::Entry(at, found)));
     }
     rows

@@ -53,6 +53,7 @@ pub fn children(steps: &[Step]) -> Vec<Vec<usize>> {
 /// `fold_runs`, which is set for failed builds, folds each run of passed or skipped steps into one row.
 pub fn items(steps: &[Step], children: &[Vec<usize>], openness: &Openness, filter: &str, fold_runs: bool) -> Vec<Item> {
     let wanted = (!filter.is_empty()).then(|| matching(steps, &filter.to_lowercase()));
+    let is_wanted = |step: &usize| wanted.as_ref().is_none_or(|wanted| wanted[*step]);
     let foldable = |index: usize| {
         let step = &steps[index];
         let is_plain = matches!(step.status, Status::Success | Status::Skipped) && !step.contains_failure;
@@ -64,25 +65,14 @@ pub fn items(steps: &[Step], children: &[Vec<usize>], openness: &Openness, filte
             && !openness.unfolded.contains(&index)
     };
     let rows_under = |node: usize, depth: usize| {
-        let siblings: Vec<usize> = children[node]
-            .iter()
-            .copied()
-            .filter(|&child| wanted.as_ref().is_none_or(|wanted| wanted[child]))
-            .collect();
+        let siblings: Vec<usize> = children[node].iter().copied().filter(is_wanted).collect();
+        let item = |step: usize| {
+            let below = &children[step + 1];
+            let open = if wanted.is_some() { below.iter().any(is_wanted) } else { openness.is_open(step) };
+            Item { step, depth, open: (!below.is_empty()).then_some(open), run: Vec::new(), position: (0, 0) }
+        };
         let mut rows = Vec::new();
         for run in siblings.chunk_by(|&a, &b| foldable(a) && foldable(b) && steps[a].status == steps[b].status) {
-            let item = |step: usize| {
-                let open = wanted
-                    .as_ref()
-                    .map_or(openness.is_open(step), |wanted| children[step + 1].iter().any(|&child| wanted[child]));
-                Item {
-                    step,
-                    depth,
-                    open: (!children[step + 1].is_empty()).then_some(open),
-                    run: Vec::new(),
-                    position: (0, 0),
-                }
-            };
             match run.len() {
                 SHORTEST_RUN.. => rows.push(Item { open: Some(false), run: run.to_vec(), ..item(run[0]) }),
                 _ => rows.extend(run.iter().copied().map(item)),

@@ -114,12 +114,8 @@ pub fn rows_of(build: &Build, step: usize) -> Vec<Range<u64>> {
     let is_within =
         |run: &Run| std::iter::successors(run.step, |&at| build.steps.get(at)?.parent).take(300).any(|at| at == step);
     let mut ranges: Vec<Range<u64>> = Vec::new();
-    for (run, end) in build.runs[first..]
-        .iter()
-        .zip(ends)
-        .take_while(|(run, _)| run.row <= of.last.index())
-        .filter(|(run, _)| is_within(run))
-    {
+    let runs = build.runs[first..].iter().zip(ends).take_while(|(run, _)| run.row <= of.last.index());
+    for (run, end) in runs.filter(|(run, _)| is_within(run)) {
         match ranges.last_mut() {
             Some(last) if last.end == run.row.0 => last.end = end,
             _ => ranges.push(run.row.0..end),

@@ -77,11 +77,9 @@ fn go_to(session: Session) -> impl IntoView {
     let (typed, is_bad) = (RwSignal::new(String::new()), RwSignal::new(false));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        let typed = typed.get_untracked();
-        let (first, last) = typed.split_once('-').unwrap_or((&typed, &typed));
-        match address::position(first).zip(address::position(last)) {
-            Some((first, last)) => {
-                session.go_to_lines([first.min(last), first.max(last)], true);
+        match address::span(&typed.get_untracked()) {
+            Some(lines) => {
+                session.go_to_lines(lines.into(), true);
                 session.app.dialog.set(None);
             }
             None => is_bad.set(true),
