@@ -17,8 +17,8 @@ pub fn sides(app: App) -> impl IntoView {
                 <strong>{name}</strong>
                 <span>{move || origin().unwrap_or(about.into())}</span>
                 <div class="fields">
-                    <label class="button">"Choose a file" <input type="file" on:change=chosen /></label>
-                    <label class="button">"or a folder" {view! { <input type="file" on:change=chosen /> }.attr("webkitdirectory", "")}</label>
+                    <label class="button">"Choose a file" <input type="file" class="unseen" on:change=chosen /></label>
+                    <label class="button">"or a folder" {view! { <input type="file" class="unseen" on:change=chosen /> }.attr("webkitdirectory", "")}</label>
                 </div>
             </div>
         }
