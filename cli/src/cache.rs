@@ -13,18 +13,17 @@ use crate::files::complaint;
 const LONGEST_STAY: Duration = Duration::from_secs(14 * 24 * 3600);
 const MOST_BYTES: u64 = 500_000_000;
 
-pub enum Cache {
-    Lasting(PathBuf),
-    /// This one goes with the process.
-    Passing(TempDir),
+pub struct Cache {
+    folder: PathBuf,
+    /// A cache that is not to last goes when this is dropped.
+    _passing: Option<TempDir>,
 }
 
 impl Cache {
     pub fn open(is_lasting: bool) -> Result<Self, String> {
         if !is_lasting {
-            return tempfile::tempdir()
-                .map(Self::Passing)
-                .map_err(|error| format!("no temporary folder can be made: {error}"));
+            let passing = tempfile::tempdir().map_err(|error| format!("no temporary folder can be made: {error}"))?;
+            return Ok(Self { folder: passing.path().into(), _passing: Some(passing) });
         }
         let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
         let root = variable("XDG_CACHE_HOME")
@@ -36,14 +35,14 @@ impl Cache {
         fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .map_err(|error| complaint(&folder, &error))?;
         prune(&folder);
-        Ok(Self::Lasting(folder))
+        Ok(Self { folder, _passing: None })
     }
 
     /// The file for `key`, which may not exist yet. Different keys have different files.
     pub fn path(&self, key: &[&str], ending: &str) -> PathBuf {
         let parts: Vec<String> =
             key.iter().map(|part| utf8_percent_encode(part, NON_ALPHANUMERIC).to_string()).collect();
-        self.folder().join(parts.join("-") + ending)
+        self.folder.join(parts.join("-") + ending)
     }
 
     /// Makes the file at `path` whole or not at all.
@@ -52,16 +51,9 @@ impl Cache {
         path: &Path,
         write: impl FnOnce(&mut fs::File) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut file = NamedTempFile::new_in(self.folder()).map_err(|error| complaint(self.folder(), &error))?;
+        let mut file = NamedTempFile::new_in(&self.folder).map_err(|error| complaint(&self.folder, &error))?;
         write(file.as_file_mut())?;
         Ok(file.persist(path).map(drop).map_err(|error| complaint(path, &error.error))?)
-    }
-
-    fn folder(&self) -> &Path {
-        match self {
-            Self::Lasting(folder) => folder,
-            Self::Passing(folder) => folder.path(),
-        }
     }
 }
 
