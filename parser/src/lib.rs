@@ -79,7 +79,7 @@ pub mod internal {
     pub use crate::triage::{Cause, Sighting, State, Triage};
 
     // Following one job over many runs.
-    pub use crate::history::{History, Overview, Row, RowState, RunSummary};
+    pub use crate::history::{History, Overview, RunSummary, Series, SeriesState};
     pub use crate::operations::history::{RunReader, Runs, SharedHistory};
 
     // Sharing, and opening what was shared.

@@ -8,6 +8,7 @@ export PATH="$TOOLS/conda/bin:$TOOLS/cargo/bin:$TOOLS/extra/bin:$PATH:$PWD/node_
 export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo"
 
 has() { command -v "$1" >/dev/null; }
+has_target() { has rustc && [ -d "$(rustc --print target-libdir --target "$1" 2>/dev/null)" ]; }
 
 fail() {
   echo "$1" >&2

@@ -21,7 +21,7 @@ const MOST_LIVE_STEPS: usize = 2000;
 /// The finished build's steps are sent in portions of this many.
 const STEPS_AT_ONCE: usize = 5000;
 /// A smaller file is read so soon that an early verdict would only flicker.
-const LARGE_FILE_BYTES: u64 = 16 << 20;
+const LEAST_SKIMMED_BYTES: u64 = 16 << 20;
 /// An early verdict is first sought in so many last bytes.
 const TAIL_BYTES: u64 = 512 << 10;
 /// The number of bytes that are hashed between two pauses.
@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
 
     /// Tells the likely cause of a large plain file, before the reading goes on.
     pub async fn show_early_verdict(&mut self, text: &LogText, rules: &UserRules) {
-        let Some(file) = self.files.behind(text).filter(|file| file.size() >= LARGE_FILE_BYTES) else { return };
+        let Some(file) = self.files.behind(text).filter(|file| file.size() >= LEAST_SKIMMED_BYTES) else { return };
         let read_on = async |offset| {
             if let Some(offset) = offset {
                 file.read_ahead(offset).await;
@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
     }
 
     fn tell_build(&self, log: &mut Log) -> Result<(), String> {
-        // The steps are put aside, so that they are not copied with the rest.
+        // The steps are put aside, so that they are not copied with the rest. Leading with a cause does not need them.
         let steps = std::mem::take(&mut log.build.steps);
         for portion in steps.chunks(STEPS_AT_ONCE) {
             self.reply.tell(Response::Steps(portion.to_vec()));

@@ -9,7 +9,7 @@ use super::pace::next_task;
 
 const LOG: &[u8] = include_bytes!("rehearsal.log");
 
-/// It gives way to requests between its stages. Its result is of no use.
+/// It gives way to requests between its stages. A file that is there already loses little, since it needs the same work.
 pub async fn rehearse() {
     next_task().await;
     let inputs = gather(vec![(String::new(), Rc::new(LOG.to_vec()))]);

@@ -19,7 +19,6 @@ pub struct Ending {
     /// The code as a shell would give it.
     pub exit_code: i32,
     /// The number of the signal that ended the command, if one did.
-    #[cfg(unix)]
     pub signal: Option<i32>,
     /// What a signal did to the command, in words that the rules know.
     pub signal_lines: Vec<String>,

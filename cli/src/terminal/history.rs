@@ -1,7 +1,7 @@
 //! A history as text for a terminal.
 
 use whyred_parser::internal::words::{self, printable};
-use whyred_parser::internal::{Overview, Row};
+use whyred_parser::internal::{Overview, Series};
 
 use super::{BOLD, DIM};
 
@@ -16,7 +16,7 @@ pub fn render(overview: &Overview) -> String {
     let names = rows().map(|row| row.name()).chain(slower().map(|it| it.name()));
     let name_width = names.map(|it| name(it).chars().count()).max().unwrap_or(0);
     let remark_width = rows().map(|row| overview.remark(row).len()).max().unwrap_or(0);
-    let line = |row: &Row| {
+    let line = |row: &Series| {
         let (state, marks) = (row.state.word(), &row.marks[row.marks.len().saturating_sub(MOST_MARKS)..]);
         let (remark, reason) = (printable(&overview.remark(row)), printable(&words::shorten(row.reason(), 100)));
         format!("{BOLD}{state:6}{BOLD:#}  {:name_width$}  {marks}  {remark:remark_width$}  {reason}", name(row.name()))

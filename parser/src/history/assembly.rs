@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{FAILED, History, Job, Observation, ObservedJob, Run, UNSAID, key_of};
+use super::{FAILED, History, JobRecord, Observation, ObservedJob, Run, UNSAID, key_of};
 use crate::diagnose::overlap;
 use crate::model::Status;
 use crate::text::Pattern;
@@ -53,11 +53,11 @@ impl Collection {
         history
     }
 
-    fn job(&mut self, observed: ObservedJob, file: &str) -> Job {
+    fn job(&mut self, observed: ObservedJob, file: &str) -> JobRecord {
         let ObservedJob { name, status, facts, suites, failures, remarks, exit_code, has_unknown_failure, .. } =
             observed;
         let failures = failures.into_iter().map(|(failure, ..)| failure).collect();
-        let mut job = Job {
+        let mut job = JobRecord {
             name: name.unwrap_or_default(),
             file: file.into(),
             status,
@@ -66,7 +66,7 @@ impl Collection {
             remarks,
             exit_code,
             has_unknown_failure,
-            ..Job::default()
+            ..JobRecord::default()
         };
         let indexes: Vec<usize> = facts.iter().map(|(subject, ..)| self.history.index_of(subject)).collect();
         job.note(indexes.iter().zip(&facts).map(|(&at, fact)| (at, fact.1)));
@@ -112,12 +112,12 @@ impl Collection {
         files.sort_by_key(|file| (file.is_report, &file.run.name));
         files.dedup_by(|a, b| a.run.name == b.run.name && a.bytes == b.bytes);
         let (depth, logs) = (shared_depth(&files), files.iter().filter(|file| !file.is_report).count());
-        let mut jobs = Vec::<Job>::new();
+        let mut jobs = Vec::<JobRecord>::new();
         for file in &files {
             let by_path = stem(below(&file.run.name, depth));
             for job in &file.run.jobs {
                 // A report belongs to the only log, or to the one that its path names.
-                let is_its_log = |log: &&mut Job| {
+                let is_its_log = |log: &&mut JobRecord| {
                     logs <= 1 || by_path.contains(log.name.as_str()) || stem(&log.file).ends_with(by_path)
                 };
                 let is_matrix_of_reports = logs == 0 && by_path.contains('/');
@@ -127,12 +127,13 @@ impl Collection {
                     name => name,
                 };
                 let is_taken = jobs.iter().any(|it| it.name == own_name);
-                let may_take_it = |it: &&mut Job| file.is_report && (!is_matrix_of_reports || it.name == own_name);
+                let may_take_it =
+                    |it: &&mut JobRecord| file.is_report && (!is_matrix_of_reports || it.name == own_name);
                 let taker = jobs.iter_mut().filter(may_take_it).find(is_its_log);
                 match taker {
                     Some(log) => self.add_report(log, job, logs > 0),
-                    None if is_taken => jobs.push(Job { name: format!("{own_name} {by_path}"), ..job.clone() }),
-                    None => jobs.push(Job { name: own_name.into(), ..job.clone() }),
+                    None if is_taken => jobs.push(JobRecord { name: format!("{own_name} {by_path}"), ..job.clone() }),
+                    None => jobs.push(JobRecord { name: own_name.into(), ..job.clone() }),
                 }
             }
         }
@@ -155,7 +156,7 @@ impl Collection {
 
     /// Adds `report` to `job`. A runner's log and its report spell a test's name differently, so where `job` is a
     /// log's, a failure that it names in nearly the same words is left out.
-    fn add_report(&self, job: &mut Job, report: &Job, is_log: bool) {
+    fn add_report(&self, job: &mut JobRecord, report: &JobRecord, is_log: bool) {
         let index = |key| self.history.by_key[&key];
         let id = |key| &self.history.subjects[index(key)].id;
         let mut unmatched = BTreeMap::<&str, Vec<&str>>::new();

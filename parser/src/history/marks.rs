@@ -1,19 +1,19 @@
 //! Whether a subject failed in each run. "Did not fail" is a reassuring answer, so it needs proof.
 
-use super::{FAILED, History, Job, Kind, PASSED, PASSED_RETRY, SKIPPED, Suite, UNSAID};
+use super::{FAILED, History, JobRecord, Kind, PASSED, PASSED_RETRY, SKIPPED, Suite, UNSAID};
 use crate::model::Status;
 
 pub(super) const UNKNOWN: u8 = b'?';
 
 impl History {
     /// One mark for each of `jobs`, which are one job's in every run.
-    pub(super) fn marks(&self, subject: usize, jobs: &[Option<&Job>]) -> Vec<u8> {
+    pub(super) fn marks(&self, subject: usize, jobs: &[Option<&JobRecord>]) -> Vec<u8> {
         let within = self.subjects[subject].within;
-        let is_named = |job: &Job| matches!(job.said_of(subject), FAILED | PASSED | PASSED_RETRY);
+        let is_named = |job: &JobRecord| matches!(job.said_of(subject), FAILED | PASSED | PASSED_RETRY);
         let first_named = jobs.iter().flatten().filter(|job| is_named(job)).find_map(|job| job.suite(within));
         let mut last_named: Option<&Suite> = None;
         let mut mark = |job| {
-            let (job, said): (&Job, _) = (job, Job::said_of(job, subject));
+            let (job, said): (&JobRecord, _) = (job, JobRecord::said_of(job, subject));
             let suite = job.suite(within);
             last_named = suite.filter(|_| is_named(job)).or(last_named);
             let has_passed = match (said, self.subjects[subject].kind, suite) {
@@ -35,7 +35,7 @@ impl History {
         jobs.iter().map(|job| job.map_or(UNKNOWN, &mut mark)).collect()
     }
 
-    fn has_passed_step(&self, job: &Job, cause: usize) -> bool {
+    fn has_passed_step(&self, job: &JobRecord, cause: usize) -> bool {
         let step = self.by_key.get(&self.subjects[cause].within).map_or(UNSAID, |&step| job.said_of(step));
         job.said_of(cause) == PASSED || step == PASSED || job.status == Status::Success && step != SKIPPED
     }

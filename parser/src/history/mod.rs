@@ -22,9 +22,9 @@ pub(crate) use self::assembly::Collection;
 pub(crate) use self::novelty::judge;
 pub use self::observation::Observation;
 pub(crate) use self::observation::ObservedJob;
-pub use self::overview::{Overview, Row, RunSummary};
+pub use self::overview::{Overview, RunSummary, Series};
 use self::slower::Slower;
-pub use self::states::RowState;
+pub use self::states::SeriesState;
 use crate::model::{Key, Status, key_of};
 
 /// Runs of one job, or of one matrix of jobs, in order of time. Its JSON is stored by users, so a field of these types
@@ -66,12 +66,12 @@ struct Run {
     branch: Option<String>,
     /// Two runs with this key are one.
     key: Key,
-    jobs: Vec<Job>,
+    jobs: Vec<JobRecord>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Job {
+struct JobRecord {
     /// This is empty unless the host names the job, or the run has several.
     name: String,
     file: String,
@@ -141,12 +141,12 @@ impl History {
     }
 
     /// For each run, its job of this name.
-    fn jobs_named(&self, name: &str) -> Vec<Option<&Job>> {
+    fn jobs_named(&self, name: &str) -> Vec<Option<&JobRecord>> {
         self.runs.iter().map(|run| run.jobs.iter().find(|job| job.name == name)).collect()
     }
 }
 
-impl Job {
+impl JobRecord {
     fn said_of(&self, subject: usize) -> u8 {
         self.said.as_bytes().get(subject).copied().unwrap_or(UNSAID)
     }

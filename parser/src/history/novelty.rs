@@ -2,7 +2,7 @@
 
 use super::assembly::stem;
 use super::{
-    FAILED, Failure, History, Job, Kind, Observation, ObservedJob, PASSED, RowState, SKIPPED, Subject, key_of,
+    FAILED, Failure, History, JobRecord, Kind, Observation, ObservedJob, PASSED, SKIPPED, SeriesState, Subject, key_of,
 };
 use crate::diagnose::is_bare_ending;
 use crate::log::Log;
@@ -36,7 +36,7 @@ pub(crate) fn judge(log: &mut Log, history: &History) {
 
 impl History {
     /// For each run, the job that is like `job`, whose log is called `file`.
-    fn counterparts(&self, job: &ObservedJob, file: &str) -> Vec<Option<&Job>> {
+    fn counterparts(&self, job: &ObservedJob, file: &str) -> Vec<Option<&JobRecord>> {
         let (names, by_file) = (self.job_names(), stem(file.rsplit('/').next().unwrap_or(file)));
         let is_named = |name: &&&str| Some(**name) == job.name.as_deref() || **name == by_file;
         // The only job will do, unless the host calls it another. Jenkins ends a job's name with its branch.
@@ -50,12 +50,19 @@ impl History {
     }
 
     /// A failure is known only if the same subject has failed for the same reason.
-    fn novelty(&self, failure: &Failure, subject: &Subject, own: &ObservedJob, earlier: &[Option<&Job>]) -> Novelty {
+    fn novelty(
+        &self,
+        failure: &Failure,
+        subject: &Subject,
+        own: &ObservedJob,
+        earlier: &[Option<&JobRecord>],
+    ) -> Novelty {
         let Some(last) = earlier.iter().flatten().next_back() else { return Novelty::Unknown };
-        let has_it =
-            |job: &Job| job.failures.iter().any(|it| (it.subject, it.reason) == (failure.subject, failure.reason));
+        let has_it = |job: &JobRecord| {
+            job.failures.iter().any(|it| (it.subject, it.reason) == (failure.subject, failure.reason))
+        };
         let index = self.by_key.get(&subject.key).copied();
-        let is_flaky = || index.is_some_and(|at| self.judged(at, earlier).1 == RowState::Flaky);
+        let is_flaky = || index.is_some_and(|at| self.judged(at, earlier).1 == SeriesState::Flaky);
         let baseline_got_further =
             last.suites.iter().any(|usual| own.suites.iter().all(|suite| suite.key != usual.key));
         let got_there = match subject.kind {
@@ -76,7 +83,7 @@ impl History {
     }
 
     /// Why `job` may have a new failure even if all that it shows are known.
-    fn doubt(&self, job: &ObservedJob, earlier: &[Option<&Job>], build: &Build) -> Option<&'static str> {
+    fn doubt(&self, job: &ObservedJob, earlier: &[Option<&JobRecord>], build: &Build) -> Option<&'static str> {
         let is_vague = |(failure, cause, _): &(Failure, Independent, usize)| match *cause {
             Independent::Finding(at) if build.findings[at].tentative || build.findings[at].only_names_command() => true,
             // pytest cuts a reason to the terminal's width.
@@ -84,7 +91,7 @@ impl History {
         };
         let said_of = |key| job.facts.iter().find(|fact| fact.0.key == key).map(|fact| fact.1);
         let green = earlier.iter().flatten().rfind(|job| job.status == Status::Success);
-        let steps_of = |job: &'_ Job| {
+        let steps_of = |job: &'_ JobRecord| {
             let passed =
                 self.subjects.iter().enumerate().filter(|(at, it)| it.kind == Kind::Step && job.said_of(*at) == PASSED);
             passed.map(|(_, step)| step.key).collect::<Vec<_>>()

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::marks::UNKNOWN;
 use super::states::state_of;
-use super::{FAILED, Failure, History, Job, Kind, PASSED, PASSED_RETRY, RowState, Slower};
+use super::{FAILED, Failure, History, JobRecord, Kind, PASSED, PASSED_RETRY, SeriesState, Slower};
 use crate::model::{Status, words};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
     pub runs: Vec<RunSummary>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<Series>,
     pub slower: Vec<Slower>,
 }
 
@@ -27,8 +27,9 @@ pub struct RunSummary {
     pub files: Vec<(String, String)>,
 }
 
+/// How one subject fared in each run of a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Row {
+pub struct Series {
     pub kind: Kind,
     pub id: String,
     /// This is empty unless the history has several jobs.
@@ -36,7 +37,7 @@ pub struct Row {
     /// The reason of its latest failure.
     pub summary: String,
     pub marks: String,
-    pub state: RowState,
+    pub state: SeriesState,
     pub since: Option<usize>,
     /// How many runs were red for this alone.
     pub sole_cause_of: u64,
@@ -69,7 +70,7 @@ impl History {
         }
         overview.rows.sort_by_cached_key(|row| {
             (
-                row.state != RowState::Broken,
+                row.state != SeriesState::Broken,
                 Reverse(row.sole_cause_of),
                 row.state,
                 Reverse(row.failures()),
@@ -81,7 +82,7 @@ impl History {
     }
 
     /// The marks of `subject` in `jobs`, with its state and the run since which that has held.
-    pub(super) fn judged(&self, subject: usize, jobs: &[Option<&Job>]) -> (Vec<u8>, RowState, Option<usize>) {
+    pub(super) fn judged(&self, subject: usize, jobs: &[Option<&JobRecord>]) -> (Vec<u8>, SeriesState, Option<usize>) {
         let marks = self.marks(subject, jobs);
         let commits: Vec<Option<&str>> = self.runs.iter().map(|run| run.sha.as_deref()).collect();
         let silent = &jobs[marks.iter().rposition(|&mark| mark != UNKNOWN).map_or(0, |at| at + 1)..];
@@ -93,7 +94,7 @@ impl History {
         (marks, state, since)
     }
 
-    fn rows(&self, jobs: &[Option<&Job>], label: &str) -> Vec<Row> {
+    fn rows(&self, jobs: &[Option<&JobRecord>], label: &str) -> Vec<Series> {
         let mut failures = HashMap::<usize, Vec<(usize, &Failure)>>::default();
         for (run, job) in jobs.iter().enumerate().filter_map(|(run, job)| Some((run, (*job)?))) {
             for subject in job.said.bytes().enumerate().filter(|it| matches!(it.1, FAILED | PASSED_RETRY)) {
@@ -107,7 +108,7 @@ impl History {
         }
         let row = |(subject, own): (usize, Vec<(usize, &Failure)>)| {
             let (marks, state, since) = self.judged(subject, jobs);
-            Row {
+            Series {
                 kind: self.subjects[subject].kind,
                 id: self.subjects[subject].id.clone(),
                 job: label.into(),
@@ -134,15 +135,15 @@ impl Overview {
     }
 
     /// What there is to say of `row` beyond its state, as in "since run 14 (3f2a9c4..8d94b06)".
-    pub fn remark(&self, row: &Row) -> String {
+    pub fn remark(&self, row: &Series) -> String {
         let marks = row.marks.as_bytes();
         match (row.state, row.since) {
-            (RowState::Unseen, _) => format!("last failed in run {}", row.marks.rfind('X').unwrap_or(0) + 1),
+            (SeriesState::Unseen, _) => format!("last failed in run {}", row.marks.rfind('X').unwrap_or(0) + 1),
             (state, Some(since)) => {
                 let before = marks[..since].iter().rposition(|&mark| mark != UNKNOWN);
                 let short = |run: usize| self.runs[run].sha.as_ref().map(|sha| sha.chars().take(7).collect::<String>());
                 let commits = before.and_then(short).zip(short(since)).map(|(from, to)| format!(" ({from}..{to})"));
-                let word = if state == RowState::New { "in" } else { "since" };
+                let word = if state == SeriesState::New { "in" } else { "since" };
                 format!("{word} run {}{}", since + 1, commits.unwrap_or_default())
             }
             (_, None) => {
@@ -155,7 +156,7 @@ impl Overview {
     }
 }
 
-impl Row {
+impl Series {
     /// Its id, with its job if there are several.
     pub fn name(&self) -> String {
         with_job(&self.id, &self.job)

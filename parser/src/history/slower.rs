@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{History, Job, Kind};
+use super::{History, JobRecord, Kind};
 
 /// A change needs this many runs on either side of it.
 const LEAST_RUNS: usize = 3;
@@ -24,7 +24,7 @@ pub struct Slower {
 
 impl History {
     /// `jobs` are one job's in every run, and `label` is how that job is shown.
-    pub(super) fn slower(&self, jobs: &[Option<&Job>], label: &str) -> Vec<Slower> {
+    pub(super) fn slower(&self, jobs: &[Option<&JobRecord>], label: &str) -> Vec<Slower> {
         let mut series = vec![Vec::new(); self.subjects.len()];
         let is_long = self.subjects_that_took(LEAST_RISE_MS);
         for (run, job) in jobs.iter().enumerate().filter_map(|(run, job)| Some((run, (*job)?))) {

@@ -12,7 +12,7 @@ const SILENT_RUNS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum RowState {
+pub enum SeriesState {
     Broken,
     New,
     Flaky,
@@ -20,7 +20,7 @@ pub enum RowState {
     Fixed,
 }
 
-impl RowState {
+impl SeriesState {
     pub fn word(self) -> &'static str {
         ["broken", "new", "flaky", "unseen", "fixed"][self as usize]
     }
@@ -28,7 +28,7 @@ impl RowState {
 
 /// The state of a row that has failed at least once, and the run since which it has held. `commits` has each run's, and
 /// `silent_runs` is the number of its job's runs after the last mark that is known.
-pub(super) fn state_of(marks: &[u8], commits: &[Option<&str>], silent_runs: usize) -> (RowState, Option<usize>) {
+pub(super) fn state_of(marks: &[u8], commits: &[Option<&str>], silent_runs: usize) -> (SeriesState, Option<usize>) {
     let known: Vec<(usize, u8)> = marks.iter().copied().enumerate().filter(|it| it.1 != UNKNOWN).collect();
     let (earlier, streak) = known.split_at(known.iter().rposition(|it| it.1 != FAILED).map_or(0, |at| at + 1));
     let failures = earlier.iter().filter(|it| it.1 != PASSED).count();
@@ -39,15 +39,15 @@ pub(super) fn state_of(marks: &[u8], commits: &[Option<&str>], silent_runs: usiz
     let differs_at_one_commit = commits_with(FAILED).any(|commit| passed_at.contains(commit));
     let since = streak.first().map(|it| it.0);
     if !streak.is_empty() && silent_runs >= SILENT_RUNS {
-        (RowState::Unseen, since)
+        (SeriesState::Unseen, since)
     } else if streak.len() > 1 && rate.powi(streak.len() as i32) < CHANCE {
-        (RowState::Broken, since)
+        (SeriesState::Broken, since)
     } else if marks.contains(&PASSED_RETRY) || differs_at_one_commit || stretches > 1 {
-        (RowState::Flaky, None)
+        (SeriesState::Flaky, None)
     } else if streak.is_empty() {
-        (RowState::Fixed, known.iter().rposition(|it| it.1 == FAILED).map(|at| known[at + 1].0))
+        (SeriesState::Fixed, known.iter().rposition(|it| it.1 == FAILED).map(|at| known[at + 1].0))
     } else {
-        (RowState::New, since)
+        (SeriesState::New, since)
     }
 }
 
@@ -58,17 +58,17 @@ mod tests {
     #[test]
     fn each_pattern_has_its_state() {
         for (marks, expected) in [
-            ("..f.?.XXX", (RowState::Broken, Some(6))),
-            ("XX?", (RowState::Broken, Some(0))),
-            (".X.X.X.XX", (RowState::Flaky, None)),
-            ("..f..", (RowState::Flaky, None)),
-            (".XX?..", (RowState::Fixed, Some(4))),
-            ("....X", (RowState::New, Some(4))),
-            (".XX???", (RowState::Unseen, Some(1))),
+            ("..f.?.XXX", (SeriesState::Broken, Some(6))),
+            ("XX?", (SeriesState::Broken, Some(0))),
+            (".X.X.X.XX", (SeriesState::Flaky, None)),
+            ("..f..", (SeriesState::Flaky, None)),
+            (".XX?..", (SeriesState::Fixed, Some(4))),
+            ("....X", (SeriesState::New, Some(4))),
+            (".XX???", (SeriesState::Unseen, Some(1))),
         ] {
             let silent = marks.len() - marks.trim_end_matches('?').len();
             assert_eq!(state_of(marks.as_bytes(), &[None; 9], silent), expected, "{marks}");
         }
-        assert_eq!(state_of(b".X.", &[None, Some("a"), Some("a")], 0).0, RowState::Flaky);
+        assert_eq!(state_of(b".X.", &[None, Some("a"), Some("a")], 0).0, SeriesState::Flaky);
     }
 }

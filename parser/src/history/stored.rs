@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{FAILED, Failure, History, Job, Kind, Overview, Row, Run, Subject, key_of};
+use super::{FAILED, Failure, History, JobRecord, Kind, Overview, Run, Series, Subject, key_of};
 use crate::diagnose::exact_shape;
 use crate::limits;
 use crate::model::words;
@@ -84,8 +84,8 @@ impl History {
         for job in self.runs.iter_mut().flat_map(|run| &mut run.jobs) {
             job.times.retain(|it| is_long[it.0 as usize]);
         }
-        let row = |row: &Row| -> Value {
-            let Row { kind, id, job, summary, marks, state, since, sole_cause_of, places: _ } = row;
+        let row = |row: &Series| -> Value {
+            let Series { kind, id, job, summary, marks, state, since, sole_cause_of, places: _ } = row;
             json!({"kind": kind, "id": id, "job": job, "summary": summary, "marks": marks, "state": state, "since": since, "sole_cause_of": sole_cause_of})
         };
         let lists = [
@@ -114,7 +114,7 @@ impl Stored {
             };
             let failures = self.rows.iter().filter(|row| mark(row) == FAILED).map(failure).collect();
             let said = self.rows.iter().map(|row| char::from(mark(row))).collect();
-            run.jobs = vec![Job { status: run.status, said, failures, ..Job::default() }];
+            run.jobs = vec![JobRecord { status: run.status, said, failures, ..JobRecord::default() }];
             run.key = key_of("run", &format!("{} {:?} {at}", run.name, run.start_ms));
         }
         self.rows.iter().map(subject).collect()

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use whyred_parser::internal::{History, Options, Overview, RowState, RunReader, Runs, explain_now};
+use whyred_parser::internal::{History, Options, Overview, RunReader, Runs, SeriesState, explain_now};
 use whyred_parser::{Build, Novelty};
 
 use crate::support::*;
@@ -134,11 +134,11 @@ fn the_states_are_those_that_were_planted() {
         let first =
             |name, test: fn(&Result) -> bool| (6..RUNS).find(|&run| result(run, name).is_some_and(|it| test(&it)));
         let state = |name| row(name).map(|row| (row.state, row.since));
-        assert_eq!((runs.len(), rows[0].state), (RUNS, RowState::Broken), "{form}");
-        assert_eq!(state("regressed"), Some((RowState::Broken, first("regressed", |it| it.1.is_some()))), "{form}");
-        assert_eq!(state("mended"), Some((RowState::Fixed, first("mended", |it| it.1.is_none()))), "{form}");
+        assert_eq!((runs.len(), rows[0].state), (RUNS, SeriesState::Broken), "{form}");
+        assert_eq!(state("regressed"), Some((SeriesState::Broken, first("regressed", |it| it.1.is_some()))), "{form}");
+        assert_eq!(state("mended"), Some((SeriesState::Fixed, first("mended", |it| it.1.is_none()))), "{form}");
         // Only names tell a renamed test from one that was mended.
-        assert!(matches!(form, "pytest" | "go") || state("old_name").unwrap().0 == RowState::Unseen, "{form}");
+        assert!(matches!(form, "pytest" | "go") || state("old_name").unwrap().0 == SeriesState::Unseen, "{form}");
         let expected = matches!(form, "go" | "junit").then(|| first("slowed", |it| it.2 > 2000).unwrap());
         assert_eq!(
             slower.iter().filter(|it| !it.id.ends_with("shop")).map(|it| it.since).collect::<Vec<_>>(),
@@ -150,7 +150,7 @@ fn the_states_are_those_that_were_planted() {
             let marks: String = (0..RUNS).map(mark).collect();
             assert_eq!(row(&name).map(|row| &row.marks), Some(&marks).filter(|it| it.contains('X')), "{form}");
             if marks.replace('?', "").split('.').filter(|stretch| !stretch.is_empty()).count() > 1 {
-                (settled, right) = (settled + 1, right + u32::from(row(&name).unwrap().state == RowState::Flaky));
+                (settled, right) = (settled + 1, right + u32::from(row(&name).unwrap().state == SeriesState::Flaky));
             }
         }
     }

@@ -26,7 +26,12 @@ fn modules_import_only_from_those_before_them_in_the_map() {
     for file in sources(Path::new("src")).into_iter().filter(|file| !file.ends_with("lib.rs")) {
         let own = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
         let source = fs::read_to_string(&file).unwrap();
-        let code = source.split("#[cfg(test)]").next().unwrap().lines().filter(|line| !line.trim().starts_with("//"));
+        let code = source
+            .split("#[cfg(test)]\nmod tests")
+            .next()
+            .unwrap()
+            .lines()
+            .filter(|line| !line.trim().starts_with("//"));
         for found in path.captures_iter(&code.collect::<String>()) {
             let later = first_name.captures_iter(&found[1]).filter(|name| place(&name[1]) > place(own));
             backwards.extend(later.map(|name| format!("{} imports {}", file.display(), &name[1])));

@@ -39,13 +39,18 @@ impl Session {
         let leading = self.locator.read_value().received.cause;
         if leading.is_some() && leading != cause && !self.is_digest() {
             self.change_locator(|source| source.received.cause = cause);
-            self.ask(Request::Lead(cause), move |response| {
-                if let Response::Led(findings, tests) = response {
-                    self.focus.finding.set(0);
-                    self.build.update(|build| (build.findings, build.tests) = (findings, tests));
-                }
-            });
+            self.lead_with(cause, move || self.focus.finding.set(0));
         }
+    }
+
+    /// Has the findings of a log lead with `cause`, and calls `then` once they do.
+    pub(super) fn lead_with(self, cause: Option<LineSpan>, then: impl Fn() + 'static) {
+        self.ask(Request::Lead(cause), move |response| {
+            if let Response::Led(findings, tests) = response {
+                self.build.update(|build| (build.findings, build.tests) = (findings, tests));
+            }
+            then();
+        });
     }
 
     pub fn selected_span(self) -> Option<LineSpan> {

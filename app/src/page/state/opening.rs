@@ -208,13 +208,7 @@ impl App {
             self.show(log);
             self.say("This is the log that the link was made from.");
         };
-        let Some(cause) = cause else { return show() };
-        log.ask(Request::Lead(Some(cause)), move |response| {
-            if let Response::Led(findings, tests) = response {
-                log.build.update(|build| (build.findings, build.tests) = (findings, tests));
-            }
-            show();
-        });
+        if cause.is_some() { log.lead_with(cause, show) } else { show() }
     }
 
     fn show_link(self, session: Session, link: &str, opened: Opened) {

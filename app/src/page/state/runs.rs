@@ -1,7 +1,7 @@
 //! A list's files as runs of one job.
 
 use leptos::prelude::*;
-use whyred_parser::internal::{Overview, Row, SharedHistory};
+use whyred_parser::internal::{Overview, Series, SharedHistory};
 
 use super::Listing;
 use crate::protocol::{Request, Response};
@@ -47,7 +47,7 @@ impl Listing {
     }
 
     /// Opens the log that the mark of `row` in `run` is from, at the failure if there was one.
-    pub fn open_cell(self, row: &Row, run: usize) {
+    pub fn open_cell(self, row: &Series, run: usize) {
         let of_run = |overview: &Overview| {
             let files = &overview.runs.get(run)?.files;
             Some(files.iter().find(|(job, _)| *job == row.job).or(files.first())?.1.clone())

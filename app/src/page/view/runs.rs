@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
-use whyred_parser::internal::{Overview, Row, RunSummary, words};
+use whyred_parser::internal::{Overview, RunSummary, Series, words};
 
 use super::listing::views;
 use super::paged::paged_by;
@@ -72,7 +72,7 @@ fn grid(listing: Listing, overview: Overview) -> impl IntoView {
 
 /// Only the last cell of a row is in the order of Tab. The arrows reach the others.
 fn row(listing: Listing, overview: &Overview, index: usize, first: usize) -> impl IntoView + use<> {
-    let own: &Row = &overview.rows[index];
+    let own: &Series = &overview.rows[index];
     let stored = StoredValue::new(own.clone());
     let cell = |(run, mark): (usize, char)| {
         let (class, said) = match mark {

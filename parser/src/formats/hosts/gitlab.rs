@@ -48,6 +48,11 @@ fn streams(line: &[u8]) -> Option<Stamp> {
     (high.is_ascii_hexdigit() && low.is_ascii_hexdigit()).then_some(stamp)
 }
 
+/// A timeout or a fault of the runner is no such verdict, since it can come at any time.
+fn tells_how_script_ended(text: &str) -> bool {
+    text.ends_with("Job succeeded") || text.starts_with("ERROR: Job failed: ") && text.contains(" exit ")
+}
+
 #[derive(Default)]
 struct GitLab {
     sections: Vec<(String, Id)>,
@@ -85,9 +90,7 @@ impl HostReader for GitLab {
         } else if let Some(command) = text.strip_prefix("$ ") {
             self.command(command, cx);
             row.role = Role::Echo;
-        } else if (text.ends_with("Job succeeded") || text.starts_with("ERROR: Job failed: exit "))
-            && self.is_in_script()
-        {
+        } else if tells_how_script_ended(text) && self.is_in_script() {
             // The runner ends the script's section before it says how that ended, so this is another job's verdict.
         } else if text.ends_with("Job succeeded") {
             cx.end_below(None, Status::Success);
