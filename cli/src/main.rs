@@ -25,7 +25,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use whyred_parser::internal::{Opened, open_link};
 
-use crate::arguments::{Action, Command, Diff, History, Triage, Viewing};
+use crate::arguments::{Action, Command, Diff, Viewing};
 use crate::console::Console;
 use crate::explain::{Asked, Form, each_build};
 use crate::terminal::Extent;
@@ -46,45 +46,34 @@ fn main() -> ExitCode {
 
 fn act(command: &Command, console: &mut Console) -> Result<(), String> {
     let Command { ref input, json, markdown, ref sharing, .. } = *command;
-    let text = match &command.action {
+    let (text, is_for_people) = match &command.action {
         Some(Action::Link { input, sharing }) => {
             return each_build(input, sharing, &Viewing::default(), Form::Link, console);
         }
-        Some(Action::Diff(diff)) => diff::report(diff)?,
-        Some(Action::Triage(asked)) => triage::report(asked, console)?,
-        Some(Action::History(asked)) => history::report(asked, console)?,
-        Some(Action::Pr(asked)) => github::pull::report(asked)?,
-        Some(Action::Open { link, json }) => open(link, *json)?,
+        Some(Action::Diff(diff)) => (diff::report(diff)?, !diff.json),
+        Some(Action::Triage(asked)) => (triage::report(asked, console)?, !asked.json),
+        Some(Action::History(asked)) => (history::report(asked, console)?, !asked.json),
+        Some(Action::Pr(asked)) => (github::pull::report(asked)?, true),
+        Some(Action::Open { link, json }) => (open(link, *json)?, !json),
         Some(Action::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Command::command(), "whyred", &mut script);
-            String::from_utf8_lossy(&script).into()
+            (String::from_utf8_lossy(&script).into(), false)
         }
         Some(Action::Man) => {
             console.print(|out| clap_mangen::Man::new(Command::command()).render(out));
             return Ok(());
         }
-        Some(Action::Run(asked)) => run::run(asked)?,
+        Some(Action::Run(asked)) => return run::run(asked),
         // Git runs a tool for folders without a shell, so it cannot be given a subcommand.
         None if input.files.len() == 2 && input.files.iter().all(|path| path.is_dir()) => {
             if command.exit_status || input.rules.is_some() || input.baseline.is_some() {
                 return Err("two folders are compared, which takes no --exit-status, --rules or --baseline".into());
             }
             let (before, after) = (input.files[0].clone(), vec![input.files[1].clone()]);
-            diff::report(&Diff { before, after, json, markdown, link: false, sharing: sharing.clone() })?
+            (diff::report(&Diff { before, after, json, markdown, link: false, sharing: sharing.clone() })?, !json)
         }
         None => return each_build(input, sharing, &command.viewing, form(command), console),
-    };
-    let is_for_people = match &command.action {
-        Some(
-            Action::Diff(Diff { json, .. })
-            | Action::Triage(Triage { json, .. })
-            | Action::History(History { json, .. })
-            | Action::Open { json, .. },
-        ) => !json,
-        Some(Action::Pr(_)) => true,
-        Some(_) => false,
-        None => !json,
     };
     console.print_text(&if is_for_people { terminal::defused(&text) } else { text });
     Ok(())

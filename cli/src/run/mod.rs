@@ -33,7 +33,7 @@ use crate::console::tell;
 use crate::outputs;
 
 /// Ends the process as the command ended. It returns only to refuse, before the command has started.
-pub fn run(asked: &Run) -> Result<String, String> {
+pub fn run(asked: &Run) -> Result<(), String> {
     outputs::check_for_run(asked)?;
     let (known, launcher) = (checkout::known(), Launcher::new());
     let (journal, started) = (Arc::new(Journal::new(asked.log.as_deref())), Instant::now());
