@@ -23,8 +23,8 @@ enum Preview {
 
 pub fn share(session: Session) -> impl IntoView {
     let (app, made) = (session.app, RwSignal::<Made>::new(None));
-    let (note, texts) = (session.note, app.named_texts);
     let compares = session.only_compares() || session.focus.pane.get_untracked() == Pane::Comparison;
+    let can_save = !session.is_linked() && !compares;
     let is_local = ShareOptions::is_private(&browser::own_address());
     let base = Memo::new(move |_| {
         Some(app.settings.read().public_address.clone())
@@ -45,7 +45,7 @@ pub fn share(session: Session) -> impl IntoView {
         made.set(None);
         asked.update_value(|number| *number += 1);
         let number = asked.get_value();
-        if !session.is_linked() && !compares && noted.get_value() != options.choices.note {
+        if can_save && noted.get_value() != options.choices.note {
             noted.set_value(options.choices.note.clone());
             app.keep_digest(session);
         }
@@ -59,7 +59,6 @@ pub fn share(session: Session) -> impl IntoView {
     let ready = move || made.get().and_then(Result::ok);
     // The preview stays while the next link is made, so that the panel does not jump with each key.
     let last = Memo::new(move |last: Option<&Option<Shared>>| ready().or_else(|| last.cloned().flatten()));
-    let can_save = !session.is_linked() && !compares;
     let copy = move |text: fn(Shared) -> String| {
         move |_| ready().into_iter().for_each(|made| app.copy(text(made), "Copied.".into()))
     };
@@ -74,12 +73,12 @@ pub fn share(session: Session) -> impl IntoView {
     view! {
         <div class="fields">{link} <button class="primary" disabled=move || ready().is_none() on:click=copy(|made| made.url)>"Copy link"</button></div>
         {move || last.get().and_then(|made| selection_warning(session, &made.opened))}
-        {move || last.get().and_then(|made| note_warning(&note.read_untracked(), &made.opened))}
+        {move || last.get().and_then(|made| note_warning(&session.note.read_untracked(), &made.opened))}
         <Show when=move || session.cause.read().is_some() && !compares>
             <p class="fields"><span>"It leads with the cause that you chose."</span> <button class="quiet" on:click=move |_| session.set_cause(None)>"Undo"</button></p>
         </Show>
         {is_local.then(|| public_address(session, base))}
-        {choices(session, (!compares).then_some(note), texts)}
+        {choices(session, !compares)}
         {previews(session, last, chosen, can_save)}
         <div class="fields">
             <button disabled=move || ready().is_none() on:click=copy(|made| made.markdown)>"Copy as Markdown"</button>
@@ -136,8 +135,8 @@ fn public_address(session: Session, base: Memo<String>) -> impl IntoView {
     }
 }
 
-fn choices(session: Session, note: Option<RwSignal<String>>, texts: RwSignal<String>) -> impl IntoView {
-    let app = session.app;
+fn choices(session: Session, has_note: bool) -> impl IntoView {
+    let (app, note, texts) = (session.app, session.note, session.app.named_texts);
     let length = move |(length, name): (usize, &'static str)| {
         let choose = move |_| app.change_settings(|settings| settings.link_length = length);
         view! { <label><input type="radio" name="length" prop:checked=move || app.settings.read().link_length == length on:change=choose /> {name} " " <span class="muted">{words::number(length as u64)}</span></label> }
@@ -150,7 +149,7 @@ fn choices(session: Session, note: Option<RwSignal<String>>, texts: RwSignal<Str
         <div class="choices">
             <span id="fits">"Fits in"</span>
             <div role="radiogroup" aria-labelledby="fits">{Budget::ALL.map(length)}</div>
-            {note.map(|note| view! {
+            {has_note.then(|| view! {
                 <label for="note">"Note"</label>
                 <input id="note" type="text" placeholder="Optional" bind:value=note />
             })}
