@@ -7,7 +7,7 @@ pub mod script;
 mod test_run;
 pub mod triage;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anstyle::{AnsiColor, Style};
 use whyred_parser::internal::Digest;
@@ -22,6 +22,9 @@ const OTHER_FINDINGS: usize = 4;
 const SIBLINGS: usize = 40;
 /// A shorter step is not worth naming, whatever its share of the time.
 const LONG_STEP_MS: u64 = 10_000;
+
+/// The children of each step that has any. The top level is under `None`.
+type Children = HashMap<Option<usize>, Vec<usize>>;
 
 /// How much of a build is shown.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,13 +44,13 @@ pub fn render(build: &Build, extent: Extent) -> String {
     let tests = build.tests.as_ref().map(|tests| test_run::render(tests, extent)).unwrap_or_default();
     lines.extend((!tests.is_empty()).then(String::new));
     lines.extend(tests);
-    let mut children = vec![Vec::new(); build.steps.len() + 1];
+    let mut children = Children::new();
     for (index, step) in build.steps.iter().enumerate() {
-        children[step.parent.map_or(0, |parent| parent + 1)].push(index);
+        children.entry(step.parent).or_default().push(index);
     }
     if !build.steps.is_empty() {
         lines.push(String::new());
-        tree(build, &children, 0, extent, &mut lines);
+        tree(build, &children, None, extent, &mut lines);
     }
     for of in &build.features {
         let names: Vec<&str> =
@@ -167,16 +170,17 @@ fn others(build: &Build, extent: Extent) -> Vec<String> {
     lines
 }
 
-/// Opens what failed, and folds runs of steps that did not. `node` is a step's index plus one.
-fn tree(build: &Build, children: &[Vec<usize>], node: usize, extent: Extent, lines: &mut Vec<String>) {
+/// Opens what failed, and folds runs of steps that did not.
+fn tree(build: &Build, children: &Children, parent: Option<usize>, extent: Extent, lines: &mut Vec<String>) {
+    let Some(own) = children.get(&parent) else { return };
     let is_unfolded = build.verdict.expected || extent == Extent::All;
     let failed = !matches!(build.verdict.status, Status::Success | Status::Unknown);
     let is_plain = |step: &Step| matches!(step.status, Status::Success | Status::Skipped) && !step.contains_failure;
     let alike = |&a: &usize, &b: &usize| {
         let (a, b) = (&build.steps[a], &build.steps[b]);
-        (failed || node > 0) && !is_unfolded && is_plain(a) && is_plain(b) && a.status == b.status
+        (failed || parent.is_some()) && !is_unfolded && is_plain(a) && is_plain(b) && a.status == b.status
     };
-    for (number, run) in children[node].chunk_by(alike).enumerate() {
+    for (number, run) in own.chunk_by(alike).enumerate() {
         let step = &build.steps[run[0]];
         let (indent, (icon, color)) = ("  ".repeat(step.depth), look(step.status));
         if number == SIBLINGS && !is_unfolded {
@@ -200,8 +204,8 @@ fn tree(build: &Build, children: &[Vec<usize>], node: usize, extent: Extent, lin
                 "{indent}{color}{icon}{color:#} {}{notes}",
                 printable(&words::shorten(step.title(), 100))
             ));
-            if !is_plain(step) || is_unfolded || children[node].len() == 1 && node == 0 {
-                tree(build, children, index + 1, extent, lines);
+            if !is_plain(step) || is_unfolded || own.len() == 1 && parent.is_none() {
+                tree(build, children, Some(index), extent, lines);
             }
         }
     }

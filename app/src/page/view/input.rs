@@ -73,7 +73,9 @@ pub fn take_drop(app: App, event: &DragEvent, then: impl FnOnce(Vec<File>) + 'st
         match dropped.await {
             Ok(items) if items.iter().all(Vec::is_empty) => app.fail("Cannot open that folder: it is empty."),
             Ok(mut items) if items.len() == 2 && items.iter().all(|files| is_folder_of_expectations(files)) => {
-                items.sort_by_key(|files| !["before", "old"].iter().any(|word| files[0].name().starts_with(word)));
+                items.sort_by_key(|files| {
+                    !["before", "old"].iter().any(|word| files[0].name().to_lowercase().starts_with(word))
+                });
                 app.sides.set([0, 1].map(|side| Some(Origin::of(items[side].clone()))));
                 app.compare_sides();
             }
