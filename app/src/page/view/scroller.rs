@@ -188,7 +188,10 @@ impl Scroller {
                     self.place(self.top.get_untracked());
                 }
             };
-            measure();
+            // Measuring forces a layout. An empty list can wait for the observer, which reports before the next frame.
+            if self.total.get_untracked() > 0 {
+                measure();
+            }
             let callback = Closure::<dyn Fn()>::new(measure);
             if let Ok(observer) = ResizeObserver::new(callback.as_ref().unchecked_ref()) {
                 observer.observe(&node);
