@@ -97,7 +97,13 @@ async function github(t) {
     status: {},
     comments: [1, 2].map((id) => ({ id, body: "<!-- whyred -->", user: { login: "stranger" } })),
     runs: [run(9, "pull_request", null)],
-    earlier: [run(3, "pull_request", "failure", "fork/till"), run(2, "push", "failure"), run(1, "schedule", "success")],
+    // Neither a fork's run nor a pull request's may count as main's.
+    earlier: [
+      run(4, "push", "failure", "fork/till"),
+      run(3, "pull_request", "failure"),
+      run(2, "push", "failure"),
+      run(1, "schedule", "success"),
+    ],
     jobs: [
       job(91, "linux", "failure"),
       job(92, "mac", "failure"),
@@ -107,6 +113,7 @@ async function github(t) {
       job(22, "mac", "failure"),
       job(11, "linux", "success"),
       job(31, "linux", "failure"),
+      job(41, "linux", "failure"),
     ],
     logs: {
       91: log("linux", "known here", HOSTILE),
@@ -115,6 +122,7 @@ async function github(t) {
       22: log("mac", "known here"),
       11: log("linux"),
       31: log("linux", HOSTILE),
+      41: log("linux", HOSTILE),
     },
   };
   const server = createServer(async (request, response) => {

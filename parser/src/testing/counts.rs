@@ -73,3 +73,14 @@ impl Counts {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Counts;
+
+    #[test]
+    fn an_expected_failure_is_skipped_and_a_deselected_test_is_not() {
+        let counts = Counts::of("1 failed, 2 passed, 3 skipped, 4 deselected, 5 xfailed in 0.04s");
+        assert_eq!(counts, Counts { passed: Some(2), failed: 1, skipped: 8, deselected: 4, ..Counts::default() });
+    }
+}
