@@ -6,6 +6,8 @@ use crate::model::{Status, Verdict};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Running,
+    /// It runs a command that prints the log of another job.
+    Relaying,
     /// It has failed, and may still be cleaning up.
     Failed,
     /// Its last line has been read.

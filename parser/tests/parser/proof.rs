@@ -187,15 +187,17 @@ fn no_tools_log_passes_that_stops_within_a_line_or_after_announcing_more_work() 
 
 #[test]
 fn a_verdict_that_a_gitlab_script_prints_is_another_jobs() {
-    let status = |relayed: &str, own: &str| {
-        let script = format!("section_start:1770000004:step_script\r\x1b[0K\n$ ./show-other-job\n{relayed}\n");
-        let end =
-            if own.is_empty() { String::new() } else { format!("section_end:1770000064:step_script\r\x1b[0K{own}\n") };
-        parse(format!("Running with gitlab-runner 17.0.0\n{script}{end}").into_bytes()).verdict.status
+    let job = |command: &str, output: &str, verdict: &str| {
+        let start = "Running with gitlab-runner 17.0.0\n  on a runner\nsection_start:1770000004:step_script\r\x1b[0K\n";
+        let end = if verdict.is_empty() { "" } else { "section_end:1770000064:step_script\r\x1b[0K" };
+        format!("{start}$ ./prepare\nready\n$ {command}\n{output}\n{end}{verdict}\n")
     };
     let (failed, passed) = ("ERROR: Job failed: exit code 1", "Job succeeded");
-    assert_eq!(
-        [status(failed, passed), status(passed, failed), status(passed, "")],
-        [Status::Success, Status::Failure, Status::Unknown]
-    );
+    for (other, own, status) in
+        [(failed, passed, Status::Success), (passed, failed, Status::Failure), (passed, "", Status::Unknown)]
+    {
+        for log in [job("./show-verdict", other, own), job("glab ci trace 12", &job("make", "made", other), own)] {
+            assert_eq!(parse(log.clone()).verdict.status, status, "{log}");
+        }
+    }
 }

@@ -65,12 +65,26 @@ struct GitLab {
     script_passed: bool,
     /// Whether the rows are the text of a command, which the runner may show in a section of its own.
     in_command_text: bool,
+    other_log: OtherLog,
     conclusion: Conclusion,
+}
+
+/// A script may print the whole log of another job, whose marks then say nothing of this one.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum OtherLog {
+    #[default]
+    Absent,
+    /// The last command fetches one, with `glab` or from the API.
+    Expected,
+    Printing,
 }
 
 impl HostReader for GitLab {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new("section_"));
+        if self.is_of_other_log(row.text.trim_end()) {
+            return;
+        }
         if MARKER.find(row.raw).is_some() {
             self.markers(row, cx);
         }
@@ -110,7 +124,10 @@ impl HostReader for GitLab {
     }
 
     fn stage(&self) -> Stage {
-        self.conclusion.stage()
+        match self.conclusion.stage() {
+            Stage::Running if self.other_log != OtherLog::Absent => Stage::Relaying,
+            stage => stage,
+        }
     }
 
     fn finish(&mut self, _: &mut Cx) -> Ending {
@@ -156,6 +173,17 @@ impl GitLab {
         }
     }
 
+    fn is_of_other_log(&mut self, text: &str) -> bool {
+        if self.other_log == OtherLog::Expected && HOST.first_lines.iter().any(|first| text.starts_with(first)) {
+            self.other_log = OtherLog::Printing;
+        }
+        let is_printing = self.other_log == OtherLog::Printing;
+        if is_printing && (text.ends_with("Job succeeded") || text.starts_with("ERROR: Job failed")) {
+            self.other_log = OtherLog::Absent;
+        }
+        is_printing
+    }
+
     fn is_in_script(&self) -> bool {
         let is_script = |name: &str| matches!(name, "step_script" | "build_script" | "after_script");
         self.has_markers && self.sections.first().is_some_and(|(name, _)| is_script(name))
@@ -174,6 +202,8 @@ impl GitLab {
     }
 
     fn command(&mut self, command: &str, cx: &mut Cx) {
+        let fetches_log = command.contains("glab ci trace") || command.contains("/jobs/") && command.contains("/trace");
+        self.other_log = if fetches_log { OtherLog::Expected } else { OtherLog::Absent };
         let command = command.trim_end_matches(" # collapsed multi-line command");
         let step = cx.open_next(self.sections.last().map(|section| section.1), command, StepKind::Work);
         self.suspect(step, cx);
