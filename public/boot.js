@@ -27,6 +27,8 @@
   let workerCode;
   /** @type {WorkerHandle | undefined} */
   let spare;
+  /** @type {RequestCache} */
+  let releaseCache = "default";
 
   /** @param {string} name */
   function embedded(name) {
@@ -81,15 +83,19 @@
     throw new Error(why);
   }
 
-  /** @param {string} name @returns {(error: Error) => never} */
+  /** A file of this release did not load. The cache may hold a bad copy. @param {string} name @returns {(error: Error) => never} */
   function releaseLacks(name) {
-    return (error) => refuse(`${name}: ${error.message}; reload the page`);
+    return (error) => {
+      releaseCache = "reload";
+      // Our own refusals are plain errors. The browser's tell of the network or of the module's bytes.
+      refuse(`${name} did not load: ${error.name === "Error" ? error.message : "it arrived damaged, or not at all"}`);
+    };
   }
 
   /** Compiles a module of this release while it arrives. Not every server knows its type. @param {string} name */
   function compiled(name) {
     const headers = { "content-type": "application/wasm" };
-    const typed = request(name, RELEASE).then(({ body }) => new Response(body, { headers }));
+    const typed = request(name, RELEASE, releaseCache).then(({ body }) => new Response(body, { headers }));
     return WebAssembly.compileStreaming(typed).catch(releaseLacks(name));
   }
 
@@ -97,7 +103,7 @@
   function startWorker() {
     const { port1, port2 } = new MessageChannel();
     workerCode ??= Promise.all([
-      asset("worker.js", RELEASE).then(
+      asset("worker.js", RELEASE, undefined, releaseCache).then(
         (script) => URL.createObjectURL(new Blob([script, WORKER_START], { type: "text/javascript" })),
         releaseLacks("worker.js"),
       ),
@@ -105,7 +111,10 @@
     ]);
     const worker = workerCode.then(([url, module]) => {
       const started = new Worker(url);
-      started.onerror = (event) => die(event.message);
+      started.onerror = (event) =>
+        die(
+          `The log reader stopped (${event.message}). It may have run out of memory: close other tabs and try again.`,
+        );
       started.postMessage({ module, port: port2 }, [port2]);
       return started;
     });
@@ -127,7 +136,7 @@
     }
     worker.catch((error) => {
       workerCode = undefined;
-      die(error.message);
+      die(`The log reader cannot start, since ${error.message}. Try again, or reload the page.`);
     });
     return handle;
   }
@@ -409,7 +418,9 @@
       throw new Error("it needs WebAssembly with SIMD, which this browser lacks or has turned off");
     }
     Object.assign(globalThis, { whyredHost: host });
-    await wasm_bindgen({ module_or_path: compiled("page_bg.wasm") });
+    await wasm_bindgen({
+      module_or_path: compiled("page_bg.wasm").catch((error) => refuse(`${error.message}; reload the page`)),
+    });
     // Fetching all files again would slow down a log that is opened at once.
     if (!pristine) setTimeout(keepForOffline, 4000);
   }

@@ -108,3 +108,13 @@ test("green against red: steps side by side, versions, and only the new lines", 
   await button(page, "Why?").click();
   await expect(page.getByText("The passing run has this line too.")).toBeVisible();
 });
+
+test("two logs of very many steps fold the unchanged ones", async ({ page }) => {
+  const steps = Array.from({ length: 300 }, (_, at) => `@@@BUILD_STEP@step ${at}@@@\n`).join("");
+  await button(page, "Compare two runs").click();
+  await side(page, "Before").setInputFiles(file(steps, "before.log"));
+  await side(page, "After").setInputFiles(file(`${steps}@@@STEP_FAILURE@@@\n`, "after.log"));
+  await state(page, "ready");
+  await expect(page.locator(".comparison .pair .title")).toContainText(["step 299"]);
+  await expect(page.locator(".comparison .fold", { hasText: "299 unchanged steps" })).toHaveCount(1);
+});

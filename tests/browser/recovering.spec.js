@@ -106,3 +106,15 @@ test("whatever a log or a recipe points to, nothing is asked of another origin",
   const policy = await page.locator("meta[http-equiv]").getAttribute("content");
   expect(policy).toMatch(/^default-src 'none'(; [a-z-]+( ('self'|'none'|'wasm-unsafe-eval'|data:|blob:))+)+$/);
 });
+
+test("a worker that arrives damaged is reported, and fetched again", async ({ browser, baseURL }) => {
+  const page = await browser.newPage({ serviceWorkers: "block" });
+  await page.route("**/worker_bg.wasm", (route) => route.fulfill({ contentType: "text/html", body: "<p>Log in" }));
+  await page.goto(baseURL);
+  await choose(page, example("github-actions.log"));
+  await expect(alert(page)).toHaveText(/cannot start, since worker_bg.wasm did not load: it arrived damaged/);
+  await page.unrouteAll();
+  await button(page, "Try again").click();
+  await expect(verdict(page)).toContainText("Test failed");
+  await page.close();
+});

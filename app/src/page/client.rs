@@ -22,7 +22,7 @@ pub struct Client {
 }
 
 impl Client {
-    /// `on_death` is called if the worker crashes or cannot start.
+    /// `on_death` gets a message for the user if the worker crashes or cannot start.
     pub fn new(on_death: impl FnOnce(String) + 'static) -> Self {
         let worker = browser::take_worker(&Closure::once_into_js(on_death));
         let handlers = Rc::<RefCell<HashMap<u32, Handler>>>::default();

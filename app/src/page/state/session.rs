@@ -109,12 +109,9 @@ impl Session {
     }
 
     pub(super) fn start_worker(self) {
-        let on_death = move |why: String| {
+        let on_death = move |message: String| {
             self.client.set_value(None);
             self.awaited_answers.set(0);
-            let message = format!(
-                "The log reader stopped ({why}). It may have run out of memory: close other tabs and try again."
-            );
             if self.is_loading() { self.app.give_up(self, message, true) } else { self.show_fault(message) }
         };
         self.advance(0, 0, Unit::Bytes);

@@ -15,6 +15,8 @@ use crate::page::state::Session;
 
 /// If no more than this many steps have changed, their edits start open.
 const FEW: usize = 8;
+/// Two logs list their unchanged top-level steps too, unless there are more than this and they would bury the changes.
+const LONGEST_OUTLINE: usize = 50;
 
 /// The state that all parts of a comparison's view share.
 #[derive(Clone)]
@@ -190,10 +192,11 @@ impl Scene {
     /// Draws the steps of one case. A run of unchanged steps is one row until the reader opens it.
     fn tree(&self, index: usize) -> AnyView {
         let case: &Case = &self.comparison.cases[index];
-        let (notable, is_log) = (case.notable_paths(), self.comparison.subject == Subject::Logs);
+        let (notable, top_level) = (case.notable_paths(), case.steps.iter().filter(|step| step.depth == 0).count());
+        let has_outline = self.comparison.subject == Subject::Logs && top_level <= LONGEST_OUTLINE;
         let mut runs: Vec<(std::ops::Range<usize>, bool)> = Vec::new();
         for (at, step) in case.steps.iter().enumerate() {
-            let is_shown = notable[at] || is_log && step.depth == 0 && step.left_out == 0;
+            let is_shown = notable[at] || has_outline && step.depth == 0 && step.left_out == 0;
             match runs.last_mut() {
                 Some((run, false)) if !is_shown && case.steps[run.start].depth <= step.depth => run.end += 1,
                 // If a step is shown only for its status and time, its children are left out. The log's own tree has
