@@ -111,7 +111,7 @@ test("green against red: steps side by side, versions, and only the new lines", 
 
 test("two logs of very many steps fold the unchanged ones", async ({ page }) => {
   const steps = Array.from({ length: 300 }, (_, at) => `@@@BUILD_STEP@step ${at}@@@\n`).join("");
-  await button(page, "Compare two runs").click();
+  await page.getByRole("button", { name: "Compare two runs" }).click();
   await side(page, "Before").setInputFiles(file(steps, "before.log"));
   await side(page, "After").setInputFiles(file(`${steps}@@@STEP_FAILURE@@@\n`, "after.log"));
   await state(page, "ready");

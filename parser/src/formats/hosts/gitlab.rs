@@ -173,6 +173,7 @@ impl GitLab {
         }
     }
 
+    /// Takes the next row. Another job's log runs from its runner's banner to its verdict.
     fn is_of_other_log(&mut self, text: &str) -> bool {
         if self.other_log == OtherLog::Expected && HOST.first_lines.iter().any(|first| text.starts_with(first)) {
             self.other_log = OtherLog::Printing;
