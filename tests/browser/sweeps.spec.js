@@ -5,7 +5,6 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import {
   button,
-  choose,
   clipboard,
   example,
   expect,
@@ -58,14 +57,17 @@ for (const [width, height] of [
 test("on a phone the cause stays in sight through Back and a reload, and G shows the last line", async ({ page }) => {
   await page.setViewportSize({ width: 360, height: 640 });
   await open(page, example("github-actions.log"));
-  await choose(page, example("jenkins-pipeline.log"));
-  await expect(page.locator(".source strong")).toHaveText("jenkins-pipeline.log");
-  for (const move of [() => page.reload(), () => page.goBack()]) {
+  // A log shows its name while it is read, but gets its entry in the history only when it is ready.
+  await open(page, example("jenkins-pipeline.log"));
+  for (const [move, name] of [
+    [() => page.reload(), "jenkins-pipeline.log"],
+    [() => page.goBack(), "github-actions.log"],
+  ]) {
     await move();
+    await expect(page.locator(".source strong")).toHaveText(name);
     await expect.poll(() => page.evaluate(isCauseInSight)).toBe(true);
   }
   // The earlier entry's file has survived the reload, so this is the whole log and no digest.
-  await expect(page.locator(".source strong")).toHaveText("github-actions.log");
   await page.keyboard.press("G");
   const last = line(page, readFileSync(example("github-actions.log"), "utf8").trimEnd().split("\n").length);
   await expect(last).toBeInViewport({ ratio: 1 });
