@@ -6,7 +6,7 @@ use crate::model::{Status, Verdict};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Running,
-    /// It runs a command that prints the log of another job.
+    /// It runs a command, and takes the log of another job for what that command prints.
     Relaying,
     /// It has failed, and may still be cleaning up.
     Failed,

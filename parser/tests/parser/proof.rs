@@ -196,7 +196,16 @@ fn a_verdict_that_a_gitlab_script_prints_is_another_jobs() {
     for (other, own, status) in
         [(failed, passed, Status::Success), (passed, failed, Status::Failure), (passed, "", Status::Unknown)]
     {
-        for log in [job("./show-verdict", other, own), job("glab ci trace 12", &job("make", "made", other), own)] {
+        for output in [other.to_string(), job("make", "made", other)] {
+            let log = job("./show-other-job", &output, own);
+            assert_eq!(parse(log.clone()).verdict.status, status, "{log}");
+        }
+    }
+    // Here the last line could be the other job's, so it can prove a failure but no success.
+    for (own, status) in [(failed, Status::Failure), (passed, Status::Unknown)] {
+        let still_running = job("./show-other-job", &job("make", "making", ""), own);
+        let without_end = job("make", own, "");
+        for log in [still_running, without_end] {
             assert_eq!(parse(log.clone()).verdict.status, status, "{log}");
         }
     }

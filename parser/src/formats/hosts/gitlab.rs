@@ -48,9 +48,13 @@ fn streams(line: &[u8]) -> Option<Stamp> {
     (high.is_ascii_hexdigit() && low.is_ascii_hexdigit()).then_some(stamp)
 }
 
-/// A timeout or a fault of the runner is no such verdict, since it can come at any time.
-fn tells_how_script_ended(text: &str) -> bool {
-    text.ends_with("Job succeeded") || text.starts_with("ERROR: Job failed: ") && text.contains(" exit ")
+/// `why` is what follows "ERROR: Job failed".
+fn status_of_failure(why: &str) -> Status {
+    match why {
+        _ if why.contains("system failure") => Status::InfraFailure,
+        _ if why.ends_with("canceled") => Status::Canceled,
+        _ => Status::Failure,
+    }
 }
 
 #[derive(Default)]
@@ -65,31 +69,21 @@ struct GitLab {
     script_passed: bool,
     /// Whether the rows are the text of a command, which the runner may show in a section of its own.
     in_command_text: bool,
-    other_log: OtherLog,
+    /// The script is printing the log of another job, whose marks say nothing of this one.
+    is_relaying: bool,
+    /// The script's last line with text was the failure of a job. If the log ends there, that job was this one.
+    last_relayed_failure: Option<Status>,
     conclusion: Conclusion,
-}
-
-/// A script may print the whole log of another job, whose marks then say nothing of this one.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum OtherLog {
-    #[default]
-    Absent,
-    /// The last command fetches one, with `glab` or from the API.
-    Expected,
-    Printing,
 }
 
 impl HostReader for GitLab {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
         static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new("section_"));
-        if self.is_of_other_log(row.text.trim_end()) {
-            return;
-        }
-        if MARKER.find(row.raw).is_some() {
+        if !self.is_relaying && MARKER.find(row.raw).is_some() {
             self.markers(row, cx);
         }
         let text = row.text.trim_end();
-        if text.is_empty() {
+        if text.is_empty() || self.is_of_other_job(text) {
             return;
         }
         let is_header = row.prefix.ends_with(b"+")
@@ -104,8 +98,6 @@ impl HostReader for GitLab {
         } else if let Some(command) = text.strip_prefix("$ ") {
             self.command(command, cx);
             row.role = Role::Echo;
-        } else if tells_how_script_ended(text) && self.is_in_script() {
-            // The runner ends the script's section before it says how that ended, so this is another job's verdict.
         } else if text.ends_with("Job succeeded") {
             cx.end_below(None, Status::Success);
             self.conclusion.state_at_end(Status::Success);
@@ -125,12 +117,15 @@ impl HostReader for GitLab {
 
     fn stage(&self) -> Stage {
         match self.conclusion.stage() {
-            Stage::Running if self.other_log != OtherLog::Absent => Stage::Relaying,
+            Stage::Running if self.is_in_script() => Stage::Relaying,
             stage => stage,
         }
     }
 
-    fn finish(&mut self, _: &mut Cx) -> Ending {
+    fn finish(&mut self, cx: &mut Cx) -> Ending {
+        if let Some(status) = self.last_relayed_failure {
+            self.conclude(status, cx);
+        }
         self.conclusion.ending()
     }
 }
@@ -173,16 +168,23 @@ impl GitLab {
         }
     }
 
-    /// Takes the next row. Another job's log runs from its runner's banner to its verdict.
-    fn is_of_other_log(&mut self, text: &str) -> bool {
-        if self.other_log == OtherLog::Expected && HOST.first_lines.iter().any(|first| text.starts_with(first)) {
-            self.other_log = OtherLog::Printing;
+    /// Takes the next row with text. The runner prints its banner before the script's section, and its verdict after
+    /// that. So within the section they are another job's, and so is all that stands between them.
+    fn is_of_other_job(&mut self, text: &str) -> bool {
+        self.last_relayed_failure = None;
+        if !self.is_in_script() {
+            return false;
         }
-        let is_printing = self.other_log == OtherLog::Printing;
-        if is_printing && (text.ends_with("Job succeeded") || text.starts_with("ERROR: Job failed")) {
-            self.other_log = OtherLog::Absent;
+        let failure = text.strip_prefix("ERROR: Job failed").map(status_of_failure);
+        // A timeout or a fault of this job's own runner can come at any time.
+        let is_verdict =
+            text.ends_with("Job succeeded") || failure.is_some() && (self.is_relaying || text.contains(" exit "));
+        if is_verdict {
+            (self.is_relaying, self.last_relayed_failure) = (false, failure);
+        } else if HOST.first_lines.iter().any(|first| text.starts_with(first)) {
+            self.is_relaying = true;
         }
-        is_printing
+        is_verdict || self.is_relaying
     }
 
     fn is_in_script(&self) -> bool {
@@ -203,8 +205,6 @@ impl GitLab {
     }
 
     fn command(&mut self, command: &str, cx: &mut Cx) {
-        let fetches_log = command.contains("glab ci trace") || command.contains("/jobs/") && command.contains("/trace");
-        self.other_log = if fetches_log { OtherLog::Expected } else { OtherLog::Absent };
         let command = command.trim_end_matches(" # collapsed multi-line command");
         let step = cx.open_next(self.sections.last().map(|section| section.1), command, StepKind::Work);
         self.suspect(step, cx);
@@ -223,15 +223,14 @@ impl GitLab {
         }
     }
 
-    fn failed(&mut self, why: &str, row: &mut RowBody, cx: &mut Cx) {
-        let status = match why {
-            _ if why.contains("system failure") => Status::InfraFailure,
-            _ if why.ends_with("canceled") => Status::Canceled,
-            _ => Status::Failure,
-        };
-        cx.blame(self.suspect, status);
+    fn conclude(&mut self, failure: Status, cx: &mut Cx) {
+        cx.blame(self.suspect, failure);
         cx.end_below(None, Status::Success);
-        self.conclusion.state_at_end(status);
+        self.conclusion.state_at_end(failure);
+    }
+
+    fn failed(&mut self, why: &str, row: &mut RowBody, cx: &mut Cx) {
+        self.conclude(status_of_failure(why), cx);
         row.role = Role::Report;
         row.flagged = !why.contains("exit code") && !why.contains("exit status");
         self.suspect.filter(|_| row.flagged).into_iter().for_each(|step| cx.own(step));
