@@ -15,6 +15,7 @@ mod verdict;
 mod wording;
 
 pub(crate) use material::Material;
+pub(crate) use rules::book::is_inert;
 pub use rules::user_rule::UserRule;
 pub use rules::user_rules::UserRules;
 pub use scoring::line_model;

@@ -94,9 +94,9 @@ impl Detected {
     pub fn repairs(&self) -> Vec<String> {
         let Layout { gutter, recovery, message_key, wrap, .. } = &*self.layout;
         let mut said = Vec::new();
-        if let Some(gutter) = gutter.as_ref().filter(|gutter| !gutter.is_only_time()) {
+        if let Some(gutter) = gutter.as_ref().filter(|it| !it.is_only_time() && !it.example.trim().is_empty()) {
             let example = words::shorten(&gutter.example.replace('\t', " "), 60);
-            said.push(format!("The lines start like \"{example}\", which is shown only in the raw view."));
+            said.push(format!("The lines start like \"{example}\", which is left out here."));
         }
         if recovery.is_some() {
             said.push("Line breaks had become spaces. The rows were recovered from the tools' own markers.".into());
@@ -105,7 +105,7 @@ impl Detected {
             said.push(format!("A console had wrapped some lines at {} columns. They are shown whole.", wrap.columns));
         }
         if let Some(key) = message_key {
-            said.push(format!("Each line is JSON. Its \"{key}\" is shown, and the rest only in the raw view."));
+            said.push(format!("Each line is JSON. Its \"{key}\" is shown, and the rest is left out here."));
         }
         said
     }

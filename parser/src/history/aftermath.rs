@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 
 use super::{Key, key_of};
-use crate::diagnose::shape;
+use crate::diagnose::{is_inert, shape};
 use crate::formats::Role;
 use crate::log::Log;
 use crate::model::RowIndex;
@@ -15,24 +15,53 @@ use crate::text::Pattern;
 pub(super) const MOST_ROWS: u64 = 5000;
 
 /// The keys of what programs printed in `rows`, outside any test's output: each sentence from the row `after_failures`
-/// on, and each uncaught error above that.
-pub(super) fn remarks(log: &Log, rows: Range<RowIndex>, after_failures: RowIndex) -> io::Result<Vec<Key>> {
-    static SENTENCE: Pattern = Pattern::new(r"(?i)[a-z]{2}[:,]? +[a-z]{2}|fail|error|fatal");
+/// on, and each uncaught error above that. A script may go on after a command has failed, so each complaint counts
+/// too that stands before `failing_began`, where the first tests or the first known failure begin.
+pub(super) fn remarks(
+    log: &Log,
+    rows: Range<RowIndex>,
+    failing_began: RowIndex,
+    after_failures: RowIndex,
+) -> io::Result<Vec<Key>> {
+    static SENTENCE: Pattern = Pattern::new(r"(?i)[a-z]{2}[:,]? +[a-z]{2}|fail|error|fatal|violation|issue|problem");
     static UNCAUGHT: Pattern = Pattern::new(r"^\W*[\w.]*(?:Error|Exception): .*(?i:uncaught|unhandled)");
     let rows = rows.start.max(after_failures.back(MOST_ROWS))..rows.end.min(after_failures + MOST_ROWS);
     let failed: Vec<_> = log.tests.iter().flat_map(|run| run.failed()).collect();
     let is_of_test = |row| failed.iter().any(|(test, _)| test.has_row(row));
     let mut keys = Vec::new();
     for (row, note) in log.text.excerpt(rows.clone())?.iter().zip(log.notes.from(rows.start)) {
-        let (body, is_late) = (note.body(&row.text), row.place.index() >= after_failures);
-        let is_remark = if is_late { SENTENCE.is_match(body) } else { body.contains(": ") && UNCAUGHT.is_match(body) };
-        if note.role != Role::Mark && is_remark && !is_of_test(row.place.index()) {
-            keys.push(key_of("remark", &shape(body)));
+        let (body, index) = (note.body(&row.text), row.place.index());
+        let is_remark = match index {
+            _ if index >= after_failures => SENTENCE.is_match(body),
+            _ if index < failing_began && note.role != Role::Echo && is_complaint(body) => true,
+            _ => body.contains(": ") && UNCAUGHT.is_match(body),
+        };
+        if note.role != Role::Mark && is_remark && !is_of_test(index) {
+            keys.push(key_of("remark", &(shape(body) + &counts_of_faults(body))));
         }
     }
     keys.sort_unstable();
     keys.dedup();
     Ok(keys)
+}
+
+/// Some runners list the titles of their tests, which may have any words. They indent or tick those.
+fn is_complaint(body: &str) -> bool {
+    static COMPLAINT: Pattern = Pattern::new(concat!(
+        r"(?i)(?:^|[\s\[(])(?:errors?|fail(?:ed|s|ures?)?|fatal|cannot|could not|must|would|not \w+ed|out of date)",
+        r"(?:$|[\s\]):,!]|\.$)",
+    ));
+    !body.starts_with(char::is_whitespace) && COMPLAINT.is_match(body) && !is_inert(body)
+}
+
+/// A shape has no numbers, but a tool that counts more faults than before has found a new one.
+fn counts_of_faults(body: &str) -> String {
+    static COUNT: Pattern = Pattern::new(concat!(
+        r"(?i)\b(\d+) (?:[a-z]+ ){0,2}(?:errors?|problems?|issues?|violations?|offenses?|vulnerabilit(?:y|ies))\b",
+        r"|\b(?:errors|problems|issues|violations)(?: found)?: +(\d+)\b",
+    ));
+    let counts = COUNT.regex().captures_iter(body.as_bytes()).filter_map(|it| it.get(1).or(it.get(2)));
+    counts.map(|count| format!(" {}", String::from_utf8_lossy(count.as_bytes()))).collect()
 }
 
 /// The exit code that a host gives at the end of `rows`.

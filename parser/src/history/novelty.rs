@@ -120,7 +120,7 @@ impl History {
         if job.has_unknown_failure || !job.status.is_failure() {
             Some("the log does not account for every failure")
         } else if !job.remarks.iter().all(is_usual) {
-            Some("the failed step then printed something that the baseline lacks, which may be a new failure")
+            Some("the failed step also printed something that the baseline lacks, which may be a new failure")
         } else if has_other_code {
             Some("the command ended with another exit code than in the baseline")
         } else if job.failures.iter().any(is_vague) {

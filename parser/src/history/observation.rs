@@ -235,18 +235,20 @@ impl<'a> Observer<'a> {
         if failed.is_empty() && build.verdict.status.is_failure() {
             failed.push((0, RowIndex(0)..RowIndex(build.source.rows)));
         }
-        let end_of = |cause: &Independent| match *cause {
-            Independent::Finding(at) => Some(build.findings[at].last.index()),
+        let rows_of = |cause: &Independent| match *cause {
+            Independent::Finding(at) => Some([build.findings[at].first.index(), build.findings[at].last.index()]),
             Independent::Tests(_) => None,
         };
         let causes = build.independent_causes();
         for (job, rows) in failed {
             let runs = log.tests.iter().filter(|run| rows.contains(&run.last_place().index()));
+            let of_causes = causes.iter().filter_map(rows_of).flatten().filter(|row| rows.contains(row));
+            let first = of_causes.clone().chain(runs.clone().map(|run| run.began)).min();
             let of_tests = runs.clone().filter(|run| run.counts().failed > 0).map(Run::last_word);
-            let last = causes.iter().filter_map(end_of).chain(of_tests).filter(|row| rows.contains(row)).max();
+            let last = of_causes.chain(of_tests.filter(|row| rows.contains(row))).max();
             let job = &mut self.jobs[job];
             let after_failures = last.map_or(rows.end, |row| row + 1);
-            job.remarks.extend(aftermath::remarks(log, rows.clone(), after_failures)?);
+            job.remarks.extend(aftermath::remarks(log, rows.clone(), first.unwrap_or(rows.start), after_failures)?);
             job.has_unknown_failure |= rows.end.since(after_failures) > aftermath::MOST_ROWS;
             job.exit_code = aftermath::exit_code(log, rows.clone())?.or(log.known.exit_code);
             let scripts = aftermath::scripts(log, rows.clone())?;

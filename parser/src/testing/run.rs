@@ -17,6 +17,8 @@ pub(crate) struct Run {
     pub(super) runner: &'static Runner,
     /// Which of several interleaved programs printed it.
     pub source: u8,
+    /// The first row by which its runner was recognised.
+    pub began: RowIndex,
     pub records: Vec<Record>,
     /// The runner's own totals, and the rows that sum the run up.
     pub(super) totals: Option<Counts>,
@@ -44,12 +46,13 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(super) fn new(runner: &'static Runner, source: u8, lists_all: bool) -> Self {
+    pub(super) fn new(runner: &'static Runner, source: u8, began: RowIndex, lists_all: bool) -> Self {
         let (records, totals, totals_rows, seed, place, encloses, is_over, reading, reading_since, failed) =
             Default::default();
         Self {
             runner,
             source,
+            began,
             records,
             totals,
             totals_rows,
@@ -130,6 +133,13 @@ impl Run {
         span.map(|(&first, &last)| first..last + 1).unwrap_or_default()
     }
 
+    /// The rows that name the tests which failed as they were expected to, and those of their output.
+    pub fn rows_of_expected_failures(&self) -> impl Iterator<Item = Range<RowIndex>> {
+        self.records.iter().filter(|it| it.outcome == Outcome::Skipped).flat_map(|it| {
+            it.mentions.iter().map(|place| place.index()..place.index() + 1).chain(it.output.iter().cloned())
+        })
+    }
+
     pub fn names_all(&self) -> bool {
         self.failed().count() as u64 >= self.counts().failed
     }
@@ -188,6 +198,11 @@ impl Run {
     pub(super) fn skip(&mut self, scope: &str, name: &str) {
         self.list(scope, name, Outcome::Skipped, None);
         self.stop_reading();
+    }
+
+    /// Records that a test has failed as it was expected to. This row names it, and the next ones are its output.
+    pub(super) fn fail_as_expected(&mut self, scope: &str, name: &str) {
+        self.fail(scope, name).outcome = Outcome::Skipped;
     }
 
     /// Whether a reader has to take apart the rows of tests that simply passed.

@@ -6,7 +6,7 @@ use super::record::{Outcome, Record};
 use super::run::Run;
 use super::runners::{ALL, OF_STEPS, Reader};
 use crate::limits;
-use crate::model::{Build, Place, Step, StepKind};
+use crate::model::{Build, Place, RowIndex, Step, StepKind};
 use crate::text::Scanner;
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl Watcher {
                 if !self.open.iter().any(|(run, _)| run.runner.name == runner.name && run.source == source)
                     && (runner.starts)(body.trim_ascii_start())
                 {
-                    self.open.push((Run::new(runner, source, self.lists_all), (runner.reader)()));
+                    self.open.push((Run::new(runner, source, place.index(), self.lists_all), (runner.reader)()));
                 }
             }
         }
@@ -131,7 +131,7 @@ fn repeats(run: &Run, earlier: &Run) -> bool {
 
 /// Some hosts tell of tests themselves, whatever their runner is, and their readers have made those steps.
 fn of_steps(build: &Build) -> Option<Run> {
-    let mut run = Run::new(&OF_STEPS, 0, false);
+    let mut run = Run::new(&OF_STEPS, 0, RowIndex(0), false);
     let is_forgiven = |step: &Step| build.lineage(step.parent).any(|at| build.steps[at].tolerated);
     let is_failed_test =
         |step: &&Step| step.kind == StepKind::Test && step.status.is_failure() && !step.contains_failure;

@@ -223,6 +223,20 @@ fn a_known_failure_is_no_excuse_for_the_rest_of_its_step() {
     let wrote = |seconds| job("./check.sh", &format!("Wrote the report in {seconds} s\n"));
     assert!(is_excused(&wrote(3), &wrote(12)));
     assert!(!is_excused(&wrote(3), &job("./check.sh", "Coverage fell below its floor\n")));
+    for counted in ["Found # errors in 9 files\n", "# violations\n", "Checked 9 files. Issues: #\n"] {
+        let found = |count| job("./check.sh", &counted.replace('#', count));
+        assert!(is_excused(&found("0"), &found("0").replace("9 files", "10 files")), "{counted}");
+        assert!(!is_excused(&found("0"), &found("2")), "{counted}");
+    }
+    // A script may keep a command's exit code for its end.
+    let after = |earlier: &str| job("./check.sh", "").replace("##[endgroup]\n", &format!("##[endgroup]\n{earlier}\n"));
+    let usual = after("Checked the licences");
+    for earlier in ["The licence of left-pad is not allowed", "cart.py must be sorted", "schema.json is out of date"] {
+        assert!(!is_excused(&usual, &after(earlier)) && is_excused(&after(earlier), &after(earlier)), "{earlier}");
+    }
+    for earlier in ["Collecting error-stack-parser", "  ✓ fails without a cart", "Compiled src/error.rs"] {
+        assert!(is_excused(&usual, &after(earlier)), "{earlier}");
+    }
 }
 
 #[test]

@@ -22,6 +22,7 @@ use crate::diagnose::rules::book::{Matcher, exhaustion_cues};
 use crate::formats::Role;
 use crate::limits;
 use crate::model::{Build, RowIndex};
+use crate::testing::Run;
 use crate::text::Rows;
 
 pub(crate) struct Found {
@@ -43,8 +44,17 @@ pub(crate) async fn search(
 ) -> io::Result<Found> {
     let collector = Collector { build, shortlist: Shortlist::default(), has_sure_cause: false, has_root_cause: false };
     let matcher = Matcher::new(material.book);
-    let mut search =
-        Search { material, matcher, cutters: BTreeMap::new(), collector, prompts: BTreeMap::new(), rows_read: 0 };
+    let mut expected_failures: Vec<_> = material.tests.iter().flat_map(Run::rows_of_expected_failures).collect();
+    expected_failures.sort_by_key(|rows| rows.end);
+    let mut search = Search {
+        material,
+        matcher,
+        expected_failures,
+        cutters: BTreeMap::new(),
+        collector,
+        prompts: BTreeMap::new(),
+        rows_read: 0,
+    };
     let mut is_cut_short = false;
     for sweep in plan {
         if sweep.need == Need::WithoutCause && search.collector.has_sure_cause {
@@ -79,6 +89,8 @@ pub(crate) async fn search(
 struct Search<'a> {
     material: &'a Material<'a>,
     matcher: Matcher<'a>,
+    /// The rows of tests that were expected to fail, in order. They are no evidence of anything.
+    expected_failures: Vec<Range<RowIndex>>,
     /// Commands and labelled programs can print in turns, so the rows of each are cut apart from the others'.
     cutters: BTreeMap<(Option<usize>, u8), Cutter>,
     collector: Collector<'a>,
@@ -111,7 +123,7 @@ impl Search<'_> {
             while wanted.first().is_some_and(|range| range.end <= index) {
                 wanted = &wanted[1..];
             }
-            if wanted.first().is_some_and(|range| range.contains(&index)) {
+            if wanted.first().is_some_and(|range| range.contains(&index)) && !self.is_expected(index) {
                 self.rows_read += 1;
                 let is_new = self.material.new_rows.map(|new| new.contains(index));
                 if let Some(row) = MatchedRow::of(&row, note, is_new, &mut self.matcher) {
@@ -125,6 +137,11 @@ impl Search<'_> {
             }
         }
         self.finish_commands_before(first + rows.len() as u64);
+    }
+
+    fn is_expected(&self, row: RowIndex) -> bool {
+        let next = self.expected_failures.partition_point(|rows| rows.end <= row);
+        self.expected_failures.get(next).is_some_and(|rows| rows.contains(&row))
     }
 
     fn finish_commands_before(&mut self, end: RowIndex) {

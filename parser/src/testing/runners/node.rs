@@ -74,7 +74,7 @@ impl Reader for Node {
                 run.pass("", name, time::duration(took), false);
             } else if !directive.is_empty() {
                 run.totals_rows.extend(self.is_listing.then_some(run.row()));
-                run.stop_reading();
+                run.fail_as_expected(&self.file, name);
             } else if !self.is_listing {
                 let at = self.nesting.add(row, name);
                 self.progress.entry(name.into()).or_default().push_back(Failed {

@@ -36,7 +36,8 @@ impl Reader for Tap {
                     run.fail("", &name);
                     self.failed.push(run.records.len() - 1);
                 }
-                _ => run.skip("", &name),
+                ("", _) => run.skip("", &name),
+                _ => run.fail_as_expected("", &name),
             }
         } else if text.starts_with("# ")
             && text.ends_with(|c: char| c.is_ascii_digit())
