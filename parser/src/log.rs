@@ -9,7 +9,7 @@ use crate::compare::Contrast;
 use crate::formats::{Notes, Role};
 use crate::input::PartKind;
 use crate::known::Known;
-use crate::model::{Build, Choices, LineSpan, Notice, RowIndex, RuleEffects};
+use crate::model::{Build, Choices, Finding, LineSpan, Notice, RowIndex, RuleEffects, Tests};
 use crate::testing;
 use crate::text::{LogText, ShownRow};
 
@@ -43,8 +43,24 @@ impl Log {
     pub fn leading_with(&self, cause: Option<LineSpan>) -> io::Result<Cow<'_, Build>> {
         let Some(cause) = cause else { return Ok(Cow::Borrowed(&self.build)) };
         let mut build = self.build.clone();
-        build.lead_with(cause, self.text.excerpt(self.text.rows_of(cause, Build::MOST_CHOSEN_ROWS)?)?);
+        self.lead(&mut build, cause)?;
         Ok(Cow::Owned(build))
+    }
+
+    /// The only parts of the build that [`Self::leading_with`] changes. This copies none of its steps.
+    pub fn findings_leading_with(&self, cause: Option<LineSpan>) -> io::Result<(Vec<Finding>, Option<Tests>)> {
+        let Build { findings, tests, runs, .. } = &self.build;
+        let mut part =
+            Build { findings: findings.clone(), tests: tests.clone(), runs: runs.clone(), ..Build::default() };
+        if let Some(cause) = cause {
+            self.lead(&mut part, cause)?;
+        }
+        Ok((part.findings, part.tests))
+    }
+
+    fn lead(&self, build: &mut Build, cause: LineSpan) -> io::Result<()> {
+        build.lead_with(cause, self.text.excerpt(self.text.rows_of(cause, Build::MOST_CHOSEN_ROWS)?)?);
+        Ok(())
     }
 
     /// The longest stretch of output of the test with this `name`. Bazel prints that far from the test's result.

@@ -63,13 +63,13 @@ test("loose cases are counted by status, and each count is a filter", async ({ p
 
 test("a comparison of folders marks what differs in a line, and has a filter", async ({ page }) => {
   const long = (word) => recipe({ name: "build", cmd: ["ninja", `${"folder/".repeat(300)}${word}`] });
-  const before = folder("old", [["r.expected/a.json", long("debug")]]);
+  // The folder's name says which side it is, whatever the order of the drop.
   await dropPaths(page, [
-    before,
-    folder("new", [
+    folder("After", [
       ["r.expected/a.json", long("final")],
       ["r.expected/b.json", recipe(remote)],
     ]),
+    folder("Before", [["r.expected/a.json", long("debug")]]),
   ]);
   await page.locator(".pair", { hasText: "became" }).click();
   await expect(page.locator(".edit b")).toHaveText(["debug", "final"]);

@@ -143,6 +143,23 @@ for (const [width, height] of [
   });
 }
 
+test("on a low screen, a list of builds has room for several of them", async ({ page }) => {
+  await page.setViewportSize({ width: 667, height: 375 });
+  await open(
+    page,
+    Array.from({ length: 8 }, (_, at) => file(`f${at}.c:1:1: error: no ${"x".repeat(at + 1)}\n`, `job${at}.log`)),
+  );
+  const room = await page
+    .locator(".entry")
+    .first()
+    .evaluate((entry) => {
+      let list = entry;
+      while (getComputedStyle(list).overflowY !== "auto") list = list.parentElement;
+      return list.clientHeight / entry.offsetHeight;
+    });
+  expect(room).toBeGreaterThanOrEqual(3);
+});
+
 test("what says little is dimmed, and a very long command keeps to one row", async ({ page }) => {
   await open(page, LOG);
   await page.keyboard.press("g");

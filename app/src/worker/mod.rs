@@ -67,8 +67,8 @@ impl Worker {
             Request::History => list.history(None, reply).await?,
             Request::ShareHistory(redaction) => list.history(Some(redaction), reply).await?,
             Request::Lead(cause) => {
-                let build = document.log()?.leading_with(cause).map_err(reason)?.into_owned();
-                Response::Led(build.findings, build.tests)
+                let (findings, tests) = document.log()?.findings_leading_with(cause).map_err(reason)?;
+                Response::Led(findings, tests)
             }
             Request::Rows { ranges, view } => {
                 Response::Rows(document.show(&ranges, search.query().as_ref(), view).map_err(reason)?)

@@ -12,7 +12,7 @@ use crate::revisions::git;
 pub fn known() -> Known {
     let mut known = Ci::of_environment().map(Ci::known).unwrap_or_default();
     if (known.commit.is_none() || known.checkout.is_none())
-        && let Some((root, commit)) = ask_git()
+        && let Some((root, commit)) = root_and_commit()
     {
         known.checkout.get_or_insert(root);
         known.commit.get_or_insert(commit);
@@ -23,7 +23,7 @@ pub fn known() -> Known {
 
 /// The root of the work tree and its commit. That has no repository, since a link to it would be wrong if the commit is
 /// not pushed, or the files have changed since.
-fn ask_git() -> Option<(String, Commit)> {
+fn root_and_commit() -> Option<(String, Commit)> {
     let answer = git(&["rev-parse", "--show-toplevel", "HEAD", "--abbrev-ref", "HEAD"], &[], None).ok()?;
     let [root, sha, branch] = str::from_utf8(&answer).ok()?.lines().collect::<Vec<_>>().try_into().ok()?;
     let mut commit = Commit::default();

@@ -104,7 +104,7 @@ pub async fn explain(input: Input, options: Options, mut pause: impl AsyncFnMut(
 
 /// Learns the steps and the lines of `input`, so that other runs can be held against it.
 pub async fn learn(input: Input, mut pause: impl AsyncFnMut(Progress)) -> Result<Baseline, Error> {
-    let options = Options { hashing: Hashing::Never, ..Options::default() };
+    let options = Options::unhashed(&UserRules::default());
     let (log, watcher) = read(input, options, Some(Watcher::learning()), &mut pause).await?;
     let mut only_run = Collection::default();
     only_run.add(log.build.source.name.clone(), Observation::of(&log));

@@ -4,7 +4,8 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::explain::{Hashing, Options, explain};
+use super::explain::{Options, explain};
+use crate::diagnose::UserRules;
 use crate::error::Error;
 use crate::input::{Input, NamedFile, gather};
 use crate::log::Log;
@@ -48,7 +49,7 @@ pub async fn survey(log: &Log, outside: &Secrets, mut pause: impl AsyncFnMut()) 
 /// names. What cannot be read is passed over.
 pub async fn survey_all(inputs: &[Input], mut known: Secrets, mut pause: impl AsyncFnMut()) -> Result<Secrets, Error> {
     for input in inputs {
-        let options = Options { hashing: Hashing::Never, ..Options::default() };
+        let options = Options::unhashed(&UserRules::default());
         if let Ok(log) = explain(input.clone(), options, async |_| pause().await).await {
             known.learn_values_of(&survey(&log, &Secrets::default(), &mut pause).await?)?;
         }
@@ -89,8 +90,7 @@ pub async fn preview_saved(
     let mut preview = SavedPreview { enclosed: vec![packed.0.clone()], ..SavedPreview::default() };
     preview.enclosed.extend(share::strings_in(&serde_json::from_str(&manifest).map_err(io::Error::other)?));
     let files = vec![packed, (String::new(), std::rc::Rc::new(manifest.into_bytes()))];
-    let (input, options) =
-        (gather(files)?.pop().ok_or(Error::Empty)?, Options { hashing: Hashing::Never, ..Options::default() });
+    let (input, options) = (gather(files)?.pop().ok_or(Error::Empty)?, Options::unhashed(&UserRules::default()));
     let text = explain(input, options, async |_| pause().await).await?.text;
     for blocks in text.portions_of(&[RowIndex::ALL]) {
         text.each_block(blocks, |rows| {

@@ -88,6 +88,11 @@ pub fn landing(reason: Reason, before: Before, addressed: Option<LineSpan>, rece
     }
 }
 
+/// Whether a file or a folder is named as the earlier side of a comparison.
+pub fn is_named_as_earlier(name: &str) -> bool {
+    ["before", "old"].iter().any(|word| name.to_lowercase().starts_with(word))
+}
+
 #[cfg(test)]
 mod tests {
     use super::Action::*;

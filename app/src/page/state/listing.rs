@@ -10,6 +10,7 @@ use super::session::Content;
 use super::{App, Locator, Origin, Phase, Session};
 use crate::page::logic::history::Reason;
 use crate::page::logic::list_rows::{self, ListItem, Order};
+use crate::page::logic::opening::is_named_as_earlier;
 use crate::protocol::{Entry, EntryMatch, Listed, Request, Response, Unit};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -166,9 +167,8 @@ impl Listing {
         let pair = if entries.len() == 2 { vec![0, 1] } else { self.chosen.get() };
         let mut pair: [usize; 2] = pair.try_into().ok()?;
         let is_later = |&entry: &usize| {
-            let (name, status) = (entries[entry].name.to_lowercase(), entries[entry].status);
-            let is_red = !self.has_recipes && status.is_some_and(|status| status.is_failure());
-            (!["before", "old"].iter().any(|word| name.starts_with(word)), is_red)
+            let is_red = !self.has_recipes && entries[entry].status.is_some_and(|status| status.is_failure());
+            (!is_named_as_earlier(&entries[entry].name), is_red)
         };
         pair.sort_by_key(is_later);
         Some(pair)

@@ -8,6 +8,7 @@ use web_sys::{ClipboardEvent, DragEvent, Element, Event, File, FileList, HtmlInp
 use whyred_parser::internal::limits;
 
 use crate::page::browser;
+use crate::page::logic::opening::is_named_as_earlier;
 use crate::page::state::{App, Dialog, Origin, Pane};
 
 /// Listens for as long as the page lives. The signal is true while files are dragged over it.
@@ -73,9 +74,7 @@ pub fn take_drop(app: App, event: &DragEvent, then: impl FnOnce(Vec<File>) + 'st
         match dropped.await {
             Ok(items) if items.iter().all(Vec::is_empty) => app.fail("Cannot open that folder: it is empty."),
             Ok(mut items) if items.len() == 2 && items.iter().all(|files| is_folder_of_expectations(files)) => {
-                items.sort_by_key(|files| {
-                    !["before", "old"].iter().any(|word| files[0].name().to_lowercase().starts_with(word))
-                });
+                items.sort_by_key(|files| !is_named_as_earlier(&files[0].name()));
                 app.sides.set([0, 1].map(|side| Some(Origin::of(items[side].clone()))));
                 app.compare_sides();
             }

@@ -22,7 +22,7 @@ pub(crate) fn clock(bytes: &[u8]) -> Option<(i64, usize)> {
     Some((time + milliseconds.sum::<i64>(), if length == 0 { 8 } else { 9 + length }))
 }
 
-/// The number that two digits spell.
+/// The number that two digits spell. It runs several times for each row, and a build for size would not inline it.
 #[inline(always)]
 fn pair(tens: u8, ones: u8) -> Option<i64> {
     let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
@@ -79,6 +79,7 @@ pub(crate) fn zone(bytes: &[u8]) -> Option<(i64, usize)> {
     Some((if *sign == b'-' { -offset } else { offset }, length))
 }
 
+/// It runs for each row with a date, and a build for size would not inline it.
 #[inline(always)]
 pub(crate) fn days_since_1970(year: i64, month: i64, day: i64) -> Option<i64> {
     if !(1..=12).contains(&month) || !(1..=31).contains(&day) {
