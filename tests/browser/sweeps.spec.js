@@ -42,13 +42,13 @@ for (const [width, height] of [
         await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
         await expect
           .configure({ soft: true })
-          .poll(() => page.evaluate(isCauseInSight), { message: `${path} after ${key}`, timeout: 3000 })
+          .poll(() => page.evaluate(isCauseInSight), { message: `${path} after ${key}` })
           .not.toBe(false);
       }
       await page.keyboard.press("G");
       await expect
         .configure({ soft: true })
-        .poll(() => page.evaluate(isAtEnd), { message: `${path} after G`, timeout: 3000 })
+        .poll(() => page.evaluate(isAtEnd), { message: `${path} after G` })
         .toBe(true);
     }
   });
@@ -135,7 +135,7 @@ test("a recipe's script, selected and copied, is what --script prints", async ({
     const printed = whyred(path, "--script").split("\n\n").slice(1).join("\n\n").trimEnd();
     await expect
       .configure({ soft: true })
-      .poll(() => page.evaluate(selected), { message: path, timeout: 3000 })
+      .poll(() => page.evaluate(selected), { message: path })
       .toBe(printed);
   }
 });
