@@ -6,8 +6,8 @@ use crate::model::{Status, Verdict};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Running,
-    /// It runs a command, and takes the log of another job for what that command prints.
-    Relaying,
+    /// It runs its script, which may print the log of another job.
+    InScript,
     /// It has failed, and may still be cleaning up.
     Failed,
     /// Its last line has been read.

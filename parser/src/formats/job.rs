@@ -97,7 +97,7 @@ impl JobReader {
         };
         let is_new_job = match running.reader.stage() {
             Stage::Ended => true,
-            Stage::Relaying => false,
+            Stage::InScript => false,
             // Jobs print other hosts' marks too, and a host's own marks recur.
             _ if !is_first_line || host.queue_line.is_some_and(|line| text.starts_with(line)) => false,
             // What has no stamps, above a log that has them, was printed by whatever fetched the log.

@@ -201,6 +201,16 @@ fn a_verdict_that_a_gitlab_script_prints_is_another_jobs() {
             assert_eq!(parse(log.clone()).verdict.status, status, "{log}");
         }
     }
+    let stamped =
+        |log: &str| log.lines().map(|line| format!("2026-07-22T15:36:52.275139Z 01O {line}\n")).collect::<String>();
+    let relays_a_pass = stamped(&job("cat other.log", &stamped(&job("make", "made", passed)), ""));
+    assert_eq!(parse(relays_a_pass).verdict.status, Status::Unknown);
+    let joined = [job("make", "making", ""), job("make", "broke", failed), job("make", "made", passed)].concat();
+    assert_eq!(parse(joined).verdict.status, Status::Failure);
+    let banner = "Running with gitlab-runner 17.0.0";
+    assert_eq!(parse(job("head -1 old.log", banner, passed)).verdict.status, Status::Success);
+    let went_on = parse(job("head -1 old.log", &format!("{banner}\n$ make"), failed));
+    assert_eq!(went_on.steps.iter().rfind(|step| step.status.is_failure()).unwrap().name, "make");
     // Here the last line could be the other job's, so it can prove a failure but no success.
     for (own, status) in [(failed, Status::Failure), (passed, Status::Unknown)] {
         let still_running = job("./show-other-job", &job("make", "making", ""), own);

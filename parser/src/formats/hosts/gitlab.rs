@@ -4,6 +4,7 @@
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
+use regex::bytes::Captures;
 
 use crate::formats::prelude::*;
 use crate::text::prefixes::stamp::{self, Stamp};
@@ -39,6 +40,8 @@ const SECTIONS: &[(&str, &str, StepKind)] = &[
     ("cleanup_file_variables", "Cleaning up project directory", StepKind::Cleanup),
 ];
 
+static MARKER: Pattern = Pattern::new(r"section_(start|end):(\d{1,12}):([\w.-]+)(?:\[[^\]]*\])?");
+
 /// Reads a stamp such as `2026-07-22T15:36:52.275139Z 00O`. A space follows it, or a `+` if the line continues the one
 /// before.
 fn streams(line: &[u8]) -> Option<Stamp> {
@@ -57,6 +60,17 @@ fn status_of_failure(why: &str) -> Status {
     }
 }
 
+/// How many sections of a relayed log are open after `row`, of which `open` were before it. There is no answer if the
+/// row is no longer of that log: outside its sections, a log has neither commands nor the end of a section.
+fn open_sections_after(row: &RowBody, open: usize) -> Option<usize> {
+    if open == 0 && row.text.starts_with("$ ") {
+        return None;
+    }
+    let count =
+        |open: usize, marker: Captures| if &marker[1] == b"start" { Some(open + 1) } else { open.checked_sub(1) };
+    MARKER.regex().captures_iter(row.raw).try_fold(open, count)
+}
+
 #[derive(Default)]
 struct GitLab {
     sections: Vec<(String, Id)>,
@@ -69,21 +83,23 @@ struct GitLab {
     script_passed: bool,
     /// Whether the rows are the text of a command, which the runner may show in a section of its own.
     in_command_text: bool,
-    /// The script is printing the log of another job, whose marks say nothing of this one.
-    is_relaying: bool,
-    /// The script's last line with text was the failure of a job. If the log ends there, that job was this one.
-    last_relayed_failure: Option<Status>,
+    /// While the script prints the log of another job, this counts the open sections of that log.
+    relayed_sections: Option<usize>,
+    /// The script that is running has printed the failure of a job. If the script never ends, that may be this job's
+    /// own, or that of a log which was put after this one, so it counts.
+    relayed_failure: Option<Status>,
     conclusion: Conclusion,
 }
 
 impl HostReader for GitLab {
     fn read(&mut self, row: &mut RowBody, cx: &mut Cx) {
-        static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new("section_"));
-        if !self.is_relaying && MARKER.find(row.raw).is_some() {
+        static MARKER_START: LazyLock<Finder> = LazyLock::new(|| Finder::new("section_"));
+        self.relayed_sections = self.relayed_sections.and_then(|open| open_sections_after(row, open));
+        if self.relayed_sections.is_none() && MARKER_START.find(row.raw).is_some() {
             self.markers(row, cx);
         }
         let text = row.text.trim_end();
-        if text.is_empty() || self.is_of_other_job(text) {
+        if text.is_empty() || self.take_if_relayed(text) {
             return;
         }
         let is_header = row.prefix.ends_with(b"+")
@@ -117,13 +133,14 @@ impl HostReader for GitLab {
 
     fn stage(&self) -> Stage {
         match self.conclusion.stage() {
-            Stage::Running if self.is_in_script() => Stage::Relaying,
+            Stage::Running if self.is_in_script() => Stage::InScript,
             stage => stage,
         }
     }
 
     fn finish(&mut self, cx: &mut Cx) -> Ending {
-        if let Some(status) = self.last_relayed_failure {
+        if let Some(status) = self.relayed_failure.filter(|_| self.is_in_script() && self.conclusion.status().is_none())
+        {
             self.conclude(status, cx);
         }
         self.conclusion.ending()
@@ -133,7 +150,6 @@ impl HostReader for GitLab {
 impl GitLab {
     /// Reads every section marker in `row`. One row often holds a section's end, the next one's start and its header.
     fn markers(&mut self, row: &mut RowBody, cx: &mut Cx) {
-        static MARKER: Pattern = Pattern::new(r"section_(start|end):(\d{1,12}):([\w.-]+)(?:\[[^\]]*\])?");
         let mut markers = MARKER.regex().captures_iter(row.raw).peekable();
         while let Some(marker) = markers.next() {
             let end = markers.peek().map_or(row.raw.len(), |next| next.get_match().start());
@@ -168,23 +184,26 @@ impl GitLab {
         }
     }
 
-    /// Takes the next row with text. The runner prints its banner before the script's section, and its verdict after
-    /// that. So within the section they are another job's, and so is all that stands between them.
-    fn is_of_other_job(&mut self, text: &str) -> bool {
-        self.last_relayed_failure = None;
+    /// Takes a row with text if it is another job's, and says whether it is. The runner prints its banner before the
+    /// script's section and its verdict after that. So within the section both are relayed, like the rows between them.
+    fn take_if_relayed(&mut self, text: &str) -> bool {
         if !self.is_in_script() {
+            self.relayed_failure = None;
             return false;
         }
+        // The other log may have stamps of its own.
+        let text = streams(text.as_bytes()).map_or(text, |stamp| &text[stamp.length..]);
         let failure = text.strip_prefix("ERROR: Job failed").map(status_of_failure);
         // A timeout or a fault of this job's own runner can come at any time.
-        let is_verdict =
-            text.ends_with("Job succeeded") || failure.is_some() && (self.is_relaying || text.contains(" exit "));
-        if is_verdict {
-            (self.is_relaying, self.last_relayed_failure) = (false, failure);
+        let is_relaying = self.relayed_sections.is_some();
+        if text.ends_with("Job succeeded") || failure.is_some() && (is_relaying || text.contains(" exit ")) {
+            (self.relayed_sections, self.relayed_failure) = (None, self.relayed_failure.or(failure));
         } else if HOST.first_lines.iter().any(|first| text.starts_with(first)) {
-            self.is_relaying = true;
+            self.relayed_sections = Some(0);
+        } else {
+            return is_relaying;
         }
-        is_verdict || self.is_relaying
+        true
     }
 
     fn is_in_script(&self) -> bool {
