@@ -63,6 +63,7 @@ for (const [what, leave, shows] of [
     await expectWork(page);
     await page.goForward();
     await expect(page.locator("main")).toContainText(shows);
+    await expect(page.locator("main")).not.toHaveAttribute("data-state", "loading");
     await expect(selected(page)).toHaveCount(0);
   });
 }

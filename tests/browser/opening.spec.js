@@ -5,6 +5,7 @@ import { gzipSync } from "node:zlib";
 import {
   button,
   choose,
+  clipboard,
   dropPaths,
   example,
   expect,
@@ -91,9 +92,7 @@ test("a recipe step shows all that it has, and hostile text stays text", async (
   await expect(page.locator(".details .placeholder").first()).toHaveText("[CACHE]");
   await expect(page.getByText("luci_context")).toHaveCount(1);
   await button(page, "Copy").click();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
-    "gn gen out/release '--args=is_debug=false use_lto=true'",
-  );
+  await expect.poll(() => clipboard(page)).toBe("gn gen out/release '--args=is_debug=false use_lto=true'");
   await step(page, "install tools").click();
   await page.locator("summary", { hasText: '"packages"' }).click();
   await expect(page.getByText('"name": "clang"')).toBeHidden();

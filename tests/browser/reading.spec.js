@@ -80,6 +80,7 @@ test("search sees folded steps and coloured text, with patterns and smart case",
   await search(page, "Collecting", 13);
   await page.keyboard.press("Escape");
   const at = async () => Number((await page.locator("[data-matches]").textContent()).split(" ")[0]);
+  await expect.poll(at).toBeGreaterThan(0);
   const first = await at();
   await page.keyboard.press("n");
   await expect.poll(at).toBe((first % 13) + 1);

@@ -36,6 +36,8 @@ for (const [width, height] of [
     await page.setViewportSize({ width, height });
     for (const path of failedLogs(12)) {
       await openAnew(page, path);
+      // A log of the corpus may have no cause, but the example has one.
+      if (path === example("github-actions.log")) await expect.poll(() => page.evaluate(isCauseInSight)).toBe(true);
       if (!(await page.locator("#log").isVisible())) continue;
       for (const key of ["Shift", "w", "r", "w"]) {
         await page.keyboard.press(key);
@@ -91,8 +93,12 @@ test("search, filters, context and copy deal in lines, as grep does", async ({ p
   await button(page, "Filter").click();
   await page.getByLabel("Filter lines").fill("xneedley");
   await button(page, "Show only").click();
-  for (const context of ["0", "1"]) {
+  for (const [context, gap] of [
+    ["0", "4 lines hidden"],
+    ["1", "2 lines hidden"],
+  ]) {
     await page.getByLabel("Context").fill(context);
+    await expect(button(page, gap).first()).toBeVisible();
     await page.keyboard.press("Escape");
     await page.keyboard.press("Control+a");
     const expected = grep("--no-group-separator", "-C", context, "xneedley");
