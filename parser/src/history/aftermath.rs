@@ -1,6 +1,7 @@
-//! What a failed step did after its last failure that we can name. A step has one exit code for all its commands, so
+//! What a failed step did besides the failures that we can name. A step has one exit code for all its commands, so
 //! that code may be another's, and the commands that it never got to could have failed too.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::ops::Range;
 
@@ -9,58 +10,65 @@ use crate::diagnose::{is_inert, shape};
 use crate::formats::Role;
 use crate::log::Log;
 use crate::model::RowIndex;
+use crate::testing::Run;
 use crate::text::Pattern;
 
-/// No more rows than this are searched after the last failure, nor above it.
-pub(super) const MOST_ROWS: u64 = 5000;
+/// No more remarks than this are kept of a step. With so many, its failures do not account for it.
+pub(super) const MOST_REMARKS: usize = 5000;
 
-/// The keys of what programs printed in `rows`, outside any test's output: each sentence from the row `after_failures`
-/// on, and each uncaught error above that. A script may go on after a command has failed, so each complaint counts
-/// too that stands before `failing_began`, where the first tests or the first known failure begin.
+static RUNS_TESTS: Pattern = Pattern::new(
+    r"(?:^|[^a-z])(?:(?:py|c|vi|nex|unit|mini)?tests?|r?spec|make check|jest|mocha|phpunit|tox|nox|pest|ava|tap|ginkgo)(?:$|[^a-z])",
+);
+static COUNT_OF_FAULTS: Pattern = Pattern::new(concat!(
+    r"(?i)\b(\d+) (?:[a-z]+ ){0,2}(?:errors?|problems?|issues?|violations?|offenses?|vulnerabilit(?:y|ies))\b",
+    r"|\b(?:errors|problems|issues|violations)(?: found)?(?:: +|=)(\d+)\b",
+));
+
+/// The keys of what programs printed in `rows`, outside any failed test's output. From the row `after_failures` on,
+/// that is each sentence. Above it, it is each uncaught error, and each complaint outside the `runs` of tests, since a
+/// script may go on after a command has failed.
 pub(super) fn remarks(
     log: &Log,
     rows: Range<RowIndex>,
-    failing_began: RowIndex,
+    runs: &[&Run],
     after_failures: RowIndex,
-) -> io::Result<Vec<Key>> {
-    static SENTENCE: Pattern = Pattern::new(r"(?i)[a-z]{2}[:,]? +[a-z]{2}|fail|error|fatal|violation|issue|problem");
+) -> io::Result<BTreeSet<Key>> {
+    static SENTENCE: Pattern = Pattern::new(r"(?i)[a-z]{2}[:,]? +[a-z]{2}|fail|error|fatal");
     static UNCAUGHT: Pattern = Pattern::new(r"^\W*[\w.]*(?:Error|Exception): .*(?i:uncaught|unhandled)");
-    let rows = rows.start.max(after_failures.back(MOST_ROWS))..rows.end.min(after_failures + MOST_ROWS);
     let failed: Vec<_> = log.tests.iter().flat_map(|run| run.failed()).collect();
     let is_of_test = |row| failed.iter().any(|(test, _)| test.has_row(row));
-    let mut keys = Vec::new();
-    for (row, note) in log.text.excerpt(rows.clone())?.iter().zip(log.notes.from(rows.start)) {
-        let (body, index) = (note.body(&row.text), row.place.index());
-        let is_remark = match index {
-            _ if index >= after_failures => SENTENCE.is_match(body),
-            _ if index < failing_began && note.role != Role::Echo && is_complaint(body) => true,
-            _ => body.contains(": ") && UNCAUGHT.is_match(body),
+    let is_of_run = |row| runs.iter().any(|run| (run.began..=run.last_place().index()).contains(&row));
+    let (mut keys, mut notes) = (BTreeSet::new(), log.notes.from(rows.start));
+    log.text.each_row(rows, |row| {
+        let Some(note) = notes.next().filter(|note| note.role != Role::Mark && keys.len() < MOST_REMARKS) else {
+            return;
         };
-        if note.role != Role::Mark && is_remark && !is_of_test(index) {
-            keys.push(key_of("remark", &(shape(body) + &counts_of_faults(body))));
+        let (body, index) = (note.body(row.text), row.place.index());
+        let is_remark = match index >= after_failures {
+            true => SENTENCE.is_match(body) || COUNT_OF_FAULTS.is_match(body),
+            false if body.contains(": ") && UNCAUGHT.is_match(body) => true,
+            false => note.role != Role::Echo && is_complaint(body) && !is_of_run(index),
+        };
+        if is_remark && !is_of_test(index) {
+            keys.insert(key_of("remark", &(shape(body) + &counts_of_faults(body))));
         }
-    }
-    keys.sort_unstable();
-    keys.dedup();
+    })?;
     Ok(keys)
 }
 
-/// Some runners list the titles of their tests, which may have any words. They indent or tick those.
+/// Some runners list the titles of their tests, which may have any words. They indent or mark those.
 fn is_complaint(body: &str) -> bool {
     static COMPLAINT: Pattern = Pattern::new(concat!(
         r"(?i)(?:^|[\s\[(])(?:errors?|fail(?:ed|s|ures?)?|fatal|cannot|could not|must|would|not \w+ed|out of date)",
         r"(?:$|[\s\]):,!]|\.$)",
     ));
-    !body.starts_with(char::is_whitespace) && COMPLAINT.is_match(body) && !is_inert(body)
+    let may_be_title = body.starts_with(char::is_whitespace) || body.starts_with('▶');
+    !may_be_title && (COMPLAINT.is_match(body) || COUNT_OF_FAULTS.is_match(body)) && !is_inert(body)
 }
 
-/// A shape has no numbers, but a tool that counts more faults than before has found a new one.
+/// A shape has no numbers, but a tool that counts its faults differently than before may have found a new one.
 fn counts_of_faults(body: &str) -> String {
-    static COUNT: Pattern = Pattern::new(concat!(
-        r"(?i)\b(\d+) (?:[a-z]+ ){0,2}(?:errors?|problems?|issues?|violations?|offenses?|vulnerabilit(?:y|ies))\b",
-        r"|\b(?:errors|problems|issues|violations)(?: found)?: +(\d+)\b",
-    ));
-    let counts = COUNT.regex().captures_iter(body.as_bytes()).filter_map(|it| it.get(1).or(it.get(2)));
+    let counts = COUNT_OF_FAULTS.regex().captures_iter(body.as_bytes()).filter_map(|it| it.get(1).or(it.get(2)));
     counts.map(|count| format!(" {}", String::from_utf8_lossy(count.as_bytes()))).collect()
 }
 
@@ -106,9 +114,6 @@ pub(super) fn goes_on(script: &str, test_runs: usize) -> bool {
     static INSTALLS: Pattern = Pattern::new(
         r"\b(?:pip3?|npm|yarn|pnpm|bundle|gem|poetry|composer|apt|apt-get|brew|conda) (?:-\S+ )*(?:install|ci)\b",
     );
-    static RUNS_TESTS: Pattern = Pattern::new(
-        r"(?:^|[^a-z])(?:(?:py|c|vi|nex|unit|mini)?tests?|r?spec|make check|jest|mocha|phpunit|tox|nox|pest|ava|tap|ginkgo)(?:$|[^a-z])",
-    );
     let script = script.replace("\\\n", " ").replace("&&", "\n");
     let commands = script.split(['\n', ';']).map(str::trim).filter(|it| !CHORE.is_match(it));
     let commands: Vec<&str> = commands.skip_while(|it| INSTALLS.is_match(it)).collect();
@@ -117,6 +122,14 @@ pub(super) fn goes_on(script: &str, test_runs: usize) -> bool {
         [] | [_] => false,
         rest => rest.len() > test_runs || !rest.iter().all(|it| RUNS_TESTS.is_match(it)),
     }
+}
+
+/// Whether `script` keeps the exit code of a command that runs no tests, and goes on. Such a command may have failed
+/// without a word.
+pub(super) fn defers_failure(script: &str) -> bool {
+    static DEFERS: Pattern = Pattern::new(r"([^\n;]*?)(?:\|\| *\{? *\w+\+?=|[\n;]\s*\w+=\$\?)");
+    let script = script.replace("\\\n", " ");
+    DEFERS.regex().captures_iter(script.as_bytes()).any(|command| !RUNS_TESTS.regex().is_match(&command[1]))
 }
 
 #[cfg(test)]

@@ -235,25 +235,25 @@ impl<'a> Observer<'a> {
         if failed.is_empty() && build.verdict.status.is_failure() {
             failed.push((0, RowIndex(0)..RowIndex(build.source.rows)));
         }
-        let rows_of = |cause: &Independent| match *cause {
-            Independent::Finding(at) => Some([build.findings[at].first.index(), build.findings[at].last.index()]),
+        let end_of = |cause: &Independent| match *cause {
+            Independent::Finding(at) => Some(build.findings[at].last.index()),
             Independent::Tests(_) => None,
         };
         let causes = build.independent_causes();
         for (job, rows) in failed {
-            let runs = log.tests.iter().filter(|run| rows.contains(&run.last_place().index()));
-            let of_causes = causes.iter().filter_map(rows_of).flatten().filter(|row| rows.contains(row));
-            let first = of_causes.clone().chain(runs.clone().map(|run| run.began)).min();
-            let of_tests = runs.clone().filter(|run| run.counts().failed > 0).map(Run::last_word);
-            let last = of_causes.chain(of_tests.filter(|row| rows.contains(row))).max();
+            let runs: Vec<&Run> = log.tests.iter().filter(|run| rows.contains(&run.last_place().index())).collect();
+            let of_tests = runs.iter().filter(|run| run.counts().failed > 0).map(|run| run.last_word());
+            let last = causes.iter().filter_map(end_of).chain(of_tests).filter(|row| rows.contains(row)).max();
+            let remarks = aftermath::remarks(log, rows.clone(), &runs, last.map_or(rows.end, |row| row + 1))?;
             let job = &mut self.jobs[job];
-            let after_failures = last.map_or(rows.end, |row| row + 1);
-            job.remarks.extend(aftermath::remarks(log, rows.clone(), first.unwrap_or(rows.start), after_failures)?);
-            job.has_unknown_failure |= rows.end.since(after_failures) > aftermath::MOST_ROWS;
+            job.has_unknown_failure |= remarks.len() == aftermath::MOST_REMARKS;
+            job.remarks.extend(remarks);
             job.exit_code = aftermath::exit_code(log, rows.clone())?.or(log.known.exit_code);
             let scripts = aftermath::scripts(log, rows.clone())?;
-            let mut scripts = scripts.iter().chain(&log.command);
-            job.has_unrun_command |= scripts.any(|script| aftermath::goes_on(script, runs.clone().count()));
+            for script in scripts.iter().chain(&log.command) {
+                job.has_unrun_command |= aftermath::goes_on(script, runs.len());
+                job.has_unknown_failure |= aftermath::defers_failure(script);
+            }
         }
         Ok(())
     }

@@ -76,6 +76,10 @@ fn a_saved_log_leads_with_the_chosen_cause_although_redaction_has_moved_it() {
     let lines = ["one", "two", "three", "four", "five", "a.c:1:1: error: first", message];
     let log = open_one("a.log", lines.map(|text| format!("{{\"log\":\"{text}\"}}\n")).concat());
     let (_, saved) = log.save(&Choices { cause: Some(log.build.findings[1].as_choice()), ..Choices::default() });
+    for cause in [log.build.findings[1].as_choice(), [(2, 0), (3, 0)]] {
+        let whole = log.leading_with(Some(cause)).unwrap().into_owned();
+        assert_eq!(log.findings_leading_with(Some(cause)).unwrap(), (whole.findings, whole.tests));
+    }
     let first = &saved.shown().unwrap().findings[0];
     assert_eq!((&*first.title, &*first.text), ("Compile error, chosen by the sender", "b.c:2:2: error: second"));
 }

@@ -216,6 +216,9 @@ fn a_known_failure_is_no_excuse_for_the_rest_of_its_step() {
         ("pytest && lint", false),
         ("pytest\nmypy .", false),
         ("pytest unit && pytest slow", false),
+        ("cmp a b || rc=1\npytest || rc=1\nexit $rc", false),
+        ("set +e; sort -c a; first=$?; pytest; exit $((first + $?))", false),
+        ("rc=0\npytest || rc=$?\nexit $rc", true),
     ];
     for (script, expected) in scripts {
         assert_eq!(is_excused(&job(script, ""), &job(script, "")), expected, "{script}");
@@ -223,7 +226,7 @@ fn a_known_failure_is_no_excuse_for_the_rest_of_its_step() {
     let wrote = |seconds| job("./check.sh", &format!("Wrote the report in {seconds} s\n"));
     assert!(is_excused(&wrote(3), &wrote(12)));
     assert!(!is_excused(&wrote(3), &job("./check.sh", "Coverage fell below its floor\n")));
-    for counted in ["Found # errors in 9 files\n", "# violations\n", "Checked 9 files. Issues: #\n"] {
+    for counted in ["Found # errors in 9 files\n", "# vulnerabilities (all high)\n", "Checked 9 files. Issues: #\n"] {
         let found = |count| job("./check.sh", &counted.replace('#', count));
         assert!(is_excused(&found("0"), &found("0").replace("9 files", "10 files")), "{counted}");
         assert!(!is_excused(&found("0"), &found("2")), "{counted}");
@@ -234,7 +237,15 @@ fn a_known_failure_is_no_excuse_for_the_rest_of_its_step() {
     for earlier in ["The licence of left-pad is not allowed", "cart.py must be sorted", "schema.json is out of date"] {
         assert!(!is_excused(&usual, &after(earlier)) && is_excused(&after(earlier), &after(earlier)), "{earlier}");
     }
-    for earlier in ["Collecting error-stack-parser", "  ✓ fails without a cart", "Compiled src/error.rs"] {
+    let passing = printed("pytest", &[("c".into(), None, 0)]);
+    for (above, below) in [(passing, String::new()), (String::new(), "Compiled a file\n".repeat(6000))] {
+        let with = |line: &str| after(&format!("{above}{line}\n{below}"));
+        assert!(is_excused(&with(""), &with("")) && !is_excused(&with(""), &with("schema.json is out of date")));
+    }
+    assert!(!is_excused(&after("errors=0"), &after("errors=3")));
+    for earlier in
+        ["Collecting error-stack-parser", "  ✓ fails without a cart", "▶ error handling", "Compiled src/error.rs"]
+    {
         assert!(is_excused(&usual, &after(earlier)), "{earlier}");
     }
 }
