@@ -26,6 +26,32 @@ for (const command of ["npx jest", "npx jest --verbose cart", "npx vitest run --
     assert.deepEqual([exitCode, status, notices], [0, "success", []]);
   });
 
+/** This is the source of two test files. Whichever runs first does `work` while the other runs. */
+const late = (work) => `
+  const { existsSync, writeFileSync } = require("fs");
+  test("adds", (done) => {
+    const isFirst = !existsSync("first");
+    writeFileSync(isFirst ? "first" : "second", "");
+    if (!isFirst) return void setTimeout(done, 50);
+    const timer = setInterval(() => existsSync("second") && (clearInterval(timer), ${work}), 5);
+    done();
+  });`;
+const threshold = (json) => `--coverage --coverageThreshold '${JSON.stringify(json)}'`;
+const LOADS = `test("adds", () => void require("./cart"));`;
+
+for (const [what, flags, source] of [
+  ["too many uncovered functions", threshold({ global: { functions: -1 } }), LOADS],
+  ["no coverage of a folder", threshold({ "./none/": { functions: 100 } }), LOADS],
+  ["a late log", "--runInBand", late(`console.log("late")`)],
+  ["a late import", "--runInBand", late(`require("./cart")`)],
+])
+  test(`Jest fails a run with ${what}, although its tests pass`, (t) => {
+    const files = { "a.test.js": source, "b.test.js": source, "cart.js": "module.exports = [() => 1, () => 2];" };
+    const [exitCode, { status, tests }] = run(t, `npx jest ${flags}`, files);
+    assert.deepEqual([exitCode, tests.passed], [1, 2]);
+    assert.notEqual(status, "success");
+  });
+
 const TODO = `const { it } = require("node:test"); it("later", { todo: true }, () => { throw new TypeError("unbuilt"); });`;
 
 for (const reporter of ["spec", "tap"])
@@ -36,4 +62,15 @@ for (const reporter of ["spec", "tap"])
     const [, beside] = run(t, command, { "cart.test.js": `${TODO} it("adds", () => { throw new Error("jammed"); });` });
     assert.equal(beside.findings.length, 1);
     assert.match(beside.findings[0].summary, /jammed/);
+  });
+
+for (const todo of ["✖ later (1ms) # TODO\n  Error: unbuilt", "not ok 1 - later # TODO\n#   Failed (TODO) test"])
+  test(`a crash is found right after "${todo.split("\n")[0]}"`, () => {
+    const { findings } = explain(
+      `${todo}\nFATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory\n`,
+    );
+    assert.deepEqual(
+      findings.map((it) => it.line),
+      [3],
+    );
   });

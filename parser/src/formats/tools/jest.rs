@@ -13,6 +13,8 @@ struct Jest {
     /// Whether the reader is in a test's logging. `repeating` is set in the repeat of all failures at the end.
     in_console: bool,
     repeating: bool,
+    /// Code ran on after its test had ended. That fails the run, unless Jest had it run in a worker.
+    has_late_work: bool,
     outcome: Option<Status>,
 }
 
@@ -22,11 +24,14 @@ impl Reader for Jest {
             r"^ ?(PASS|FAIL|✓) +(?:\S+ +)??(\S+\.(?:[cm]?[jt]sx?|vue))(?: > (.+)| \(([\d.]+ ?m?s)[^)]*\)| .*)?$",
         );
         static START: Pattern = Pattern::new(r"^ ?(Test Suites: +\d|RUN  v\d|Test Files  \d)");
+        static LATE_WORK: Pattern =
+            Pattern::new(r"^● +Cannot log after tests are done|^ReferenceError: You are trying to .*torn down");
         let text = row.text.trim();
         let file = text.starts_with(['P', 'F', '✓']).then(|| FILE.captures(row.text.trim_end())).flatten();
         let name = if text.starts_with("RUN") { "vitest" } else { "jest" };
         let starts = || file.is_some() || START.is_match(row.text);
         let Some(root) = cx.run_if(&mut self.root, name, starts) else { return };
+        self.has_late_work |= text.starts_with(['●', 'R']) && LATE_WORK.is_match(text);
         if let Some([word, path, test, time]) = file {
             let status = Status::passed_if(word != "FAIL");
             let file =
@@ -54,8 +59,10 @@ impl Reader for Jest {
             self.repeating = true;
         } else if let Some(counts) = text.strip_prefix("Test Suites:").or(text.strip_prefix("Test Files ")) {
             cx.enter(root);
-            (self.outcome, self.in_console, self.repeating) =
-                (Some(Status::passed_if(!counts.contains("failed") && !cx.holds_failure(Some(root)))), false, false);
+            let outcome = Status::passed_if(!counts.contains("failed") && !cx.holds_failure(Some(root)));
+            let is_in_doubt = std::mem::take(&mut self.has_late_work) && outcome == Status::Success;
+            self.outcome = Some(if is_in_doubt { Status::Unknown } else { outcome });
+            (self.in_console, self.repeating) = (false, false);
         } else if let Some(outcome) = self.outcome {
             self.closing(root, outcome, text, cx);
         } else if text.starts_with(['✓', '○', '√']) {

@@ -61,7 +61,12 @@ impl Nesting {
 impl Reader for Node {
     fn row(&mut self, row: &str, run: &mut Run) {
         let text = row.trim_start();
-        if text.starts_with(['✖', '✔', '▶', 'ℹ', '﹣'])
+        let is_runners = text.starts_with(['✖', '✔', '▶', 'ℹ', '﹣']);
+        // Before the listing, only the output of a test that is still to do is read. All of that is indented.
+        if !self.is_listing && (is_runners || row == text && !text.is_empty()) {
+            run.stop_reading();
+        }
+        if is_runners
             && let Some(Failed { own, .. }) =
                 self.printing.take().and_then(|name| self.progress.get_mut(&name)?.back_mut())
         {

@@ -52,6 +52,11 @@ impl Reader for Tap {
         } else if self.since == run.row() && text.len() == row.len() && !text.starts_with('#') && text != "---" {
             // Only comments or an indented block right below a result can tell more of it.
             run.stop_reading();
+        } else if run.records.last().is_some_and(|it| it.outcome == Outcome::Skipped) {
+            // What follows an expected failure is another's, unless it is a comment or indented.
+            if text.len() == row.len() && !text.starts_with('#') {
+                run.stop_reading();
+            }
         } else if run.is_reading() {
             self.detail(text, run);
         }
