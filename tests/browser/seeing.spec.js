@@ -2,6 +2,7 @@
 
 import {
   button,
+  choose,
   clipboard,
   example,
   expect,
@@ -143,21 +144,15 @@ for (const [width, height] of [
   });
 }
 
-test("on a low screen, a list of builds has room for several of them", async ({ page }) => {
+test("on a low screen, a message does not squeeze the list of builds", async ({ page }) => {
   await page.setViewportSize({ width: 667, height: 375 });
   await open(
     page,
     Array.from({ length: 8 }, (_, at) => file(`f${at}.c:1:1: error: no ${"x".repeat(at + 1)}\n`, `job${at}.log`)),
   );
-  const room = await page
-    .locator(".entry")
-    .first()
-    .evaluate((entry) => {
-      let list = entry;
-      while (getComputedStyle(list).overflowY !== "auto") list = list.parentElement;
-      return list.clientHeight / entry.offsetHeight;
-    });
-  expect(room).toBeGreaterThanOrEqual(3);
+  await choose(page, file(""));
+  await expect(page.getByRole("alert")).toContainText("empty");
+  expect((await page.locator(".listing").boundingBox()).height).toBeGreaterThan(375 * 0.8);
 });
 
 test("what says little is dimmed, and a very long command keeps to one row", async ({ page }) => {
