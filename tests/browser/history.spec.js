@@ -190,12 +190,18 @@ test("Cancel stops a list, and a change of rules updates one", async ({ page }) 
   await expect(page.locator(".listing")).toContainText("Old NumPy");
 });
 
-test("Try again fetches the file that failed, whatever is open", async ({ page }) => {
-  await open(page, LOG);
-  await page.context().route("**/late.log", (route) => route.fulfill({ status: 503 }), { times: 1 });
-  await page.evaluate(() => (location.hash = "#src=late.log"));
-  await expect(page.getByRole("alert")).toContainText("503");
-  await page.context().route("**/late.log", (route) => route.fulfill({ body: "a.c:1:1: error: at last\n" }));
-  await button(page, "Try again").click();
-  await expect(verdict(page)).toContainText("at last");
+test.describe(() => {
+  // Playwright's routes can miss the requests of a page that a service worker has taken over.
+  test.use({ serviceWorkers: "block" });
+
+  test("Try again fetches the file that failed, whatever is open", async ({ page }) => {
+    let answer = { status: 503 };
+    await page.route("**/late.log", (route) => route.fulfill(answer));
+    await open(page, LOG);
+    await page.evaluate(() => (location.hash = "#src=late.log"));
+    await expect(page.getByRole("alert")).toContainText("503");
+    answer = { body: "a.c:1:1: error: at last\n" };
+    await button(page, "Try again").click();
+    await expect(verdict(page)).toContainText("at last");
+  });
 });
