@@ -52,6 +52,17 @@ for (const [what, flags, source] of [
     assert.notEqual(status, "success");
   });
 
+for (const message of [
+  "  ●  Cannot log after tests are done. Did you forget to wait for something async in your test?",
+  "ReferenceError: You are trying to `require` a file after the Jest environment has been torn down.",
+])
+  test(`late work counts before the first file's result too: ${message.slice(0, 30)}`, () => {
+    const rest =
+      "PASS ./a.test.js\n\nTest Suites: 1 passed, 1 total\nTests:       1 passed, 1 total\nTime:        1 s\n";
+    assert.equal(explain(rest).status, "success");
+    assert.notEqual(explain(`${message}\n\n${rest}`).status, "success");
+  });
+
 const TODO = `const { it } = require("node:test"); it("later", { todo: true }, () => { throw new TypeError("unbuilt"); });`;
 
 for (const reporter of ["spec", "tap"])

@@ -2,8 +2,18 @@
 
 use crate::formats::prelude::*;
 
-pub(super) const TOOL: Tool =
-    Tool::new::<Jest>("jest", &["^PASS ", "^FAIL ", "^Test Suites: ", "^RUN  v0", "^Test Files  "]);
+pub(super) const TOOL: Tool = Tool::new::<Jest>(
+    "jest",
+    &[
+        "^PASS ",
+        "^FAIL ",
+        "^Test Suites: ",
+        "^RUN  v0",
+        "^Test Files  ",
+        "^●  Cannot log after",
+        "^ReferenceError: You are trying to ",
+    ],
+);
 
 #[derive(Default)]
 struct Jest {
@@ -29,9 +39,11 @@ impl Reader for Jest {
         let text = row.text.trim();
         let file = text.starts_with(['P', 'F', '✓']).then(|| FILE.captures(row.text.trim_end())).flatten();
         let name = if text.starts_with("RUN") { "vitest" } else { "jest" };
-        let starts = || file.is_some() || START.is_match(row.text);
+        // Jest may tell of late work before it gives the result of any file.
+        let is_late_work = text.starts_with(['●', 'R']) && LATE_WORK.is_match(text);
+        let starts = || file.is_some() || is_late_work || START.is_match(row.text);
         let Some(root) = cx.run_if(&mut self.root, name, starts) else { return };
-        self.has_late_work |= text.starts_with(['●', 'R']) && LATE_WORK.is_match(text);
+        self.has_late_work |= is_late_work;
         if let Some([word, path, test, time]) = file {
             let status = Status::passed_if(word != "FAIL");
             let file =
