@@ -1,10 +1,21 @@
 import { cpSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { execFileSync } from "node:child_process";
-import { createServer, get } from "node:http";
-import { once } from "node:events";
 import { join } from "node:path";
 import { serve } from "../../script/lib/serve.mjs";
-import { button, example, expect, fresh, numbered, open, path, share, state, test, verdict } from "./support.js";
+import {
+  button,
+  example,
+  expect,
+  fresh,
+  gateway,
+  numbered,
+  open,
+  path,
+  share,
+  state,
+  test,
+  verdict,
+} from "./support.js";
 
 const LOG = readFileSync(example("github-actions.log"), "utf8");
 const CAUSE = "test_discount_rounds_to_cents";
@@ -91,19 +102,14 @@ test("#src shows its progress, can be canceled, and names what is wrong", async 
   await page.reload();
   await expect(page.locator(".row.selected")).toHaveAttribute("data-line", "9");
   // A server that sends half of a log, and the rest when it is told to.
-  const dist = await serve(path("dist"));
   let finish;
-  const server = createServer((request, response) => {
-    if (request.url !== "/slow.log") {
-      const relay = (file) => file.pipe(response.writeHead(file.statusCode, file.headers));
-      return get(dist.url + request.url.slice(1), relay).on("error", () => response.destroy());
-    }
+  const sendHalf = (response) => {
     const half = numbered(100_000);
     response.writeHead(200, { "content-length": half.length * 2 }).write(half);
     finish = () => response.end(half);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const other = await fresh(browser, `http://127.0.0.1:${server.address().port}/#src=slow.log`);
+  };
+  const server = await gateway((url) => url === "/slow.log", sendHalf);
+  const other = await fresh(browser, `${server.url}#src=slow.log`);
   await expect(other.locator(".progress")).toContainText("Downloaded 1.0 MB of 2.1 MB");
   await button(other, "Cancel").click();
   await state(other, "idle");
@@ -113,8 +119,7 @@ test("#src shows its progress, can be canceled, and names what is wrong", async 
   finish();
   await expect(other.locator("header")).toContainText("200,000 lines");
   await other.close();
-  server.close().closeAllConnections();
-  dist.close();
+  server.close();
 });
 
 test("a page of another origin hands over a log, and hears nothing but ready", async ({ browser, baseURL }) => {

@@ -1,8 +1,5 @@
-import { once } from "node:events";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, get } from "node:http";
 import { gzipSync } from "node:zlib";
-import { serve } from "../../script/lib/serve.mjs";
 import {
   button,
   choose,
@@ -11,10 +8,10 @@ import {
   file,
   folder,
   fresh,
+  gateway,
   line,
   numbered,
   open,
-  path,
   share,
   state,
   test,
@@ -113,21 +110,18 @@ test("whatever a log or a recipe points to, nothing is asked of another origin",
 });
 
 test("a worker that arrives damaged is reported, and fetched again although it was cached", async ({ browser }) => {
-  const site = await serve(path("dist"));
   let isBehindLogin = true;
-  const gateway = createServer((request, response) => {
-    if (isBehindLogin && request.url.endsWith("worker_bg.wasm"))
-      response.writeHead(200, { "content-type": "text/html", "cache-control": "max-age=3600" }).end("<p>Log in");
-    else get(new URL(request.url, site.url), (it) => it.pipe(response.writeHead(it.statusCode, it.headers)));
-  });
-  await once(gateway.listen(0, "127.0.0.1"), "listening");
-  const page = await fresh(browser, `http://127.0.0.1:${gateway.address().port}/`, { serviceWorkers: "block" });
+  const server = await gateway(
+    (url) => isBehindLogin && url.endsWith("worker_bg.wasm"),
+    (response) =>
+      response.writeHead(200, { "content-type": "text/html", "cache-control": "max-age=3600" }).end("<p>Log in"),
+  );
+  const page = await fresh(browser, server.url, { serviceWorkers: "block" });
   await choose(page, example("github-actions.log"));
   await expect(alert(page)).toHaveText(/cannot start, since worker_bg.wasm did not load: it arrived damaged/);
   isBehindLogin = false;
   await button(page, "Try again").click();
   await expect(verdict(page)).toContainText("Test failed");
   await page.close();
-  gateway.close().closeAllConnections();
-  site.close();
+  server.close();
 });

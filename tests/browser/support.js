@@ -1,7 +1,10 @@
 import { test as base, expect } from "@playwright/test";
+import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer, get } from "node:http";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { serve } from "../../script/lib/serve.mjs";
 
 export { expect };
 export const path = (relative) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
@@ -94,4 +97,20 @@ export function folder(name, files) {
     writeFileSync(join(root, file), text);
   }
   return root;
+}
+
+/** Serves the built site, except that `answer` gives the response to each address for which `isOwn` holds. */
+export async function gateway(isOwn, answer) {
+  const dist = await serve(path("dist"));
+  const server = createServer((request, response) => {
+    if (isOwn(request.url)) return answer(response);
+    const relay = (file) => file.pipe(response.writeHead(file.statusCode, file.headers));
+    get(dist.url + request.url.slice(1), relay).on("error", () => response.destroy());
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const close = () => {
+    server.close().closeAllConnections();
+    dist.close();
+  };
+  return { url: `http://127.0.0.1:${server.address().port}/`, close };
 }

@@ -2,11 +2,10 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { WHYRED } from "./support.js";
+import { project, WHYRED } from "./support.js";
 
 const FAILS = `it("works", () => { throw new Error("the till is jammed"); });`;
 const PASSES = `it("works", () => {});`;
@@ -25,8 +24,7 @@ const CHANGES = [
 for (const [what, status, before, after, only] of CHANGES)
   for (const reporter of only ? [only] : ["spec", "tap"])
     test(`with ${reporter}, a change of ${what} gives ${status}`, (t) => {
-      const cwd = mkdtempSync(join(tmpdir(), "novelty-"));
-      t.after(() => rmSync(cwd, { recursive: true }));
+      const cwd = project(t);
       for (const [log, source] of Object.entries({ "old.log": before, "new.log": after })) {
         writeFileSync(join(cwd, "a.test.cjs"), `const { after, describe, it } = require("node:test");\n${source}`);
         const options = { cwd, env: { PATH: process.env.PATH } };

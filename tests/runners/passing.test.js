@@ -1,21 +1,16 @@
-// What real runners print of tests that pass, or that fail as expected, is no failure.
+// Runs in which no test fails: whyred's verdict must agree with the real runner's exit code.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { explain } from "./support.js";
+import { explain, project, shell } from "./support.js";
 
 /** Runs `command` among `files`. It gives the exit code, and what whyred says of the output. */
 function run(t, command, files) {
-  const cwd = mkdtempSync(join(tmpdir(), "passing-"));
-  t.after(() => rmSync(cwd, { recursive: true }));
-  symlinkSync(join(import.meta.dirname, "node_modules"), join(cwd, "node_modules"));
+  const cwd = project(t);
   for (const [name, text] of Object.entries({ "package.json": "{}", ...files })) writeFileSync(join(cwd, name), text);
-  const options = { cwd, env: { ...process.env, NODE_TEST_CONTEXT: undefined } };
-  const { stdout, status } = spawnSync("sh", ["-c", `${command} 2>&1`], options);
+  const { stdout, status } = shell(command, cwd);
   return [status, explain(stdout)];
 }
 

@@ -1,12 +1,10 @@
 // Runs each awkward suite, and then whyred's rerun line. By the runner's own report, just the failed tests must run.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { explain, FIXTURES, reported } from "./support.js";
+import { explain, FIXTURES, project, reported, shell } from "./support.js";
 
 const NODE_REPORTS =
   "--test-reporter=tap --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=report.xml";
@@ -31,14 +29,11 @@ const ofLibtest = (log) =>
 
 for (const [runner, { command, flags = "", env, report = "report.xml" }] of Object.entries(RUNNERS)) {
   test(`the rerun line of ${runner} runs just the failed tests`, (t) => {
-    const cwd = mkdtempSync(join(tmpdir(), "shop-"));
-    t.after(() => rmSync(cwd, { recursive: true }));
+    const cwd = project(t);
     cpSync(join(FIXTURES, runner, "suite"), cwd, { recursive: true });
-    symlinkSync(join(import.meta.dirname, "node_modules"), join(cwd, "node_modules"));
     const run = (line) => {
       rmSync(join(cwd, report ?? "none"), { force: true });
-      const options = { cwd, encoding: "utf8", env: { ...process.env, NODE_TEST_CONTEXT: undefined, ...env } };
-      const { stdout, status } = spawnSync("sh", ["-c", `${line} ${flags} 2>&1`], options);
+      const { stdout, status } = shell(`${line} ${flags}`, cwd, env);
       assert.notEqual(status, 0, stdout);
       return { log: stdout, tests: report ? reported(join(cwd, report)) : ofLibtest(stdout) };
     };

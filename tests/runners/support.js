@@ -1,13 +1,30 @@
 // What a runner's own report says of a run, and what whyred says of its log.
 
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 export const FIXTURES = join(import.meta.dirname, "../fixtures/runners");
 export const WHYRED = process.env.WHYRED ?? join(import.meta.dirname, "../../target/release/whyred");
 
 export const explain = (log) => JSON.parse(execFileSync(WHYRED, ["-", "--json"], { input: log }));
+
+/** An empty project that has the runners' packages, and is removed after the test `t`. */
+export function project(t) {
+  const folder = mkdtempSync(join(tmpdir(), "shop-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  symlinkSync(join(import.meta.dirname, "node_modules"), join(folder, "node_modules"));
+  return folder;
+}
+
+/** Runs `line` in `cwd` as a user would, outside our own test runner. Its errors are in its `stdout` too. */
+export const shell = (line, cwd, env = {}) =>
+  spawnSync("sh", ["-c", `${line} 2>&1`], {
+    cwd,
+    encoding: "utf8",
+    env: { ...process.env, NODE_TEST_CONTEXT: undefined, ...env },
+  });
 
 /** The tests in the JUnit XML, or in Jest's or RSpec's JSON, at `path`. One that failed has an `error`. */
 export function reported(path) {
