@@ -139,11 +139,13 @@ async function github(t) {
       if (items.length > page * 2) response.setHeader("link", `<${url}>; rel="next"`);
       return items.slice(page * 2 - 2, page * 2);
     };
+    // An answer that came before the whole request could close the socket while `gh` still writes to it.
+    const sent = Buffer.concat(await request.toArray());
     state.asked.push(`${request.method} ${path}`);
     const refusal = Object.entries(state.status).find(([start]) => `${request.method} ${path}`.startsWith(start));
     if (refusal) return send(refusal[1], '{"message": "No"}');
     if (request.method !== "GET") {
-      const { body } = JSON.parse(Buffer.concat(await request.toArray()));
+      const { body } = JSON.parse(sent);
       if (request.method === "POST") state.comments.push({ id: 3, body, user: { login: "me" } });
       else state.comments.find((it) => it.id === id).body = body;
       return send(200);
